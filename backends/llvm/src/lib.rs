@@ -1,0 +1,1 @@
+//! Tessir's translation to LLVM IR and its JIT.

@@ -1,0 +1,1 @@
+//! The helpers that compiled MLIR programs call.

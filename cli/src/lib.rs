@@ -1,0 +1,1 @@
+//! tessir-opt, tessir-translate and tessir-run.

@@ -1,0 +1,1 @@
+//! The macro that declares Tessir's ops.

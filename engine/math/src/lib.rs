@@ -1,0 +1,1 @@
+//! Exact integers, floats and affine expressions for Tessir.

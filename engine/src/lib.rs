@@ -1,0 +1,1 @@
+//! Tessir's IR storage, registry, text, verifier and pass manager.

@@ -1,0 +1,1 @@
+//! A data-oriented IR engine that speaks MLIR.

@@ -1,0 +1,1 @@
+//! Tessir's passes and extensions.

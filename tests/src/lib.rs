@@ -1,0 +1,1 @@
+//! Tessir's file, property and differential tests.
