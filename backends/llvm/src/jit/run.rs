@@ -1,0 +1,79 @@
+//! Links a program against its imports and calls it.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString};
+use std::path::PathBuf;
+use std::{mem, ptr};
+
+use object::{Object, ObjectSymbol};
+
+use super::libraries::Libraries;
+use super::orc::Linker;
+use super::{Error, Program, Value, driver};
+
+/// A program that imports one of these may be called after its entry point has returned, so its code stays mapped.
+const LATE_CALLERS: &[&CStr] =
+    &[c"atexit", c"__cxa_atexit", c"on_exit", c"pthread_create", c"thrd_create", c"sigaction", c"signal"];
+
+struct Import {
+    name: CString,
+    /// A weak import may stay undefined, and then has address zero.
+    weak: bool,
+}
+
+impl Program {
+    /// Runs the global constructors, the entry point and the global destructors on this thread, then flushes C's
+    /// standard output. Each run starts with fresh globals.
+    ///
+    /// A symbol that the program does not define is sought in `shared_libraries`, then among the helpers of
+    /// [`tessir_runtime`], then in this process and the system's C libraries. If one is missing, nothing runs. As with
+    /// `mlir-runner`, a library that defines `__mlir_execution_engine_init` and `__mlir_execution_engine_destroy`
+    /// announces its symbols through the first.
+    ///
+    /// # Safety
+    /// The program and the libraries run in this process with no checks, so they must be free of undefined behaviour.
+    pub unsafe fn run(&self, shared_libraries: &[PathBuf]) -> Result<Value, Error> {
+        let imports = self.imports().map_err(|error| Error::Link(error.to_string()))?;
+        let linker = Linker::new().map_err(Error::Link)?;
+        // SAFETY: The caller trusts the libraries.
+        let libraries = unsafe { Libraries::load(shared_libraries) }?;
+        let start = linker.link(&self.object, &resolve(&imports, &libraries)?, driver::NAME).map_err(Error::Link)?;
+
+        let mut result = 0u64;
+        // SAFETY: The driver has this type, and stores at most eight bytes. The caller trusts the code that it calls.
+        unsafe { mem::transmute::<*const (), driver::Start>(ptr::with_exposed_provenance(start))(&mut result) };
+        // A library's destructor may wait for tasks that run the program's code.
+        drop(libraries);
+        tessir_runtime::flush();
+        if imports.iter().any(|import| LATE_CALLERS.contains(&import.name.as_c_str())) {
+            mem::forget(linker);
+        }
+        Ok(self.result_type.read(result.to_ne_bytes()))
+    }
+
+    /// Reads the imports from the object file, since only it shows those that code generation added.
+    fn imports(&self) -> Result<Vec<Import>, Box<dyn std::error::Error>> {
+        let mut imports = Vec::new();
+        for symbol in object::File::parse(&*self.object)?.symbols().filter(ObjectSymbol::is_undefined) {
+            let name = symbol.name_bytes()?;
+            // The linker makes the offset table itself.
+            if !name.is_empty() && name != b"_GLOBAL_OFFSET_TABLE_" {
+                imports.push(Import { name: CString::new(name)?, weak: symbol.is_weak() });
+            }
+        }
+        imports.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(imports)
+    }
+}
+
+fn resolve<'a>(imports: &'a [Import], libraries: &Libraries) -> Result<Vec<(&'a CStr, usize)>, Error> {
+    let (mut found, mut missing) = (Vec::new(), Vec::new());
+    for Import { name, weak } in imports {
+        match libraries.find(name) {
+            Some(address) => found.push((name.as_c_str(), address)),
+            None if *weak => {}
+            None => missing.push(name.to_string_lossy().into_owned()),
+        }
+    }
+    if missing.is_empty() { Ok(found) } else { Err(Error::UnresolvedSymbols(missing)) }
+}
