@@ -1,1 +1,30 @@
-//! Tessir's IR storage, registry, text, verifier and pass manager.
+//! Tessir's engine: IR storage, the context and registry, text, the verifier, and the drivers of passes and rewrites.
+//! It knows no dialect but `builtin`.
+
+mod context;
+mod def;
+mod diagnostic;
+mod ir;
+mod registry;
+
+pub use context::Context;
+pub use def::*;
+pub use diagnostic::{Diagnostic, Result, Severity};
+pub use ir::*;
+pub use registry::*;
+pub use tessir_math as math;
+
+/// A fast hash map. Its order is arbitrary, so no output may follow it.
+pub type HashMap<K, V> = std::collections::HashMap<K, V, std::hash::BuildHasherDefault<ahash::AHasher>>;
+
+/// A fast hash set. Its order is arbitrary, so no output may follow it.
+pub type HashSet<T> = std::collections::HashSet<T, std::hash::BuildHasherDefault<ahash::AHasher>>;
+
+/// How deeply regions, types, attributes and expressions may nest in the input.
+pub const MAX_NESTING: usize = 2048;
+
+/// Runs one level of a recursion whose depth the input decides, on a new stack segment if this one is nearly full.
+#[inline]
+pub fn recurse<R>(level: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(128 << 10, 2 << 20, level)
+}
