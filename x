@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# Builds, runs and checks Tessir. On Debian, each command first installs the packages that it lacks.
+set -euo pipefail
+
+usage() {
+    cat <<'END'
+usage: ./x COMMAND [ARGUMENTS]
+
+  run FILE [FLAGS]   build tessir-run, then compile and run an MLIR program
+  test               lint, then run all tests and the loom models
+  lint               check formatting, clippy's lints, the build without LLVM, and the API docs
+  loom               run the loom models of the engine's concurrent code
+  bless [FILTER]     rewrite the expected output of the file tests
+  bench [FLAGS]      time tessir-opt beside mlir-opt (--help lists the flags)
+  setup              only install the packages that the commands above need
+END
+}
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+build_packages=(build-essential llvm-22-dev libzstd-dev zlib1g-dev)
+# MLIR's tools are the oracle of the tests and the baseline of the benchmarks. GNU time measures peak memory.
+check_packages=("${build_packages[@]}" mlir-22-tools time)
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        fail "sudo is missing; run this as root, then try again: $*"
+    fi
+}
+
+# Messages go to standard error, so that standard output holds only what a program prints.
+install_packages() {
+    if ! command -v cargo >/dev/null; then
+        PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+        command -v cargo >/dev/null || fail "cargo is missing; install Rust with rustup"
+    fi
+    # Without apt, or with an LLVM of the user's own, the build says what is missing.
+    command -v apt-get >/dev/null && [[ -z ${LLVM_SYS_221_PREFIX:-} ]] || return 0
+
+    local package missing=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing ${missing[*]}"
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    # A source that is out of reach fails the update, but the packages may come from another.
+    as_root "${apt[@]}" update || true
+    as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
+        fail "cannot install ${missing[*]}; on Debian 12, LLVM 22 is in the bookworm-security suite, which must be enabled"
+} >&2 </dev/null
+
+lint() {
+    cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+    cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+    # Alone, the facade has its `llvm` feature off.
+    cargo check --locked -p tessir
+    RUSTDOCFLAGS="${RUSTDOCFLAGS:-} -D warnings" cargo doc --locked --workspace --no-deps --lib
+}
+
+loom() {
+    RUSTFLAGS="--cfg tessir_loom" cargo test --locked -p tessir-engine --lib --target-dir target/loom loom_
+}
+
+command=${1:-}
+(($#)) && shift
+# `run` stays in the caller's folder, to which its arguments are relative.
+[[ $command == run ]] || cd "$root"
+
+case $command in
+run)
+    (($#)) || fail "name a file to run, as in: ./x run examples/matmul.mlir"
+    install_packages "${build_packages[@]}"
+    exec cargo run --release --manifest-path "$root/Cargo.toml" -p tessir-cli --bin tessir-run -- "$@"
+    ;;
+test)
+    install_packages "${check_packages[@]}"
+    lint
+    cargo test --locked --workspace --no-fail-fast
+    loom
+    ;;
+lint | loom)
+    install_packages "${build_packages[@]}"
+    "$command"
+    ;;
+bless)
+    install_packages "${build_packages[@]}"
+    TESSIR_BLESS=1 cargo test --workspace --test files -- "$@"
+    ;;
+bench)
+    install_packages "${check_packages[@]}"
+    cargo build --release -p tessir-cli --bin tessir-opt
+    exec cargo run --release -p tessir-tests --bin bench -- "$@"
+    ;;
+setup)
+    install_packages "${check_packages[@]}"
+    ;;
+help | -h | --help)
+    usage
+    ;;
+*)
+    usage >&2
+    exit 1
+    ;;
+esac
