@@ -6,6 +6,6 @@ mod affine;
 mod float;
 mod int;
 
-pub use affine::{AffineBinaryOp, AffineExpr, AffineExprKind, AffineMap, AffineVar, Constraint, IntegerSet};
+pub use affine::{AffineBinaryOp, AffineExpr, AffineExprKind, AffineMap, AffineVar, Constraint, IntegerSet, Strides};
 pub use float::{Conversion, Float, FloatKind, Rounding};
 pub use int::{ApInt, IntLiteralError};

@@ -5,11 +5,15 @@
 
 mod build;
 mod expr;
+mod flatten;
 mod map;
 mod print;
 mod set;
+mod simplify;
+mod strides;
 mod substitute;
 
 pub use expr::{AffineBinaryOp, AffineExpr, AffineExprKind, AffineVar};
 pub use map::AffineMap;
 pub use set::{Constraint, IntegerSet};
+pub use strides::Strides;
