@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::ir::intern::Interner;
-use crate::{Registry, View};
+use crate::registry::Loader;
+use crate::{DialectDef, Explanation, LoadReason, Registry, RegistryError, View, builtin};
 
 /// Owns types, attributes and loaded dialects. Cloning it gives another handle to the same context.
 #[derive(Clone)]
@@ -12,15 +13,37 @@ pub struct Context(Arc<Shared>);
 
 struct Shared {
     interner: Interner,
-    registry: Registry,
+    loader: Loader,
     allow_unregistered: AtomicBool,
 }
 
 impl Context {
-    /// A context that can load what `registry` names.
+    /// A context that can load what `registry` names. Only `builtin` is loaded.
+    ///
+    /// # Panics
+    ///
+    /// Where [`Context::try_new`] gives an error. Use that for a registry that holds other people's extensions.
+    #[track_caller]
     pub fn new(registry: &Registry) -> Self {
-        let allow_unregistered = AtomicBool::new(false);
-        Self(Arc::new(Shared { interner: Interner::default(), registry: registry.clone(), allow_unregistered }))
+        match Self::try_new(registry) {
+            Ok(cx) => cx,
+            Err(error) => panic!("cannot make a context: {error}"),
+        }
+    }
+
+    /// A new context, or an error if `registry` contradicts itself or an extension that runs for `builtin` fails.
+    pub fn try_new(registry: &Registry) -> Result<Self, RegistryError> {
+        Self::with_mode(registry, false)
+    }
+
+    /// A context for building IR and not transforming it, which ignores the dialects that extensions only generate.
+    pub fn build_only(registry: &Registry) -> Result<Self, RegistryError> {
+        Self::with_mode(registry, true)
+    }
+
+    /// Whether this context comes from [`Context::build_only`].
+    pub fn is_build_only(&self) -> bool {
+        self.loader().is_build_only()
     }
 
     /// Lets ops, types and attributes of unregistered dialects pass through in generic form.
@@ -35,7 +58,25 @@ impl Context {
 
     /// The view that a new module starts with.
     pub fn base_view(&self) -> View {
-        View::default()
+        self.loader().base()
+    }
+
+    /// Adds all that `registry` names to the base view, from any thread at any time.
+    ///
+    /// Views that already exist see it after [`View::refresh`]. Appending a subset takes no write lock and allocates
+    /// nothing. A contradiction changes nothing; an extension that fails is left out, and the rest takes effect.
+    pub fn append(&self, registry: &Registry) -> Result<(), RegistryError> {
+        self.loader().append(registry)
+    }
+
+    /// Registers `dialect` and loads it into the base view.
+    pub fn load(&self, dialect: &'static DialectDef) -> Result<(), RegistryError> {
+        self.loader().load(dialect, LoadReason::Requested)
+    }
+
+    /// Each dialect that has loaded in any view and why, and each extension that has run and what it attached.
+    pub fn explain(&self) -> Explanation {
+        self.loader().explain()
     }
 
     /// Whether two handles name one context.
@@ -48,7 +89,12 @@ impl Context {
         &self.0.interner
     }
 
-    pub(crate) fn registry(&self) -> &Registry {
-        &self.0.registry
+    pub(crate) fn loader(&self) -> &Loader {
+        &self.0.loader
+    }
+
+    fn with_mode(registry: &Registry, build_only: bool) -> Result<Self, RegistryError> {
+        let loader = Loader::new(registry, &builtin::DIALECT, build_only)?;
+        Ok(Self(Arc::new(Shared { interner: Interner::default(), loader, allow_unregistered: AtomicBool::new(false) })))
     }
 }

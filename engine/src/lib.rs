@@ -1,6 +1,7 @@
 //! Tessir's engine: IR storage, the context and registry, text, the verifier, and the drivers of passes and rewrites.
 //! It knows no dialect but `builtin`.
 
+pub mod builtin;
 mod context;
 mod def;
 mod diagnostic;

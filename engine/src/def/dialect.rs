@@ -1,6 +1,6 @@
 //! The descriptor of a dialect.
 
-use super::{AttrDef, Implementation, OpDef, Promise, Slot, TypeDef};
+use super::{AttrDef, Implementation, OpDef, Promise, Slot, Subject, TypeDef};
 
 /// A dialect: a namespace of ops, types and attributes. Declare it as a `static`.
 pub struct DialectDef {
@@ -70,5 +70,11 @@ impl DialectDef {
     /// The prefix of its ops' names.
     pub const fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The ops, types and attributes that it declares, without those that extensions add.
+    pub fn definitions(&self) -> impl Iterator<Item = Subject> {
+        let ops = self.ops.iter().copied().flatten().map(|&def| Subject::Op(def));
+        ops.chain(self.types.iter().map(|&def| def.into())).chain(self.attrs.iter().map(|&def| def.into()))
     }
 }

@@ -4,13 +4,14 @@
 //! extensions attach the others.
 
 use std::any::Any;
+use std::marker::PhantomData;
 
 use super::{AttrDef, DialectDef, OpDef, Slot, TypeDef};
 
 /// A struct that can be attached to descriptors. Implement it with [`interface!`](crate::interface).
-pub trait Interface: Any + Send + Sync {
-    /// The interface's descriptor.
-    const DEF: &'static InterfaceDef;
+pub trait Interface: Any + Send + Sync + Sized {
+    #[doc(hidden)]
+    const KEY: &'static InterfaceKey<Self>;
 }
 
 /// Makes a struct an [`Interface`].
@@ -18,9 +19,9 @@ pub trait Interface: Any + Send + Sync {
 macro_rules! interface {
     ($name:ident) => {
         const _: () = {
-            static DEF: $crate::InterfaceDef = $crate::InterfaceDef::new(stringify!($name));
+            static KEY: $crate::InterfaceKey<$name> = $crate::InterfaceKey::new(stringify!($name));
             impl $crate::Interface for $name {
-                const DEF: &'static $crate::InterfaceDef = &DEF;
+                const KEY: &'static $crate::InterfaceKey<Self> = &KEY;
             }
         };
     };
@@ -32,10 +33,21 @@ pub struct InterfaceDef {
     pub(crate) slot: Slot,
 }
 
-impl InterfaceDef {
-    #[doc(hidden)]
+/// A descriptor that no other type can claim, which lets dispatch tables hold values without their type.
+#[doc(hidden)]
+pub struct InterfaceKey<I>(InterfaceDef, PhantomData<fn(I) -> I>);
+
+impl<I> InterfaceKey<I> {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, slot: Slot::new() }
+        Self(InterfaceDef { name, slot: Slot::new() }, PhantomData)
+    }
+}
+
+impl InterfaceDef {
+    /// The descriptor of `I`.
+    #[inline]
+    pub const fn of<I: Interface>() -> &'static Self {
+        &I::KEY.0
     }
 
     /// The name of the interface's struct.
@@ -54,7 +66,7 @@ pub struct Implementation {
 impl Implementation {
     /// Wraps `value` for a descriptor's list.
     pub const fn of<I: Interface>(value: &'static I) -> Self {
-        Self { interface: I::DEF, value }
+        Self { interface: InterfaceDef::of::<I>(), value }
     }
 }
 
@@ -86,6 +98,35 @@ macro_rules! subject_from {
 subject_from!(Dialect(DialectDef), Op(OpDef), Type(TypeDef), Attr(AttrDef));
 
 impl Subject {
+    /// Its full name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dialect(def) => def.name(),
+            Self::Op(def) => def.name(),
+            Self::Type(def) => def.name(),
+            Self::Attr(def) => def.name(),
+        }
+    }
+
+    /// The dialect that it is or belongs to.
+    pub fn dialect(self) -> &'static DialectDef {
+        match self {
+            Self::Dialect(def) => def,
+            Self::Op(def) => def.dialect(),
+            Self::Type(def) => def.dialect(),
+            Self::Attr(def) => def.dialect(),
+        }
+    }
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Dialect(_) => "dialect",
+            Self::Op(_) => "op",
+            Self::Type(_) => "type",
+            Self::Attr(_) => "attribute",
+        }
+    }
+
     #[inline]
     pub(crate) fn slot(self) -> &'static Slot {
         match self {
@@ -117,6 +158,6 @@ pub struct Promise {
 impl Promise {
     /// Promises that the extension with the ID `extension` attaches `I` to `subject`.
     pub const fn new<I: Interface>(subject: Subject, extension: &'static str) -> Self {
-        Self { interface: I::DEF, subject, extension }
+        Self { interface: InterfaceDef::of::<I>(), subject, extension }
     }
 }

@@ -7,7 +7,7 @@ mod op;
 
 pub use dialect::DialectDef;
 pub use element::{AttrDef, TypeDef};
-pub use interface::{Implementation, Interface, InterfaceDef, Promise, Subject};
+pub use interface::{Implementation, Interface, InterfaceDef, InterfaceKey, Promise, Subject};
 pub use op::OpDef;
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -1,0 +1,98 @@
+//! The interfaces of a view: a column per interface, indexed by the subject's slot.
+//!
+//! Entries are thin pointers without a type, so that a lookup is two indexed loads and no check. That is sound because
+//! an [`InterfaceDef`] stands for exactly one Rust type, and each value is stored under the descriptor of its own type.
+
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+
+use rpds::ListSync;
+
+use crate::{Implementation, Interface, InterfaceDef, Subject};
+
+static LAST_INTERFACE_SLOT: AtomicU32 = AtomicU32::new(0);
+static LAST_SUBJECT_SLOT: AtomicU32 = AtomicU32::new(0);
+
+/// The position of `subject` in every table.
+pub(super) fn assign_slot(subject: Subject) -> usize {
+    subject.slot().assign(&LAST_SUBJECT_SLOT)
+}
+
+/// An interface's value that an extension made.
+#[derive(Clone)]
+pub(super) struct Attached {
+    interface: &'static InterfaceDef,
+    value: Arc<dyn Any + Send + Sync>,
+}
+
+impl Attached {
+    pub fn new<I: Interface>(value: I) -> Self {
+        Self { interface: InterfaceDef::of::<I>(), value: Arc::new(value) }
+    }
+
+    pub fn interface(&self) -> &'static InterfaceDef {
+        self.interface
+    }
+}
+
+/// Clones share each column until one of them changes it.
+#[derive(Clone, Default)]
+pub(super) struct Columns {
+    columns: Vec<Arc<[Option<Entry>]>>,
+    /// Keeps alive every value that is not static.
+    owners: ListSync<Attached>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry(NonNull<()>);
+
+// SAFETY: an entry is a shared reference to a value that is `Sync`.
+unsafe impl Send for Entry {}
+// SAFETY: as above.
+unsafe impl Sync for Entry {}
+
+impl Columns {
+    #[inline]
+    pub fn get<I: Interface>(&self, subject: Subject) -> Option<&I> {
+        let entry = self.entry(InterfaceDef::of::<I>(), subject)?;
+        // SAFETY: the column of `I` holds only values of `I`, each static or owned by `self.owners`, which never shrinks.
+        Some(unsafe { entry.0.cast::<I>().as_ref() })
+    }
+
+    pub fn contains(&self, interface: &InterfaceDef, subject: Subject) -> bool {
+        self.entry(interface, subject).is_some()
+    }
+
+    pub fn insert_own(&mut self, subject: Subject, own: &Implementation) {
+        self.insert(own.interface, subject, Entry(NonNull::from(own.value).cast()));
+    }
+
+    pub fn insert_attached(&mut self, subject: Subject, attached: &Attached) {
+        if !self.owners.first().is_some_and(|owner| Arc::ptr_eq(&owner.value, &attached.value)) {
+            self.owners.push_front_mut(attached.clone());
+        }
+        self.insert(attached.interface, subject, Entry(NonNull::from(&*attached.value).cast()));
+    }
+
+    #[inline]
+    fn entry(&self, interface: &InterfaceDef, subject: Subject) -> Option<Entry> {
+        *self.columns.get(interface.slot.peek())?.get(subject.slot().peek())?
+    }
+
+    fn insert(&mut self, interface: &InterfaceDef, subject: Subject, entry: Entry) {
+        let (position, row) = (interface.slot.assign(&LAST_INTERFACE_SLOT), assign_slot(subject));
+        if self.columns.len() <= position {
+            self.columns.resize_with(position + 1, Arc::default);
+        }
+        let column = &mut self.columns[position];
+        if column.len() <= row {
+            let added = (row + 1).next_power_of_two() - column.len();
+            *column = column.iter().copied().chain(std::iter::repeat_n(None, added)).collect();
+        }
+        Arc::make_mut(column)[row] = Some(entry);
+    }
+}
