@@ -19,6 +19,8 @@ mod run;
 mod state;
 mod sync;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use catalog::Registry;
