@@ -7,6 +7,7 @@ mod def;
 mod diagnostic;
 mod ir;
 mod registry;
+pub mod text;
 
 pub use context::Context;
 pub use def::*;

@@ -1,29 +1,38 @@
 //! The descriptors of a dialect's types and attributes.
 
 use super::{DialectDef, Implementation, Slot};
+use crate::text::{AttrPrinter, Parser};
+use crate::{Attr, Context, Result, Type};
 
-/// A kind of type that a dialect defines. Declare it as a `static`.
-pub struct TypeDef {
-    dialect: &'static DialectDef,
-    name: &'static str,
-    pub(crate) interfaces: &'static [Implementation],
-    pub(crate) slot: Slot,
-}
+macro_rules! descriptor {
+    ($(#[$doc:meta])* $def:ident of $element:ty { $($flag:ident),* }) => {
+        $(#[$doc])*
+        pub struct $def {
+            dialect: &'static DialectDef,
+            name: &'static str,
+            /// Reads what follows the mnemonic.
+            pub parse: fn(&mut Parser<'_>) -> Result<$element>,
+            /// Writes what follows the mnemonic.
+            pub print: fn(&mut AttrPrinter<'_>, $element),
+            pub(crate) alias: Option<fn(&Context, $element) -> Option<String>>,
+            pub(crate) interfaces: &'static [Implementation],
+            pub(crate) slot: Slot,
+            $(pub(crate) $flag: bool,)*
+        }
 
-/// A kind of attribute that a dialect defines. Declare it as a `static`.
-pub struct AttrDef {
-    dialect: &'static DialectDef,
-    name: &'static str,
-    pub(crate) interfaces: &'static [Implementation],
-    pub(crate) slot: Slot,
-}
-
-macro_rules! shared_methods {
-    ($($def:ty),*) => {$(
         impl $def {
             /// A descriptor with the full name `name`, such as `llvm.ptr`.
-            pub const fn new(dialect: &'static DialectDef, name: &'static str) -> Self {
-                Self { dialect, name, interfaces: &[], slot: Slot::new() }
+            ///
+            /// `parse` and `print` handle what follows the mnemonic: the `<1>` of `!llvm.ptr<1>`, or the ` x`, with its
+            /// space, of `#gpu<dim x>`. Their results must depend on nothing but the text and the value, because both
+            /// are cached.
+            pub const fn new(
+                dialect: &'static DialectDef,
+                name: &'static str,
+                parse: fn(&mut Parser<'_>) -> Result<$element>,
+                print: fn(&mut AttrPrinter<'_>, $element),
+            ) -> Self {
+                Self { dialect, name, parse, print, alias: None, interfaces: &[], slot: Slot::new(), $($flag: false),* }
             }
 
             /// The interfaces that it implements itself.
@@ -31,9 +40,19 @@ macro_rules! shared_methods {
                 Self { interfaces, ..self }
             }
 
+            /// Prints the values that `name` has a name for as aliases. The printer numbers names that repeat.
+            pub const fn alias(self, name: fn(&Context, $element) -> Option<String>) -> Self {
+                Self { alias: Some(name), ..self }
+            }
+
             /// Its full name.
             pub const fn name(&self) -> &'static str {
                 self.name
+            }
+
+            /// Its name without that of its dialect.
+            pub fn mnemonic(&self) -> &'static str {
+                self.name.split_once('.').map_or(self.name, |(_, mnemonic)| mnemonic)
             }
 
             /// Its dialect.
@@ -42,10 +61,30 @@ macro_rules! shared_methods {
             }
 
             pub(crate) fn has_alias(&self) -> bool {
-                false
+                self.alias.is_some()
             }
         }
-    )*};
+    };
 }
 
-shared_methods!(TypeDef, AttrDef);
+descriptor! {
+    /// A kind of type that a dialect defines. Declare it as a `static`.
+    TypeDef of Type { in_vectors, in_memrefs }
+}
+
+descriptor! {
+    /// A kind of attribute that a dialect defines. Declare it as a `static`.
+    AttrDef of Attr {}
+}
+
+impl TypeDef {
+    /// Lets vectors have elements of this type. Tensors may have those of any dialect's type.
+    pub const fn vector_element(self) -> Self {
+        Self { in_vectors: true, ..self }
+    }
+
+    /// Lets memrefs have elements of this type.
+    pub const fn memref_element(self) -> Self {
+        Self { in_memrefs: true, ..self }
+    }
+}

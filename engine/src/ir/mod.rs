@@ -1,10 +1,11 @@
 //! The immutable side of the IR: strings, types, attributes and locations, all interned in a context.
 
 mod attrs;
-mod dense;
+pub(crate) mod dense;
 pub(crate) mod elements;
 mod ident;
 pub(crate) mod intern;
+mod layout;
 mod location;
 mod shaped;
 mod types;

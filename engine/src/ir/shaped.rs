@@ -7,6 +7,9 @@ use crate::Context;
 
 /// The number of elements of a shape, if it is static and the count fits.
 pub fn element_count(shape: &[i64]) -> Option<i64> {
+    if shape.contains(&0) && !shape.contains(&DYNAMIC) {
+        return Some(0);
+    }
     shape.iter().try_fold(1i64, |count, &size| if size == DYNAMIC { None } else { count.checked_mul(size) })
 }
 

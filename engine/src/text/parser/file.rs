@@ -1,0 +1,147 @@
+//! What belongs to a whole file: aliases, distinct ids and the `{-# ... #-}` section.
+
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use super::{Parser, TokenKind, quoted};
+use crate::ir::elements::Element;
+use crate::text::resources::{Blob, External};
+use crate::text::{Resources, aliases, hex};
+use crate::{Attr, Context, HashMap, Ident, MAX_NESTING, Result};
+
+/// The most bytes that an alias may stand for, beyond four times the length of the file.
+const MOST_EXPANSION: usize = 1 << 24;
+
+/// The text of a file, or of one part of a split file.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'s> {
+    pub(crate) text: &'s [u8],
+    pub(crate) name: Ident,
+    /// The number of the line on which `text` starts.
+    pub(crate) first_line: u32,
+    pub(crate) file: &'s FileState,
+}
+
+/// What the parsers of one file share.
+#[derive(Default)]
+pub(crate) struct FileState {
+    /// By name, with the `#` or `!`.
+    aliases: RwLock<HashMap<Box<[u8]>, Alias>>,
+    /// Each distinct attribute, and what it carries.
+    distinct: Mutex<HashMap<u64, (Attr, Attr)>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Alias {
+    pub(super) value: Attr,
+    /// Where its definition ends. Text before that does not see it.
+    end: usize,
+    /// About how many bytes a use of it prints.
+    expansion: usize,
+}
+
+impl FileState {
+    pub(super) fn alias(&self, name: &[u8]) -> Option<Alias> {
+        self.aliases.read().unwrap_or_else(PoisonError::into_inner).get(name).copied()
+    }
+
+    /// The attribute that the file calls `distinct[id]`, or what it carried before if that differs.
+    pub(super) fn distinct(&self, cx: &Context, id: u64, carried: Attr) -> Result<Attr, Attr> {
+        let mut all = self.distinct.lock().unwrap_or_else(PoisonError::into_inner);
+        let (attr, first) = *all.entry(id).or_insert_with(|| (Attr::distinct(cx, carried), carried));
+        if first == carried { Ok(attr) } else { Err(first) }
+    }
+}
+
+impl Parser<'_> {
+    /// Reads `#name = attribute` or `!name = type`.
+    pub(crate) fn alias_definition(&mut self) -> Result {
+        let (start, name, is_type) = (self.offset(), self.text(), self.at(TokenKind::ExclamationIdent));
+        if name.contains(&b'.') {
+            return Err(self.error("the name of an alias cannot have a `.`, which marks the name of a dialect"));
+        }
+        if let Some(first) = self.source.file.alias(name).filter(|first| first.end <= start) {
+            let error = self.error(format!("the alias {} is defined twice", quoted(name)));
+            return Err(error.with_note(self.location_at(first.end), "the first definition ends here"));
+        }
+        self.advance();
+        self.expect(TokenKind::Equal)?;
+        self.expansion = 0;
+        let value = if is_type { self.ty()?.into() } else { self.attr()? };
+        let end = self.lexer.previous_end;
+        let mut expansion = self.expansion.saturating_add(end - start);
+        if expansion > MOST_EXPANSION + 4 * self.lexer.text.len() {
+            let message =
+                format!("the alias {} stands for more than {} MiB of text", quoted(name), MOST_EXPANSION >> 20);
+            return Err(self.error_at(start, message));
+        }
+        // What prints as an alias again stays short, however much it shares.
+        if aliases::has_alias(self.cx, value) {
+            expansion = name.len();
+        }
+        let mut aliases = self.source.file.aliases.write().unwrap_or_else(PoisonError::into_inner);
+        aliases.insert(name.into(), Alias { value, end, expansion });
+        Ok(())
+    }
+
+    pub(super) fn alias_use(&mut self) -> Result<Attr> {
+        let Some(alias) = self.source.file.alias(self.text()).filter(|alias| alias.end <= self.offset()) else {
+            return Err(self.error(format!("the alias {} is not defined above its use", quoted(self.text()))));
+        };
+        if self.depth + usize::from(Element::Attr(alias.value).summary(self.cx).depth) > MAX_NESTING {
+            return Err(self.too_deep(self.offset()));
+        }
+        self.expansion = self.expansion.saturating_add(alias.expansion);
+        self.advance();
+        Ok(alias.value)
+    }
+
+    /// Reads `{-# ... #-}`.
+    pub(crate) fn file_metadata(&mut self, resources: &mut Resources) -> Result {
+        self.list(TokenKind::FileMetadataBegin, TokenKind::FileMetadataEnd, |parser| {
+            let is_external = parser.eat_keyword("external_resources");
+            if !is_external && !parser.eat_keyword("dialect_resources") {
+                return Err(parser.expected("`dialect_resources` or `external_resources`"));
+            }
+            parser.expect(TokenKind::Colon)?;
+            parser.list(TokenKind::LBrace, TokenKind::RBrace, |parser| parser.resource_group(resources, is_external))
+        })
+    }
+
+    fn resource_group(&mut self, resources: &mut Resources, is_external: bool) -> Result {
+        if !is_external && !self.at_keyword("builtin") {
+            return Err(self.expected("`builtin`, the only dialect that has resources"));
+        }
+        let group = self.keyword()?;
+        self.expect(TokenKind::Colon)?;
+        self.list(TokenKind::LBrace, TokenKind::RBrace, |parser| {
+            let key = parser.keyword_or_string("the name of a resource")?;
+            parser.expect(TokenKind::Colon)?;
+            if is_external {
+                resources.add_external(group, &key, parser.external_resource()?);
+            } else {
+                resources.add_blob(&key, parser.blob()?);
+            }
+            Ok(())
+        })
+    }
+
+    fn external_resource(&mut self) -> Result<External> {
+        match self.text() {
+            [b'"', b'0', b'x', ..] => self.blob().map(External::Blob),
+            [b'"', ..] => Ok(External::String(self.string_bytes()?.into())),
+            _ if self.eat_keyword("true") => Ok(External::Bool(true)),
+            _ if self.eat_keyword("false") => Ok(External::Bool(false)),
+            _ => Err(self.expected("a string, `true` or `false`")),
+        }
+    }
+
+    fn blob(&mut self) -> Result<Blob> {
+        let text = self.text();
+        let bytes = self.at(TokenKind::String).then(|| hex::decode(&text[1..text.len() - 1])).flatten();
+        let bytes = bytes.ok_or_else(|| self.expected("a string of `0x` and pairs of hexadecimal digits"))?;
+        let blob = Blob::new(bytes)
+            .ok_or_else(|| self.error("expected a blob to start with four bytes of alignment, a power of two"))?;
+        self.advance();
+        Ok(blob)
+    }
+}

@@ -1,0 +1,107 @@
+//! The data in a file's `{-# ... #-}` section, and its text.
+
+use std::sync::Arc;
+
+use super::{AttrPrinter, hex};
+use crate::HashMap;
+
+/// The blobs that a module's `dense_resource` attributes name, and the resources that other tools left in its file.
+/// Cloning it shares the blobs.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    blobs: HashMap<Box<[u8]>, Blob>,
+    /// Groups and their entries, in the order of the file.
+    external: Vec<(Box<str>, Vec<Entry>)>,
+    /// Each group's position in `external`.
+    groups: HashMap<Box<str>, usize>,
+}
+
+type Entry = (Box<[u8]>, External);
+
+/// Four little-endian bytes of alignment, then the data.
+#[derive(Clone, Debug)]
+pub(super) struct Blob(Arc<Vec<u8>>);
+
+#[derive(Clone, Debug)]
+pub(super) enum External {
+    Bool(bool),
+    String(Box<[u8]>),
+    Blob(Blob),
+}
+
+impl Blob {
+    /// `None` unless `bytes` starts with an alignment.
+    pub(super) fn new(mut bytes: Vec<u8>) -> Option<Self> {
+        if u32::from_le_bytes(*bytes.first_chunk()?).count_ones() > 1 {
+            return None;
+        }
+        // No data has no alignment.
+        if bytes.len() == 4 {
+            bytes.fill(0);
+        }
+        Some(Self(Arc::new(bytes)))
+    }
+}
+
+impl Resources {
+    /// The data of the blob that `dense_resource<name>` stands for.
+    pub fn blob(&self, name: &[u8]) -> Option<&[u8]> {
+        self.blobs.get(name).map(|blob| &blob.0[4..])
+    }
+
+    pub(super) fn add_blob(&mut self, name: &[u8], blob: Blob) {
+        self.blobs.insert(name.into(), blob);
+    }
+
+    pub(super) fn add_external(&mut self, group: &str, key: &[u8], value: External) {
+        let position = *self.groups.entry(group.into()).or_insert_with(|| {
+            self.external.push((group.into(), Vec::new()));
+            self.external.len() - 1
+        });
+        self.external[position].1.push((key.into(), value));
+    }
+}
+
+impl AttrPrinter<'_> {
+    /// Prints a blank line and the `{-# ... #-}` section, if there is anything to put in it: the blobs that the printed
+    /// text names, and all external resources.
+    pub(crate) fn print_resources(&mut self, resources: &Resources) {
+        let names = self.aliases().resources().iter().map(|name| name.bytes(self.cx()));
+        let blobs = names.filter_map(|name| Some((name.into(), External::Blob(resources.blobs.get(name)?.clone()))));
+        let blobs: Vec<Entry> = blobs.collect();
+        let builtin = Vec::from_iter((!blobs.is_empty()).then(|| ("builtin".into(), blobs)));
+        let mut before = "\n{-#\n";
+        for (section, groups) in [("dialect", &builtin), ("external", &resources.external)] {
+            if !groups.is_empty() {
+                [before, "  ", section, "_resources: {\n"].into_iter().for_each(|text| self.str(text));
+                self.separated(groups, ",\n", |printer, (name, entries)| printer.resource_group(name, entries));
+                self.str("\n  }");
+                before = ",\n";
+            }
+        }
+        if !(builtin.is_empty() && resources.external.is_empty()) {
+            self.str("\n#-}\n");
+        }
+    }
+
+    fn resource_group(&mut self, name: &str, entries: &[Entry]) {
+        ["    ", name, ": {\n"].into_iter().for_each(|text| self.str(text));
+        self.separated(entries, ",\n", |printer, (key, value)| {
+            printer.str("      ");
+            printer.keyword_or_string(key);
+            printer.str(": ");
+            match value {
+                External::Bool(value) => printer.bool(*value),
+                External::String(text) => printer.string(text),
+                External::Blob(blob) => printer.hex_string(&blob.0),
+            }
+        });
+        self.str("\n    }");
+    }
+
+    pub(super) fn hex_string(&mut self, bytes: &[u8]) {
+        self.str("\"0x");
+        hex::encode(bytes, &mut self.out);
+        self.char(b'"');
+    }
+}
