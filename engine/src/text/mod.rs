@@ -6,6 +6,8 @@ mod hex;
 mod lexer;
 mod parser;
 mod resources;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use aliases::{Aliases, Uses};
 pub use attr_printer::AttrPrinter;

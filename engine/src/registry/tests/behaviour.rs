@@ -8,8 +8,10 @@ static ADDED_OP: OpDef = OpDef::new(&A, "alpha.added").implements(&[Implementati
 static RIVAL_OP: OpDef = OpDef::new(&A, "alpha.added");
 static SHADOWING_OP: OpDef = OpDef::new(&A, "alpha.one");
 static MISNAMED_OP: OpDef = OpDef::new(&A, "beta.stray");
-static ADDED_TYPE: TypeDef = TypeDef::new(&A, "alpha.added");
-static ADDED_ATTR: AttrDef = AttrDef::new(&A, "alpha.added");
+static ADDED_TYPE: TypeDef =
+    TypeDef::new(&A, "alpha.added", |p| Ok(crate::Type::dialect(p, &ADDED_TYPE, &[])), |_, _| {});
+static ADDED_ATTR: AttrDef =
+    AttrDef::new(&A, "alpha.added", |p| Ok(crate::Attr::dialect(p, &ADDED_ATTR, &[])), |_, _| {});
 
 fn parse(cx: &Context, view: &mut View, name: &str) -> Result<Option<&'static DialectDef>, RegistryError> {
     view.load(cx, name.as_bytes(), LoadReason::Parsed)

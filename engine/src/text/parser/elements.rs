@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Parser, TokenKind};
 use crate::ir::dense::write_float;
 use crate::text::hex;
-use crate::{Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, Ident, Result, Type, element_count};
+use crate::{Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, Ident, Result, Signedness, Type, element_count};
 
 /// The most bytes that the elements of one literal may take, beyond what the length of the file accounts for.
 /// A very wide type would otherwise turn a short text into gigabytes.
@@ -42,7 +42,9 @@ impl Parser<'_> {
             if element.width() == Some(1) && self.at(TokenKind::Integer) {
                 return Err(self.expected("`true` or `false`"));
             }
-            self.scalar(element, &mut data)?;
+            // MLIR lets a negative number wrap around in an unsigned array.
+            let wraps = element.signedness() == Some(Signedness::Unsigned);
+            self.scalar(element.width().filter(|_| wraps).map_or(element, Type::int), &mut data)?;
             len += 1;
             separator = TokenKind::Comma;
         }
