@@ -7,8 +7,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
-use super::{AttrPrinter, PrintOptions};
+use super::{AttrPrinter, PrintOptions, Resources};
 use crate::ir::elements::{Element, Holds};
 use crate::{Attr, AttrKind, Context, HashMap, HashSet, Ident, Location, LocationKind, TypeKind};
 
@@ -59,7 +60,7 @@ struct Alias {
 
 impl Aliases {
     pub(crate) fn build(cx: &Context, options: &PrintOptions, uses: Uses) -> Self {
-        let mut graph = Graph { cx, options, nodes: Vec::new(), positions: HashMap::default(), children: Vec::new() };
+        let mut graph = Graph::new(cx, options);
         let roots: Vec<usize> =
             uses.order.iter().map(|&(element, deferrable)| graph.visit(element, deferrable)).collect();
         let mut named: Vec<usize> = (0..graph.nodes.len()).filter(|&node| graph.nodes[node].name.is_some()).collect();
@@ -74,6 +75,25 @@ impl Aliases {
             named.iter().partition(|&&node| graph.nodes[node].deferrable);
         aliases.number(&graph, leading.into_iter().chain(roots).chain(trailing));
         aliases
+    }
+
+    /// Whether [`Self::follow_print_order`] can change anything.
+    pub(crate) fn need_print_order(cx: &Context, resources: &Resources) -> bool {
+        resources.has_blobs() || cx.interner().next_distinct.load(Ordering::Relaxed) > 0
+    }
+
+    /// Numbers distinct attributes and lists resources anew, from all the uses in the order of the text.
+    ///
+    /// MLIR looks for aliases in another order than it prints a generic op in, and skips some of the op's parts.
+    pub(crate) fn follow_print_order(&mut self, cx: &Context, options: &PrintOptions, uses: Uses) {
+        let defined =
+            |deferred| self.all.iter().filter(move |alias| alias.deferred == deferred).map(|alias| alias.element);
+        let printed = defined(false).chain(uses.order.iter().map(|&(element, _)| element)).chain(defined(true));
+        let mut graph = Graph::new(cx, options);
+        let roots: Vec<usize> = printed.map(|element| graph.visit(element, false)).collect();
+        self.distinct_ids.clear();
+        self.resources.clear();
+        self.number(&graph, roots.into_iter());
     }
 
     /// The position of the definition of `element`'s alias, and its name.
@@ -184,7 +204,11 @@ struct Node {
     children: Range<usize>,
 }
 
-impl Graph<'_> {
+impl<'a> Graph<'a> {
+    fn new(cx: &'a Context, options: &'a PrintOptions) -> Self {
+        Self { cx, options, nodes: Vec::new(), positions: HashMap::default(), children: Vec::new() }
+    }
+
     fn visit(&mut self, element: Element, deferrable: bool) -> usize {
         let element = match element {
             Element::Attr(attr) if let AttrKind::Location(location) = attr.kind(self.cx) => Element::Location(location),

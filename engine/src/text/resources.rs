@@ -49,6 +49,10 @@ impl Resources {
         self.blobs.get(name).map(|blob| &blob.0[4..])
     }
 
+    pub(super) fn has_blobs(&self) -> bool {
+        !self.blobs.is_empty()
+    }
+
     pub(super) fn add_blob(&mut self, name: &[u8], blob: Blob) {
         self.blobs.insert(name.into(), blob);
     }

@@ -1,4 +1,4 @@
-use super::{FileState, Parser, PrintOptions, Source, context, reprint};
+use super::{Aliases, AttrPrinter, FileState, Parser, PrintOptions, Resources, Source, context, parse_attr, reprint};
 use crate::Ident;
 
 fn plain(text: &str) -> Result<String, String> {
@@ -29,6 +29,23 @@ fn local_scope_has_no_aliases_but_numbers_distinct_attributes() {
     let options = PrintOptions { local_scope: true, ..debug_info() };
     let printed = reprint(b"op [distinct[9]<distinct[4]<>>, affine_map<() -> ()>]", &options).unwrap();
     assert_eq!(printed, "op [distinct[0]<distinct[1]<>>, affine_map<() -> ()>] loc(\"in\":1:1)\n");
+}
+
+#[test]
+fn distinct_ids_can_follow_another_order_than_aliases() {
+    let (cx, options) = (&context(), &PrintOptions::default());
+    assert!(!Aliases::need_print_order(cx, &Resources::default()));
+    let all = parse_attr(cx, "[distinct[0]<affine_map<() -> ()>>, distinct[1]<>, distinct[2]<unit>, distinct[3]<1>]")
+        .unwrap();
+    assert!(Aliases::need_print_order(cx, &Resources::default()));
+    let mut collector = AttrPrinter::collector(cx, options);
+    all.as_array(cx).unwrap()[1..].iter().rev().for_each(|&attr| collector.attr(attr));
+    let mut aliases = Aliases::build(cx, options, collector.take_uses());
+    collector.attr(all);
+    aliases.follow_print_order(cx, options, collector.take_uses());
+    let mut printer = AttrPrinter::new(cx, &aliases, options);
+    printer.attr(all);
+    assert_eq!(printer.out, b"[distinct[1]<affine_map<() -> ()>>, distinct[2]<>, distinct[3]<>, #distinct]");
 }
 
 #[test]
