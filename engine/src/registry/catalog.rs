@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use rpds::ListSync;
-
 use super::error::nearest;
-use super::{Extension, ExtensionReport, Fingerprint, RegistryError, SharedMap, run, shared_map};
+use super::shared_map::SharedMap;
+use super::{Extension, ExtensionReport, Fingerprint, RegistryError, run};
 use crate::DialectDef;
 
 /// The dialects and extensions that a context may load. Cloning it takes constant time.
@@ -16,38 +15,21 @@ use crate::DialectDef;
 pub struct Registry(Arc<Contents>);
 
 /// A registry only grows: leaving an extension out is one more entry.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Entry {
+#[derive(Clone, Copy, Hash)]
+pub(super) enum Entry<'a> {
     Dialect(&'static DialectDef),
-    Extension(Extension),
-    Excluded(Arc<str>),
+    Extension(&'a Extension),
+    Excluded(&'a str),
 }
 
-#[derive(Clone)]
+/// No result may follow the order of these maps: equal views are shared, whichever order built them.
+#[derive(Clone, Default)]
 struct Contents {
-    /// Walking this list does not allocate, as walking a map does. No result may follow its order.
-    entries: ListSync<Entry>,
-    fingerprint: Fingerprint,
     dialects: SharedMap<&'static [u8], &'static DialectDef>,
     extensions: SharedMap<Arc<str>, Extension>,
     excluded: SharedMap<Arc<str>, ()>,
-    /// The extensions that need each dialect, and under `None` those that run for all.
-    waiting: SharedMap<Option<&'static DialectDef>, ListSync<Extension>>,
+    fingerprint: Fingerprint,
     clash: Option<RegistryError>,
-}
-
-impl Default for Contents {
-    fn default() -> Self {
-        Self {
-            entries: ListSync::new_sync(),
-            fingerprint: Fingerprint::default(),
-            dialects: shared_map(),
-            extensions: shared_map(),
-            excluded: shared_map(),
-            waiting: shared_map(),
-            clash: None,
-        }
-    }
 }
 
 impl Registry {
@@ -60,7 +42,7 @@ impl Registry {
     pub fn add_dialect(&mut self, dialect: &'static DialectDef) -> &mut Self {
         let mut pending = vec![dialect];
         while let Some(dialect) = pending.pop() {
-            if self.insert(&Entry::Dialect(dialect)) {
+            if self.insert(Entry::Dialect(dialect)) {
                 pending.extend(dialect.dependencies);
             }
         }
@@ -69,13 +51,13 @@ impl Registry {
 
     /// Registers an extension. Adding an ID again changes nothing, even with another body.
     pub fn add_extension(&mut self, extension: Extension) -> &mut Self {
-        self.insert(&Entry::Extension(extension));
+        self.insert(Entry::Extension(&extension));
         self
     }
 
     /// Adds all that `other` names.
     pub fn append(&mut self, other: &Registry) -> &mut Self {
-        if self.0.entries.is_empty() {
+        if self.entries().next().is_none() {
             self.clone_from(other);
             return self;
         }
@@ -92,7 +74,7 @@ impl Registry {
     ///
     /// Any ID is accepted. To catch a misspelt one, look it up with [`Registry::extension`] in a registry of all.
     pub fn without_extension(&mut self, id: &str) -> &mut Self {
-        self.insert(&Entry::Excluded(id.into()));
+        self.insert(Entry::Excluded(id));
         self
     }
 
@@ -104,7 +86,7 @@ impl Registry {
     /// Whether appending this registry to `other` would change nothing. Extensions compare by ID and needed dialects.
     pub fn is_subset_of(&self, other: &Registry) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || self.0.entries.len() <= other.0.entries.len()
+            || self.0.extensions.len() <= other.0.extensions.len()
                 && (self.0.clash.is_none() || other.0.clash.is_some())
                 && self.entries().all(|entry| other.contains(entry))
     }
@@ -157,8 +139,10 @@ impl Registry {
         self.extensions().into_iter().map(describe).collect()
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.0.entries.iter()
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let dialects = self.0.dialects.values().map(|dialect| Entry::Dialect(dialect));
+        let excluded = self.0.excluded.iter().map(|(id, ())| Entry::Excluded(id));
+        dialects.chain(self.0.extensions.values().map(Entry::Extension)).chain(excluded)
     }
 
     pub(super) fn fingerprint(&self) -> Fingerprint {
@@ -174,12 +158,12 @@ impl Registry {
     }
 
     pub(super) fn excludes(&self, id: &str) -> bool {
-        !self.0.excluded.is_empty() && self.0.excluded.contains_key(id)
+        self.0.excluded.contains_key(id)
     }
 
-    /// The extensions that need `dialect`, or for `None` those that need none.
-    pub(super) fn waiting_for(&self, dialect: Option<&'static DialectDef>) -> impl Iterator<Item = &Extension> {
-        self.0.waiting.get(&dialect).into_iter().flatten()
+    /// Every extension, also those left out, in no particular order.
+    pub(super) fn all_extensions(&self) -> impl Iterator<Item = &Extension> {
+        self.0.extensions.values()
     }
 
     /// The error of appending `other`. Of several it is the least, so that the order of entries does not show.
@@ -189,7 +173,7 @@ impl Registry {
     }
 
     /// Adds `entry`, and says whether it is new.
-    pub(super) fn insert(&mut self, entry: &Entry) -> bool {
+    pub(super) fn insert(&mut self, entry: Entry<'_>) -> bool {
         if self.contains(entry) {
             return false;
         }
@@ -200,16 +184,15 @@ impl Registry {
             return false;
         }
         match entry {
-            Entry::Dialect(dialect) => contents.dialects.insert_mut(dialect.name().as_bytes(), dialect),
-            Entry::Extension(extension) => contents.index(extension),
-            Entry::Excluded(id) => contents.excluded.insert_mut(id.clone(), ()),
+            Entry::Dialect(dialect) => contents.dialects.insert(dialect.name().as_bytes(), dialect),
+            Entry::Extension(extension) => contents.extensions.insert(extension.shared_id(), extension.clone()),
+            Entry::Excluded(id) => contents.excluded.insert(id.into(), ()),
         }
         contents.fingerprint.add(entry);
-        contents.entries.push_front_mut(entry.clone());
         true
     }
 
-    fn contains(&self, entry: &Entry) -> bool {
+    fn contains(&self, entry: Entry<'_>) -> bool {
         match entry {
             Entry::Dialect(dialect) => self.find_dialect(dialect.name().as_bytes()) == Some(dialect),
             Entry::Extension(extension) => self.find_extension(extension.id()) == Some(extension),
@@ -217,11 +200,11 @@ impl Registry {
         }
     }
 
-    fn clash_with(&self, entry: &Entry) -> Option<RegistryError> {
+    fn clash_with(&self, entry: Entry<'_>) -> Option<RegistryError> {
         match entry {
             Entry::Dialect(dialect) => {
                 let name = dialect.name();
-                (self.find_dialect(name.as_bytes())? != *dialect).then_some(RegistryError::DialectClash { name })
+                (self.find_dialect(name.as_bytes())? != dialect).then_some(RegistryError::DialectClash { name })
             }
             Entry::Extension(new) => {
                 let old = self.find_extension(new.id()).filter(|&old| old != new)?;
@@ -230,19 +213,6 @@ impl Registry {
                 Some(RegistryError::ExtensionClash { id: new.id().into(), first, second })
             }
             Entry::Excluded(_) => None,
-        }
-    }
-}
-
-impl Contents {
-    fn index(&mut self, extension: &Extension) {
-        self.extensions.insert_mut(extension.shared_id(), extension.clone());
-        let needs = extension.needed_dialects();
-        for key in needs.iter().copied().map(Some).chain(needs.is_empty().then_some(None)) {
-            match self.waiting.get_mut(&key) {
-                Some(waiting) => waiting.push_front_mut(extension.clone()),
-                None => self.waiting.insert_mut(key, ListSync::new_sync().push_front(extension.clone())),
-            }
         }
     }
 }

@@ -10,8 +10,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use rpds::ListSync;
-
+use super::shared_map::SharedMap;
 use crate::{Implementation, Interface, InterfaceDef, Subject};
 
 static LAST_INTERFACE_SLOT: AtomicU32 = AtomicU32::new(0);
@@ -43,8 +42,8 @@ impl Attached {
 #[derive(Clone, Default)]
 pub(super) struct Columns {
     columns: Vec<Arc<[Option<Entry>]>>,
-    /// Keeps alive every value that is not static.
-    owners: ListSync<Attached>,
+    /// Keeps alive every value that is not static, by its address.
+    owners: SharedMap<usize, Attached>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,10 +71,11 @@ impl Columns {
     }
 
     pub fn insert_attached(&mut self, subject: Subject, attached: &Attached) {
-        if !self.owners.first().is_some_and(|owner| Arc::ptr_eq(&owner.value, &attached.value)) {
-            self.owners.push_front_mut(attached.clone());
+        let value = NonNull::from(&*attached.value).cast();
+        if !self.owners.contains_key(&value.addr().get()) {
+            self.owners.insert(value.addr().get(), attached.clone());
         }
-        self.insert(attached.interface, subject, Entry(NonNull::from(&*attached.value).cast()));
+        self.insert(attached.interface, subject, Entry(value));
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl Draft {
     /// Adds all that `other` has. What was rejected there has been reported, and stays rejected.
     pub fn merge(&mut self, other: &State) -> Result<(), RegistryError> {
         self.append(&other.registry)?;
-        for (key, changes) in &other.runs {
+        for (key, changes) in other.runs.iter() {
             match changes {
                 _ if self.state.runs.contains_key(key) => {}
                 Some(_) => self.ready.push(key.clone()),
@@ -61,7 +61,7 @@ impl Draft {
         while !self.ready.is_empty() {
             let mut keys = std::mem::take(&mut self.ready);
             keys.retain(|key| !self.state.runs.contains_key(key));
-            keys.sort_unstable_by(|left, right| left.order().cmp(&right.order()));
+            keys.sort_by(|left, right| left.order().cmp(&right.order()));
             keys.dedup();
             let outcomes = runs.outcomes(&keys);
             for (key, outcome) in keys.into_iter().zip(outcomes) {
@@ -77,7 +77,7 @@ impl Draft {
     }
 
     fn add_entries(&mut self, registry: &Registry) {
-        let added: Vec<_> = registry.entries().filter(|entry| self.state.registry.insert(entry)).collect();
+        let added: Vec<_> = registry.entries().filter(|&entry| self.state.registry.insert(entry)).collect();
         for entry in added {
             match entry {
                 Entry::Extension(extension) if extension.needed_dialects().is_empty() => {
@@ -109,9 +109,13 @@ impl Draft {
         }
         self.state.tables.load(dialect);
         self.state.progress.add(dialect);
-        let state = &self.state;
-        self.ready.extend(state.registry.waiting_for(Some(dialect)).filter_map(|each| ready_run(state, each, None)));
-        self.ready.extend(state.registry.waiting_for(None).filter_map(|each| ready_run(state, each, Some(dialect))));
+        for extension in self.state.registry.all_extensions() {
+            match extension.needed_dialects() {
+                [] => self.ready.extend(ready_run(&self.state, extension, Some(dialect))),
+                needs if needs.contains(&dialect) => self.ready.extend(ready_run(&self.state, extension, None)),
+                _ => {}
+            }
+        }
         true
     }
 

@@ -6,10 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::{Component, Entity, World};
+use indexmap::IndexSet;
 
 use super::run::{Outcome, RunKey};
-use super::{Explanation, ExtensionReport, LoadReason, LoadedDialect};
-use crate::{DialectDef, HashMap, HashSet};
+use super::{Explanation, ExtensionReport, Hashing, LoadReason, LoadedDialect};
+use crate::{DialectDef, HashMap};
 
 /// Something that happened in a draft.
 pub(super) enum Event {
@@ -30,7 +31,7 @@ struct Run(RunKey, Outcome);
 pub(super) struct Ledger {
     world: World,
     dialects: HashMap<&'static DialectDef, Entity>,
-    runs: HashSet<(RunKey, Option<String>)>,
+    runs: IndexSet<(RunKey, Option<String>), Hashing>,
 }
 
 impl Ledger {

@@ -16,6 +16,7 @@ mod extension;
 mod ledger;
 mod loader;
 mod run;
+mod shared_map;
 mod state;
 mod sync;
 mod tables;
@@ -32,14 +33,12 @@ pub use view::View;
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hash};
 
+/// Runs the example in the guide.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/registry.md")]
+struct Guide;
+
 type Hashing = BuildHasherDefault<ahash::AHasher>;
-
-/// A map whose clones share their entries, so that extending a clone does not take time in proportion to its size.
-type SharedMap<K, V> = rpds::HashTrieMapSync<K, V, Hashing>;
-
-fn shared_map<K: Eq + Hash, V>() -> SharedMap<K, V> {
-    SharedMap::new_with_hasher_and_ptr_kind(Hashing::default())
-}
 
 /// The sum of the hashes of a set's members, which does not depend on their order. It finds candidates for equality.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]

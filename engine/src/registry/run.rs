@@ -5,14 +5,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::sync::{MAY_USE_RAYON, Mutex, thread_local};
-use super::{Changes, Extension, RegistryError};
-use crate::{DialectDef, HashMap};
+use super::{Changes, Extension, Hashing, RegistryError};
+use crate::DialectDef;
 
 /// How long a thread outside a pool runs bodies itself. Most take microseconds, which is less than waking a pool.
 const TIME_BEFORE_WAKING_POOL: Duration = Duration::from_micros(500);
+/// Each finished body extends that time, because sharing out bodies this quick costs more than it saves.
+const TIME_OF_QUICK_BODY: Duration = Duration::from_micros(5);
 
 thread_local! {
     #[allow(clippy::missing_const_for_thread_local, reason = "loom's macro has no const form")]
@@ -39,11 +42,11 @@ pub(super) type Outcome = Result<Arc<Changes>, RegistryError>;
 type OutcomeCell = Arc<Mutex<Option<Outcome>>>;
 
 /// The outcome of every run in a context.
-pub(super) struct Runs(Mutex<HashMap<RunKey, OutcomeCell>>);
+pub(super) struct Runs(Mutex<IndexMap<RunKey, OutcomeCell, Hashing>>);
 
 impl Runs {
     pub fn new() -> Self {
-        Self(Mutex::new(HashMap::default()))
+        Self(Mutex::new(IndexMap::default()))
     }
 
     /// The outcome for each key, running the bodies that no thread has run.
@@ -64,7 +67,8 @@ impl Runs {
         let (start, in_pool) = (Instant::now(), rayon::current_thread_index().is_some());
         while outcomes.len() < keys.len() {
             let rest = outcomes.len()..keys.len();
-            if MAY_USE_RAYON && rest.len() > 1 && (in_pool || start.elapsed() > TIME_BEFORE_WAKING_POOL) {
+            let patience = TIME_BEFORE_WAKING_POOL + TIME_OF_QUICK_BODY * rest.start as u32;
+            if MAY_USE_RAYON && rest.len() > 1 && (in_pool || start.elapsed() > patience) {
                 outcomes.par_extend(rest.into_par_iter().map(outcome));
             } else {
                 outcomes.push(outcome(rest.start));

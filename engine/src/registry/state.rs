@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::error::Unkept;
 use super::run::RunKey;
 use super::tables::Tables;
-use super::{Changes, Fingerprint, Registry, SharedMap, shared_map};
+use super::shared_map::SharedMap;
+use super::{Changes, Fingerprint, Registry};
 
 /// What is registered, loaded and committed. A clone shares nearly all of it.
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub(super) struct State {
 
 impl State {
     pub fn new(registry: Registry) -> Self {
-        Self { tables: Tables::default(), registry, runs: shared_map(), progress: Fingerprint::default() }
+        Self { tables: Tables::default(), registry, runs: SharedMap::default(), progress: Fingerprint::default() }
     }
 
     pub fn fingerprint(&self) -> (Fingerprint, Fingerprint) {
@@ -33,14 +34,14 @@ impl State {
             self.runs.get(key).is_some_and(|ours| ours.is_some() || theirs.is_none())
         };
         self.tables.includes(&other.tables)
-            && other.runs.size() <= self.runs.size()
+            && other.runs.len() <= self.runs.len()
             && other.registry.is_subset_of(&self.registry)
             && other.runs.iter().all(covers)
     }
 
     pub fn record_run(&mut self, key: RunKey, changes: Option<Arc<Changes>>) {
         self.progress.add((&key, changes.is_some()));
-        self.runs.insert_mut(key, changes);
+        self.runs.insert(key, changes);
     }
 
     /// The committed runs, in no particular order.

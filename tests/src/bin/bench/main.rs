@@ -3,13 +3,18 @@
 //! Each module of this program offers a table of [`Benchmark`]s. One that times the library in this process goes into a
 //! module of its own, whose table is added to [`TABLES`].
 
+mod registry;
 mod tools;
 
 use std::process::ExitCode;
 
 use clap::{Arg, Command, value_parser};
 
-const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS];
+/// The allocator of the tools.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS, registry::BENCHMARKS];
 
 struct Benchmark {
     name: &'static str,
