@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::error::Unkept;
 use super::run::RunKey;
-use super::tables::Tables;
 use super::shared_map::SharedMap;
+use super::tables::Tables;
 use super::{Changes, Fingerprint, Registry};
 
 /// What is registered, loaded and committed. A clone shares nearly all of it.

@@ -77,7 +77,10 @@ fn load_all(settings: &Settings) -> Result<String, String> {
     load(&cx).map_err(|error| error.to_string())?;
     let first = nanoseconds(settings, 10, || load(&Context::new(&registry))) / 1e3;
     let again = nanoseconds(settings, 1000, || load(&cx));
-    Ok(format!("{first:.0} µs for a context that loads {} dialects in turn, {again:.0} ns in another view", dialects.len()))
+    Ok(format!(
+        "{first:.0} µs for a context that loads {} dialects in turn, {again:.0} ns in another view",
+        dialects.len()
+    ))
 }
 
 /// Both sides go from a descriptor to its index, to a table's entry, to a field of the value.
@@ -91,8 +94,10 @@ fn interface_lookup(settings: &Settings) -> Result<String, String> {
     let (by_op, by_index): (Vec<_>, Vec<_>) = picks.map(|pick| (ops[pick], &indices[pick])).unzip();
     let weight = |found: Option<&Weight>| found.map_or(0, |weight| weight.0);
 
-    let lookup = nanoseconds(settings, 200, || black_box(&by_op).iter().map(|&op| weight(view.interface(op))).sum::<u64>());
-    let plain = nanoseconds(settings, 200, || black_box(&by_index).iter().map(|&&index| weight(table[index])).sum::<u64>());
+    let lookup =
+        nanoseconds(settings, 200, || black_box(&by_op).iter().map(|&op| weight(view.interface(op))).sum::<u64>());
+    let plain =
+        nanoseconds(settings, 200, || black_box(&by_index).iter().map(|&&index| weight(table[index])).sum::<u64>());
     let each = |time: f64| time / by_op.len() as f64;
     Ok(format!("{:.2} ns, a plain indexed load {:.2} ns: {:.2} times", each(lookup), each(plain), lookup / plain))
 }
