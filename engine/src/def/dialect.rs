@@ -77,4 +77,10 @@ impl DialectDef {
         let ops = self.ops.iter().copied().flatten().map(|&def| Subject::Op(def));
         ops.chain(self.types.iter().map(|&def| def.into())).chain(self.attrs.iter().map(|&def| def.into()))
     }
+
+    /// The end of an error about an op of this dialect when it is not registered.
+    pub(crate) fn how_to_register(&self) -> String {
+        let name = self.name;
+        format!("belongs to the dialect '{name}', which is not registered; call `registry.add_dialect(&{name}::DIALECT)`")
+    }
 }

@@ -1,24 +1,128 @@
-//! The descriptor of an op.
+//! The descriptor of an op. [`ops!`](crate::ops) writes one from each declaration; one shared parser, printer and
+//! verifier read them all.
 
-use super::{DialectDef, Implementation, Slot};
+use std::ops::Range;
+
+use super::{DialectDef, Implementation, PropDef, Slot, Traits, TypeConstraint};
+use crate::syntax::{Format, OpParser, ParsedOp, Printer, ValueNames};
+use crate::{Body, Builder, Context, EffectKind, Folded, Folder, Op, Result, Scope, Type};
+
+/// A typed view of ops of one kind. [`ops!`](crate::ops) implements it.
+pub trait OpKind: Copy {
+    /// The kind's descriptor.
+    const DEF: &'static OpDef;
+
+    /// Views `op`, which must be of this kind. [`Op::cast`] checks that.
+    fn wrap(op: Op) -> Self;
+}
 
 /// A kind of op.
 pub struct OpDef {
     dialect: &'static DialectDef,
     name: &'static str,
-    pub(crate) interfaces: &'static [Implementation],
     pub(crate) slot: Slot,
+    parts: OpParts,
 }
+
+/// What a declaration says of an op. Only `ops!` fills it in.
+#[doc(hidden)]
+pub struct OpParts {
+    pub traits: Traits,
+    pub type_vars: &'static [&'static TypeConstraint],
+    pub operands: ValueGroups,
+    pub results: ValueGroups,
+    pub props: &'static [PropDef],
+    /// The slots of `props` in the order of their names.
+    pub sorted_props: &'static [u8],
+    pub regions: &'static [RegionDef],
+    pub successors: &'static [SuccessorDef],
+    pub syntax: Syntax,
+    pub interfaces: &'static [Implementation],
+    pub effects: Option<&'static [(EffectKind, EffectTarget)]>,
+    pub parents: &'static [&'static OpDef],
+    pub implicit_terminator: Option<&'static OpDef>,
+    pub default_dialect: &'static str,
+    pub verify: Option<VerifyFn>,
+    pub verify_regions: Option<VerifyFn>,
+    pub verify_symbols: Option<VerifyFn>,
+    pub fold: Option<fn(Op, &mut Folder<'_>) -> Option<Folded>>,
+    pub canonicalize: &'static [RewriteFn],
+    pub names: Option<fn(Op, &mut ValueNames<'_>)>,
+}
+
+type VerifyFn = fn(Op, &Scope<'_>) -> Result;
+pub(crate) type RewriteFn = fn(Op, &mut Builder<'_>) -> Option<()>;
+
+impl OpParts {
+    pub const NONE: Self = Self {
+        traits: Traits::empty(),
+        type_vars: &[],
+        operands: ValueGroups { defs: &[], segments: None },
+        results: ValueGroups { defs: &[], segments: None },
+        props: &[],
+        sorted_props: &[],
+        regions: &[],
+        successors: &[],
+        syntax: Syntax::Generic,
+        interfaces: &[],
+        effects: None,
+        parents: &[],
+        implicit_terminator: None,
+        default_dialect: "",
+        verify: None,
+        verify_regions: None,
+        verify_symbols: None,
+        fold: None,
+        canonicalize: &[],
+        names: None,
+    };
+
+    const ANY_VALUES: ValueGroups = ValueGroups {
+        defs: &[ValueDef { name: "values", arity: Arity::Variadic, ty: TypeRule::Constraint(&super::constraint::ANY) }],
+        segments: None,
+    };
+
+    const OPEN: Self = Self {
+        operands: Self::ANY_VALUES,
+        results: Self::ANY_VALUES,
+        regions: &[RegionDef { name: "regions", variadic: true, blocks: 0..usize::MAX }],
+        successors: &[SuccessorDef { name: "successors", variadic: true }],
+        ..Self::NONE
+    };
+}
+
+#[doc(hidden)]
+impl std::ops::Deref for OpDef {
+    type Target = OpParts;
+
+    #[inline]
+    fn deref(&self) -> &OpParts {
+        &self.parts
+    }
+}
+
+/// The kind of every op that no loaded dialect defines. Its slots hold the op's name and its properties.
+pub(crate) static UNREGISTERED: OpDef = OpDef::declared(
+    &crate::builtin::DIALECT,
+    "unregistered",
+    OpParts { props: &[PropDef::hidden(), PropDef::hidden()], ..OpParts::OPEN },
+);
 
 impl OpDef {
     /// An op with the full name `name` and only the generic syntax, that takes and gives any values.
     pub const fn new(dialect: &'static DialectDef, name: &'static str) -> Self {
-        Self { dialect, name, interfaces: &[], slot: Slot::new() }
+        Self::declared(dialect, name, OpParts::OPEN)
+    }
+
+    #[doc(hidden)]
+    pub const fn declared(dialect: &'static DialectDef, name: &'static str, parts: OpParts) -> Self {
+        Self { dialect, name, slot: Slot::new(), parts }
     }
 
     /// The interfaces that it implements itself.
-    pub const fn implements(self, interfaces: &'static [Implementation]) -> Self {
-        Self { interfaces, ..self }
+    pub const fn implements(mut self, interfaces: &'static [Implementation]) -> Self {
+        self.parts.interfaces = interfaces;
+        self
     }
 
     /// Its full name, such as `arith.addi`.
@@ -30,4 +134,107 @@ impl OpDef {
     pub const fn dialect(&self) -> &'static DialectDef {
         self.dialect
     }
+
+    /// The slot of its property called `name`.
+    #[inline]
+    pub fn prop_slot(&self, name: &[u8]) -> Option<usize> {
+        self.sorted_props.iter().map(|&slot| usize::from(slot)).find(|&slot| self.props[slot].name.as_bytes() == name)
+    }
+}
+
+#[doc(hidden)]
+pub enum Syntax {
+    Generic,
+    Format(Format),
+    Custom(for<'s> fn(&mut OpParser<'s>, &mut ParsedOp) -> Result, fn(Op, &mut Printer<'_>)),
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    Single,
+    Optional,
+    Variadic,
+}
+
+/// How the type of an operand or result is bound.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum TypeRule {
+    Constraint(&'static TypeConstraint),
+    Fixed(Type),
+    /// The same as all others with this type variable.
+    Var(u8),
+    /// A function of a type variable.
+    Derived(u8, fn(&Context, Type) -> Option<Type>),
+}
+
+/// An op has at most this many type variables.
+pub(crate) const MAX_TYPE_VARS: usize = 4;
+
+#[doc(hidden)]
+pub struct ValueDef {
+    pub name: &'static str,
+    pub arity: Arity,
+    pub ty: TypeRule,
+}
+
+/// The declared operands or results of an op.
+#[doc(hidden)]
+pub struct ValueGroups {
+    pub defs: &'static [ValueDef],
+    /// The property that holds each group's size. Without it, all groups of varying size have one size.
+    pub segments: Option<u8>,
+}
+
+impl ValueGroups {
+    pub(crate) fn segment_slot(&self) -> Option<usize> {
+        self.segments.map(usize::from)
+    }
+
+    /// The positions of `group` among `total` values. It may pass `total` only in an op that does not verify.
+    #[inline]
+    pub(crate) fn range<'a>(&self, group: usize, total: usize, sizes: impl FnOnce(usize) -> Option<&'a [i32]>) -> Range<usize> {
+        if let Some(slot) = self.segment_slot() {
+            let sizes = sizes(slot).unwrap_or_default();
+            let start: usize = sizes.iter().take(group).map(|&size| size.max(0) as usize).sum();
+            return start..start + sizes.get(group).map_or(0, |&size| size.max(0) as usize);
+        }
+        let varying = |defs: &[ValueDef]| defs.iter().filter(|def| def.arity != Arity::Single).count();
+        let (all, before) = (varying(self.defs), varying(&self.defs[..group]));
+        let spare = total.saturating_sub(self.defs.len() - all);
+        let each = if all <= 1 { spare } else { spare / all };
+        let start = group - before + before * each;
+        start..start + if self.defs[group].arity == Arity::Single { 1 } else { each }
+    }
+}
+
+#[doc(hidden)]
+pub struct RegionDef {
+    pub name: &'static str,
+    pub variadic: bool,
+    /// How many blocks it may have.
+    pub blocks: Range<usize>,
+}
+
+#[doc(hidden)]
+pub struct SuccessorDef {
+    pub name: &'static str,
+    pub variadic: bool,
+}
+
+/// What a declared effect acts on.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum EffectTarget {
+    Anything,
+    Operands(u8),
+    Results(u8),
+}
+
+/// The segment sizes of an op whose groups have `sizes` values.
+#[doc(hidden)]
+pub fn segment_sizes(ir: &Body, sizes: &[usize]) -> Option<crate::Attr> {
+    let sizes: smallvec::SmallVec<[i32; 8]> = sizes.iter().map(|&size| size as i32).collect();
+    Some(crate::Attr::i32_array(ir, &sizes))
 }

@@ -1,0 +1,149 @@
+//! Writes an op's static descriptor.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::{Error, Expr, Ident, Result};
+
+use crate::declaration::{Arity, Block, OpDecl, PropDecl, Rule, Shape, ValueDecl, constant_case};
+
+pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
+    let (e, dialect, ident, shape) = (&block.engine, &block.dialect, &op.ident, &op.shape);
+    let name = format!("{}.{}", block.prefix.value(), op.mnemonic.value());
+    let traits = shape.traits.iter().map(constant_case);
+    let vars = shape.vars.iter().map(|var| &var.1);
+    let operands = groups(e, &shape.operands, shape.operand_segments);
+    let results = groups(e, &shape.results, shape.result_segments);
+    let props = shape.props.iter().map(|prop| property(e, prop));
+    let mut sorted: Vec<u8> = (0..shape.props.len() as u8).collect();
+    sorted.sort_by_key(|&slot| &shape.props[usize::from(slot)].name);
+    let regions = shape.regions.iter().map(|region| {
+        let (name, variadic, (low, high)) = (region.ident.unraw().to_string(), region.variadic, region.blocks);
+        quote!(#e::RegionDef { name: #name, variadic: #variadic, blocks: #low..#high })
+    });
+    let successors = shape.successors.iter().map(|successor| {
+        let (name, variadic) = (successor.ident.unraw().to_string(), successor.variadic);
+        quote!(#e::SuccessorDef { name: #name, variadic: #variadic })
+    });
+    let syntax = syntax(e, op)?;
+    let options = shape.options.iter().map(|(key, value)| option(e, op, key, value)).collect::<Result<Vec<_>>>()?;
+    Ok(quote! {
+        #[allow(clippy::needless_update, clippy::redundant_closure_call)]
+        const _: () = {
+            static DEF: #e::OpDef = #e::OpDef::declared(&#dialect, #name, #e::OpParts {
+                traits: #e::Traits::empty()#(.union(#e::Traits::#traits))*,
+                type_vars: &[#(&#vars),*],
+                operands: #operands,
+                results: #results,
+                props: &[#(#props),*],
+                sorted_props: &[#(#sorted),*],
+                regions: &[#(#regions),*],
+                successors: &[#(#successors),*],
+                syntax: #syntax,
+                #(#options)*
+                ..#e::OpParts::NONE
+            });
+
+            impl #e::OpKind for #ident {
+                const DEF: &'static #e::OpDef = &DEF;
+
+                #[inline]
+                fn wrap(op: #e::Op) -> Self {
+                    Self(op)
+                }
+            }
+        };
+    })
+}
+
+pub fn optional(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+fn groups(e: &TokenTree, values: &[ValueDecl], segments: Option<usize>) -> TokenStream {
+    let defs = values.iter().map(|value| {
+        let name = value.ident.unraw().to_string();
+        let arity = match value.arity {
+            Arity::Single => quote!(Single),
+            Arity::Optional => quote!(Optional),
+            Arity::Variadic => quote!(Variadic),
+        };
+        let rule = match &value.rule {
+            Rule::Constraint(path) => quote!(Constraint(&#path)),
+            Rule::Fixed(path) => quote!(Fixed(#e::#path)),
+            Rule::Var(var) => quote!(Var(#var)),
+            Rule::Derived(var, path) => quote!(Derived(#var, #path)),
+        };
+        quote!(#e::ValueDef { name: #name, arity: #e::Arity::#arity, ty: #e::TypeRule::#rule })
+    });
+    let segments = optional(segments.map(|slot| slot as u8));
+    quote!(#e::ValueGroups { defs: &[#(#defs),*], segments: #segments })
+}
+
+fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
+    let (name, var) = (&prop.name, optional(prop.var));
+    let ty = prop.ty.as_ref().map_or(quote!(#e::prop::I32Array), ToTokens::to_token_stream);
+    let presence = match &prop.default {
+        Some(value) if prop.optional => quote!(OptionalDefault(|cx| <#ty as #e::Property>::make(cx, #value))),
+        Some(value) => quote!(Default(|cx| <#ty as #e::Property>::make(cx, #value))),
+        None if prop.is_required() => quote!(Required),
+        None => quote!(Optional),
+    };
+    quote!(#e::PropDef { name: #name, kind: <#ty as #e::Property>::KIND, presence: #e::Presence::#presence, var: #var })
+}
+
+/// The argument that a hook gets: the typed view or, as its parameter asks, the plain op.
+fn hook_argument(op: &OpDecl) -> TokenStream {
+    let ident = &op.ident;
+    quote!(::core::convert::Into::into(#ident(op)))
+}
+
+fn syntax(e: &TokenTree, op: &OpDecl) -> Result<TokenStream> {
+    let find = |key: &str| op.shape.options.iter().find(|option| option.0 == key).map(|option| &option.1);
+    let argument = hook_argument(op);
+    match (&op.shape.format, find("parse"), find("print")) {
+        (_, Some(parse), Some(print)) => Ok(quote!(#e::Syntax::Custom(#parse, |op, p| #print(#argument, p)))),
+        (Some(format), None, None) => crate::format::compile(e, &op.shape, format),
+        (None, None, None) => Ok(quote!(#e::Syntax::Generic)),
+        _ => Err(Error::new(op.ident.span(), "`parse` and `print` go together")),
+    }
+}
+
+fn items(value: &Expr) -> Vec<&Expr> {
+    if let Expr::Array(array) = value { array.elems.iter().collect() } else { vec![value] }
+}
+
+fn effect(e: &TokenTree, shape: &Shape, effect: &Expr) -> Result<TokenStream> {
+    let Expr::Call(call) = effect else { return Ok(quote!((#e::EffectKind::#effect, #e::EffectTarget::Anything))) };
+    let (kind, name) = (&call.func, syn::parse2::<Ident>(call.args.to_token_stream())?);
+    let find = |values: &[ValueDecl]| values.iter().position(|value| value.ident == name).map(|group| group as u8);
+    match (find(&shape.operands), find(&shape.results)) {
+        (Some(group), _) => Ok(quote!((#e::EffectKind::#kind, #e::EffectTarget::Operands(#group)))),
+        (_, Some(group)) => Ok(quote!((#e::EffectKind::#kind, #e::EffectTarget::Results(#group)))),
+        _ => Err(Error::new(name.span(), "expected one of the op's operands or results")),
+    }
+}
+
+fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<TokenStream> {
+    let (argument, items) = (hook_argument(op), items(value));
+    Ok(match key.to_string().as_str() {
+        "parse" | "print" => quote!(),
+        "verify" | "verify_regions" | "verify_symbols" | "fold" | "names" => {
+            quote_spanned!(key.span()=> #key: Some(|op, with| #value(#argument, with)),)
+        }
+        "canonicalize" => quote!(canonicalize: &[#(|op, b| #items(#argument, b)),*],),
+        "implements" => quote!(interfaces: &[#(#e::Implementation::of(&#items)),*],),
+        "parent" => quote!(parents: &[#(<#items as #e::OpKind>::DEF),*],),
+        "terminator" => quote!(implicit_terminator: Some(<#value as #e::OpKind>::DEF),),
+        "default_dialect" => quote!(default_dialect: #value,),
+        "effects" => {
+            let effects = items.iter().map(|item| effect(e, &op.shape, item)).collect::<Result<Vec<_>>>()?;
+            quote!(effects: Some(&[#(#effects),*]),)
+        }
+        _ => {
+            let known = "parse, print, verify, verify_regions, verify_symbols, fold, canonicalize, names, implements, \
+                         effects, parent, terminator or default_dialect";
+            return Err(Error::new(key.span(), format!("expected {known}")));
+        }
+    })
+}

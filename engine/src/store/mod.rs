@@ -1,0 +1,31 @@
+//! The mutable side of the IR: ops, blocks, regions and values as rows of arena tables.
+//!
+//! Each op that is isolated from above owns a [`Body`], the tables for all that its regions hold; the op itself is a
+//! row of its parent's body. Handles are `Copy`, and are read through the body that they belong to: `op.operands(ir)`.
+//! A handle to something erased, or from another body, is caught and panics: it is a fault in the calling program,
+//! which no input can cause.
+
+mod block;
+mod body;
+mod builder;
+mod create;
+mod edit;
+mod erase;
+mod handle;
+mod op;
+mod rows;
+mod scope;
+mod snapshot;
+mod table;
+mod value;
+mod walk;
+
+pub use body::Body;
+pub(crate) use body::Event;
+pub use builder::Builder;
+pub use create::OpState;
+pub use edit::Position;
+pub use handle::{Block, Op, Region, SideTable, Value};
+pub use scope::{OpRef, Scope};
+pub use snapshot::{Mapping, Snapshot};
+pub use value::{TypeList, Use, ValueList, Values};

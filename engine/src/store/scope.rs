@@ -1,0 +1,136 @@
+//! Looking out of a body: at the ops that hold it, and at the symbols that they define.
+
+use std::sync::OnceLock;
+
+use super::{Body, Op, Region};
+use crate::{Attr, AttrKind, HashMap, Ident, Traits};
+
+/// An op with the body that it is in.
+#[derive(Clone, Copy)]
+pub struct OpRef<'a> {
+    /// The body that the op is a row of.
+    pub ir: &'a Body,
+    /// The op.
+    pub op: Op,
+}
+
+/// The symbols of each table in one body, by the table's region and the symbol's name.
+type Symbols = HashMap<(Region, Ident), Op>;
+
+/// A read-only view of one body and of all those around it. It dereferences to the body.
+///
+/// While work on sibling bodies runs in parallel, their ops' headers can be read here, but not their contents.
+pub struct Scope<'a> {
+    ir: &'a Body,
+    /// The scope of the parent body, and the op in it that owns `ir`.
+    outer: Option<(&'a Scope<'a>, Op)>,
+    symbols: OnceLock<Symbols>,
+    /// The symbols of bodies that nested references have reached, by the body's address.
+    nested: std::sync::Mutex<HashMap<usize, Symbols>>,
+}
+
+impl std::ops::Deref for Scope<'_> {
+    type Target = Body;
+
+    #[inline]
+    fn deref(&self) -> &Body {
+        self.ir
+    }
+}
+
+fn collect_symbols(ir: &Body) -> Symbols {
+    let mut symbols = Symbols::default();
+    let tables = ir.walk().filter(|op| op.has(ir, Traits::SYMBOL_TABLE)).flat_map(|op| op.local_regions(ir));
+    for region in ir.roots().chain(tables) {
+        for op in region.ops(ir) {
+            if let Some(name) = op.symbol_name(ir) {
+                symbols.entry((region, name)).or_insert(op);
+            }
+        }
+    }
+    symbols
+}
+
+impl<'a> Scope<'a> {
+    /// The scope of a body that nothing holds.
+    pub fn top(ir: &'a Body) -> Self {
+        Self::with_outer(ir, None)
+    }
+
+    pub(crate) fn with_outer(ir: &'a Body, outer: Option<(&'a Scope<'a>, Op)>) -> Self {
+        Self { ir, outer, symbols: OnceLock::new(), nested: std::sync::Mutex::default() }
+    }
+
+    /// The scope of `body`, which the op `owner` of this scope holds.
+    pub fn enter<'b>(&'b self, owner: Op, body: &'b Body) -> Scope<'b> {
+        Scope::with_outer(body, Some((self, owner)))
+    }
+
+    /// The body that this is the scope of.
+    #[inline]
+    pub fn body(&self) -> &'a Body {
+        self.ir
+    }
+
+    /// The op that holds `op`, with its scope.
+    #[inline]
+    fn step_out(&self, op: Op) -> Option<(&Scope<'a>, Op)> {
+        op.parent(self.ir).map(|parent| (self, parent)).or(self.outer)
+    }
+
+    /// The op that holds `op`, an op of this scope's body.
+    #[inline]
+    pub fn parent(&self, op: Op) -> Option<OpRef<'a>> {
+        self.step_out(op).map(|(scope, op)| OpRef { ir: scope.ir, op })
+    }
+
+    /// The op that holds `region`, a region of this scope's body.
+    #[inline]
+    pub fn region_owner(&self, region: Region) -> Option<OpRef<'a>> {
+        region.op(self.ir).map(|op| (self, op)).or(self.outer).map(|(scope, op)| OpRef { ir: scope.ir, op })
+    }
+
+    /// The ops that hold `op`, innermost first.
+    pub fn ancestors(&self, op: Op) -> impl Iterator<Item = OpRef<'a>> {
+        let steps = std::iter::successors(self.step_out(op), |&(scope, op)| scope.step_out(op));
+        steps.map(|(scope, op)| OpRef { ir: scope.ir, op })
+    }
+
+    /// The scope and region of the nearest symbol table around `op`. An unregistered op with one region may be a
+    /// table, so nothing is known past it.
+    pub(crate) fn nearest_table(&self, op: Op) -> Option<(&Scope<'a>, Region)> {
+        let (mut scope, mut op) = (self, op);
+        loop {
+            let (outer, parent) = scope.step_out(op)?;
+            if parent.has(outer.ir, Traits::SYMBOL_TABLE) {
+                return Some((scope, op.parent_region(scope.ir)?));
+            }
+            if !parent.is_registered(outer.ir) && parent.regions(outer.ir).len() == 1 {
+                return None;
+            }
+            (scope, op) = (outer, parent);
+        }
+    }
+
+    /// The op called `name` in the symbol table whose region is `table`.
+    pub(crate) fn symbol_in(&self, table: Region, name: Ident) -> Option<Op> {
+        self.symbols.get_or_init(|| collect_symbols(self.ir)).get(&(table, name)).copied()
+    }
+
+    /// The op that the symbol reference `symbol` names, seen from the op `from` of this scope's body.
+    pub fn lookup(&self, from: Op, symbol: Attr) -> Option<OpRef<'a>> {
+        let AttrKind::SymbolRef(root, nested) = symbol.kind(self.ir) else { return None };
+        let (scope, table) = self.nearest_table(from)?;
+        let mut found = OpRef { ir: scope.ir, op: scope.symbol_in(table, root)? };
+        for &name in nested {
+            let table = found.op.regions(found.ir).next().filter(|_| found.op.has(found.ir, Traits::SYMBOL_TABLE))?;
+            let ir = found.op.body(found.ir);
+            let mut bodies = scope.nested.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            let symbols = bodies.entry(std::ptr::from_ref(ir).addr()).or_insert_with(|| collect_symbols(ir));
+            found = OpRef { ir, op: *symbols.get(&(table, name))? };
+            // The verifier may not have reached that body yet, and typed accessors rely on a sound op.
+            crate::verify::check_declaration(ir, found.op).ok()?;
+        }
+        Some(found)
+    }
+}

@@ -1,0 +1,228 @@
+//! Cloning and moving IR, inside one body or between two.
+//!
+//! A [`Snapshot`] borrows nothing, so one mechanism serves both cases, and an unrolled loop reads its source once.
+
+use std::ops::Range;
+
+use super::{Block, Body, Op, OpState, Position, Region, Value};
+use crate::{Attr, HashMap, Location, OpDef, Type};
+
+/// What stands for each old value, block and op in a copy.
+#[derive(Clone, Default, Debug)]
+pub struct Mapping {
+    values: HashMap<Value, Value>,
+    blocks: HashMap<Block, Block>,
+    ops: HashMap<Op, Op>,
+}
+
+impl Mapping {
+    /// Makes later copies use `new` where the source uses `old`.
+    pub fn map(&mut self, old: Value, new: Value) {
+        self.values.insert(old, new);
+    }
+
+    /// Makes later copies branch to `new` where the source branches to `old`.
+    pub fn map_block(&mut self, old: Block, new: Block) {
+        self.blocks.insert(old, new);
+    }
+
+    /// What stands for `value`: itself, if nothing does.
+    pub fn value(&self, value: Value) -> Value {
+        self.values.get(&value).copied().unwrap_or(value)
+    }
+
+    /// What stands for `block`: itself, if nothing does.
+    pub fn block(&self, block: Block) -> Block {
+        self.blocks.get(&block).copied().unwrap_or(block)
+    }
+
+    /// The copy of `op`.
+    pub fn op(&self, op: Op) -> Option<Op> {
+        self.ops.get(&op).copied()
+    }
+}
+
+/// A record of some IR, from which any number of copies can be made in any body of the context.
+#[derive(Default)]
+pub struct Snapshot {
+    /// Each op comes after the block that holds it, and each block after its op.
+    items: Vec<Item>,
+    values: Vec<Value>,
+    types: Vec<Type>,
+    arg_locations: Vec<Location>,
+    operands: Vec<Value>,
+    successors: Vec<Block>,
+    props: Vec<Option<Attr>>,
+}
+
+enum Item {
+    Op(OpItem),
+    /// A block, its op and the index of its region unless it is at the top, its arguments and their first location.
+    Block(Block, Option<(Op, usize)>, Range<usize>, usize),
+}
+
+struct OpItem {
+    op: Op,
+    /// `None` at the top.
+    block: Option<Block>,
+    def: &'static OpDef,
+    location: Location,
+    attrs: Option<Attr>,
+    results: Range<usize>,
+    operands: Range<usize>,
+    successors: Range<usize>,
+    props: Range<usize>,
+    regions: usize,
+    body: Option<Box<Body>>,
+}
+
+fn extend<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<usize> {
+    let start = list.len();
+    list.extend(items);
+    start..list.len()
+}
+
+impl Snapshot {
+    /// Records `ops` and all that they hold.
+    pub fn of_ops(ir: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
+        let mut snapshot = Self::default();
+        ops.into_iter().for_each(|op| snapshot.add_tree(ir, op, None));
+        snapshot
+    }
+
+    /// Records the blocks of `region` and all that they hold.
+    pub fn of_region(ir: &Body, region: Region) -> Self {
+        let mut snapshot = Self::default();
+        region.blocks(ir).for_each(|block| snapshot.add_block(ir, block, None));
+        region.ops(ir).for_each(|op| snapshot.add_tree(ir, op, op.block(ir)));
+        snapshot
+    }
+
+    fn add_tree(&mut self, ir: &Body, root: Op, root_block: Option<Block>) {
+        for op in root.walk(ir) {
+            self.types.extend(op.results(ir).types());
+            self.items.push(Item::Op(OpItem {
+                op,
+                block: if op == root { root_block } else { op.block(ir) },
+                def: op.def(ir),
+                location: op.location(ir),
+                attrs: op.attr_dict(ir),
+                results: extend(&mut self.values, op.results(ir)),
+                operands: extend(&mut self.operands, op.operands(ir)),
+                successors: extend(&mut self.successors, op.successors(ir)),
+                props: extend(&mut self.props, op.props(ir).iter().copied()),
+                regions: op.local_regions(ir).len(),
+                body: ir.child(op).map(|body| Box::new(body.duplicate())),
+            }));
+            for (index, region) in op.local_regions(ir).enumerate() {
+                region.blocks(ir).for_each(|block| self.add_block(ir, block, Some((op, index))));
+            }
+        }
+    }
+
+    fn add_block(&mut self, ir: &Body, block: Block, parent: Option<(Op, usize)>) {
+        self.types.extend(block.args(ir).types());
+        let locations = extend(&mut self.arg_locations, block.args(ir).map(|arg| arg.location(ir)));
+        self.items.push(Item::Block(block, parent, extend(&mut self.values, block.args(ir)), locations.start));
+    }
+
+    /// Makes a copy of the ops of [`Self::of_ops`] at `position`, and adds it to `mapping`.
+    ///
+    /// # Panics
+    /// If the source uses a value from outside it that is neither in `mapping` nor in `ir`.
+    pub fn insert_at(&self, ir: &mut Body, position: Position, mapping: &mut Mapping) {
+        self.instantiate(ir, mapping, &mut |ir, op| ir.move_op(op, position), &mut |_, _| {
+            panic!("a snapshot of a region is copied with `append_to`")
+        });
+    }
+
+    /// Makes a copy of the blocks of [`Self::of_region`] at the end of `region`, and adds it to `mapping`.
+    ///
+    /// # Panics
+    /// If the source uses a value from outside it that is neither in `mapping` nor in `ir`.
+    pub fn append_to(&self, ir: &mut Body, region: Region, mapping: &mut Mapping) {
+        self.instantiate(ir, mapping, &mut |_, _| panic!("a snapshot of ops is copied with `insert_at`"), &mut |ir, block| {
+            ir.move_block_to_end(block, region);
+        });
+    }
+
+    fn instantiate(
+        &self,
+        ir: &mut Body,
+        mapping: &mut Mapping,
+        place_op: &mut dyn FnMut(&mut Body, Op),
+        place_block: &mut dyn FnMut(&mut Body, Block),
+    ) {
+        for item in &self.items {
+            match item {
+                Item::Op(item) => {
+                    let op = self.create_op(ir, item, mapping);
+                    match item.block {
+                        Some(block) => ir.move_op(op, Position::End(mapping.block(block))),
+                        None => place_op(ir, op),
+                    }
+                }
+                Item::Block(old, parent, args, first_location) => {
+                    let block = ir.create_block();
+                    match parent {
+                        Some((op, index)) => ir.move_block_to_end(block, mapping.ops[op].region(ir, *index)),
+                        None => place_block(ir, block),
+                    }
+                    for (arg, &location) in args.clone().zip(&self.arg_locations[*first_location..]) {
+                        mapping.map(self.values[arg], ir.add_arg(block, self.types[arg], location));
+                    }
+                    mapping.map_block(*old, block);
+                }
+            }
+        }
+        // Uses are linked last, because an op may use what a later one defines.
+        for item in &self.items {
+            let Item::Op(item) = item else { continue };
+            let op = mapping.ops[&item.op];
+            for (index, &operand) in ir.ops[op.0.index].operands.indices().zip(&self.operands[item.operands.clone()]) {
+                ir.relink_operand(index, mapping.value(operand));
+            }
+            if !item.successors.is_empty() {
+                let blocks = self.successors[item.successors.clone()].iter().map(|&block| mapping.block(block));
+                ir.set_successors(op, &blocks.collect::<smallvec::SmallVec<[Block; 2]>>());
+            }
+        }
+    }
+
+    fn create_op(&self, ir: &mut Body, item: &OpItem, mapping: &mut Mapping) -> Op {
+        let state = OpState::new(item.def).results(&self.types[item.results.clone()]);
+        let state = state.props(&self.props[item.props.clone()]).attrs(item.attrs);
+        ir.load_dialect_of(item.def);
+        let op = ir.create_unlinked(&state, item.operands.len(), item.location);
+        for _ in 0..item.regions {
+            let region = ir.create_region();
+            ir.attach_region(op, region);
+        }
+        if let Some(body) = &item.body {
+            ir.attach_body(op, Some(Box::new(body.duplicate())));
+        }
+        mapping.values.extend(self.values[item.results.clone()].iter().copied().zip(op.results(ir)));
+        mapping.ops.insert(item.op, op);
+        op
+    }
+}
+
+impl Body {
+    /// Copies `op` to `position`, using and extending `mapping`.
+    pub fn clone_op(&mut self, op: Op, position: Position, mapping: &mut Mapping) -> Op {
+        Snapshot::of_ops(self, [op]).insert_at(self, position, mapping);
+        mapping.ops[&op]
+    }
+
+    /// Moves `ops` from `source` to `position` in this body. `mapping` must give a value of this body for each that
+    /// they use from outside; the new handles are added to it.
+    pub fn move_from(&mut self, source: &mut Body, ops: &[Op], position: Position, mapping: &mut Mapping) {
+        let isolated: Vec<Op> = ops.iter().flat_map(|op| op.walk(source)).filter(|&op| source.child(op).is_some()).collect();
+        let bodies: Vec<_> = isolated.iter().map(|&op| source.take_child(op)).collect();
+        Snapshot::of_ops(source, ops.iter().copied()).insert_at(self, position, mapping);
+        for (op, body) in isolated.iter().zip(bodies) {
+            self.attach_body(mapping.ops[op], body);
+        }
+        source.erase_ops(ops);
+    }
+}
