@@ -1,1 +1,36 @@
-//! Tessir's dialects.
+//! Tessir's dialects: their ops, types and attributes, with syntax, verifiers and folds. Passes are elsewhere.
+
+pub mod affine;
+pub mod arith;
+pub mod cf;
+pub mod func;
+pub mod index;
+pub mod llvm;
+pub mod math;
+pub mod memref;
+pub mod scf;
+pub mod ub;
+pub mod vector;
+
+use tessir_engine::{DialectDef, Registry};
+
+static ALL: &[&DialectDef] = &[
+    &affine::DIALECT,
+    &arith::DIALECT,
+    &cf::DIALECT,
+    &func::DIALECT,
+    &index::DIALECT,
+    &llvm::DIALECT,
+    &math::DIALECT,
+    &memref::DIALECT,
+    &scf::DIALECT,
+    &ub::DIALECT,
+    &vector::DIALECT,
+];
+
+/// A registry of every dialect, and of no extension.
+pub fn all_dialects() -> Registry {
+    let mut registry = Registry::new();
+    ALL.iter().for_each(|dialect| _ = registry.add_dialect(dialect));
+    registry
+}

@@ -5,15 +5,33 @@ pub mod builtin;
 mod context;
 mod def;
 mod diagnostic;
+mod dominance;
+mod effects;
+mod interfaces;
 mod ir;
+mod module;
 mod registry;
+mod rewrite;
+mod store;
+mod symbols;
+pub mod syntax;
 pub mod text;
+mod verify;
 
 pub use context::Context;
 pub use def::*;
 pub use diagnostic::{Diagnostic, Result, Severity};
+pub use dominance::Dominance;
+pub use effects::{Effect, EffectKind};
+pub use interfaces::*;
 pub use ir::*;
+pub use module::Module;
 pub use registry::*;
+pub use rewrite::*;
+pub use store::*;
+pub use symbols::Visibility;
+#[doc(hidden)]
+pub use tessir_macros::declare_ops;
 pub use tessir_math as math;
 
 /// A fast hash map. Its order is arbitrary, so no output may follow it.

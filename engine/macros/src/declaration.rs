@@ -93,6 +93,11 @@ impl PropDecl {
         matches!(&self.ty, Some(syn::Type::Path(ty)) if ty.path.segments.last().is_some_and(|last| last.ident == "Flag"))
     }
 
+    /// The name under which the default's expression sees the context.
+    pub fn context_name(&self) -> Ident {
+        Ident::new("cx", self.ident.span())
+    }
+
     pub fn is_required(&self) -> bool {
         !self.optional && self.default.is_none() && !self.is_flag()
     }
@@ -165,7 +170,11 @@ impl Shape {
             bracketed!(content in input);
             return Ok(ValueDecl { ident, arity: Arity::Variadic, rule: self.parse_rule(&content)? });
         }
-        Ok(ValueDecl { ident, arity: if optional { Arity::Optional } else { Arity::Single }, rule: self.parse_rule(input)? })
+        Ok(ValueDecl {
+            ident,
+            arity: if optional { Arity::Optional } else { Arity::Single },
+            rule: self.parse_rule(input)?,
+        })
     }
 
     fn parse_prop(&self, input: ParseStream) -> Result<PropDecl> {
@@ -221,7 +230,9 @@ impl Shape {
             for ident in Punctuated::<Ident, Token![+]>::parse_separated_nonempty(input)? {
                 match shapes.iter().find(|named| named.0 == ident) {
                     Some(named) if !has_signature && shape.traits.is_empty() => shape = named.1.clone(),
-                    Some(_) => return Err(Error::new(ident.span(), "a shape comes first, and in place of a signature")),
+                    Some(_) => {
+                        return Err(Error::new(ident.span(), "a shape comes first, and in place of a signature"));
+                    }
                     None => shape.traits.push(ident),
                 }
             }
@@ -245,7 +256,8 @@ impl Shape {
     /// Adds the properties that hold segment sizes, where the groups' sizes do not follow from the total.
     fn add_segment_sizes(&mut self) {
         let (forced, same_size) = (self.take_trait("Segments"), self.take_trait("SameVariadicSize"));
-        let ambiguous = |values: &[ValueDecl]| !same_size && values.iter().filter(|value| value.arity != Arity::Single).count() > 1;
+        let ambiguous =
+            |values: &[ValueDecl]| !same_size && values.iter().filter(|value| value.arity != Arity::Single).count() > 1;
         let (operands, results) = (forced || ambiguous(&self.operands), ambiguous(&self.results));
         let mut add = |name: &str| {
             let ident = Ident::new(name, Span::call_site());

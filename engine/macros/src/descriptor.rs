@@ -1,7 +1,7 @@
 //! Writes an op's static descriptor.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Expr, Ident, Result};
 
@@ -83,9 +83,10 @@ fn groups(e: &TokenTree, values: &[ValueDecl], segments: Option<usize>) -> Token
 fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
     let (name, var) = (&prop.name, optional(prop.var));
     let ty = prop.ty.as_ref().map_or(quote!(#e::prop::I32Array), ToTokens::to_token_stream);
+    let cx = prop.context_name();
     let presence = match &prop.default {
-        Some(value) if prop.optional => quote!(OptionalDefault(|cx| <#ty as #e::Property>::make(cx, #value))),
-        Some(value) => quote!(Default(|cx| <#ty as #e::Property>::make(cx, #value))),
+        Some(value) if prop.optional => quote!(OptionalDefault(|#cx| <#ty as #e::Property>::make(#cx, #value))),
+        Some(value) => quote!(Default(|#cx| <#ty as #e::Property>::make(#cx, #value))),
         None if prop.is_required() => quote!(Required),
         None => quote!(Optional),
     };
@@ -129,7 +130,7 @@ fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<Token
     Ok(match key.to_string().as_str() {
         "parse" | "print" => quote!(),
         "verify" | "verify_regions" | "verify_symbols" | "fold" | "names" => {
-            quote_spanned!(key.span()=> #key: Some(|op, with| #value(#argument, with)),)
+            quote!(#key: Some(|op, with| #value(#argument, with)),)
         }
         "canonicalize" => quote!(canonicalize: &[#(|op, b| #items(#argument, b)),*],),
         "implements" => quote!(interfaces: &[#(#e::Implementation::of(&#items)),*],),

@@ -169,9 +169,16 @@ impl<'a> Reader<'a> {
 
     /// Checks that the format gives every operand, and every type that does not follow from others.
     fn check_complete(&self) -> Result<()> {
-        let has = |part: fn(u8) -> Part, group: usize| self.bound.contains(&part(group as u8)) || self.bound.contains(&part(ALL));
-        let lists: [(&[ValueDecl], fn(u8) -> Part); 2] = [(&self.shape.operands, Part::OperandTypes), (&self.shape.results, Part::ResultTypes)];
-        let all = || lists.iter().flat_map(|&(values, part)| values.iter().enumerate().map(move |(group, value)| (value, has(part, group))));
+        let has = |part: fn(u8) -> Part, group: usize| {
+            self.bound.contains(&part(group as u8)) || self.bound.contains(&part(ALL))
+        };
+        let lists: [(&[ValueDecl], fn(u8) -> Part); 2] =
+            [(&self.shape.operands, Part::OperandTypes), (&self.shape.results, Part::ResultTypes)];
+        let all = || {
+            lists.iter().flat_map(|&(values, part)| {
+                values.iter().enumerate().map(move |(group, value)| (value, has(part, group)))
+            })
+        };
         let is_bound = |var: u8| {
             all().any(|(value, written)| written && matches!(value.rule, Rule::Var(own) if own == var))
                 || self.shape.props.iter().any(|prop| prop.var == Some(var))
@@ -185,7 +192,9 @@ impl<'a> Reader<'a> {
         let missing = self.shape.operands.iter().enumerate().find(|&(group, _)| !has(Part::Operands, group));
         match (missing, unknown) {
             (Some((_, value)), _) => self.error(format!("the operand `{}` is not written", value.ident)),
-            (_, Some((value, _))) => self.error(format!("the type of `{}` is not written and follows from no other", value.ident)),
+            (_, Some((value, _))) => {
+                self.error(format!("the type of `{}` is not written and follows from no other", value.ident))
+            }
             _ => Ok(()),
         }
     }
@@ -265,7 +274,8 @@ impl Writer<'_> {
         let e = self.engine;
         let mut steps = Vec::new();
         for node in nodes {
-            let is_flag = |part: &Part| matches!(part, Part::Prop(slot) if self.reader.shape.props[usize::from(*slot)].is_flag());
+            let is_flag =
+                |part: &Part| matches!(part, Part::Prop(slot) if self.reader.shape.props[usize::from(*slot)].is_flag());
             let spaced = self.wants_space || !self.after_punctuation;
             let mut value = |step: TokenStream| {
                 steps.extend(spaced.then(|| quote!(Space)));
@@ -299,7 +309,8 @@ impl Writer<'_> {
                     continue;
                 }
                 Node::Optional { then, otherwise, anchor } => {
-                    let anchors: Vec<_> = Self::anchors(&then[*anchor]).into_iter().map(|part| self.part(part)).collect();
+                    let anchors: Vec<_> =
+                        Self::anchors(&then[*anchor]).into_iter().map(|part| self.part(part)).collect();
                     let (then, otherwise) = (self.steps(then, true)?, self.steps(otherwise, false)?);
                     steps.push(quote!(Optional { anchors: &[#(#anchors),*], then: #then, otherwise: #otherwise }));
                     continue;
@@ -307,7 +318,8 @@ impl Writer<'_> {
                 Node::Oilist(clauses) => {
                     let mut compiled = Vec::new();
                     for clause in clauses {
-                        let anchors: Vec<_> = clause.iter().flat_map(Self::anchors).map(|part| self.part(part)).collect();
+                        let anchors: Vec<_> =
+                            clause.iter().flat_map(Self::anchors).map(|part| self.part(part)).collect();
                         let steps = self.steps(clause, true)?;
                         compiled.push(quote!((&[#(#anchors),*], #steps)));
                     }
@@ -329,7 +341,11 @@ pub fn compile(engine: &TokenTree, shape: &Shape, literal: &LitStr) -> Result<To
     }
     reader.check_complete()?;
     let steps = Writer { engine, reader: &reader, wants_space: true, after_punctuation: false }.steps(&nodes, false)?;
-    let written = reader.bound.iter().filter_map(|part| if let Part::Prop(slot) = part { Some(usize::from(*slot)) } else { None });
-    let elided = written.chain(shape.operand_segments).chain(shape.result_segments).fold(0u64, |mask, slot| mask | 1 << slot);
+    let written = reader
+        .bound
+        .iter()
+        .filter_map(|part| if let Part::Prop(slot) = part { Some(usize::from(*slot)) } else { None });
+    let elided =
+        written.chain(shape.operand_segments).chain(shape.result_segments).fold(0u64, |mask, slot| mask | 1 << slot);
     Ok(quote!(#engine::Syntax::Format(#engine::syntax::Format { steps: #steps, elided: #elided })))
 }

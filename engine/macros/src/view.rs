@@ -58,7 +58,8 @@ fn value_accessors(e: &TokenTree, values: &[ValueDecl], are_operands: bool) -> T
             Arity::Optional => (quote!(Option<#e::Value>), quote!(self.0.#group_of(ir, #group).get(0))),
             Arity::Variadic => (quote!(#e::Values<'_>), quote!(self.0.#group_of(ir, #group))),
         };
-        let (constant, constant_doc) = (constant_case(&value.ident), format!("The group of the operand `{}`.", value.ident));
+        let (constant, constant_doc) =
+            (constant_case(&value.ident), format!("The group of the operand `{}`.", value.ident));
         let constant = are_operands.then(|| quote!(#[doc = #constant_doc] pub const #constant: usize = #group;));
         quote!(#constant #[doc = #doc] #[inline] pub fn #name(self, ir: &#e::Body) -> #ty { #read })
     });
@@ -70,7 +71,8 @@ fn prop_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
         let ty = prop.ty.as_ref()?;
         let (name, constant) = (method_name(&prop.ident), constant_case(&prop.ident));
         let setter = format_ident!("set_{}", snake_case(&prop.ident));
-        let [doc, set_doc, slot_doc] = ["The", "Sets the", "The slot of the"].map(|start| format!("{start} property `{}`.", prop.name));
+        let [doc, set_doc, slot_doc] =
+            ["The", "Sets the", "The slot of the"].map(|start| format!("{start} property `{}`.", prop.name));
         let value = quote!(<#ty as #e::Property>::Value<'_>);
         let stored = quote!(self.0.prop(ir, #slot));
         let read_attr = quote!(|attr| #e::read_prop::<#ty>(ir, Some(attr)));
@@ -78,11 +80,13 @@ fn prop_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
         let (value, read, write) = match &prop.default {
             _ if prop.is_flag() => (quote!(bool), quote!(#stored.is_some()), quote!(value.then_some(#e::Attr::UNIT))),
             Some(default) => {
-                let cx = Ident::new("cx", Span::call_site());
+                let cx = prop.context_name();
                 let read = quote!(#stored.map_or_else(|| { let #cx = ir.context(); _ = #cx; #default }, #read_attr));
                 (value, read, quote!(Some(#make)))
             }
-            None if prop.optional => (quote!(Option<#value>), quote!(#stored.map(#read_attr)), quote!(value.map(|value| #make))),
+            None if prop.optional => {
+                (quote!(Option<#value>), quote!(#stored.map(#read_attr)), quote!(value.map(|value| #make)))
+            }
             None => (value, quote!(#e::read_prop::<#ty>(ir, #stored)), quote!(Some(#make))),
         };
         Some(quote! {
@@ -168,19 +172,20 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             Rule::Constraint(_) => None,
             Rule::Fixed(path) => Some(quote!(#e::#path)),
             Rule::Var(var) => bound_type(e, shape, *var),
-            Rule::Derived(var, derive) => {
-                bound_type(e, shape, *var).map(|ty| quote!(#derive(builder, #ty).expect("the result's type follows from the operand's")))
-            }
+            Rule::Derived(var, derive) => bound_type(e, shape, *var)
+                .map(|ty| quote!(#derive(builder, #ty).expect("the result's type follows from the operand's"))),
         };
         let name = format_ident!("{}_type", snake_case(&result.ident));
         results.push(inferred.map_or_else(|| param(name, result.arity, quote!(#e::Type)), |ty| (Arity::Single, ty)));
     }
-    let operands: Vec<_> = shape.operands.iter().map(|value| param(method_name(&value.ident), value.arity, quote!(#e::Value))).collect();
+    let operands: Vec<_> =
+        shape.operands.iter().map(|value| param(method_name(&value.ident), value.arity, quote!(#e::Value))).collect();
     let mut props = Vec::new();
     for (slot, prop) in shape.props.iter().enumerate() {
         props.push(match &prop.ty {
             Some(ty) if prop.is_required() => {
-                let (_, name) = param(method_name(&prop.ident), Arity::Single, quote!(<#ty as #e::Property>::Value<'_>));
+                let (_, name) =
+                    param(method_name(&prop.ident), Arity::Single, quote!(<#ty as #e::Property>::Value<'_>));
                 quote!(Some(<#ty as #e::Property>::make(builder, #name)))
             }
             Some(_) => quote!(None),
@@ -188,9 +193,14 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
         });
     }
     let arity = |variadic| if variadic { Arity::Variadic } else { Arity::Single };
-    let successors: Vec<_> = shape.successors.iter().map(|block| param(method_name(&block.ident), arity(block.variadic), quote!(#e::Block))).collect();
+    let successors: Vec<_> = shape
+        .successors
+        .iter()
+        .map(|block| param(method_name(&block.ident), arity(block.variadic), quote!(#e::Block)))
+        .collect();
     let regions = shape.regions.split_last().filter(|(last, _)| last.variadic).map(|(last, fixed)| {
-        let ((_, count), fixed) = (param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize)), fixed.len());
+        let ((_, count), fixed) =
+            (param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize)), fixed.len());
         quote!(.regions([#fixed, #count].iter().sum()))
     });
     let (operands, results) = (gather(&quote!(#e::ValueList), &operands), gather(&quote!(#e::TypeList), &results));

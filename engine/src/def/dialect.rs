@@ -81,6 +81,8 @@ impl DialectDef {
     /// The end of an error about an op of this dialect when it is not registered.
     pub(crate) fn how_to_register(&self) -> String {
         let name = self.name;
-        format!("belongs to the dialect '{name}', which is not registered; call `registry.add_dialect(&{name}::DIALECT)`")
+        format!(
+            "belongs to the dialect '{name}', which is not registered; call `registry.add_dialect(&{name}::DIALECT)`"
+        )
     }
 }

@@ -31,7 +31,8 @@ impl Keywords {
                 p.expected(&format!("one of {}", self.cases.iter().map(|case| case.0).collect::<Vec<_>>().join(", ")))
             })?;
             p.advance();
-            let separator = self.separator.map(|text| if text.contains('|') { TokenKind::VerticalBar } else { TokenKind::Comma });
+            let separator =
+                self.separator.map(|text| if text.contains('|') { TokenKind::VerticalBar } else { TokenKind::Comma });
             if !separator.is_some_and(|separator| p.eat(separator)) {
                 return Ok(bits);
             }

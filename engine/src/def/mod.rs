@@ -1,6 +1,7 @@
 //! Static descriptors of dialects and of their ops, types and attributes. A descriptor's address is its identity.
 
 pub mod constraint;
+mod declare;
 mod dialect;
 mod element;
 mod enums;
@@ -9,15 +10,18 @@ mod op;
 mod property;
 mod traits;
 
+pub use constraint::TypeConstraint;
 pub use dialect::DialectDef;
 pub use element::{AttrDef, TypeDef};
+pub use enums::Keywords;
 pub use interface::{Implementation, Interface, InterfaceDef, InterfaceKey, Promise, Subject};
-pub use op::{Arity, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef, ValueGroups, segment_sizes};
+pub use op::{
+    Arity, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef, ValueGroups,
+    segment_sizes,
+};
 pub(crate) use op::{MAX_TYPE_VARS, RewriteFn, UNREGISTERED};
 pub use property::{Presence, PropDef, PropKind, Property, prop, read_prop};
 pub use traits::Traits;
-pub use constraint::TypeConstraint;
-pub use enums::Keywords;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 

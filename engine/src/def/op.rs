@@ -194,7 +194,12 @@ impl ValueGroups {
 
     /// The positions of `group` among `total` values. It may pass `total` only in an op that does not verify.
     #[inline]
-    pub(crate) fn range<'a>(&self, group: usize, total: usize, sizes: impl FnOnce(usize) -> Option<&'a [i32]>) -> Range<usize> {
+    pub(crate) fn range<'a>(
+        &self,
+        group: usize,
+        total: usize,
+        sizes: impl FnOnce(usize) -> Option<&'a [i32]>,
+    ) -> Range<usize> {
         if let Some(slot) = self.segment_slot() {
             let sizes = sizes(slot).unwrap_or_default();
             let start: usize = sizes.iter().take(group).map(|&size| size.max(0) as usize).sum();

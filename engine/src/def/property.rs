@@ -173,7 +173,8 @@ fn parse_list<T: TryFrom<i64>>(p: &mut Parser<'_>) -> Result<smallvec::SmallVec<
             p.expect(TokenKind::Comma)?;
         }
         let offset = p.offset();
-        values.push(T::try_from(p.integer()?).map_err(|_| p.error_at(offset, "this integer is too large for the list"))?);
+        values
+            .push(T::try_from(p.integer()?).map_err(|_| p.error_at(offset, "this integer is too large for the list"))?);
     }
     Ok(values)
 }

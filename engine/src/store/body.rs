@@ -148,6 +148,16 @@ impl Body {
         self.ops.live().map(|(key, _)| Op(key))
     }
 
+    /// Every region, in no particular order.
+    pub(crate) fn live_regions(&self) -> impl Iterator<Item = Region> {
+        self.regions.live().map(|(key, _)| Region(key))
+    }
+
+    /// Whether this body or one inside it has been edited since it was last verified.
+    pub(crate) fn has_changes(&self) -> bool {
+        self.changed || self.children().any(|child| crate::recurse(|| child.has_changes()))
+    }
+
     /// Every value, in no particular order.
     pub(crate) fn live_values(&self) -> impl Iterator<Item = Value> {
         self.values.live().map(|(key, _)| Value(key))
@@ -252,7 +262,8 @@ impl Body {
         if let Some(children) = &self.children {
             let copies = copy.children.insert(SlotMap::with_key());
             for key in copy.controls.iter_mut().filter_map(|control| control.body.as_mut()) {
-                *key = copies.insert(children[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
+                *key =
+                    copies.insert(children[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
             }
         }
         copy

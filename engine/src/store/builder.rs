@@ -78,7 +78,10 @@ impl<'a> Builder<'a> {
         if self.view.has(state.def.dialect()) {
             return Ok(self.build(state));
         }
-        Err(Diagnostic::error(self.location, format!("'{}' op {}", state.def.name(), state.def.dialect().how_to_register())))
+        Err(Diagnostic::error(
+            self.location,
+            format!("'{}' op {}", state.def.name(), state.def.dialect().how_to_register()),
+        ))
     }
 
     /// Builds the constant `attr` of type `ty` in the way of `dialect`, if that has one.

@@ -316,7 +316,8 @@ impl Body {
             return self.set_prop(op, slot, value);
         }
         let kept = op.attrs(self).iter().copied().filter(|entry| !entry.name.is(self, name));
-        let entries: SmallVec<[NamedAttr; 8]> = kept.chain(value.map(|value| NamedAttr::new(self, name, value))).collect();
+        let entries: SmallVec<[NamedAttr; 8]> =
+            kept.chain(value.map(|value| NamedAttr::new(self, name, value))).collect();
         self.set_attr_dict(op, Some(Attr::dict(self, &entries)));
     }
 

@@ -61,7 +61,9 @@ impl Body {
         let mut blocks = smallvec::SmallVec::<[Block; 8]>::from_slice(top_blocks);
         let (mut seen_ops, mut seen_blocks) = (0, 0);
         while seen_ops < ops.len() || seen_blocks < blocks.len() {
-            blocks.extend(ops[seen_ops..].iter().flat_map(|op| op.local_regions(self)).flat_map(|region| region.blocks(self)));
+            blocks.extend(
+                ops[seen_ops..].iter().flat_map(|op| op.local_regions(self)).flat_map(|region| region.blocks(self)),
+            );
             seen_ops = ops.len();
             ops.extend(blocks[seen_blocks..].iter().flat_map(|block| block.ops(self)));
             seen_blocks = blocks.len();

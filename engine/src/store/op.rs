@@ -37,7 +37,8 @@ impl Op {
     }
 
     pub(crate) fn name_bytes(self, ir: &Body) -> &[u8] {
-        let unregistered = if self.is_registered(ir) { None } else { self.prop(ir, 0).and_then(|name| name.as_string(ir)) };
+        let unregistered =
+            if self.is_registered(ir) { None } else { self.prop(ir, 0).and_then(|name| name.as_string(ir)) };
         unregistered.map_or(self.def(ir).name().as_bytes(), |name| name.bytes(ir))
     }
 
@@ -168,7 +169,8 @@ impl Op {
     /// The results that the op's declaration lists at `group`.
     pub fn result_group(self, ir: &Body, group: usize) -> Values<'_> {
         let row = ir.ops.get(self.0);
-        let range = row.def.results.range(group, row.results.len as usize, |slot| self.prop(ir, slot)?.as_i32_array(ir));
+        let range =
+            row.def.results.range(group, row.results.len as usize, |slot| self.prop(ir, slot)?.as_i32_array(ir));
         self.results(ir).slice(range)
     }
 

@@ -141,9 +141,14 @@ impl Snapshot {
     /// # Panics
     /// If the source uses a value from outside it that is neither in `mapping` nor in `ir`.
     pub fn append_to(&self, ir: &mut Body, region: Region, mapping: &mut Mapping) {
-        self.instantiate(ir, mapping, &mut |_, _| panic!("a snapshot of ops is copied with `insert_at`"), &mut |ir, block| {
-            ir.move_block_to_end(block, region);
-        });
+        self.instantiate(
+            ir,
+            mapping,
+            &mut |_, _| panic!("a snapshot of ops is copied with `insert_at`"),
+            &mut |ir, block| {
+                ir.move_block_to_end(block, region);
+            },
+        );
     }
 
     fn instantiate(
@@ -217,7 +222,8 @@ impl Body {
     /// Moves `ops` from `source` to `position` in this body. `mapping` must give a value of this body for each that
     /// they use from outside; the new handles are added to it.
     pub fn move_from(&mut self, source: &mut Body, ops: &[Op], position: Position, mapping: &mut Mapping) {
-        let isolated: Vec<Op> = ops.iter().flat_map(|op| op.walk(source)).filter(|&op| source.child(op).is_some()).collect();
+        let isolated: Vec<Op> =
+            ops.iter().flat_map(|op| op.walk(source)).filter(|&op| source.child(op).is_some()).collect();
         let bodies: Vec<_> = isolated.iter().map(|&op| source.take_child(op)).collect();
         Snapshot::of_ops(source, ops.iter().copied()).insert_at(self, position, mapping);
         for (op, body) in isolated.iter().zip(bodies) {

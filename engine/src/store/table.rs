@@ -153,7 +153,9 @@ impl<T: Row> Table<T> {
 #[cold]
 #[track_caller]
 fn stale(what: &str) -> ! {
-    panic!("this {what} was erased, or belongs to another body; reach the contents of an isolated op with `op.body(ir)`")
+    panic!(
+        "this {what} was erased, or belongs to another body; reach the contents of an isolated op with `op.body(ir)`"
+    )
 }
 
 impl<T> Index<u32> for Table<T> {

@@ -109,6 +109,13 @@ impl<'s> Parser<'s> {
         self.kind() == kind
     }
 
+    /// Whether the token after the current one is of this kind.
+    pub fn next_is(&self, kind: TokenKind) -> bool {
+        let mut lexer = self.lexer;
+        lexer.advance();
+        lexer.token.kind == kind
+    }
+
     /// Moves past the current token if it is of this kind.
     #[inline]
     pub fn eat(&mut self, kind: TokenKind) -> bool {

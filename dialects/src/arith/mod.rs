@@ -1,0 +1,6 @@
+//! The `arith` dialect.
+
+use tessir_engine::DialectDef;
+
+/// The dialect's descriptor.
+pub static DIALECT: DialectDef = DialectDef::new("arith").partial();

@@ -1,0 +1,6 @@
+//! The `math` dialect.
+
+use tessir_engine::DialectDef;
+
+/// The dialect's descriptor.
+pub static DIALECT: DialectDef = DialectDef::new("math").partial();

@@ -1,0 +1,63 @@
+//! The interfaces through which the engine and generic passes know ops.
+
+use std::ops::Range;
+
+use crate::{Attr, Body, Builder, Context, FunctionType, Op, Type, Value, interface};
+
+/// For a dialect: builds a constant of a type, so that folds of its ops can give attributes.
+pub struct MaterializeConstant(pub fn(&mut Builder<'_>, Attr, Type) -> Option<Value>);
+
+/// For a terminator that passes operands to its successors. The verifier checks their types.
+pub struct Branch {
+    /// The positions of the operands that go to the successor at an index. They fill its last arguments.
+    pub operands: fn(&Body, Op, usize) -> Range<usize>,
+    /// Sets the operands that go to the successor at an index.
+    pub set_operands: fn(&mut Body, Op, usize, &[Value]),
+    /// The index of the successor that is taken, if the given constants of values decide it.
+    pub taken: fn(&Body, Op, &Constants<'_>) -> Option<usize>,
+}
+
+/// Gives the constant that a value is known or assumed to be.
+pub type Constants<'a> = dyn Fn(Value) -> Option<Attr> + 'a;
+
+/// For an op whose first region is the body of a function, or is empty in a declaration. The verifier checks the
+/// body's arguments, and the attributes `arg_attrs` and `res_attrs`, against the signature.
+pub struct Function {
+    /// The types of the arguments and results.
+    pub signature: for<'a> fn(&'a Body, Op) -> FunctionType<'a>,
+}
+
+/// What a call calls.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Callee {
+    /// The function that a symbol reference names.
+    Symbol(Attr),
+    /// The function that a value holds.
+    Value(Value),
+}
+
+/// For an op that calls a function, and has its results.
+pub struct Call {
+    /// What it calls.
+    pub callee: fn(&Body, Op) -> Callee,
+    /// The positions of the operands that are the arguments.
+    pub arguments: fn(&Body, Op) -> Range<usize>,
+}
+
+/// For an op that converts values: whether it can convert these types to those. The verifier checks that it can, and
+/// a cast to the same types folds away.
+pub struct Cast(pub fn(&Context, &[Type], &[Type]) -> bool);
+
+/// For an op that is speculatable only in some cases, such as a division by a constant: whether this is one.
+pub struct Speculation(pub fn(&Body, Op) -> bool);
+
+/// For an op whose effects its declaration cannot list: reports each of them.
+pub struct MemoryEffects(pub fn(&Body, Op, &mut dyn FnMut(crate::Effect)));
+
+interface!(MaterializeConstant);
+interface!(Branch);
+interface!(Function);
+interface!(Call);
+interface!(Cast);
+interface!(Speculation);
+interface!(MemoryEffects);

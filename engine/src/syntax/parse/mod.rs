@@ -1,0 +1,329 @@
+//! Reading ops.
+//!
+//! One serial pass reads the file's outline and skims over the bodies of isolated ops, which are then read in
+//! parallel. If anything fails, the file is read again serially, so an error never depends on the split.
+
+mod defer;
+mod file;
+mod names;
+mod op;
+mod region;
+
+use smallvec::SmallVec;
+
+pub use file::ParseOptions;
+pub(crate) use file::parse_file;
+
+use crate::text::{Parser, TokenKind};
+use crate::{Attr, Block, Body, Location, NamedAttr, OpDef, Region, Result, Type, TypeList, Value};
+
+/// Reads the parts of ops. It dereferences to the [`Parser`] of tokens, types and attributes.
+pub struct OpParser<'s> {
+    text: Parser<'s>,
+    scope: BodyScope<'s>,
+    /// The dialect of op names that have no prefix.
+    default_dialect: &'static str,
+    /// Present while bodies may be left for later.
+    skimmer: Option<defer::Skimmer>,
+    /// Whether a location names an alias that is defined later.
+    has_pending_locations: bool,
+    spare_names: Vec<names::Names<'s>>,
+}
+
+/// The body being filled, and the names that its text has given.
+struct BodyScope<'s> {
+    ir: Box<Body>,
+    names: names::Names<'s>,
+    jobs: Vec<defer::Job>,
+}
+
+/// A use of a value whose type is not yet known: `%name` or `%name#1`.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    offset: usize,
+    len: u32,
+    result: u32,
+}
+
+impl Operand {
+    /// Where it is in the text.
+    pub fn offset(self) -> usize {
+        self.offset
+    }
+}
+
+/// Operands that need no allocation while they are few.
+pub type OperandList = SmallVec<[Operand; 4]>;
+
+/// Arguments that need no allocation while they are few.
+pub type ArgumentList = SmallVec<[Argument; 4]>;
+
+/// An argument of a region's first block that an op's syntax names.
+#[derive(Clone, Copy, Debug)]
+pub struct Argument {
+    name: Operand,
+    location: Location,
+    /// Its type: `none`, until the syntax or the op's parser gives one.
+    pub ty: Type,
+    /// The dictionary after its type.
+    pub attrs: Option<Attr>,
+}
+
+/// The op that a parser is putting together.
+pub struct ParsedOp {
+    def: &'static OpDef,
+    location: Location,
+    /// The operands so far.
+    pub operands: SmallVec<[Value; 8]>,
+    /// The results' types so far.
+    pub results: TypeList,
+    /// The successors so far.
+    pub successors: SmallVec<[Block; 2]>,
+    /// The entries of its attribute dictionary. Those that name properties become properties.
+    pub attrs: Vec<NamedAttr>,
+    props: SmallVec<[Option<Attr>; 8]>,
+    regions: SmallVec<[Region; 2]>,
+    body: Option<Box<Body>>,
+    deferred: Option<Box<defer::Skipped>>,
+}
+
+impl ParsedOp {
+    /// The op's kind.
+    pub fn def(&self) -> &'static OpDef {
+        self.def
+    }
+
+    /// The location of the op's name.
+    pub fn location(&self) -> Location {
+        self.location
+    }
+
+    /// Sets the property in `slot`, such as `ConstantOp::VALUE`.
+    #[inline]
+    pub fn set(&mut self, slot: usize, value: Attr) {
+        self.props[slot] = Some(value);
+    }
+
+    /// The property in `slot`, if [`Self::set`] has set it.
+    pub fn get(&self, slot: usize) -> Option<Attr> {
+        self.props[slot]
+    }
+
+    /// Says how many operands each declared group has, for an op with several groups of varying size.
+    pub fn set_segments(&mut self, cx: &crate::Context, sizes: &[usize]) {
+        if let Some(slot) = self.def.operands.segment_slot() {
+            self.set(slot, Attr::i32_array(cx, &sizes.iter().map(|&size| size as i32).collect::<SmallVec<[i32; 8]>>()));
+        }
+    }
+}
+
+impl<'s> std::ops::Deref for OpParser<'s> {
+    type Target = Parser<'s>;
+
+    #[inline]
+    fn deref(&self) -> &Parser<'s> {
+        &self.text
+    }
+}
+
+impl std::ops::DerefMut for OpParser<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.text
+    }
+}
+
+impl<'s> OpParser<'s> {
+    fn new(text: Parser<'s>, ir: Box<Body>) -> Self {
+        let scope = BodyScope { ir, names: names::Names::default(), jobs: Vec::new() };
+        Self {
+            text,
+            scope,
+            default_dialect: "builtin",
+            skimmer: None,
+            has_pending_locations: false,
+            spare_names: Vec::new(),
+        }
+    }
+
+    /// The body that the op goes into, in which resolved operands can be looked at. Nothing in it is verified.
+    pub fn ir(&self) -> &Body {
+        &self.scope.ir
+    }
+
+    /// Reads `open`, any number of items with commas between them, and `close`.
+    #[inline]
+    pub fn list(&mut self, open: TokenKind, close: TokenKind, mut item: impl FnMut(&mut Self) -> Result) -> Result {
+        self.expect(open)?;
+        if self.eat(close) {
+            return Ok(());
+        }
+        item(self)?;
+        while self.eat(TokenKind::Comma) {
+            item(self)?;
+        }
+        self.expect(close)
+    }
+
+    /// Whether the current token starts an operand.
+    #[inline]
+    pub fn at_operand(&self) -> bool {
+        self.at(TokenKind::PercentIdent)
+    }
+
+    /// Reads `%name`, as it is defined.
+    #[inline]
+    fn value_name(&mut self) -> Result<Operand> {
+        let token = self.token();
+        if !self.eat(TokenKind::PercentIdent) {
+            return Err(self.expected("a value such as `%0`"));
+        }
+        Ok(Operand { offset: token.start, len: (token.end - token.start) as u32, result: 0 })
+    }
+
+    /// Reads `%name` or `%name#1`.
+    #[inline]
+    pub fn operand(&mut self) -> Result<Operand> {
+        let mut operand = self.value_name()?;
+        if self.at(TokenKind::HashIdent) {
+            let number = str::from_utf8(&self.text.text()[1..]).ok().and_then(|digits| digits.parse().ok());
+            operand.result = number.ok_or_else(|| self.expected("a result number such as `#1`"))?;
+            self.advance();
+        }
+        Ok(operand)
+    }
+
+    /// Whether two operands name the same value.
+    pub fn is_same_operand(&self, first: Operand, second: Operand) -> bool {
+        self.operand_name(first) == self.operand_name(second)
+    }
+
+    /// An operand's name and result number, which together identify its value.
+    #[inline]
+    pub fn operand_name(&self, operand: Operand) -> (&'s [u8], u32) {
+        (&self.source().text[operand.offset..][..operand.len as usize], operand.result)
+    }
+
+    /// Reads any number of operands with commas between them.
+    #[inline]
+    pub fn operand_list(&mut self) -> Result<OperandList> {
+        let mut operands = OperandList::new();
+        while if operands.is_empty() { self.at_operand() } else { self.eat(TokenKind::Comma) } {
+            operands.push(self.operand()?);
+        }
+        Ok(operands)
+    }
+
+    /// Reads `open`, any number of operands, and `close`.
+    pub fn operands_in(&mut self, open: TokenKind, close: TokenKind) -> Result<OperandList> {
+        self.expect(open)?;
+        let operands = self.operand_list()?;
+        self.expect(close)?;
+        Ok(operands)
+    }
+
+    /// Adds `operands`, all of type `ty`, to `op`.
+    #[inline]
+    pub fn add_operands(&mut self, op: &mut ParsedOp, operands: &[Operand], ty: Type) -> Result {
+        for &operand in operands {
+            op.operands.push(self.resolve(operand, ty)?);
+        }
+        Ok(())
+    }
+
+    /// Adds `operands`, with one of `types` each, to `op`.
+    #[inline]
+    pub fn add_typed_operands(&mut self, op: &mut ParsedOp, operands: &[Operand], types: &[Type]) -> Result {
+        if operands.len() != types.len() {
+            let message =
+                format!("expected {} operand types, one for each operand, found {}", operands.len(), types.len());
+            return Err(crate::Diagnostic::error(op.location, message));
+        }
+        operands.iter().zip(types).try_for_each(|(&operand, &ty)| self.add_operands(op, &[operand], ty))
+    }
+
+    /// Reads `: type`.
+    #[inline]
+    pub fn colon_type(&mut self) -> Result<Type> {
+        self.expect(TokenKind::Colon)?;
+        self.ty()
+    }
+
+    /// Reads `-> type` or `-> (types)`, if it is there.
+    pub fn optional_arrow_types(&mut self) -> Result<TypeList> {
+        let mut types = TypeList::new();
+        if self.eat(TokenKind::Arrow) {
+            self.result_types(&mut types)?;
+        }
+        Ok(types)
+    }
+
+    /// Reads the op's attribute dictionary, if it is there.
+    #[inline]
+    pub fn op_attrs(&mut self, op: &mut ParsedOp) -> Result {
+        if self.at(TokenKind::LBrace) { self.attr_dict(&mut op.attrs) } else { Ok(()) }
+    }
+
+    /// Reads `attributes {...}`, if it is there.
+    pub fn op_attrs_with_keyword(&mut self, op: &mut ParsedOp) -> Result {
+        if self.eat_keyword("attributes") { self.attr_dict(&mut op.attrs) } else { Ok(()) }
+    }
+
+    /// Reads a dictionary, if one is there and is not empty.
+    pub fn optional_dict(&mut self) -> Result<Option<Attr>> {
+        let mut entries = Vec::new();
+        if self.at(TokenKind::LBrace) {
+            self.attr_dict(&mut entries)?;
+        }
+        Ok((!entries.is_empty()).then(|| Attr::dict(self, &entries)))
+    }
+
+    /// Reads `loc(...)`, if it is there.
+    #[inline]
+    pub(super) fn optional_location(&mut self) -> Result<Option<Location>> {
+        let location = self.trailing_location()?;
+        self.has_pending_locations |= location.is_some_and(|location| location.pending_offset().is_some());
+        Ok(location)
+    }
+
+    /// Reads `%name`, an argument of type `ty`.
+    pub fn argument(&mut self, ty: Type) -> Result<Argument> {
+        let (location, name) = (self.location(), self.value_name()?);
+        Ok(Argument { name, ty, attrs: None, location: self.optional_location()?.unwrap_or(location) })
+    }
+
+    /// Reads `%name: type`, and a dictionary after it if `with_attrs` allows one.
+    pub fn typed_argument(&mut self, with_attrs: bool) -> Result<Argument> {
+        let (location, name, ty) = (self.location(), self.value_name()?, self.colon_type()?);
+        let attrs = if with_attrs { self.optional_dict()? } else { None };
+        Ok(Argument { name, ty, attrs, location: self.optional_location()?.unwrap_or(location) })
+    }
+
+    /// Reads `(%argument = %operand, ...)`. The arguments have no types yet.
+    pub fn assignments(&mut self) -> Result<(ArgumentList, OperandList)> {
+        let (mut arguments, mut operands) = (ArgumentList::new(), OperandList::new());
+        self.list(TokenKind::LParen, TokenKind::RParen, |p| {
+            arguments.push(p.argument(Type::NONE)?);
+            p.expect(TokenKind::Equal)?;
+            operands.push(p.operand()?);
+            Ok(())
+        })?;
+        Ok((arguments, operands))
+    }
+
+    /// Reads `^block` or `^block(%a, %b : t, u)`, adds both to `op`, and returns the number of operands.
+    pub fn successor_with_operands(&mut self, op: &mut ParsedOp) -> Result<usize> {
+        op.successors.push(self.successor()?);
+        if !self.eat(TokenKind::LParen) {
+            return Ok(0);
+        }
+        let (operands, mut types) = (self.operand_list()?, TypeList::new());
+        if !operands.is_empty() {
+            self.expect(TokenKind::Colon)?;
+            self.type_list(&mut types)?;
+        }
+        self.expect(TokenKind::RParen)?;
+        self.add_typed_operands(op, &operands, &types)?;
+        Ok(operands.len())
+    }
+}

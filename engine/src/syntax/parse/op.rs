@@ -1,0 +1,260 @@
+//! Reading one op, in the generic form or in its own.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{OpParser, Operand, ParsedOp};
+use crate::def::UNREGISTERED;
+use crate::text::TokenKind;
+use crate::{Attr, Block, Diagnostic, LoadReason, Location, Op, OpDef, OpState, Position, Result, Syntax, Traits};
+
+impl ParsedOp {
+    #[inline]
+    fn new(def: &'static OpDef, location: Location) -> Self {
+        Self {
+            def,
+            location,
+            operands: SmallVec::new(),
+            results: SmallVec::new(),
+            successors: SmallVec::new(),
+            attrs: Vec::new(),
+            props: smallvec![None; def.props.len()],
+            regions: SmallVec::new(),
+            body: None,
+            deferred: None,
+        }
+    }
+
+    /// The slot of the property `name`. Segment sizes also have an older name.
+    fn slot(&self, name: &[u8]) -> Option<usize> {
+        match name {
+            b"operand_segment_sizes" => self.def.operands.segment_slot(),
+            b"result_segment_sizes" => self.def.results.segment_slot(),
+            _ => self.def.prop_slot(name),
+        }
+    }
+}
+
+impl OpParser<'_> {
+    /// Reads an op with its results' names, and appends it to `block`.
+    pub(super) fn parse_op(&mut self, block: Block) -> Result {
+        let start = self.offset();
+        let mut names = SmallVec::<[(Operand, u32); 2]>::new();
+        if self.at_operand() {
+            while names.is_empty() || self.eat(TokenKind::Comma) {
+                let name = self.value_name()?;
+                names.push((name, if self.eat(TokenKind::Colon) { self.result_count()? } else { 1 }));
+            }
+            self.expect(TokenKind::Equal)?;
+        }
+        let location = self.location();
+        let generic = self.at(TokenKind::String);
+        let mut parsed = if generic { self.generic_name()? } else { ParsedOp::new(self.custom_name()?, location) };
+        if generic {
+            self.generic_op(&mut parsed)?
+        } else {
+            self.custom_op(&mut parsed)?
+        }
+        let location = self.optional_location()?.unwrap_or(location);
+        let named: usize = names.iter().map(|name| name.1 as usize).sum();
+        if named != parsed.results.len() && !names.is_empty() {
+            return Err(
+                self.error_at(start, format!("the op has {} results, but {named} are named", parsed.results.len()))
+            );
+        }
+        let op = self.finish(&mut parsed, location);
+        self.scope.ir.move_op(op, Position::End(block));
+        let mut position = 0;
+        for &(name, count) in &names {
+            self.define(name, op.result_at(&self.scope.ir, position), count)?;
+            position += count as usize;
+        }
+        Ok(())
+    }
+
+    fn result_count(&mut self) -> Result<u32> {
+        let (offset, count) = (self.offset(), self.integer()?);
+        let count = u32::try_from(count).ok().filter(|&count| count > 0);
+        count.ok_or_else(|| self.error_at(offset, "expected a number of results, at least 1"))
+    }
+
+    /// The op with the full name `name`, loading its dialect if need be.
+    #[inline]
+    fn find_op(&mut self, name: &[u8], location: Location) -> Result<Option<&'static OpDef>> {
+        if let Some(def) = self.view.op(name) {
+            return Ok(Some(def));
+        }
+        let cx = self.cx();
+        let loaded = self.view.load(cx, dialect_of(name), LoadReason::Parsed);
+        Ok(loaded.map_err(|error| Diagnostic::error(location, error.to_string()))?.and_then(|_| self.view.op(name)))
+    }
+
+    #[inline]
+    fn custom_name(&mut self) -> Result<&'static OpDef> {
+        let (written, location) = (self.text.text(), self.location());
+        if !self.at(TokenKind::BareIdent) {
+            return Err(self.expected("an op"));
+        }
+        let def = match self.view.op(written) {
+            Some(def) => def,
+            None => {
+                let mut name = SmallVec::<[u8; 64]>::new();
+                if !written.contains(&b'.') {
+                    name.extend_from_slice(self.default_dialect.as_bytes());
+                    name.push(b'.');
+                }
+                name.extend_from_slice(written);
+                self.find_op(&name, location)?.ok_or_else(|| self.unknown_op(written, location, false))?
+            }
+        };
+        self.advance();
+        Ok(def)
+    }
+
+    fn generic_name(&mut self) -> Result<ParsedOp> {
+        let (cx, location, quoted) = (self.cx(), self.location(), self.text.text());
+        if let Some(def) = self.view.op(&quoted[1..quoted.len() - 1]) {
+            self.advance();
+            return Ok(ParsedOp::new(def, location));
+        }
+        let ident = self.string()?;
+        let name = ident.bytes(cx);
+        if name.is_empty() || name.contains(&0) {
+            return Err(Diagnostic::error(location, "an op's name cannot be empty or hold a null character"));
+        }
+        if let Some(def) = self.find_op(name, location)? {
+            return Ok(ParsedOp::new(def, location));
+        }
+        if !cx.allows_unregistered_dialects()
+            || self.view.dialect(dialect_of(name)).is_some_and(|dialect| !dialect.partial)
+        {
+            return Err(self.unknown_op(name, location, true));
+        }
+        let mut op = ParsedOp::new(&UNREGISTERED, location);
+        op.set(0, ident.into());
+        Ok(op)
+    }
+
+    #[cold]
+    fn unknown_op(&self, name: &[u8], location: Location, generic: bool) -> Diagnostic {
+        let (shown, prefix) = (String::from_utf8_lossy(name), String::from_utf8_lossy(dialect_of(name)));
+        let dialect = self.view.dialect(dialect_of(name));
+        let distance = |known: &str| {
+            let compared =
+                if shown.contains('.') { known } else { known.split_once('.').map_or(known, |parts| parts.1) };
+            if shown.len() > 100 { usize::MAX } else { strsim::osa_distance(&shown, compared) }
+        };
+        let nearest =
+            self.view.ops().map(|def| (distance(def.name()), def.name())).min().filter(|nearest| nearest.0 <= 2);
+        let mut message = match dialect {
+            Some(_) => format!("the dialect '{prefix}' has no op '{shown}'"),
+            None if shown.contains('.') => {
+                format!("the op '{shown}' belongs to the dialect '{prefix}', which is not registered")
+            }
+            None => format!("there is no op '{shown}' here"),
+        };
+        if let Some((_, nearest)) = nearest {
+            message += &format!("; did you mean '{nearest}'?");
+        } else if dialect.is_none_or(|dialect| dialect.partial) {
+            let form = if generic { "" } else { "write it in generic form and " };
+            message += &format!("; to keep it as it is, {form}pass --allow-unregistered-dialect");
+        }
+        Diagnostic::error(location, message)
+    }
+
+    #[inline]
+    fn custom_op(&mut self, op: &mut ParsedOp) -> Result {
+        let outer = std::mem::replace(&mut self.default_dialect, op.def.default_dialect);
+        match &op.def.syntax {
+            Syntax::Format(format) => format.parse(self, op)?,
+            Syntax::Custom(parse, _) => parse(self, op)?,
+            Syntax::Generic => {
+                let message =
+                    format!("'{0}' has no custom form; write it as \"{0}\"(...) : (...) -> ...", op.def.name());
+                return Err(Diagnostic::error(op.location, message));
+            }
+        }
+        self.default_dialect = outer;
+        Ok(())
+    }
+
+    fn generic_op(&mut self, op: &mut ParsedOp) -> Result {
+        let operands = self.operands_in(TokenKind::LParen, TokenKind::RParen)?;
+        if self.at(TokenKind::LSquare) {
+            self.list(TokenKind::LSquare, TokenKind::RSquare, |p| {
+                p.successor().map(|block| op.successors.push(block))
+            })?;
+            if op.successors.is_empty() {
+                return Err(Diagnostic::error(op.location, "expected at least one successor between `[` and `]`"));
+            }
+        }
+        if self.eat(TokenKind::Less) {
+            self.generic_props(op)?;
+            self.expect(TokenKind::Greater)?;
+        }
+        if self.eat(TokenKind::LParen) {
+            self.bare_region(op, &[])?;
+            while self.eat(TokenKind::Comma) {
+                self.bare_region(op, &[])?;
+            }
+            self.expect(TokenKind::RParen)?;
+        }
+        self.op_attrs(op)?;
+        self.expect(TokenKind::Colon)?;
+        let (cx, offset) = (self.cx(), self.offset());
+        let signature =
+            self.ty()?.as_function(cx).ok_or_else(|| self.error_at(offset, "expected the op's function type"))?;
+        op.results.extend_from_slice(signature.results);
+        self.add_typed_operands(op, &operands, signature.inputs)
+    }
+
+    fn generic_props(&mut self, op: &mut ParsedOp) -> Result {
+        let (offset, props) = (self.offset(), self.attr()?);
+        if op.def == &UNREGISTERED {
+            op.set(1, props);
+            return Ok(());
+        }
+        if op.def.props.is_empty() {
+            return Err(self.error_at(offset, format!("'{}' has no properties", op.def.name())));
+        }
+        // As in MLIR, an entry that names no property is dropped, so that files from other releases open.
+        for entry in props.as_dict(self).ok_or_else(|| self.error_at(offset, "expected a dictionary of properties"))? {
+            if let Some(slot) = op.slot(entry.name.bytes(self)) {
+                op.set(slot, entry.value);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn finish(&mut self, parsed: &mut ParsedOp, location: Location) -> Op {
+        let mut attrs = None;
+        if !parsed.attrs.is_empty() {
+            let mut entries = std::mem::take(&mut parsed.attrs);
+            entries.retain(|entry| {
+                parsed.slot(entry.name.bytes(self)).map(|slot| parsed.set(slot, entry.value)).is_none()
+            });
+            attrs = (!entries.is_empty()).then(|| Attr::dict(self, &entries));
+        }
+        let state = OpState {
+            def: parsed.def,
+            operands: &parsed.operands,
+            result_types: &parsed.results,
+            props: &parsed.props,
+            attrs,
+            successors: &parsed.successors,
+            regions: 0,
+        };
+        let op = self.scope.ir.create_without_regions(&state, location);
+        if parsed.def.traits.contains(Traits::ISOLATED) {
+            let body = self.body_of(parsed);
+            self.scope.ir.attach_body(op, Some(body));
+            self.scope.jobs.extend(parsed.deferred.take().map(|skipped| (op, *skipped)));
+        }
+        parsed.regions.iter().for_each(|&region| self.scope.ir.attach_region(op, region));
+        op
+    }
+}
+
+fn dialect_of(name: &[u8]) -> &[u8] {
+    name.split(|&byte| byte == b'.').next().unwrap_or_default()
+}

@@ -1,0 +1,164 @@
+//! Printing a whole op with its aliases and resources, and sharing the work out.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::names::{Inherited, Names};
+use super::{Frame, Printer};
+use crate::text::{Aliases, AttrPrinter, PrintOptions, Resources, Uses};
+use crate::{Body, Op};
+
+/// About how many ops one worker prints at a time.
+const BATCH_OPS: usize = 2048;
+/// An op that holds more than this is entered by the lead, so that what it holds is shared out.
+const LARGEST_SHARED_OP: usize = 8 * BATCH_OPS;
+/// How many batches for each thread are in memory at once.
+const BATCHES_PER_THREAD: usize = 8;
+const FLUSH_BYTES: usize = 64 << 10;
+
+/// Where the printer that shares work out puts the results, in order.
+pub(super) enum Lead<'a> {
+    Collect(Uses),
+    Write { aliases: &'a Aliases, sink: &'a mut (dyn Write + Send), status: io::Result<()> },
+}
+
+fn body_weight(ir: &Body, limit: usize) -> usize {
+    let mut weight = ir.op_rows();
+    for child in ir.children() {
+        if weight > limit {
+            break;
+        }
+        weight += crate::recurse(|| body_weight(child, limit - weight));
+    }
+    weight
+}
+
+/// About how many ops printing `op` takes.
+#[inline]
+fn weight(ir: &Body, op: Op) -> usize {
+    match ir.child(op) {
+        Some(body) => 4 + body_weight(body, LARGEST_SHARED_OP),
+        None => 1 + 8 * op.local_regions(ir).len(),
+    }
+}
+
+impl<'a> Printer<'a> {
+    fn new(text: AttrPrinter<'a>, options: &'a PrintOptions, frame: Frame<'a>, lead: Option<Lead<'a>>) -> Self {
+        Self { text, options, frame, inner: None, indent: 0, default_dialect: "builtin", in_alias_order: false, lead }
+    }
+
+    /// Prints the lines of `ops`, in parallel if they are many.
+    pub(super) fn share_out(&mut self, ops: &[Op]) {
+        let (ir, wave) = (self.ir(), BATCHES_PER_THREAD * rayon::current_num_threads());
+        let (mut batches, mut start, mut total) = (Vec::new(), 0, 0);
+        for (index, &op) in ops.iter().enumerate() {
+            let weight = weight(ir, op);
+            if weight > LARGEST_SHARED_OP {
+                batches.push(&ops[start..index]);
+                self.print_batches(&std::mem::take(&mut batches), wave);
+                self.line(op);
+                (start, total) = (index + 1, 0);
+            } else if total + weight >= BATCH_OPS {
+                batches.push(&ops[start..=index]);
+                (start, total) = (index + 1, 0);
+            } else {
+                total += weight;
+            }
+        }
+        batches.push(&ops[start..]);
+        self.print_batches(&batches, wave);
+    }
+
+    fn print_batches(&mut self, batches: &[&[Op]], wave: usize) {
+        if let [only] = batches {
+            for &op in *only {
+                self.line(op);
+                if self.text.out.len() > FLUSH_BYTES {
+                    self.flush();
+                }
+            }
+            return;
+        }
+        self.flush();
+        let Self { options, indent, default_dialect, in_alias_order, .. } = *self;
+        let frame = &self.frame;
+        let print = |text: AttrPrinter<'a>, batch: &[Op]| {
+            let mut worker =
+                Printer { indent, default_dialect, in_alias_order, ..Printer::new(text, options, frame.clone(), None) };
+            worker.text.out.reserve(FLUSH_BYTES);
+            batch.iter().for_each(|&op| worker.line(op));
+            worker.text
+        };
+        match &mut self.lead {
+            Some(Lead::Collect(uses)) => {
+                let collect = |batch: &&[Op]| print(AttrPrinter::collector(frame.ir, options), batch).take_uses();
+                batches.par_iter().map(collect).collect::<Vec<_>>().into_iter().for_each(|later| uses.extend(later));
+            }
+            Some(Lead::Write { aliases, sink, status }) => {
+                let aliases = *aliases;
+                let mut ready: Vec<Vec<u8>> = Vec::new();
+                // Each wave is written while the next is printed; the empty one at the end writes the last.
+                for wave in batches.chunks(wave).chain([&[][..]]) {
+                    if status.is_err() {
+                        break;
+                    }
+                    let text = |batch: &&[Op]| print(AttrPrinter::new(frame.ir, aliases, options), batch).out;
+                    (*status, ready) = rayon::join(
+                        || ready.iter().try_for_each(|text| sink.write_all(text)),
+                        || wave.par_iter().with_max_len(1).map(text).collect(),
+                    );
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Hands on what the lead itself has printed or collected.
+    fn flush(&mut self) {
+        match &mut self.lead {
+            Some(Lead::Collect(uses)) => uses.extend(self.text.take_uses()),
+            Some(Lead::Write { sink, status: status @ Ok(()), .. }) => *status = sink.write_all(&self.text.out),
+            _ => {}
+        }
+        self.text.out.clear();
+    }
+}
+
+/// Writes `op`, which has been verified unless the options ask for the generic form.
+pub(crate) fn write_op(
+    ir: &Body,
+    op: Op,
+    resources: &Resources,
+    options: &PrintOptions,
+    sink: &mut (dyn Write + Send),
+) -> io::Result<()> {
+    let collect = |in_alias_order| {
+        let (frame, lead) = (Frame { ir, names: None }, Lead::Collect(Uses::default()));
+        let mut p =
+            Printer { in_alias_order, ..Printer::new(AttrPrinter::collector(ir, options), options, frame, Some(lead)) };
+        p.op(op);
+        p.flush();
+        if let Some(Lead::Collect(uses)) = p.lead { uses } else { Uses::default() }
+    };
+    let mut aliases = Aliases::build(ir, options, collect(true));
+    if Aliases::need_print_order(ir, resources) {
+        aliases.follow_print_order(ir, options, collect(false));
+    }
+
+    let frame = Frame { ir, names: Some(Arc::new(Names::new(ir, Inherited::default(), options))) };
+    let lead = Lead::Write { aliases: &aliases, sink, status: Ok(()) };
+    let mut p = Printer::new(AttrPrinter::new(ir, &aliases, options), options, frame, Some(lead));
+    p.print_leading_aliases();
+    if options.local_scope {
+        p.op(op);
+        p.print_trailing_aliases();
+    } else {
+        p.line(op);
+        p.print_trailing_aliases();
+        p.print_resources(resources);
+    }
+    p.flush();
+    if let Some(Lead::Write { status, .. }) = p.lead { status } else { Ok(()) }
+}

@@ -1,0 +1,79 @@
+//! The verifier.
+//!
+//! A body is checked in layers, so that each may rely on those before it: every op against its declaration, then the
+//! ops' own verifiers and dominance, then the nested bodies in parallel, then what looks into regions or at symbols.
+//! The error reported is the first in source order of the first layer that has one.
+
+mod declaration;
+mod structure;
+mod traits;
+
+use rayon::prelude::*;
+
+pub(crate) use declaration::check_declaration;
+
+use crate::{Body, Dominance, Op, Result, Scope, Traits};
+
+/// Less work than this many ops is not shared out.
+const PARALLEL_OPS: usize = 4096;
+
+/// How much is verified.
+#[derive(Clone, Copy)]
+pub(crate) struct Depth {
+    /// Whether bodies that have not changed since they were last verified are verified again.
+    pub(crate) unchanged: bool,
+    /// Whether symbol references are checked, which needs every body in its place.
+    pub(crate) symbols: bool,
+}
+
+/// Runs `check` on each item, and returns the first error in their order.
+fn check_each<T: Copy + Send + Sync>(items: &[T], parallel: bool, check: impl Fn(T) -> Result + Sync) -> Result {
+    if !parallel {
+        return items.iter().try_for_each(|&item| check(item));
+    }
+    let chunks = items.par_chunks(items.len().div_ceil(32 * rayon::current_num_threads()).max(1));
+    chunks.find_map_first(|chunk| chunk.iter().try_for_each(|&item| check(item)).err()).map_or(Ok(()), Err)
+}
+
+/// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
+pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
+    let ir = scope.body();
+    let own = ir.changed || depth.unchanged;
+    if !own && !ir.has_nested_bodies() {
+        let mut users = ir.live_ops().filter(|_| depth.symbols).filter_map(|op| Some((op, op.def(ir).verify_symbols?)));
+        if users.all(|(op, verify)| verify(op, scope).is_ok()) {
+            return Ok(());
+        }
+    }
+    let mut ops = Vec::with_capacity(ir.op_rows());
+    ops.extend(ir.walk());
+    let parallel = ops.len() >= PARALLEL_OPS;
+    if own {
+        check_each(&ops, parallel, |op| check_declaration(ir, op))?;
+        ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
+        let dominance = Dominance::new(ir);
+        check_each(&ops, parallel, |op| structure::check_op(scope, op, &dominance, owner))?;
+        check_each(&ops, parallel, |op| {
+            traits::check_traits(scope, op)?;
+            op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
+        })?;
+    }
+    if ir.has_nested_bodies() {
+        let children: Vec<(Op, &Body)> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
+        let work: usize = children.iter().take(PARALLEL_OPS).map(|child| child.1.op_rows() + 4).sum();
+        check_each(&children, children.len() > 1 && work >= PARALLEL_OPS, |(op, child)| {
+            crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))
+        })?;
+    }
+    check_each(&ops, parallel, |op| {
+        let def = op.def(ir);
+        if !op.is_leaf(ir) && (own || op.body(ir).changed) {
+            traits::check_region_traits(scope, op)?;
+            def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
+        }
+        match def.verify_symbols {
+            Some(verify) if depth.symbols && scope.nearest_table(op).is_some() => verify(op, scope),
+            _ => Ok(()),
+        }
+    })
+}

@@ -1,0 +1,163 @@
+//! Checks what an op's traits and the engine's interfaces demand.
+
+use crate::{Body, Branch, Cast, DYNAMIC, Function, Op, Result, Scope, Traits, Type, TypeKind};
+
+#[inline]
+pub(super) fn check_traits(scope: &Scope<'_>, op: Op) -> Result {
+    let (ir, def) = (scope.body(), op.def(scope));
+    if def.traits.contains(Traits::TERMINATOR) && op.next(ir).is_some() {
+        return Err(op.error(ir, "is a terminator, so it must be the last op of its block"));
+    }
+    if !def.parents.is_empty()
+        && !scope.parent(op).is_some_and(|parent| def.parents.contains(&parent.op.def(parent.ir)))
+    {
+        let names: Vec<&str> = def.parents.iter().map(|parent| parent.name()).collect();
+        return Err(op.error(ir, format_args!("must be directly inside '{}'", names.join("' or '"))));
+    }
+    if def.traits.intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE) {
+        check_shapes(ir, op)?;
+    }
+    if def.traits.contains(Traits::SYMBOL) {
+        check_symbol(scope, op)?;
+    }
+    if let Some(cast) = op.interface::<Cast>(ir) {
+        let (from, to) = (op.operands(ir).type_list(), op.results(ir).type_list());
+        if to.is_empty() || !cast.0(ir, &from, &to) {
+            return Err(op.error(ir, format_args!("cannot cast {}", Type::function(ir, &from, &to).display(ir))));
+        }
+    }
+    if op.is_leaf(ir) { Ok(()) } else { check_control(ir, op) }
+}
+
+fn check_control(ir: &Body, op: Op) -> Result {
+    let (def, body) = (op.def(ir), op.body(ir));
+    for entry in op.regions(ir).filter_map(|region| region.entry(body)) {
+        if def.traits.contains(Traits::NO_REGION_ARGS) && !entry.args(body).is_empty() {
+            return Err(op.error(ir, "cannot have a region with arguments"));
+        }
+        if let Some(terminator) = def
+            .implicit_terminator
+            .filter(|&terminator| entry.last(body).is_none_or(|last| last.def(body) != terminator))
+        {
+            return Err(op.error(ir, format_args!("needs its regions to end with '{}'", terminator.name())));
+        }
+    }
+    if let Some(branch) = op.interface::<Branch>(ir).filter(|_| def.verify.is_none()) {
+        check_branch(ir, op, branch)?;
+    }
+    op.interface::<Function>(ir).map_or(Ok(()), |function| check_function(ir, op, function))
+}
+
+/// Checks what needs the op's own verifier, and its regions, to have passed.
+pub(super) fn check_region_traits(scope: &Scope<'_>, op: Op) -> Result {
+    let ir = scope.body();
+    if let Some(branch) = op.interface::<Branch>(ir).filter(|_| op.def(ir).verify.is_some()) {
+        check_branch(ir, op, branch)?;
+    }
+    if !op.has(ir, Traits::SYMBOL_TABLE) {
+        return Ok(());
+    }
+    let body = op.body(ir);
+    let mut seen = crate::HashMap::default();
+    for symbol in op.regions(ir).flat_map(|region| region.ops(body)) {
+        if let Some((name, first)) = symbol.symbol_name(body).and_then(|name| Some((name, seen.insert(name, symbol)?)))
+        {
+            let error =
+                symbol.error(body, format_args!("defines the symbol '{}' again; rename one of the two", name.text(ir)));
+            return Err(error.with_note(first.location(body), "it is first defined here"));
+        }
+    }
+    Ok(())
+}
+
+fn check_branch(ir: &Body, op: Op, branch: &Branch) -> Result {
+    for (index, block) in op.successors(ir).enumerate() {
+        let (passed, args) = (op.operands(ir).slice((branch.operands)(ir, op, index)), block.args(ir));
+        if !passed.types().eq(args.types()) {
+            let (passed, args) = (ir.type_list_text(&passed.type_list()), ir.type_list_text(&args.type_list()));
+            return Err(op.error(ir, format_args!("passes {passed} to successor #{index}, which takes {args}")));
+        }
+    }
+    Ok(())
+}
+
+fn check_function(ir: &Body, op: Op, function: &Function) -> Result {
+    let (signature, body) = ((function.signature)(ir, op), op.body(ir));
+    for (name, count) in [("arg_attrs", signature.inputs.len()), ("res_attrs", signature.results.len())] {
+        let Some(dicts) = op.attr(ir, name).and_then(|dicts| dicts.as_array(ir)) else { continue };
+        if dicts.len() != count {
+            return Err(op.error(ir, format_args!("needs {count} dictionaries in '{name}', but has {}", dicts.len())));
+        }
+        let mut entries = dicts.iter().filter_map(|dict| dict.as_dict(ir)).flatten();
+        if let Some(entry) = entries.find(|entry| !entry.name.bytes(ir).contains(&b'.')) {
+            let message = format!(
+                "has the attribute '{}' on an argument or result, where names need a dialect prefix",
+                entry.name.text(ir)
+            );
+            return Err(op.error(ir, message));
+        }
+    }
+    match op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body)) {
+        Some(args) if !args.types().eq(signature.inputs.iter().copied()) => {
+            let (own, declared) = (ir.type_list_text(&args.type_list()), ir.type_list_text(signature.inputs));
+            Err(op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {
+    let ir = scope.body();
+    if op.symbol_name(ir).is_none() {
+        return Ok(());
+    }
+    if op.attr(ir, "sym_visibility").is_some_and(|visibility| crate::Visibility::from_attr(ir, visibility).is_none()) {
+        return Err(op.error(ir, "needs 'sym_visibility' to be \"public\", \"private\" or \"nested\""));
+    }
+    match scope.parent(op) {
+        Some(parent) if parent.op.is_registered(parent.ir) && !parent.op.has(parent.ir, Traits::SYMBOL_TABLE) => {
+            Err(op.error(ir, "defines a symbol, so it must be directly inside a symbol table such as a module"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Checks that the vectors and tensors among the operands and results are of one kind and have compatible shapes.
+#[inline]
+fn check_shapes(ir: &Body, op: Op) -> Result {
+    let (operands, results) = (op.operands(ir).types(), op.results(ir).types());
+    let all = operands.clone().chain(results.clone());
+    if all.clone().all(Type::is_number) {
+        return Ok(());
+    }
+    let is_mapped = |ty: &Type| ty.as_vector(ir).is_some() || ty.is_tensor(ir);
+    let same_shape = op.has(ir, Traits::SAME_SHAPE);
+    let shaped = all.clone().filter(|ty| if same_shape { ty.element(ir).is_some() } else { is_mapped(ty) });
+    let Some(first) = shaped.clone().next() else { return Ok(()) };
+    let is_complete = match same_shape {
+        true => shaped.clone().count() == all.count(),
+        false => operands.clone().any(|ty| is_mapped(&ty)) && results.clone().all(|ty| is_mapped(&ty)),
+    };
+    let kind = |ty: Type| std::mem::discriminant::<TypeKind<'_>>(&ty.kind(ir));
+    let agree = |a: Type, b: Type| {
+        let sizes_agree = |(a, b): (&[i64], &[i64])| {
+            a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a.min(b) == DYNAMIC)
+        };
+        a.shape(ir).zip(b.shape(ir)).is_none_or(sizes_agree)
+            && a.as_vector(ir).map(|vector| vector.scalable) == b.as_vector(ir).map(|vector| vector.scalable)
+    };
+    let same_kind =
+        !op.has(ir, Traits::ELEMENTWISE) || shaped.clone().all(|ty| !is_mapped(&ty) || kind(ty) == kind(first));
+    if is_complete && same_kind && shaped.clone().all(|a| shaped.clone().all(|b| agree(a, b))) {
+        return Ok(());
+    }
+    let types = Type::function(ir, &operands.collect::<Vec<_>>(), &results.collect::<Vec<_>>());
+    Err(op.error(ir, format_args!("needs operands and results of one shape, but has {}", types.display(ir))))
+}
+
+impl crate::Context {
+    /// `(a, b)`, for a message.
+    pub fn type_list_text(&self, types: &[Type]) -> String {
+        format!("({})", types.iter().map(|ty| ty.display(self).to_string()).collect::<Vec<_>>().join(", "))
+    }
+}
