@@ -83,7 +83,7 @@ impl Module {
         verify_body(
             &Scope::top(&self.holder),
             Traits::NO_TERMINATOR | Traits::GRAPH,
-            Depth { unchanged: false, symbols: true },
+            Depth { nested: true, symbols: true },
         )
     }
 

@@ -51,7 +51,7 @@ pub struct OpParts {
 }
 
 type VerifyFn = fn(Op, &Scope<'_>) -> Result;
-pub(crate) type RewriteFn = fn(Op, &mut Builder<'_>) -> Option<()>;
+type RewriteFn = fn(Op, &mut Builder<'_>) -> Option<()>;
 
 impl OpParts {
     pub const NONE: Self = Self {

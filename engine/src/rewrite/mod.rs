@@ -1,5 +1,13 @@
 //! Rewriting: folds, patterns, and the driver that applies them until nothing changes.
 
+mod constants;
 mod fold;
+mod greedy;
+mod patterns;
+mod simplify;
 
+pub use constants::ConstantPool;
 pub use fold::{FoldResult, Folded, Folder};
+pub use greedy::{Greedy, Outcome};
+pub use patterns::Patterns;
+pub use simplify::{erase_dead_code, erase_unreachable_blocks};

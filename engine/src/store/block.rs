@@ -102,6 +102,11 @@ impl Block {
 }
 
 impl Region {
+    /// Whether the region is still in `ir`.
+    pub fn is_live(self, ir: &Body) -> bool {
+        ir.regions.contains(self.0)
+    }
+
     /// The op that holds the region, if it is in the same body.
     #[inline]
     pub fn op(self, ir: &Body) -> Option<Op> {

@@ -143,9 +143,14 @@ impl Body {
         self.blocks.len()
     }
 
-    /// Every op, in no particular order.
-    pub(crate) fn live_ops(&self) -> impl Iterator<Item = Op> {
+    /// Every op, in the order of the table and not of the program. This is the fastest way to look for a kind of op.
+    pub fn live_ops(&self) -> impl Iterator<Item = Op> {
         self.ops.live().map(|(key, _)| Op(key))
+    }
+
+    /// Every block, in no particular order.
+    pub(crate) fn live_blocks(&self) -> impl Iterator<Item = Block> {
+        self.blocks.live().map(|(key, _)| Block(key))
     }
 
     /// Every region, in no particular order.

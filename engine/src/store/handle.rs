@@ -37,6 +37,7 @@ macro_rules! handles {
         impl $name {
             /// The row's position, for dense tables that are not kept across edits.
             #[inline]
+            #[allow(dead_code, reason = "not every kind of handle has such a table")]
             pub(crate) fn row(self) -> usize {
                 self.0.index as usize
             }

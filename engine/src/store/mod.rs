@@ -26,6 +26,7 @@ pub use builder::Builder;
 pub use create::OpState;
 pub use edit::Position;
 pub use handle::{Block, Op, Region, SideTable, Value};
+pub(crate) use scope::Link;
 pub use scope::{OpRef, Scope};
 pub use snapshot::{Mapping, Snapshot};
 pub use value::{TypeList, Use, ValueList, Values};

@@ -17,13 +17,22 @@ pub struct OpRef<'a> {
 /// The symbols of each table in one body, by the table's region and the symbol's name.
 type Symbols = HashMap<(Region, Ident), Op>;
 
+/// How a body hangs in the IR around it.
+#[derive(Clone, Copy)]
+pub(crate) enum Link<'a> {
+    Top,
+    /// This op of that scope owns it.
+    Inside(&'a Scope<'a>, Op),
+    /// It holds a worker's copy of this op of that scope.
+    StandsFor(&'a Scope<'a>, Op),
+}
+
 /// A read-only view of one body and of all those around it. It dereferences to the body.
 ///
 /// While work on sibling bodies runs in parallel, their ops' headers can be read here, but not their contents.
 pub struct Scope<'a> {
     ir: &'a Body,
-    /// The scope of the parent body, and the op in it that owns `ir`.
-    outer: Option<(&'a Scope<'a>, Op)>,
+    link: Link<'a>,
     symbols: OnceLock<Symbols>,
     /// The symbols of bodies that nested references have reached, by the body's address.
     nested: std::sync::Mutex<HashMap<usize, Symbols>>,
@@ -54,16 +63,16 @@ fn collect_symbols(ir: &Body) -> Symbols {
 impl<'a> Scope<'a> {
     /// The scope of a body that nothing holds.
     pub fn top(ir: &'a Body) -> Self {
-        Self::with_outer(ir, None)
+        Self::linked(ir, Link::Top)
     }
 
-    pub(crate) fn with_outer(ir: &'a Body, outer: Option<(&'a Scope<'a>, Op)>) -> Self {
-        Self { ir, outer, symbols: OnceLock::new(), nested: std::sync::Mutex::default() }
+    pub(crate) fn linked(ir: &'a Body, link: Link<'a>) -> Self {
+        Self { ir, link, symbols: OnceLock::new(), nested: std::sync::Mutex::default() }
     }
 
     /// The scope of `body`, which the op `owner` of this scope holds.
     pub fn enter<'b>(&'b self, owner: Op, body: &'b Body) -> Scope<'b> {
-        Scope::with_outer(body, Some((self, owner)))
+        Scope::linked(body, Link::Inside(self, owner))
     }
 
     /// The body that this is the scope of.
@@ -75,7 +84,17 @@ impl<'a> Scope<'a> {
     /// The op that holds `op`, with its scope.
     #[inline]
     fn step_out(&self, op: Op) -> Option<(&Scope<'a>, Op)> {
-        op.parent(self.ir).map(|parent| (self, parent)).or(self.outer)
+        op.parent(self.ir).map(|parent| (self, parent)).or_else(|| self.owner())
+    }
+
+    /// The op that holds the body's outermost ops, with its scope.
+    #[inline]
+    fn owner(&self) -> Option<(&Scope<'a>, Op)> {
+        match self.link {
+            Link::Top => None,
+            Link::Inside(scope, op) => Some((scope, op)),
+            Link::StandsFor(scope, op) => scope.step_out(op),
+        }
     }
 
     /// The op that holds `op`, an op of this scope's body.
@@ -87,7 +106,7 @@ impl<'a> Scope<'a> {
     /// The op that holds `region`, a region of this scope's body.
     #[inline]
     pub fn region_owner(&self, region: Region) -> Option<OpRef<'a>> {
-        region.op(self.ir).map(|op| (self, op)).or(self.outer).map(|(scope, op)| OpRef { ir: scope.ir, op })
+        region.op(self.ir).map(|op| (self, op)).or_else(|| self.owner()).map(|(scope, op)| OpRef { ir: scope.ir, op })
     }
 
     /// The ops that hold `op`, innermost first.
@@ -101,6 +120,9 @@ impl<'a> Scope<'a> {
     pub(crate) fn nearest_table(&self, op: Op) -> Option<(&Scope<'a>, Region)> {
         let (mut scope, mut op) = (self, op);
         loop {
+            if let (Link::StandsFor(outer, original), None) = (scope.link, op.parent(scope.ir)) {
+                (scope, op) = (outer, original);
+            }
             let (outer, parent) = scope.step_out(op)?;
             if parent.has(outer.ir, Traits::SYMBOL_TABLE) {
                 return Some((scope, op.parent_region(scope.ir)?));

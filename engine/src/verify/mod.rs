@@ -20,8 +20,8 @@ const PARALLEL_OPS: usize = 4096;
 /// How much is verified.
 #[derive(Clone, Copy)]
 pub(crate) struct Depth {
-    /// Whether bodies that have not changed since they were last verified are verified again.
-    pub(crate) unchanged: bool,
+    /// Whether nested bodies are verified. In any case a body that has not changed is not verified again.
+    pub(crate) nested: bool,
     /// Whether symbol references are checked, which needs every body in its place.
     pub(crate) symbols: bool,
 }
@@ -38,7 +38,7 @@ fn check_each<T: Copy + Send + Sync>(items: &[T], parallel: bool, check: impl Fn
 /// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
 pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
     let ir = scope.body();
-    let own = ir.changed || depth.unchanged;
+    let own = ir.changed;
     if !own && !ir.has_nested_bodies() {
         let mut users = ir.live_ops().filter(|_| depth.symbols).filter_map(|op| Some((op, op.def(ir).verify_symbols?)));
         if users.all(|(op, verify)| verify(op, scope).is_ok()) {
@@ -58,7 +58,7 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
             op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
         })?;
     }
-    if ir.has_nested_bodies() {
+    if depth.nested && ir.has_nested_bodies() {
         let children: Vec<(Op, &Body)> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
         let work: usize = children.iter().take(PARALLEL_OPS).map(|child| child.1.op_rows() + 4).sum();
         check_each(&children, children.len() > 1 && work >= PARALLEL_OPS, |(op, child)| {
@@ -67,7 +67,7 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
     }
     check_each(&ops, parallel, |op| {
         let def = op.def(ir);
-        if !op.is_leaf(ir) && (own || op.body(ir).changed) {
+        if !op.is_leaf(ir) && (own || op.has(ir, Traits::ISOLATED)) {
             traits::check_region_traits(scope, op)?;
             def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
         }

@@ -1,0 +1,297 @@
+//! Runs a pipeline.
+//!
+//! The bodies of sibling ops are taken out of their parent and handed to rayon, so each worker has its own to edit
+//! and the parent's headers to read. Reports, errors and registry changes are joined in source order.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rayon::prelude::*;
+
+use super::pipeline::Step;
+use super::{BodyContext, Pass, PassContext, PassState, Pipeline};
+use crate::store::Link;
+use crate::verify::{Depth, verify_body};
+use crate::{Body, Context, Diagnostic, LoadReason, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits};
+
+/// Siblings with fewer ops than this among them are not shared out.
+const PARALLEL_OPS: usize = 256;
+
+/// Runs a [`Pipeline`] on modules.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct PassManager {
+    /// What it runs.
+    pub pipeline: Pipeline,
+    /// Whether what a pass has changed is verified before the next one runs.
+    pub verify_each: bool,
+}
+
+/// What passes had to say, besides an error.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// Warnings and remarks, in source order for each step of the pipeline.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Counts, by the name of the pass and of the statistic.
+    pub statistics: BTreeMap<(&'static str, &'static str), usize>,
+}
+
+impl Report {
+    pub(super) fn count(&mut self, pass: &'static str, statistic: &'static str, amount: usize) {
+        *self.statistics.entry((pass, statistic)).or_default() += amount;
+    }
+
+    fn extend(&mut self, later: Report) {
+        self.diagnostics.extend(later.diagnostics);
+        later.statistics.into_iter().for_each(|((pass, statistic), amount)| self.count(pass, statistic, amount));
+    }
+}
+
+impl PassManager {
+    /// A manager that verifies after each pass.
+    pub fn new(pipeline: Pipeline) -> Self {
+        Self { pipeline, verify_each: true }
+    }
+
+    /// Runs the pipeline on the module's top-level op. After an error the module may be partly changed.
+    pub fn run(&self, module: &mut Module) -> Result<Report> {
+        let mut report = Report::default();
+        self.run_reporting(module, &mut report).map(|()| report)
+    }
+
+    /// As [`Self::run`], but what passes had to say is kept also if one fails.
+    pub fn run_reporting(&self, module: &mut Module, report: &mut Report) -> Result {
+        if module.ir().has_changes() {
+            module.verify()?;
+        }
+        let (cx, op, ir) = (module.ir().context().clone(), module.op(), module.ir_mut());
+        let mut view = ir.view().clone();
+        view.refresh(&cx).map_err(|error| registry_error(ir, op, &error))?;
+        ir.view = view;
+        let runner = Runner { cx: &cx, manager: self };
+        runner.load(&self.pipeline, ir, op)?;
+        runner.run(&self.pipeline, ir, op, Link::Top, report)
+    }
+}
+
+fn registry_error(ir: &Body, op: Op, error: &RegistryError) -> Diagnostic {
+    Diagnostic::error(op.location(ir), error.to_string())
+}
+
+/// `'func.func' @name`, for a message.
+fn describe(place: OpRef<'_>) -> String {
+    let symbol = place.op.symbol_name(place.ir).map(|name| format!(" @{}", name.text(place.ir)));
+    format!("'{}'{}", place.op.name(place.ir), symbol.unwrap_or_default())
+}
+
+/// Runs a pass's code, and gives the message of a panic in it.
+fn catch<T>(run: impl FnOnce() -> Result<T>) -> Result<Result<T>, String> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
+        let message = payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        message.unwrap_or("no message").into()
+    })
+}
+
+fn panicked(pass: &Pass, place: OpRef<'_>, message: &str) -> Diagnostic {
+    let message = format!("the pass '{}' panicked on {}: {message}; this is a fault in the pass, please report it", pass.name(), describe(place));
+    Diagnostic::error(place.op.location(place.ir), message)
+}
+
+/// Runs a pass's code for the op at `place`, and turns a panic into an error.
+pub(super) fn guard<T>(pass: &Pass, place: OpRef<'_>, run: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch(run).unwrap_or_else(|message| Err(panicked(pass, place, &message)))
+}
+
+fn broken_by(pass: &Pass, error: Diagnostic) -> Diagnostic {
+    let location = error.location();
+    error.with_note(location, format!("the pass '{}' left the IR in this state", pass.name()))
+}
+
+/// Runs `work` on the bodies of `ops`, isolated ops of `ir`, and gives them back afterwards.
+fn for_children<T: Send>(
+    ir: &mut Body,
+    link: Link<'_>,
+    ops: Vec<Op>,
+    report: &mut Report,
+    work: &(dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> Result<T> + Sync),
+) -> Result<Vec<T>> {
+    let mut children: Vec<(Op, Box<Body>)> = ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
+    let size: usize = children.iter().take(PARALLEL_OPS).map(|child| child.1.op_rows() + if child.1.has_nested_bodies() { 64 } else { 4 }).sum();
+    let scope = Scope::linked(ir, link);
+    let run = |(op, body): &mut (Op, Box<Body>)| {
+        let mut report = Report::default();
+        (crate::recurse(|| work(&scope, *op, body, &mut report)), report)
+    };
+    let outcomes: Vec<_> = match children.len() > 1 && size >= PARALLEL_OPS {
+        true => children.par_iter_mut().with_max_len(64).map(run).collect(),
+        false => children.iter_mut().map(run).collect(),
+    };
+    children.into_iter().for_each(|(op, body)| ir.put_child(op, body));
+    let results = outcomes.into_iter().map(|(result, later)| {
+        report.extend(later);
+        result
+    });
+    results.collect()
+}
+
+type BodyWork<'a, T> = dyn Fn(&mut Body, &Scope<'_>, Op, Vec<T>, &mut Report) -> Result<T> + Sync + 'a;
+
+/// Runs `work` on the bodies in `body`, and then on `body` with their results.
+fn fold_body<T: Send>(outer: &Scope<'_>, owner: Op, body: &mut Body, report: &mut Report, work: &BodyWork<'_, T>) -> Result<T> {
+    let mut inner = Vec::new();
+    if body.has_nested_bodies() {
+        let ops = body.walk().filter(|&op| body.child(op).is_some()).collect();
+        inner = for_children(body, Link::Inside(outer, owner), ops, report, &|scope, op, child, report| fold_body(scope, op, child, report, work))?;
+    }
+    work(body, outer, owner, inner, report)
+}
+
+/// Runs `work` on the body of `op` and on all those inside it.
+pub(super) fn fold_bodies<T: Send>(ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report, work: &BodyWork<'_, T>) -> Result<T> {
+    let mut results = for_children(ir, link, vec![op], report, &|scope, op, body, report| fold_body(scope, op, body, report, work))?;
+    results.pop().ok_or_else(|| op.error(ir, "is not isolated from above, so no pass can run on it"))
+}
+
+/// What all the work of one run shares.
+#[derive(Clone, Copy)]
+pub(super) struct Runner<'a> {
+    pub(super) cx: &'a Context,
+    manager: &'a PassManager,
+}
+
+impl Runner<'_> {
+    /// Loads what the passes of `pipeline` declare.
+    pub(super) fn load(self, pipeline: &Pipeline, ir: &mut Body, op: Op) -> Result {
+        let mut view = ir.view().clone();
+        let loaded = pipeline.passes().into_iter().try_for_each(|pass| {
+            pass.def.extensions.map_or(Ok(()), |registry| view.append(self.cx, &registry()))?;
+            pass.def.dialects.iter().try_for_each(|dialect| view.require(self.cx, dialect, LoadReason::Pass(pass.name())))
+        });
+        loaded.map_err(|error| registry_error(ir, op, &error))?;
+        ir.view = view;
+        self.join_views(ir, op)
+    }
+
+    /// Gives all bodies in `ir` what any of them has loaded.
+    fn join_views(self, ir: &mut Body, op: Op) -> Result {
+        let (mut joined, mut differ, mut status) = (ir.view().clone(), false, Ok(()));
+        let mut last = joined.clone();
+        ir.for_each_body(|body| {
+            if !body.view.is_same(&last) && status.is_ok() {
+                (differ, last) = (true, body.view.clone());
+                status = joined.merge(self.cx, &last);
+            }
+        });
+        if differ {
+            ir.set_view(&joined);
+        }
+        status.map_err(|error| registry_error(ir, op, &error))
+    }
+
+    /// Runs `pipeline` on `op`, the only op of `ir`.
+    pub(super) fn run(self, pipeline: &Pipeline, ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report) -> Result {
+        let anchors = pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
+        if let Some(anchor) = anchors.map(|def| def.name()).chain(pipeline.anchor.as_deref()).find(|anchor| *anchor != op.name(ir)) {
+            return Err(op.error(ir, format_args!("cannot run a pipeline for '{anchor}'; nest it, as in `{}({anchor}(...))`", op.name(ir))));
+        }
+        let is_per_body = |step: &Step| matches!(step, Step::Pass(pass) if pass.per_body().is_some());
+        for steps in pipeline.steps.chunk_by(|first, second| is_per_body(first) && is_per_body(second)) {
+            match &steps[0] {
+                Step::Nested(nested) => self.run_nested(nested, ir, op, link, report)?,
+                Step::Pass(pass) if pass.per_body().is_none() => {
+                    let state = PassState { runner: self, pass, report };
+                    let outcome = catch(|| pass.run_whole(&mut PassContext { ir, op, link, state }));
+                    outcome.map_err(|message| panicked(pass, OpRef { ir, op }, &message))??;
+                }
+                Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| self.run_on_body(steps, body, outer, owner, report))?,
+            }
+            self.join_views(ir, op)?;
+            if self.manager.verify_each {
+                let depth = Depth { nested: true, symbols: matches!(link, Link::Top) };
+                let verified = verify_body(&Scope::linked(ir, link), Traits::NO_TERMINATOR | Traits::GRAPH, depth);
+                verified.map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })?;
+                ir.for_each_body(|body| body.changed = false);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs passes that take one body at a time, back to back.
+    fn run_on_body(self, steps: &[Step], ir: &mut Body, outer: &Scope<'_>, owner: Op, report: &mut Report) -> Result {
+        for step in steps {
+            let Step::Pass(pass) = step else { continue };
+            let Some(run) = pass.per_body() else { continue };
+            let state = PassState { runner: self, pass, report };
+            guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))?;
+            if self.manager.verify_each && ir.changed {
+                let depth = Depth { nested: false, symbols: false };
+                verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth).map_err(|error| broken_by(pass, error))?;
+                ir.changed = false;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `pipeline` on the ops directly inside `op` that it is for.
+    fn run_nested(self, pipeline: &Pipeline, ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report) -> Result {
+        let mut anchors = pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
+        let anchor = pipeline.anchor.as_deref().or_else(|| anchors.next().map(|def| def.name()));
+        let work = |outer: &Scope<'_>, owner: Op, body: &mut Box<Body>, report: &mut Report| {
+            let inner = body.roots().flat_map(|region| region.ops(body));
+            let ops: Vec<Op> = inner.filter(|op| anchor.map_or(op.has(body, Traits::ISOLATED), |anchor| op.name_bytes(body) == anchor.as_bytes())).collect();
+            if let Some(open) = ops.iter().find(|op| !op.has(body, Traits::ISOLATED)) {
+                return Err(open.error(body, "is not isolated from above, so no pass can run on it"));
+            }
+            let headers = for_children(body, Link::Inside(outer, owner), ops.clone(), report, &|scope, op, child, report| {
+                self.run_on_child(pipeline, scope, op, child, report)
+            })?;
+            ops.into_iter().zip(headers).for_each(|(op, header)| header.into_iter().for_each(|header| header.commit(body, op)));
+            Ok(())
+        };
+        for_children(ir, link, vec![op], report, &work).map(drop)
+    }
+
+    /// Runs `pipeline` on `op` and its `body`, and returns the op's header if that has changed.
+    fn run_on_child(self, pipeline: &Pipeline, scope: &Scope<'_>, op: Op, body: &mut Box<Body>, report: &mut Report) -> Result<Option<Header>> {
+        if pipeline.steps.iter().all(|step| matches!(step, Step::Pass(pass) if pass.per_body().is_some())) {
+            let work: &BodyWork<'_, ()> = &|body, outer, owner, _, report| self.run_on_body(&pipeline.steps, body, outer, owner, report);
+            return fold_body(scope, op, body, report, work).map(|()| None);
+        }
+        let (mut holder, block) = Body::holder(self.cx, body.view().clone());
+        let operands: Vec<_> = op.operands(scope).types().map(|ty| holder.add_arg(block, ty, op.location(scope))).collect();
+        let (results, before) = (op.results(scope).type_list(), Header::of(scope, op));
+        let state = OpState::new(op.def(scope)).operands(&operands).results(&results).props(&before.props).attrs(before.attrs);
+        let copy = holder.create_without_regions(&state, before.location);
+        holder.move_op(copy, Position::End(block));
+        let empty = Box::new(Body::new(self.cx, holder.view().clone()));
+        holder.attach_body(copy, Some(std::mem::replace(body, empty)));
+        holder.changed = false;
+        let status = self.run(pipeline, &mut holder, copy, Link::StandsFor(scope, op), report);
+        if !copy.is_live(&holder) {
+            return Err(op.error(scope, "was erased by a pass that ran on it; run that pass on the op around it"));
+        }
+        holder.take_child(copy).into_iter().for_each(|taken| *body = taken);
+        status.map(|()| Some(Header::of(&holder, copy)).filter(|after| *after != before))
+    }
+}
+
+/// The parts of an op that a pass which runs on it may change, besides its contents.
+#[derive(PartialEq)]
+struct Header {
+    props: Vec<Option<crate::Attr>>,
+    attrs: Option<crate::Attr>,
+    location: crate::Location,
+}
+
+impl Header {
+    fn of(ir: &Body, op: Op) -> Self {
+        Self { props: op.props(ir).into(), attrs: op.attr_dict(ir), location: op.location(ir) }
+    }
+
+    fn commit(self, ir: &mut Body, op: Op) {
+        ir.morph(op, op.def(ir), &self.props);
+        ir.set_attr_dict(op, self.attrs);
+        ir.set_location(op, self.location);
+    }
+}

@@ -1,0 +1,185 @@
+//! The greedy driver: folds, erases dead ops and applies patterns over a worklist, until nothing changes.
+//!
+//! It visits ops in MLIR's order, so that the same patterns give the same IR.
+
+use super::patterns::try_rewrite;
+use super::{ConstantPool, Folded, Folder, Patterns, erase_dead_code, erase_unreachable_blocks};
+use crate::store::Event;
+use crate::{Body, Builder, Context, Op, SideTable, Traits};
+
+/// How the greedy driver runs over one body. Isolated ops inside it are not entered.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Greedy<'a> {
+    /// Patterns to apply.
+    pub patterns: Option<&'a Patterns>,
+    /// Whether the canonicalization patterns that each op declares are applied too.
+    pub canonicalize: bool,
+    /// Whether ops are first visited from the top, rather than from the bottom.
+    pub top_down: bool,
+    /// Whether ops are folded.
+    pub fold: bool,
+    /// Whether equal constants are merged and moved to the front.
+    pub merge_constants: bool,
+    /// Whether unreachable blocks, dead cycles and dead block arguments are erased.
+    pub simplify_regions: bool,
+    /// How often the whole body is visited, at most.
+    pub max_iterations: usize,
+    /// How many patterns are applied in one visit, at most.
+    pub max_rewrites: usize,
+}
+
+/// What the greedy driver did.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Whether it rewrote anything.
+    pub changed: bool,
+    /// Whether it stopped because nothing was left to rewrite.
+    pub converged: bool,
+}
+
+#[derive(Default)]
+struct Worklist {
+    stack: Vec<Op>,
+    queued: SideTable<Op, ()>,
+}
+
+impl Worklist {
+    #[inline]
+    fn push(&mut self, op: Op) {
+        if self.queued.insert(op, ()).is_none() {
+            self.stack.push(op);
+        }
+    }
+
+    /// Adds `op` and the ops around it, whose patterns may look inside them.
+    #[inline]
+    fn push_with_ancestors(&mut self, ir: &Body, op: Op) {
+        self.push(op);
+        op.ancestors(ir).for_each(|ancestor| self.push(ancestor));
+    }
+
+    /// Adds the ops that the body's latest edits concern.
+    fn follow_edits(&mut self, ir: &mut Body) {
+        let Some(mut events) = ir.journal.take() else { return };
+        for event in events.drain(..) {
+            let op = match event {
+                Event::Touched(op) => Some(op).filter(|op| op.is_live(ir)),
+                // With one user left, the op may have patterns to apply; with none, it may be dead.
+                Event::Released(value) if value.is_live(ir) => {
+                    let mut users = value.users(ir).take(4);
+                    let first = users.next();
+                    value.defining_op(ir).filter(|_| users.all(|user| Some(user) == first))
+                }
+                Event::Released(_) => None,
+            };
+            op.into_iter().for_each(|op| self.push_with_ancestors(ir, op));
+        }
+        ir.journal = Some(events);
+    }
+}
+
+impl<'a> Greedy<'a> {
+    /// Applies `patterns` from the bottom up, with folding and region simplification.
+    pub fn new(patterns: &'a Patterns) -> Self {
+        Self { patterns: Some(patterns), canonicalize: false, top_down: false, ..Self::canonicalizer() }
+    }
+
+    /// Applies each op's own canonicalization patterns from the top down, with folding and region simplification.
+    pub fn canonicalizer() -> Self {
+        Self {
+            patterns: None,
+            canonicalize: true,
+            top_down: true,
+            fold: true,
+            merge_constants: true,
+            simplify_regions: true,
+            max_iterations: 10,
+            max_rewrites: usize::MAX,
+        }
+    }
+
+    /// Rewrites all of `ir`, which belongs to `cx`.
+    pub fn run(&self, cx: &Context, ir: &mut Body) -> Outcome {
+        let mut worklist = Worklist::default();
+        for iteration in 0..self.max_iterations {
+            let mut changed = self.simplify_regions && erase_unreachable_blocks(ir);
+            self.seed(ir, &mut worklist);
+            changed |= self.drain(cx, ir, &mut worklist);
+            changed |= self.simplify_regions && (erase_unreachable_blocks(ir) | erase_dead_code(ir));
+            if !changed {
+                return Outcome { changed: iteration > 0, converged: true };
+            }
+        }
+        Outcome { changed: self.max_iterations > 0, converged: false }
+    }
+
+    /// Rewrites `ops`, and what their rewrites touch, once over. Says whether anything changed.
+    pub fn run_on(&self, cx: &Context, ir: &mut Body, ops: &[Op]) -> bool {
+        let mut worklist = Worklist::default();
+        ops.iter().rev().for_each(|&op| worklist.push(op));
+        self.drain(cx, ir, &mut worklist)
+    }
+
+    fn seed(&self, ir: &mut Body, worklist: &mut Worklist) {
+        let ops: Vec<Op> = if self.top_down { ir.walk().collect() } else { ir.walk_post_order().collect() };
+        let mut constants = ConstantPool::default();
+        for op in ops {
+            if !(self.merge_constants && op.has(ir, Traits::CONSTANT)) || constants.adopt(ir, op) {
+                if self.top_down { worklist.push(op) } else { worklist.push_with_ancestors(ir, op) }
+            }
+        }
+        if self.top_down {
+            worklist.stack.reverse();
+        }
+    }
+
+    fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
+        let outer_journal = ir.journal.replace(Vec::new());
+        let (mut changed, mut rewrites) = (false, 0);
+        while let Some(op) = worklist.stack.pop() {
+            if worklist.queued.remove(op).is_none() || !op.is_live(ir) || op.block(ir).is_none() || rewrites >= self.max_rewrites {
+                continue;
+            }
+            let simplified = self.erase_or_fold(cx, ir, op);
+            let rewritten = !simplified && self.rewrite(cx, ir, op);
+            if simplified || rewritten {
+                changed = true;
+                rewrites += usize::from(rewritten);
+                worklist.follow_edits(ir);
+            }
+        }
+        ir.journal = outer_journal;
+        changed
+    }
+
+    #[inline]
+    fn erase_or_fold(&self, cx: &Context, ir: &mut Body, op: Op) -> bool {
+        if op.is_dead(ir) {
+            ir.erase(op);
+            return true;
+        }
+        if !self.fold || op.has(ir, Traits::CONSTANT) {
+            return false;
+        }
+        match Folder::new(cx, ir).fold(op) {
+            None => false,
+            Some(Folded::InPlace) => {
+                ir.journal.iter_mut().for_each(|journal| journal.push(Event::Touched(op)));
+                true
+            }
+            Some(Folded::Results(results)) => {
+                let values = Builder::before(cx, ir, op).materialize_results(op, &results);
+                values.map(|values| ir.replace_op(op, &values)).is_some()
+            }
+        }
+    }
+
+    #[inline]
+    fn rewrite(&self, cx: &Context, ir: &mut Body, op: Op) -> bool {
+        let own = if self.canonicalize { op.def(ir).canonicalize } else { &[] };
+        let mut b = Builder::before(cx, ir, op);
+        self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b)) || own.iter().any(|rewrite| try_rewrite(op, &mut b, rewrite))
+    }
+}

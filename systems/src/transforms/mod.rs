@@ -1,0 +1,5 @@
+//! Passes that know ops only through traits and interfaces, and so work on any dialect.
+
+mod canonicalize;
+
+pub use canonicalize::CANONICALIZE;
