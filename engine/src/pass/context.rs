@@ -112,11 +112,16 @@ impl PassContext<'_> {
 
     /// As [`Self::map_bodies`], but `work` also gets what it returned for the isolated ops directly in the body, in
     /// source order: the declarations that functions need in their module, for example.
-    pub fn fold_bodies<T: Send>(&mut self, work: impl Fn(&mut BodyContext<'_>, Vec<T>) -> Result<T> + Sync) -> Result<T> {
+    pub fn fold_bodies<T: Send>(
+        &mut self,
+        work: impl Fn(&mut BodyContext<'_>, Vec<T>) -> Result<T> + Sync,
+    ) -> Result<T> {
         let PassState { runner, pass, .. } = self.state;
         manager::fold_bodies(self.ir, self.op, self.link, self.state.report, &|ir, outer, owner, inner, report| {
             let place = OpRef { ir: outer.body(), op: owner };
-            manager::guard(pass, place, || work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } }, inner))
+            manager::guard(pass, place, || {
+                work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } }, inner)
+            })
         })
     }
 

@@ -89,7 +89,9 @@ impl Pass {
     pub fn new(def: &PassDef) -> Self {
         let default = |option: &&dyn AnyOption| match option.parse(option.default_text()) {
             Ok(value) => (option.default_text().into(), value),
-            Err(expected) => panic!("the default of the option '{}' of '{}' must be {expected}", option.name(), def.name),
+            Err(expected) => {
+                panic!("the default of the option '{}' of '{}' must be {expected}", option.name(), def.name)
+            }
         };
         Self { def: *def, values: def.options.iter().map(default).collect(), closure: None }
     }
@@ -104,7 +106,12 @@ impl Pass {
                 return Err(PipelineError::UnknownOption { pass: def.name, option: name.into(), hint });
             };
             let (option, text) = (def.options[index], unwrap_value(value));
-            let bad = |expected| PipelineError::BadOption { pass: def.name, option: option.name(), expected, found: text.into() };
+            let bad = |expected| PipelineError::BadOption {
+                pass: def.name,
+                option: option.name(),
+                expected,
+                found: text.into(),
+            };
             pass.values[index] = (text.into(), option.parse(text).map_err(bad)?);
         }
         Ok(pass)
@@ -145,13 +152,24 @@ impl From<&PassDef> for Pass {
 
 impl std::fmt::Display for Pass {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let settings = self.def.options.iter().zip(&self.values).filter(|(option, value)| !value.0.is_empty() || !option.default_text().is_empty());
+        let settings = self
+            .def
+            .options
+            .iter()
+            .zip(&self.values)
+            .filter(|(option, value)| !value.0.is_empty() || !option.default_text().is_empty());
         let settings: Vec<String> = settings
-            .map(|(option, (text, _))| match text.contains(|letter: char| letter.is_whitespace() || letter == ',') || text.is_empty() {
-                true => format!("{}={{{text}}}", option.name()),
-                false => format!("{}={text}", option.name()),
+            .map(|(option, (text, _))| {
+                match text.contains(|letter: char| letter.is_whitespace() || letter == ',') || text.is_empty() {
+                    true => format!("{}={{{text}}}", option.name()),
+                    false => format!("{}={text}", option.name()),
+                }
             })
             .collect();
-        if settings.is_empty() { f.write_str(self.def.name) } else { write!(f, "{}{{{}}}", self.def.name, settings.join(" ")) }
+        if settings.is_empty() {
+            f.write_str(self.def.name)
+        } else {
+            write!(f, "{}{{{}}}", self.def.name, settings.join(" "))
+        }
     }
 }

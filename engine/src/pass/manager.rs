@@ -12,7 +12,9 @@ use super::pipeline::Step;
 use super::{BodyContext, Pass, PassContext, PassState, Pipeline};
 use crate::store::Link;
 use crate::verify::{Depth, verify_body};
-use crate::{Body, Context, Diagnostic, LoadReason, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits};
+use crate::{
+    Body, Context, Diagnostic, LoadReason, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits,
+};
 
 /// Siblings with fewer ops than this among them are not shared out.
 const PARALLEL_OPS: usize = 256;
@@ -88,13 +90,18 @@ fn describe(place: OpRef<'_>) -> String {
 /// Runs a pass's code, and gives the message of a panic in it.
 fn catch<T>(run: impl FnOnce() -> Result<T>) -> Result<Result<T>, String> {
     catch_unwind(AssertUnwindSafe(run)).map_err(|payload| {
-        let message = payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+        let message =
+            payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
         message.unwrap_or("no message").into()
     })
 }
 
 fn panicked(pass: &Pass, place: OpRef<'_>, message: &str) -> Diagnostic {
-    let message = format!("the pass '{}' panicked on {}: {message}; this is a fault in the pass, please report it", pass.name(), describe(place));
+    let message = format!(
+        "the pass '{}' panicked on {}: {message}; this is a fault in the pass, please report it",
+        pass.name(),
+        describe(place)
+    );
     Diagnostic::error(place.op.location(place.ir), message)
 }
 
@@ -117,7 +124,11 @@ fn for_children<T: Send>(
     work: &(dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> Result<T> + Sync),
 ) -> Result<Vec<T>> {
     let mut children: Vec<(Op, Box<Body>)> = ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
-    let size: usize = children.iter().take(PARALLEL_OPS).map(|child| child.1.op_rows() + if child.1.has_nested_bodies() { 64 } else { 4 }).sum();
+    let size: usize = children
+        .iter()
+        .take(PARALLEL_OPS)
+        .map(|child| child.1.op_rows() + if child.1.has_nested_bodies() { 64 } else { 4 })
+        .sum();
     let scope = Scope::linked(ir, link);
     let run = |(op, body): &mut (Op, Box<Body>)| {
         let mut report = Report::default();
@@ -138,18 +149,33 @@ fn for_children<T: Send>(
 type BodyWork<'a, T> = dyn Fn(&mut Body, &Scope<'_>, Op, Vec<T>, &mut Report) -> Result<T> + Sync + 'a;
 
 /// Runs `work` on the bodies in `body`, and then on `body` with their results.
-fn fold_body<T: Send>(outer: &Scope<'_>, owner: Op, body: &mut Body, report: &mut Report, work: &BodyWork<'_, T>) -> Result<T> {
+fn fold_body<T: Send>(
+    outer: &Scope<'_>,
+    owner: Op,
+    body: &mut Body,
+    report: &mut Report,
+    work: &BodyWork<'_, T>,
+) -> Result<T> {
     let mut inner = Vec::new();
     if body.has_nested_bodies() {
         let ops = body.walk().filter(|&op| body.child(op).is_some()).collect();
-        inner = for_children(body, Link::Inside(outer, owner), ops, report, &|scope, op, child, report| fold_body(scope, op, child, report, work))?;
+        inner = for_children(body, Link::Inside(outer, owner), ops, report, &|scope, op, child, report| {
+            fold_body(scope, op, child, report, work)
+        })?;
     }
     work(body, outer, owner, inner, report)
 }
 
 /// Runs `work` on the body of `op` and on all those inside it.
-pub(super) fn fold_bodies<T: Send>(ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report, work: &BodyWork<'_, T>) -> Result<T> {
-    let mut results = for_children(ir, link, vec![op], report, &|scope, op, body, report| fold_body(scope, op, body, report, work))?;
+pub(super) fn fold_bodies<T: Send>(
+    ir: &mut Body,
+    op: Op,
+    link: Link<'_>,
+    report: &mut Report,
+    work: &BodyWork<'_, T>,
+) -> Result<T> {
+    let mut results =
+        for_children(ir, link, vec![op], report, &|scope, op, body, report| fold_body(scope, op, body, report, work))?;
     results.pop().ok_or_else(|| op.error(ir, "is not isolated from above, so no pass can run on it"))
 }
 
@@ -166,7 +192,10 @@ impl Runner<'_> {
         let mut view = ir.view().clone();
         let loaded = pipeline.passes().into_iter().try_for_each(|pass| {
             pass.def.extensions.map_or(Ok(()), |registry| view.append(self.cx, &registry()))?;
-            pass.def.dialects.iter().try_for_each(|dialect| view.require(self.cx, dialect, LoadReason::Pass(pass.name())))
+            pass.def
+                .dialects
+                .iter()
+                .try_for_each(|dialect| view.require(self.cx, dialect, LoadReason::Pass(pass.name())))
         });
         loaded.map_err(|error| registry_error(ir, op, &error))?;
         ir.view = view;
@@ -191,9 +220,15 @@ impl Runner<'_> {
 
     /// Runs `pipeline` on `op`, the only op of `ir`.
     pub(super) fn run(self, pipeline: &Pipeline, ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report) -> Result {
-        let anchors = pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
-        if let Some(anchor) = anchors.map(|def| def.name()).chain(pipeline.anchor.as_deref()).find(|anchor| *anchor != op.name(ir)) {
-            return Err(op.error(ir, format_args!("cannot run a pipeline for '{anchor}'; nest it, as in `{}({anchor}(...))`", op.name(ir))));
+        let anchors =
+            pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
+        if let Some(anchor) =
+            anchors.map(|def| def.name()).chain(pipeline.anchor.as_deref()).find(|anchor| *anchor != op.name(ir))
+        {
+            return Err(op.error(
+                ir,
+                format_args!("cannot run a pipeline for '{anchor}'; nest it, as in `{}({anchor}(...))`", op.name(ir)),
+            ));
         }
         let is_per_body = |step: &Step| matches!(step, Step::Pass(pass) if pass.per_body().is_some());
         for steps in pipeline.steps.chunk_by(|first, second| is_per_body(first) && is_per_body(second)) {
@@ -204,13 +239,16 @@ impl Runner<'_> {
                     let outcome = catch(|| pass.run_whole(&mut PassContext { ir, op, link, state }));
                     outcome.map_err(|message| panicked(pass, OpRef { ir, op }, &message))??;
                 }
-                Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| self.run_on_body(steps, body, outer, owner, report))?,
+                Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| {
+                    self.run_on_body(steps, body, outer, owner, report)
+                })?,
             }
             self.join_views(ir, op)?;
             if self.manager.verify_each {
                 let depth = Depth { nested: true, symbols: matches!(link, Link::Top) };
                 let verified = verify_body(&Scope::linked(ir, link), Traits::NO_TERMINATOR | Traits::GRAPH, depth);
-                verified.map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })?;
+                verified
+                    .map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })?;
                 ir.for_each_body(|body| body.changed = false);
             }
         }
@@ -226,7 +264,8 @@ impl Runner<'_> {
             guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))?;
             if self.manager.verify_each && ir.changed {
                 let depth = Depth { nested: false, symbols: false };
-                verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth).map_err(|error| broken_by(pass, error))?;
+                verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth)
+                    .map_err(|error| broken_by(pass, error))?;
                 ir.changed = false;
             }
         }
@@ -235,33 +274,51 @@ impl Runner<'_> {
 
     /// Runs `pipeline` on the ops directly inside `op` that it is for.
     fn run_nested(self, pipeline: &Pipeline, ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report) -> Result {
-        let mut anchors = pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
+        let mut anchors =
+            pipeline.steps.iter().filter_map(|step| if let Step::Pass(pass) = step { pass.def.anchor } else { None });
         let anchor = pipeline.anchor.as_deref().or_else(|| anchors.next().map(|def| def.name()));
         let work = |outer: &Scope<'_>, owner: Op, body: &mut Box<Body>, report: &mut Report| {
             let inner = body.roots().flat_map(|region| region.ops(body));
-            let ops: Vec<Op> = inner.filter(|op| anchor.map_or(op.has(body, Traits::ISOLATED), |anchor| op.name_bytes(body) == anchor.as_bytes())).collect();
+            let ops: Vec<Op> = inner
+                .filter(|op| {
+                    anchor.map_or(op.has(body, Traits::ISOLATED), |anchor| op.name_bytes(body) == anchor.as_bytes())
+                })
+                .collect();
             if let Some(open) = ops.iter().find(|op| !op.has(body, Traits::ISOLATED)) {
                 return Err(open.error(body, "is not isolated from above, so no pass can run on it"));
             }
-            let headers = for_children(body, Link::Inside(outer, owner), ops.clone(), report, &|scope, op, child, report| {
-                self.run_on_child(pipeline, scope, op, child, report)
-            })?;
-            ops.into_iter().zip(headers).for_each(|(op, header)| header.into_iter().for_each(|header| header.commit(body, op)));
+            let headers =
+                for_children(body, Link::Inside(outer, owner), ops.clone(), report, &|scope, op, child, report| {
+                    self.run_on_child(pipeline, scope, op, child, report)
+                })?;
+            ops.into_iter()
+                .zip(headers)
+                .for_each(|(op, header)| header.into_iter().for_each(|header| header.commit(body, op)));
             Ok(())
         };
         for_children(ir, link, vec![op], report, &work).map(drop)
     }
 
     /// Runs `pipeline` on `op` and its `body`, and returns the op's header if that has changed.
-    fn run_on_child(self, pipeline: &Pipeline, scope: &Scope<'_>, op: Op, body: &mut Box<Body>, report: &mut Report) -> Result<Option<Header>> {
+    fn run_on_child(
+        self,
+        pipeline: &Pipeline,
+        scope: &Scope<'_>,
+        op: Op,
+        body: &mut Box<Body>,
+        report: &mut Report,
+    ) -> Result<Option<Header>> {
         if pipeline.steps.iter().all(|step| matches!(step, Step::Pass(pass) if pass.per_body().is_some())) {
-            let work: &BodyWork<'_, ()> = &|body, outer, owner, _, report| self.run_on_body(&pipeline.steps, body, outer, owner, report);
+            let work: &BodyWork<'_, ()> =
+                &|body, outer, owner, _, report| self.run_on_body(&pipeline.steps, body, outer, owner, report);
             return fold_body(scope, op, body, report, work).map(|()| None);
         }
         let (mut holder, block) = Body::holder(self.cx, body.view().clone());
-        let operands: Vec<_> = op.operands(scope).types().map(|ty| holder.add_arg(block, ty, op.location(scope))).collect();
+        let operands: Vec<_> =
+            op.operands(scope).types().map(|ty| holder.add_arg(block, ty, op.location(scope))).collect();
         let (results, before) = (op.results(scope).type_list(), Header::of(scope, op));
-        let state = OpState::new(op.def(scope)).operands(&operands).results(&results).props(&before.props).attrs(before.attrs);
+        let state =
+            OpState::new(op.def(scope)).operands(&operands).results(&results).props(&before.props).attrs(before.attrs);
         let copy = holder.create_without_regions(&state, before.location);
         holder.move_op(copy, Position::End(block));
         let empty = Box::new(Body::new(self.cx, holder.view().clone()));

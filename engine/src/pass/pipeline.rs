@@ -49,7 +49,9 @@ impl Pipeline {
     /// Adds a pipeline for the ops directly inside. It is joined with the last step if that is for the same ops.
     pub fn nest(&mut self, nested: Pipeline) -> &mut Self {
         match self.steps.last_mut() {
-            Some(Step::Nested(last)) if last.anchor.is_some() && last.anchor == nested.anchor => last.steps.extend(nested.steps),
+            Some(Step::Nested(last)) if last.anchor.is_some() && last.anchor == nested.anchor => {
+                last.steps.extend(nested.steps)
+            }
             _ => self.steps.push(Step::Nested(nested)),
         }
         self

@@ -61,22 +61,34 @@ pub(super) fn split_outside_brackets(text: &str, is_separator: fn(char) -> bool)
 
 /// An option's value without the braces or quotes around all of it.
 pub(super) fn unwrap_value(text: &str) -> &str {
-    let inner = [('{', '}'), ('"', '"'), ('\'', '\'')].iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
+    let inner = [('{', '}'), ('"', '"'), ('\'', '\'')]
+        .iter()
+        .find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close));
     inner.filter(|_| scan(text).all(|step| !step.2)).unwrap_or(text)
 }
 
 /// Splits `name(inner)` or `name{inner}` at its opening bracket.
 fn split_element(text: &str) -> Result<(&str, Option<(char, &str)>), PipelineError> {
     let Some(open) = text.find(['(', '{']) else { return Ok((text, None)) };
-    let (bracket, close, expected) = if text[open..].starts_with('(') { ('(', ')', "a closing `)` at its end") } else { ('{', '}', "a closing `}` at its end") };
-    let inner = text[open + 1..].strip_suffix(close).ok_or_else(|| PipelineError::Syntax { expected, found: text.into() })?;
+    let (bracket, close, expected) = if text[open..].starts_with('(') {
+        ('(', ')', "a closing `)` at its end")
+    } else {
+        ('{', '}', "a closing `}` at its end")
+    };
+    let inner =
+        text[open + 1..].strip_suffix(close).ok_or_else(|| PipelineError::Syntax { expected, found: text.into() })?;
     Ok((text[..open].trim(), Some((bracket, inner))))
 }
 
 pub(super) fn parse(text: &str, passes: &[&PassDef]) -> Result<Pipeline, PipelineError> {
     match split_element(text.trim())? {
-        (anchor, Some(('(', inner))) if split_outside_brackets(text, |letter| letter == ',').count() == 1 => parse_nested(anchor, inner, passes, 0),
-        _ => Err(PipelineError::Syntax { expected: "the op that it runs on around it, as in `builtin.module(...)`", found: text.into() }),
+        (anchor, Some(('(', inner))) if split_outside_brackets(text, |letter| letter == ',').count() == 1 => {
+            parse_nested(anchor, inner, passes, 0)
+        }
+        _ => Err(PipelineError::Syntax {
+            expected: "the op that it runs on around it, as in `builtin.module(...)`",
+            found: text.into(),
+        }),
     }
 }
 
@@ -94,7 +106,10 @@ fn parse_nested(anchor: &str, text: &str, passes: &[&PassDef], depth: usize) -> 
             (name, options) => (name, options.map_or("", |options| options.1)),
         };
         let Some(def) = passes.iter().find(|def| def.name() == name) else {
-            return Err(PipelineError::UnknownPass { name: name.into(), hint: nearest(name, passes.iter().map(|def| def.name())) });
+            return Err(PipelineError::UnknownPass {
+                name: name.into(),
+                hint: nearest(name, passes.iter().map(|def| def.name())),
+            });
         };
         if let Some(needed) = def.anchor.filter(|needed| anchor != "any" && needed.name() != anchor) {
             return Err(PipelineError::WrongAnchor { pass: def.name(), needed: needed.name(), anchor: anchor.into() });

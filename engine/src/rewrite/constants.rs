@@ -21,7 +21,9 @@ impl ConstantPool {
     /// Takes `op` in if it is a constant: it is moved to the front, or replaced by its equal. Returns whether it is
     /// still there.
     pub fn adopt(&mut self, ir: &mut Body, op: Op) -> bool {
-        let Some((attr, block)) = op.results(ir).get(0).and_then(|result| result.constant(ir)).zip(op.block(ir)) else { return true };
+        let Some((attr, block)) = op.results(ir).get(0).and_then(|result| result.constant(ir)).zip(op.block(ir)) else {
+            return true;
+        };
         let (home, ty) = (home(ir, block), op.result_at(ir, 0).ty(ir));
         let first = self.known.entry((home, op.def(ir).dialect(), attr, ty)).or_insert(op);
         if *first != op && first.is_live(ir) {

@@ -139,7 +139,11 @@ impl<'a> Greedy<'a> {
         let outer_journal = ir.journal.replace(Vec::new());
         let (mut changed, mut rewrites) = (false, 0);
         while let Some(op) = worklist.stack.pop() {
-            if worklist.queued.remove(op).is_none() || !op.is_live(ir) || op.block(ir).is_none() || rewrites >= self.max_rewrites {
+            if worklist.queued.remove(op).is_none()
+                || !op.is_live(ir)
+                || op.block(ir).is_none()
+                || rewrites >= self.max_rewrites
+            {
                 continue;
             }
             let simplified = self.erase_or_fold(cx, ir, op);
@@ -180,6 +184,7 @@ impl<'a> Greedy<'a> {
     fn rewrite(&self, cx: &Context, ir: &mut Body, op: Op) -> bool {
         let own = if self.canonicalize { op.def(ir).canonicalize } else { &[] };
         let mut b = Builder::before(cx, ir, op);
-        self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b)) || own.iter().any(|rewrite| try_rewrite(op, &mut b, rewrite))
+        self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b))
+            || own.iter().any(|rewrite| try_rewrite(op, &mut b, rewrite))
     }
 }

@@ -26,7 +26,10 @@ impl Patterns {
     }
 
     /// Adds a pattern for the ops of type `T`, with the benefit 1.
-    pub fn add<T: OpKind>(&mut self, rewrite: impl Fn(T, &mut Builder<'_>) -> Option<()> + Send + Sync + 'static) -> &mut Self {
+    pub fn add<T: OpKind>(
+        &mut self,
+        rewrite: impl Fn(T, &mut Builder<'_>) -> Option<()> + Send + Sync + 'static,
+    ) -> &mut Self {
         self.add_for(T::DEF, 1, move |op, b| rewrite(T::wrap(op), b))
     }
 
@@ -42,7 +45,11 @@ impl Patterns {
     }
 
     /// Adds a pattern for all ops.
-    pub fn add_for_any(&mut self, benefit: u16, rewrite: impl Fn(Op, &mut Builder<'_>) -> Option<()> + Send + Sync + 'static) -> &mut Self {
+    pub fn add_for_any(
+        &mut self,
+        benefit: u16,
+        rewrite: impl Fn(Op, &mut Builder<'_>) -> Option<()> + Send + Sync + 'static,
+    ) -> &mut Self {
         let rewrite: Rewrite = Arc::new(rewrite);
         self.by_kind.values_mut().chain([&mut self.for_any]).for_each(|list| insert(list, benefit, rewrite.clone()));
         self

@@ -4,7 +4,8 @@ use crate::{Block, Body, Branch, Op, Region, SideTable, Value, ValueList};
 
 /// Erases the blocks that the entries of their regions do not reach, and says whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
-    let branching: Vec<Region> = ir.live_regions().filter(|region| region.entry(ir).is_some_and(|entry| entry.next(ir).is_some())).collect();
+    let branching: Vec<Region> =
+        ir.live_regions().filter(|region| region.entry(ir).is_some_and(|entry| entry.next(ir).is_some())).collect();
     let (mut reached, mut changed) = (SideTable::default(), false);
     for region in branching {
         if !region.is_live(ir) {
@@ -28,7 +29,10 @@ pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
 /// Whether all that branch to `block` can drop what they pass to it.
 fn can_drop_args(ir: &Body, block: Block) -> bool {
     let passes_all = |branch: crate::Use| {
-        branch.op.interface::<Branch>(ir).is_some_and(|interface| (interface.operands)(ir, branch.op, branch.index).len() == block.args(ir).len())
+        branch
+            .op
+            .interface::<Branch>(ir)
+            .is_some_and(|interface| (interface.operands)(ir, branch.op, branch.index).len() == block.args(ir).len())
     };
     !block.is_entry(ir) && block.uses(ir).all(passes_all)
 }
@@ -69,9 +73,17 @@ impl Liveness<'_> {
         let ir = self.ir;
         while let Some(value) = self.pending.pop() {
             value.defining_op(ir).into_iter().for_each(|op| self.mark_op(op));
-            for from in value.owner_block(ir).filter(|block| self.droppable[block.row()]).iter().flat_map(|block| block.uses(ir)).collect::<smallvec::SmallVec<[_; 4]>>() {
+            for from in value
+                .owner_block(ir)
+                .filter(|block| self.droppable[block.row()])
+                .iter()
+                .flat_map(|block| block.uses(ir))
+                .collect::<smallvec::SmallVec<[_; 4]>>()
+            {
                 let passed = from.op.interface::<Branch>(ir).map(|branch| (branch.operands)(ir, from.op, from.index));
-                passed.into_iter().for_each(|passed| self.mark_value(from.op.operand(ir, passed.start + value.position(ir))));
+                passed
+                    .into_iter()
+                    .for_each(|passed| self.mark_value(from.op.operand(ir, passed.start + value.position(ir))));
             }
         }
     }
@@ -80,7 +92,8 @@ impl Liveness<'_> {
 /// Erases the removable ops and the block arguments on which no other op depends, even if they use one another in a
 /// cycle. Says whether there were any.
 pub fn erase_dead_code(ir: &mut Body) -> bool {
-    let droppable: Vec<Block> = ir.live_blocks().filter(|&block| !block.args(ir).is_empty() && can_drop_args(ir, block)).collect();
+    let droppable: Vec<Block> =
+        ir.live_blocks().filter(|&block| !block.args(ir).is_empty() && can_drop_args(ir, block)).collect();
     let mut live = Liveness {
         ir,
         ops: vec![false; ir.op_rows()],

@@ -3,15 +3,24 @@
 use tessir_engine::{BodyContext, Greedy, OptionValue, PassDef, PassOption, Result};
 
 /// Folds ops, applies their canonicalization patterns and erases dead code, until nothing changes.
-pub static CANONICALIZE: PassDef = PassDef::per_body("canonicalize", "Fold ops, apply their patterns and erase dead code", run)
-    .options(&[&MAX_ITERATIONS, &MAX_REWRITES, &REGION_SIMPLIFY, &TEST_CONVERGENCE, &TOP_DOWN]);
+pub static CANONICALIZE: PassDef =
+    PassDef::per_body("canonicalize", "Fold ops, apply their patterns and erase dead code", run).options(&[
+        &MAX_ITERATIONS,
+        &MAX_REWRITES,
+        &REGION_SIMPLIFY,
+        &TEST_CONVERGENCE,
+        &TOP_DOWN,
+    ]);
 
 static TOP_DOWN: PassOption<bool> = PassOption::new("top-down", "true", "Visit ops from the top at first");
 static REGION_SIMPLIFY: PassOption<Simplify> =
     PassOption::new("region-simplify", "normal", "Erase dead blocks and arguments: disabled, normal or aggressive");
-static MAX_ITERATIONS: PassOption<i64> = PassOption::new("max-iterations", "10", "The most visits of a body; -1 for any number");
-static MAX_REWRITES: PassOption<i64> = PassOption::new("max-num-rewrites", "-1", "The most rewrites in one visit; -1 for any number");
-static TEST_CONVERGENCE: PassOption<bool> = PassOption::new("test-convergence", "false", "Fail if the limits stop the pass");
+static MAX_ITERATIONS: PassOption<i64> =
+    PassOption::new("max-iterations", "10", "The most visits of a body; -1 for any number");
+static MAX_REWRITES: PassOption<i64> =
+    PassOption::new("max-num-rewrites", "-1", "The most rewrites in one visit; -1 for any number");
+static TEST_CONVERGENCE: PassOption<bool> =
+    PassOption::new("test-convergence", "false", "Fail if the limits stop the pass");
 
 #[derive(PartialEq)]
 enum Simplify {

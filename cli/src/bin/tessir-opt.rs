@@ -1,0 +1,8 @@
+//! Reads MLIR, runs passes on it, and prints it.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    tessir_cli::opt_main("tessir-opt", tessir::all_dialects().append(&tessir::all_extensions()), tessir::passes::PASSES)
+}

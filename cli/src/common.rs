@@ -1,0 +1,217 @@
+//! What the three tools share: flags for input, output, threads and the registry, and the loop over the input.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ArgMatches, Args, Command};
+use tessir::syntax::ParseOptions;
+use tessir::{Context, Diagnostic, Module, PipelineError, Registry, RegistryError};
+
+use crate::input::Input;
+use crate::output::Output;
+
+const SPLIT_MARKER: &str = "// -----";
+
+/// Why a tool ends with status 1.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error("cannot read '{}': {}", .0.display(), .1)]
+    Read(PathBuf, io::Error),
+    #[error("cannot write the output: {0}")]
+    Write(#[from] io::Error),
+    #[error(transparent)]
+    Registry(#[from] RegistryError),
+    #[error(transparent)]
+    Pipeline(#[from] PipelineError),
+    #[error("{0}")]
+    Usage(String),
+    /// An error in the IR, to be shown with its line.
+    #[error(transparent)]
+    Diagnostic(#[from] Diagnostic),
+    /// The errors have been shown already.
+    #[error("the input has errors")]
+    Reported,
+}
+
+/// The flags of all tools.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub(crate) struct CommonFlags {
+    /// The file to read; `-` is standard input
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// Let the ops, types and attributes of unknown dialects pass through in generic form
+    #[arg(long, help_heading = "Input")]
+    allow_unregistered_dialect: bool,
+    /// Read the file as exactly one op, with no module put around it
+    #[arg(long, help_heading = "Input")]
+    no_implicit_module: bool,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Threads")]
+    threads: Option<u16>,
+    /// Use one thread
+    #[arg(long, help_heading = "Threads")]
+    mlir_disable_threading: bool,
+    /// At the end, print to standard error which dialects loaded and why, and what each extension attached
+    #[arg(long, help_heading = "Registry")]
+    explain_registry: bool,
+    /// List the extensions, with what they need and attach, and stop
+    #[arg(long, help_heading = "Registry")]
+    list_extensions: bool,
+    /// List the dialects, and stop
+    #[arg(long, help_heading = "Registry")]
+    show_dialects: bool,
+    /// Leave out the extension with this ID
+    #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "Registry")]
+    without_extension: Vec<String>,
+}
+
+/// The flags of the tools that write a file.
+#[derive(Args, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct FileFlags {
+    /// The file to write; `-` is standard output
+    #[arg(short = 'o', value_name = "FILE", help_heading = "Output")]
+    output: Option<PathBuf>,
+    /// Handle each part of the input between `// -----` lines on its own
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER, help_heading = "Input")]
+    split_input_file: Option<String>,
+    /// The line between the outputs of two parts [default: `// -----`]
+    #[arg(long, value_name = "MARKER", help_heading = "Output")]
+    output_split_marker: Option<String>,
+    /// Succeed if the diagnostics are those that `expected-error` comments and their kin announce
+    #[arg(long, help_heading = "Input")]
+    verify_diagnostics: bool,
+}
+
+/// The arguments, with LLVM's spellings made clap's: one dash for a long flag, and `=true` or `=false` on a switch.
+fn normalized_args(command: &Command) -> Vec<OsString> {
+    let mut takes_value = false;
+    let normalize = |(index, arg): (usize, OsString)| {
+        let flag = arg
+            .to_str()
+            .filter(|_| index > 0 && !std::mem::take(&mut takes_value))
+            .and_then(|arg| arg.strip_prefix('-'));
+        let Some(flag) = flag.map(|flag| flag.strip_prefix('-').unwrap_or(flag)).filter(|flag| !flag.is_empty()) else {
+            return Some(arg);
+        };
+        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        let known = command.get_arguments().find(|known| {
+            known.get_long() == Some(name) || known.get_short().is_some_and(|short| name.chars().eq([short]))
+        });
+        let is_switch = known.is_some_and(|known| !known.get_action().takes_values());
+        takes_value = value.is_none() && !is_switch && known.is_some_and(|known| !known.is_require_equals_set());
+        let is_short = name.len() == 1 || known.is_none() && name.len() == 2 && name.starts_with('O');
+        match value {
+            Some("false" | "0") if is_switch => None,
+            Some("true" | "1") if is_switch => Some(format!("--{name}").into()),
+            _ => Some(format!("{}{flag}", if is_short { "-" } else { "--" }).into()),
+        }
+    };
+    std::env::args_os().enumerate().filter_map(normalize).collect()
+}
+
+/// Reads the command line and runs `tool`, turning every way in which it can fail into a message and status 1.
+pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<(), Failure>) -> ExitCode {
+    let (name, args) = (command.get_name().to_owned(), normalized_args(&command));
+    let matches = match command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(args) {
+        Ok(matches) => matches,
+        Err(error) => {
+            _ = error.print();
+            return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
+        }
+    };
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tool(&matches))) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(Failure::Reported)) => {}
+        Ok(Err(Failure::Write(error))) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        Ok(Err(failure)) => _ = writeln!(io::stderr(), "{name}: error: {failure}"),
+        Err(_) => {
+            _ = writeln!(io::stderr(), "{name}: error: this is a fault in {name}; please report it with the input")
+        }
+    }
+    ExitCode::FAILURE
+}
+
+/// The work of a tool on one module. Warnings go to the list, and the output to the sink.
+pub(crate) type Job<'a> =
+    dyn FnMut(&mut Module, &mut Vec<Diagnostic>, &mut (dyn Write + Send)) -> Result<(), Failure> + 'a;
+
+impl CommonFlags {
+    /// The name of the ops that the top-level pipeline runs on, if that is known before reading.
+    pub(crate) fn top_level_op(&self) -> Option<&'static str> {
+        (!self.no_implicit_module).then_some("builtin.module")
+    }
+
+    /// The registry to work with, or `None` if a flag asked only for a list.
+    fn registry(&self, registered: &Registry) -> Result<Option<Registry>, Failure> {
+        let mut registry = registered.clone();
+        for id in &self.without_extension {
+            crate::shipped_extensions().append(registered).extension(id)?;
+            registry.without_extension(id);
+        }
+        let mut out = io::stdout();
+        if self.show_dialects {
+            writeln!(
+                out,
+                "Available Dialects: {}",
+                registry.dialects().iter().map(|dialect| dialect.name()).collect::<Vec<_>>().join(",")
+            )?;
+        }
+        if self.list_extensions {
+            registry.describe_extensions().iter().try_for_each(|report| write!(out, "{report}"))?;
+        }
+        Ok((!self.show_dialects && !self.list_extensions).then_some(registry))
+    }
+
+    /// Reads each part of the input, runs `job` on it, and shows or checks the diagnostics.
+    pub(crate) fn process(&self, files: &FileFlags, registry: &Registry, job: &mut Job<'_>) -> Result<(), Failure> {
+        let Some(registry) = self.registry(registry)? else { return Ok(()) };
+        let threads = if self.mlir_disable_threading { 1 } else { self.threads.map_or(0, usize::from) };
+        if threads > 0 {
+            // A program that has set up rayon itself keeps its pool.
+            _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+        }
+        let input = Input::read(&self.input).map_err(|error| Failure::Read(self.input.clone(), error))?;
+        let path = files.output.clone().unwrap_or_else(|| "-".into());
+        let mut output = Output::open(&path)
+            .map_err(|error| Failure::Usage(format!("cannot write '{}': {error}", path.display())))?;
+        let (chunks, mut failed) = (input.chunks(files.split_input_file.as_deref()), false);
+        for (index, &chunk) in chunks.iter().enumerate() {
+            if index > 0 {
+                writeln!(output.sink(), "{}", files.output_split_marker.as_deref().unwrap_or(SPLIT_MARKER))?;
+            }
+            let cx = Context::try_new(&registry)?;
+            cx.allow_unregistered_dialects(self.allow_unregistered_dialect);
+            let mut options = ParseOptions::default();
+            (options.file_name, options.first_line, options.implicit_module) =
+                (input.name.clone(), chunk.first_line, !self.no_implicit_module);
+            let mut diagnostics = Vec::new();
+            let status = Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from).and_then(|mut module| {
+                let status = job(&mut module, &mut diagnostics, output.sink());
+                if index + 1 == chunks.len() {
+                    // The process is about to end, which frees the memory far sooner.
+                    std::mem::forget(module);
+                }
+                status
+            });
+            match status {
+                Err(Failure::Diagnostic(error)) => diagnostics.push(error),
+                other => other?,
+            }
+            if files.verify_diagnostics {
+                diagnostics = crate::expect::mismatches(&cx, &input.name, chunk, &diagnostics);
+            }
+            failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity() == tessir::Severity::Error);
+            diagnostics
+                .iter()
+                .for_each(|diagnostic| _ = write!(io::stderr(), "{}", crate::render::render(&cx, &input, diagnostic)));
+            if self.explain_registry {
+                _ = write!(io::stderr(), "{}", cx.explain());
+            }
+        }
+        if failed { Err(Failure::Reported) } else { Ok(output.commit()?) }
+    }
+}

@@ -1,0 +1,57 @@
+//! Writing the output, so that a failed run leaves an existing file as it was.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+pub(crate) enum Output {
+    /// Standard output, a pipe or a device.
+    Direct(Box<dyn Write + Send>),
+    /// A temporary file beside the regular file that it will replace.
+    Staged(NamedTempFile, PathBuf),
+}
+
+/// The file that writing to `path` would create or replace.
+fn follow_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let next = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+impl Output {
+    /// Prepares to write to `path`, or to standard output if it is `-`.
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        if path == "-" {
+            return Ok(Self::Direct(Box::new(io::stdout())));
+        }
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file())
+            || path.starts_with("/dev/fd")
+            || path == "/dev/stdout"
+        {
+            return Ok(Self::Direct(Box::new(File::options().append(true).open(path)?)));
+        }
+        let target = follow_links(path);
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let file = tempfile::Builder::new().prefix(".tessir").make_in(folder, |path| File::create_new(path))?;
+        existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
+        Ok(Self::Staged(file, target))
+    }
+
+    pub(crate) fn sink(&mut self) -> &mut (dyn Write + Send) {
+        match self {
+            Self::Direct(sink) => sink,
+            Self::Staged(file, _) => file,
+        }
+    }
+
+    /// Puts the output in place. Without this, a staged file is removed.
+    pub(crate) fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Direct(mut sink) => sink.flush(),
+            Self::Staged(file, target) => file.persist(target).map(drop).map_err(|error| error.error),
+        }
+    }
+}
