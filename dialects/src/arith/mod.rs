@@ -1,6 +1,29 @@
-//! The `arith` dialect.
+//! The `arith` dialect: integer and float arithmetic, comparisons and casts, on scalars and on each element of vectors
+//! and tensors. Folds take `index` to be 64 bits wide.
 
-use tessir_engine::DialectDef;
+mod canonicalize;
+mod canonicalize_cast;
+mod canonicalize_compare;
+pub(crate) mod constant;
+mod enums;
+mod fold_cast;
+mod fold_compare;
+mod fold_float;
+mod fold_int;
+mod ops;
+mod syntax;
+mod verify;
+
+pub use constant::materialize;
+pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
+pub use ops::*;
+use tessir_engine::{DialectDef, Implementation, MaterializeConstant};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("arith").partial();
+pub static DIALECT: DialectDef = DialectDef::new("arith")
+    .ops(&[OPS])
+    .attrs(&[FastMathFlags::ATTR, IntegerOverflowFlags::ATTR])
+    .depends_on(&[&crate::ub::DIALECT])
+    .implements(&[Implementation::of(&MATERIALIZE)]);
+
+pub(crate) const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);
