@@ -1,6 +1,17 @@
-//! The `math` dialect.
+//! The `math` dialect: elementary functions, rounding and bit counts, on scalars and on each element of vectors and
+//! tensors.
 
-use tessir_engine::DialectDef;
+mod fold;
+mod libm;
+mod ops;
+
+pub use ops::*;
+use tessir_engine::{DialectDef, Implementation};
+
+use crate::arith;
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("math").partial();
+pub static DIALECT: DialectDef = DialectDef::new("math")
+    .ops(&[OPS])
+    .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
+    .implements(&[Implementation::of(&arith::MATERIALIZE)]);
