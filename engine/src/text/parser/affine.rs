@@ -97,7 +97,8 @@ impl<'s> Parser<'s> {
         })
     }
 
-    pub(super) fn affine_map_body(&mut self) -> Result<Attr> {
+    /// Reads `(d0)[s0] -> (...)`, an affine map without its keyword and brackets.
+    pub fn affine_map_body(&mut self) -> Result<Attr> {
         let inputs = Inputs::parse(self)?;
         self.expect(TokenKind::Arrow)?;
         let mut results = SmallVec::<[AffineExpr; 4]>::new();
