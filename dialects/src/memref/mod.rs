@@ -1,6 +1,27 @@
-//! The `memref` dialect.
+//! The `memref` dialect: allocating buffers, reading and writing them, and viewing them in other shapes.
 
-use tessir_engine::DialectDef;
+mod canonicalize;
+mod dma;
+mod fold;
+mod layout;
+mod metadata;
+mod ops;
+mod reassociation;
+mod syntax;
+mod verify;
+mod view;
+
+use tessir_engine::{DialectDef, Implementation, MaterializeConstant};
+
+pub(crate) use fold::fold_casts_if;
+pub use ops::*;
+pub use reassociation::{Groups, Reassociation};
+pub use verify::Alignment;
+pub(crate) use verify::check_indices;
+pub use view::Slice;
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("memref").partial();
+pub static DIALECT: DialectDef = DialectDef::new("memref")
+    .ops(&[ops::OPS])
+    .depends_on(&[&crate::arith::DIALECT])
+    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))]);

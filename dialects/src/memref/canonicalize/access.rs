@@ -1,0 +1,32 @@
+//! Patterns for the ops that read and write.
+
+use tessir_engine::{Builder, Position, Type};
+
+use crate::arith::IndexCastOp;
+use crate::memref::{CopyOp, DimOp, LoadOp, ReshapeOp};
+
+/// Erases a copy of nothing, or of a buffer to itself.
+pub fn erase_idle_copy(op: CopyOp, b: &mut Builder<'_>) -> Option<()> {
+    let is_empty = op.operands(b).types().any(|ty| ty.shape(b).is_some_and(|shape| shape.contains(&0)));
+    (is_empty || op.source(b) == op.target(b)).then(|| b.erase(*op))
+}
+
+/// Reads a size of a `reshape` from its shape. The load comes right after it, since the shape may change later.
+pub fn load_reshaped_dim(op: DimOp, b: &mut Builder<'_>) -> Option<()> {
+    let (reshape, index) = (op.source(b).defined_by::<ReshapeOp>(b)?, op.index(b));
+    let is_available = if index.parent_block(b) == reshape.block(b) {
+        index.defining_op(b).is_none_or(|maker| maker.is_before(b, *reshape))
+    } else {
+        let (outer, inner) = (index.parent_region(b)?, reshape.parent_region(b)?);
+        op.block(b) == reshape.block(b) || outer != inner && outer.contains(b, inner)
+    };
+    if !is_available {
+        return None;
+    }
+    let (shape, position) = (reshape.shape(b), Position::after(b, *reshape));
+    let b = &mut b.at(position);
+    let size = LoadOp::emit(b, shape, &[index]);
+    let size = if size.ty(b).is_index() { size } else { IndexCastOp::emit(b, Type::INDEX, size) };
+    b.replace_op(*op, &[size]);
+    Some(())
+}
