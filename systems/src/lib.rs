@@ -1,5 +1,7 @@
 //! Tessir's passes, and the extensions that attach interfaces to dialects.
 
+pub mod arith;
+pub mod math;
 pub mod transforms;
 
 use tessir_engine::{PassDef, Registry, builtin};
@@ -7,6 +9,10 @@ use tessir_engine::{PassDef, Registry, builtin};
 /// Every pass.
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
+    &arith::ARITH_EXPAND,
+    &math::CONVERT_MATH_TO_FUNCS,
+    &math::CONVERT_MATH_TO_LIBM,
+    &math::MATH_EXPAND_OPS,
     &transforms::CANONICALIZE,
 ];
 

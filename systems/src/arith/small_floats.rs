@@ -153,10 +153,12 @@ pub(super) fn to_f4e2m1(op: Op, b: &mut Builder<'_>) -> Result<Value> {
     let unsigned = with(b, ShLIOp::emit, bits, 1);
     for (below, midpoint) in MIDPOINTS.into_iter().enumerate() {
         let limit = ApInt::from_u128(kind.width(), Float::from_f64(kind, midpoint).bits() << 1);
-        let limit = if ty.is_number() { Attr::ap_int(b, bits.ty(b), &limit) } else { Attr::dense_ints(b, bits.ty(b), [limit]) };
+        let limit =
+            if ty.is_number() { Attr::ap_int(b, bits.ty(b), &limit) } else { Attr::dense_ints(b, bits.ty(b), [limit]) };
         let limit = ConstantOp::emit(b, limit);
         // A tie goes to the even magnitude.
-        let passed = CmpIOp::emit(b, unsigned, limit, if below % 2 == 0 { CmpIPredicate::Ugt } else { CmpIPredicate::Uge });
+        let passed =
+            CmpIOp::emit(b, unsigned, limit, if below % 2 == 0 { CmpIPredicate::Ugt } else { CmpIPredicate::Uge });
         let step = resize(b, passed, 4);
         result = AddIOp::emit(b, result, step);
     }
@@ -169,11 +171,15 @@ fn scale_factor(op: Op, b: &mut Builder<'_>, wide: Type) -> Result<Value> {
     let ty = scale.ty(b);
     if ty.element_or_self(b) != F8E8M0 && width(b, ty) < 16 {
         let ty = ty.display(b);
-        return Err(op.error(b, format_args!("can be expanded with a scale of f8E8M0FNU or of 16 bits or more, but has {ty}")));
+        return Err(
+            op.error(b, format_args!("can be expanded with a scale of f8E8M0FNU or of 16 bits or more, but has {ty}"))
+        );
     }
     if ty.with_element(b, element) != wide || width(b, wide) <= 8 {
         let (ty, wide) = (ty.display(b), wide.display(b));
-        return Err(op.error(b, format_args!("cannot be expanded, because its scale of {ty} does not extend to {wide}")));
+        return Err(
+            op.error(b, format_args!("cannot be expanded, because its scale of {ty} does not extend to {wide}"))
+        );
     }
     let power = convert(op, b, scale, F8E8M0);
     Ok(convert(op, b, power, element))

@@ -16,7 +16,8 @@ pub static MATH_EXPAND_OPS: PassDef = PassDef::per_body("math-expand-ops", "Expa
     .builds(&[&arith::DIALECT, &math::DIALECT])
     .options(&[&SELECTION]);
 
-static SELECTION: PassOption<Selection> = PassOption::new("ops", "", "The ops to expand, such as sinh,tan; all if empty");
+static SELECTION: PassOption<Selection> =
+    PassOption::new("ops", "", "The ops to expand, such as sinh,tan; all if empty");
 
 /// Builds what replaces an op, from the op and its first operand. One that returns `None` has built nothing.
 type Expansion = fn(Op, &mut Builder<'_>, Value) -> Option<Value>;
@@ -28,7 +29,7 @@ static EXPANSIONS: &[(&OpDef, Expansion)] = &[
     (CeilOp::DEF, ceil),
     (ClampFOp::DEF, clamp),
     (CoshOp::DEF, |_, b, x| hyperbolic(b, x, AddFOp::emit)),
-    (CountLeadingZerosOp::DEF, leading_zeros),
+    (CountLeadingZerosOp::DEF, |_, b, x| count_leading_zeros(b, x)),
     (Exp2Op::DEF, exp2),
     (FmaOp::DEF, fma),
     (FPowIOp::DEF, integer_power),
@@ -259,7 +260,10 @@ fn integer_power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 fn power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let exponent = op.operand(b, 1);
     let [known_base, known_exponent] = [x, exponent].map(|value| {
-        uniform(b, value)?.as_float(b).filter(|&own| Float::from_f64(own.kind(), own.to_f64()) == own).map(Float::to_f64)
+        uniform(b, value)?
+            .as_float(b)
+            .filter(|&own| Float::from_f64(own.kind(), own.to_f64()) == own)
+            .map(Float::to_f64)
     });
     match known_exponent {
         Some(0.5) => return Some(SqrtOp::emit(b, x)),
@@ -287,7 +291,7 @@ fn power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 }
 
 /// A binary search: each step shifts out the top bits if they are all zero.
-fn leading_zeros(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
+pub(super) fn count_leading_zeros(b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let ty = static_type(b, x)?;
     let width = ty.element_or_self(b).width().filter(|&width| width > 0)?;
     let (mut rest, mut count) = (x, ConstantOp::int(b, ty, 0));
