@@ -7,6 +7,11 @@ use super::{AttrKind, DYNAMIC, MemRefType};
 use crate::Context;
 
 impl MemRefType<'_> {
+    /// Whether the layout is the identity map. That is no layout, or `strided<[1]>`, which is a distinct type.
+    pub fn has_identity_layout(self, cx: &Context) -> bool {
+        self.layout.is_none_or(|layout| matches!(layout.kind(cx), AttrKind::Strided { strides: [1], offset: 0 }))
+    }
+
     /// The stride of each dimension and the offset, in elements, any of which may be [`DYNAMIC`].
     /// `None` if the layout is not linear in the indices.
     pub fn strides_and_offset(self, cx: &Context) -> Option<(SmallVec<[i64; 4]>, i64)> {
