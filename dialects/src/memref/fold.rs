@@ -91,8 +91,6 @@ pub(super) fn dim(op: DimOp, f: &mut Folder<'_>) -> Option<Folded> {
         Some(view.sizes(f).at(dynamic).into())
     } else if let Some(subview) = maker.cast::<SubViewOp>(f) {
         Some(subview.sizes(f).at(dynamic).into())
-    } else if let Some(cast) = maker.cast::<ReinterpretCastOp>(f) {
-        Some(cast.slice(f).sizes[dim].into())
     } else {
         fold_operand_casts(*op, f)
     }

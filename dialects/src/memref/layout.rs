@@ -50,6 +50,13 @@ pub(super) fn reshaped(cx: &Context, like: MemRefType<'_>, shape: &[i64]) -> Typ
     Type::memref(cx, shape, like.element, like.layout, like.memory_space)
 }
 
+impl super::CastOp {
+    /// Whether the op can convert between two memref types.
+    pub fn is_valid(cx: &Context, from: Type, to: Type) -> bool {
+        can_cast(cx, from, to)
+    }
+}
+
 /// Whether `memref.cast` can convert between two types.
 pub(super) fn can_cast(cx: &Context, from: Type, to: Type) -> bool {
     if from.element(cx) != to.element(cx) || from.memory_space(cx) != to.memory_space(cx) {

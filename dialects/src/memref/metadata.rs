@@ -1,41 +1,47 @@
 //! What types say about the offsets, sizes and strides that ops give or take as values.
 
-use tessir_engine::{Body, Builder, DYNAMIC, FoldResult, Value};
+use tessir_engine::{Body, Builder, Context, DYNAMIC, FoldResult, Type, Value, Values};
 
 use super::layout::{ranked, strides_of};
 use super::{ExtractStridedMetadataOp, ReinterpretCastOp, Slice};
 use crate::arith::ConstantOp;
 use crate::mixed;
 
-/// Makes static the entries of `slice` that are constants, or that the strided type of `memref` gives.
-fn with_known(ir: &Body, mut slice: Slice, memref: Value) -> Slice {
-    let memref = ranked(ir, memref);
-    let (strides, offset) = strides_of(ir, memref);
-    let lists = [
-        (&mut slice.offsets, &[offset][..], 0),
-        (&mut slice.sizes, memref.shape, 0),
-        (&mut slice.strides, &strides, i64::MIN),
-    ];
-    for (list, known, least) in lists {
-        mixed::fold_constants(ir, list, |constant| constant >= least);
-        list.iter_mut()
-            .zip(known)
-            .filter(|entry| *entry.1 != DYNAMIC)
-            .for_each(|(entry, &known)| *entry = mixed::index(ir, known));
+impl Slice {
+    /// Takes over the offset, sizes and strides that `ty` gives, if it is a strided memref.
+    pub fn adopt_static(&mut self, cx: &Context, ty: Type) {
+        let Some((shape, (strides, offset))) =
+            ty.as_memref(cx).and_then(|memref| Some((memref.shape, memref.strides_and_offset(cx)?)))
+        else {
+            return;
+        };
+        for (list, known) in
+            [(&mut self.offsets, &[offset][..]), (&mut self.sizes, shape), (&mut self.strides, &strides)]
+        {
+            list.iter_mut()
+                .zip(known)
+                .filter(|entry| *entry.1 != DYNAMIC)
+                .for_each(|(entry, &known)| *entry = mixed::index(cx, known));
+        }
     }
-    slice
 }
 
 impl ExtractStridedMetadataOp {
-    /// The offset, the sizes and the strides: constants where the source's type has them, and else the op's results.
-    pub fn known_slice(self, ir: &Body) -> Slice {
-        let list = |values: tessir_engine::Values<'_>| values.map(FoldResult::Value).collect();
-        let results = Slice {
+    /// Its results for the offset, the sizes and the strides.
+    pub fn result_slice(self, ir: &Body) -> Slice {
+        let list = |values: Values<'_>| values.map(FoldResult::Value).collect();
+        Slice {
             offsets: list(self.results(ir).slice(1..2)),
             sizes: list(self.sizes(ir)),
             strides: list(self.strides(ir)),
-        };
-        with_known(ir, results, self.source(ir))
+        }
+    }
+
+    /// As [`Self::result_slice`], with constants where the source's type has them.
+    pub fn known_slice(self, ir: &Body) -> Slice {
+        let mut slice = self.result_slice(ir);
+        slice.adopt_static(ir, self.source(ir).ty(ir));
+        slice
     }
 
     /// The results that are used although the source's type gives them.
@@ -70,6 +76,11 @@ impl ExtractStridedMetadataOp {
 impl ReinterpretCastOp {
     /// Its entries, with all that are known made static.
     pub(super) fn known_slice(self, ir: &Body) -> Slice {
-        with_known(ir, self.slice(ir), self.result(ir))
+        let mut slice = self.slice(ir);
+        mixed::fold_constants(ir, &mut slice.offsets, |offset| offset >= 0);
+        mixed::fold_constants(ir, &mut slice.sizes, |size| size >= 0);
+        mixed::fold_constants(ir, &mut slice.strides, |_| true);
+        slice.adopt_static(ir, self.result(ir).ty(ir));
+        slice
     }
 }

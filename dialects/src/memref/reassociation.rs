@@ -7,7 +7,7 @@ use tessir_engine::{
     Attr, Body, Builder, Context, DYNAMIC, FoldResult, MemRefType, Op, Result, Scope, Type, Value, property,
 };
 
-use super::layout::{may_equal, ranked, reshaped, strided, strides_of, times};
+use super::layout::{may_equal, ranked, strided, strides_of, times};
 use super::{CollapseShapeOp, ExpandShapeOp};
 use crate::mixed::{self, MixedList, StaticList};
 
@@ -49,8 +49,8 @@ impl ExpandShapeOp {
 
     /// The type of `source`, which is strided, once `groups` have expanded it to `shape`.
     pub(super) fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>], shape: &[i64]) -> Type {
-        if source.layout.is_none() {
-            return reshaped(cx, source, shape);
+        if source.has_identity_layout(cx) {
+            return Type::memref(cx, shape, source.element, None, source.memory_space);
         }
         let (outer, offset) = strides_of(cx, source);
         let mut strides = StaticList::from_elem(1, shape.len());
@@ -68,8 +68,8 @@ impl CollapseShapeOp {
     /// The type of `source`, which is strided, once `groups` have collapsed it, unless a group is known to have gaps.
     pub(super) fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>]) -> Option<Type> {
         let shape: StaticList = groups.iter().map(|group| group_size(&source.shape[group.clone()])).collect();
-        if source.layout.is_none() {
-            return Some(reshaped(cx, source, &shape));
+        if source.has_identity_layout(cx) {
+            return Some(Type::memref(cx, &shape, source.element, None, source.memory_space));
         }
         let (inner, offset) = strides_of(cx, source);
         let stride_of = |group: &Range<usize>| group_stride(&source.shape[group.clone()], &inner[group.clone()]);

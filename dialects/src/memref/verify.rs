@@ -57,7 +57,7 @@ pub(super) fn check_same_space(ir: &Body, op: Op) -> Result {
 /// Checks that neither the first operand nor the first result has a layout.
 pub(super) fn check_identity_layout(ir: &Body, op: Op) -> Result {
     let types = [op.operand(ir, 0), op.result_at(ir, 0)].map(|value| value.ty(ir));
-    match types.into_iter().find(|ty| ty.as_memref(ir).is_some_and(|memref| memref.layout.is_some())) {
+    match types.into_iter().find(|ty| ty.as_memref(ir).is_some_and(|memref| !memref.has_identity_layout(ir))) {
         Some(ty) => Err(op.error(ir, format_args!("needs the identity layout, but has '{}'", ty.display(ir)))),
         None => Ok(()),
     }

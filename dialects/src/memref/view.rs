@@ -42,10 +42,6 @@ macro_rules! sliced {
                 }
             }
 
-            pub(super) fn statics(self, ir: &Body) -> [&[i64]; 3] {
-                [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)]
-            }
-
             fn check_lists(self, ir: &Body, offsets: usize, rank: usize) -> Result {
                 mixed::verify(ir, *self, "offsets", offsets, self.static_offsets(ir), self.offsets(ir).len())?;
                 mixed::verify(ir, *self, "sizes", rank, self.static_sizes(ir), self.sizes(ir).len())?;
@@ -62,6 +58,10 @@ macro_rules! sliced {
 sliced!(SubViewOp, ReinterpretCastOp);
 
 impl SubViewOp {
+    pub(super) fn statics(self, ir: &Body) -> [&[i64]; 3] {
+        [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)]
+    }
+
     /// For each dimension of the source, whether the result lacks it.
     ///
     /// # Panics

@@ -16,7 +16,7 @@ use crate::mixed::{self, MixedList, count_dynamic};
 fn earlier<T: tessir_engine::OpKind>(ir: &Body, op: Op) -> Option<(T, Value)> {
     let maker = op.operand(ir, 0).defining_op(ir).filter(|&maker| maker != op)?;
     let (inner, source) = (maker.cast(ir)?, maker.operand(ir, 0));
-    ranked(ir, source).layout.is_none().then_some((inner, source))
+    ranked(ir, source).has_identity_layout(ir).then_some((inner, source))
 }
 
 fn replace_by_collapse(op: Op, b: &mut Builder<'_>, source: Value, groups: Groups) -> Option<()> {
@@ -111,6 +111,9 @@ pub fn expand_collapsed(op: ExpandShapeOp, b: &mut Builder<'_>) -> Option<()> {
 pub fn collapse_expanded(op: CollapseShapeOp, b: &mut Builder<'_>) -> Option<()> {
     let (inner, source) = earlier::<ExpandShapeOp>(b, *op)?;
     let (from, to) = (inner.reassociation(b), op.reassociation(b));
+    if from == to {
+        return replace_as(*op, b, source.ty(b), |_| source);
+    }
     if from.len() >= to.len() {
         return replace_by_collapse(*op, b, source, factor(&to, &from)?);
     }

@@ -37,7 +37,7 @@ pub fn fold_subview_constants(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> 
     let (source, mut slice) = (op.source(b), op.slice(b));
     let changed = mixed::fold_constants(b, &mut slice.offsets, |offset| offset >= 0)
         || mixed::fold_constants(b, &mut slice.sizes, |size| size >= 0)
-        || mixed::fold_constants(b, &mut slice.strides, |_| true);
+        || mixed::fold_constants(b, &mut slice.strides, |stride| stride != 0);
     if changed { replace_subview(op, b, source, &slice) } else { None }
 }
 
@@ -69,7 +69,7 @@ pub fn fold_view_sizes(op: ViewOp, b: &mut Builder<'_>) -> Option<()> {
 /// Views a memref itself rather than a cast of it.
 pub fn view_before_cast(op: ViewOp, b: &mut Builder<'_>) -> Option<()> {
     let source = op.source(b).defined_by::<CastOp>(b)?.source(b);
-    source.ty(b).as_memref(b).filter(|memref| memref.layout.is_none())?;
+    source.ty(b).as_memref(b).filter(|memref| memref.has_identity_layout(b))?;
     b.set_operand(*op, 0, source);
     Some(())
 }
