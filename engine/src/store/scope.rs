@@ -36,6 +36,7 @@ pub struct Scope<'a> {
     symbols: OnceLock<Symbols>,
     /// The symbols of bodies that nested references have reached, by the body's address.
     nested: std::sync::Mutex<HashMap<usize, Symbols>>,
+    caches: std::sync::Mutex<Vec<Box<dyn std::any::Any + Send>>>,
 }
 
 impl std::ops::Deref for Scope<'_> {
@@ -67,7 +68,7 @@ impl<'a> Scope<'a> {
     }
 
     pub(crate) fn linked(ir: &'a Body, link: Link<'a>) -> Self {
-        Self { ir, link, symbols: OnceLock::new(), nested: std::sync::Mutex::default() }
+        Self { ir, link, symbols: OnceLock::new(), nested: std::sync::Mutex::default(), caches: std::sync::Mutex::default() }
     }
 
     /// The scope of `body`, which the op `owner` of this scope holds.
@@ -79,6 +80,19 @@ impl<'a> Scope<'a> {
     #[inline]
     pub fn body(&self) -> &'a Body {
         self.ir
+    }
+
+    /// Runs `work` on the scope's one `T`, in which the verifiers of a body's ops keep what they would otherwise each
+    /// compute. `work` holds a lock, so it must not call this again.
+    pub fn cached<T: Default + Send + 'static, R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        let mut caches = self.caches.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if let Some(cache) = caches.iter_mut().find_map(|cache| cache.downcast_mut()) {
+            return work(cache);
+        }
+        let mut cache = Box::<T>::default();
+        let result = work(&mut cache);
+        caches.push(cache);
+        result
     }
 
     /// The op that holds `op`, with its scope.

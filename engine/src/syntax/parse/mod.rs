@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 pub use file::ParseOptions;
 pub(crate) use file::parse_file;
 
+use crate::math::AffineExpr;
 use crate::text::{Parser, TokenKind};
 use crate::{Attr, Block, Body, Location, NamedAttr, OpDef, Region, Result, Type, TypeList, Value};
 
@@ -49,6 +50,26 @@ impl Operand {
     /// Where it is in the text.
     pub fn offset(self) -> usize {
         self.offset
+    }
+
+    #[inline]
+    fn parse_name(p: &mut Parser<'_>) -> Result<Self> {
+        let token = p.token();
+        if !p.eat(TokenKind::PercentIdent) {
+            return Err(p.expected("a value such as `%0`"));
+        }
+        Ok(Self { offset: token.start, len: (token.end - token.start) as u32, result: 0 })
+    }
+
+    #[inline]
+    fn parse(p: &mut Parser<'_>) -> Result<Self> {
+        let mut operand = Self::parse_name(p)?;
+        if p.at(TokenKind::HashIdent) {
+            let number = str::from_utf8(&p.text()[1..]).ok().and_then(|digits| digits.parse().ok());
+            operand.result = number.ok_or_else(|| p.expected("a result number such as `#1`"))?;
+            p.advance();
+        }
+        Ok(operand)
     }
 }
 
@@ -107,6 +128,12 @@ impl ParsedOp {
     /// The property in `slot`, if [`Self::set`] has set it.
     pub fn get(&self, slot: usize) -> Option<Attr> {
         self.props[slot]
+    }
+
+    /// Puts the region that was read last before the others, for an op that is not isolated.
+    pub fn move_last_region_first(&mut self) {
+        let count = self.regions.len().min(1);
+        self.regions.rotate_right(count);
     }
 
     /// Says how many operands each declared group has, for an op with several groups of varying size.
@@ -174,23 +201,25 @@ impl<'s> OpParser<'s> {
     /// Reads `%name`, as it is defined.
     #[inline]
     fn value_name(&mut self) -> Result<Operand> {
-        let token = self.token();
-        if !self.eat(TokenKind::PercentIdent) {
-            return Err(self.expected("a value such as `%0`"));
-        }
-        Ok(Operand { offset: token.start, len: (token.end - token.start) as u32, result: 0 })
+        Operand::parse_name(self)
     }
 
     /// Reads `%name` or `%name#1`.
     #[inline]
     pub fn operand(&mut self) -> Result<Operand> {
-        let mut operand = self.value_name()?;
-        if self.at(TokenKind::HashIdent) {
-            let number = str::from_utf8(&self.text.text()[1..]).ok().and_then(|digits| digits.parse().ok());
-            operand.result = number.ok_or_else(|| self.expected("a result number such as `#1`"))?;
-            self.advance();
-        }
-        Ok(operand)
+        Operand::parse(self)
+    }
+
+    /// Reads an affine expression of operands, such as `%i + symbol(%n)`. `variable` gets each operand, its
+    /// [name](Self::operand_name) and whether it is a symbol, and returns what stands for it.
+    pub fn affine_expr(
+        &mut self,
+        mut variable: impl FnMut(Operand, (&'s [u8], u32), bool) -> AffineExpr,
+    ) -> Result<AffineExpr> {
+        self.text.affine_expr_of(&mut |p, is_symbol| {
+            let (name, operand) = (p.text(), Operand::parse(p)?);
+            Ok(variable(operand, (name, operand.result), is_symbol))
+        })
     }
 
     /// Whether two operands name the same value.
