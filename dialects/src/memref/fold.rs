@@ -45,11 +45,11 @@ fn is_static(ir: &Body, memref: Value) -> bool {
     !memref.shape.contains(&DYNAMIC) && !strides.contains(&DYNAMIC) && offset != DYNAMIC
 }
 
-pub(super) fn fold_operand_casts(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
+pub(crate) fn fold_operand_casts(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
     fold_casts_if(op, f, |_, _, _| true)
 }
 
-pub(super) fn store(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
+pub(crate) fn store(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
     fold_casts_if(op, f, |_, index, _| index == StoreOp::MEMREF)
 }
 

@@ -2,7 +2,7 @@
 
 mod canonicalize;
 mod dma;
-mod fold;
+pub(crate) mod fold;
 mod layout;
 mod metadata;
 mod ops;

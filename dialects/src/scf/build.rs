@@ -1,0 +1,145 @@
+//! The blocks and arguments of ops with regions, and builders that make those blocks.
+
+use smallvec::SmallVec;
+use tessir_engine::*;
+
+use super::{ConditionOp, ForOp, ForallOp, IfOp, ParallelOp, ReduceOp, WhileOp, YieldOp};
+use crate::mixed;
+use crate::regions::{only_block, terminator_of};
+
+impl ForOp {
+    /// Builds a loop whose body has its arguments but no ops; the caller ends it with `scf.yield`.
+    pub fn with_body(b: &mut Builder<'_>, lower: Value, upper: Value, step: Value, inits: &[Value]) -> Self {
+        let types: TypeList = [lower].iter().chain(inits).map(|value| value.ty(b)).collect();
+        let op = Self::build(b, &types[1..], lower, upper, step, inits);
+        let region = op.body_region(b);
+        b.append_block(region, &types);
+        op
+    }
+
+    /// The loop's body.
+    pub fn body_block(self, ir: &Body) -> Block {
+        only_block(ir, self.body_region(ir))
+    }
+
+    /// The counter.
+    pub fn induction_var(self, ir: &Body) -> Value {
+        self.body_block(ir).arg(ir, 0)
+    }
+
+    /// The body's arguments that carry values between iterations.
+    pub fn iter_args(self, ir: &Body) -> Values<'_> {
+        self.body_block(ir).args(ir).slice(1..)
+    }
+
+    /// The op that ends the body.
+    pub fn yield_op(self, ir: &Body) -> YieldOp {
+        YieldOp::wrap(terminator_of(ir, self.body_block(ir)))
+    }
+}
+
+impl IfOp {
+    /// The block that runs if the condition holds.
+    pub fn then_block(self, ir: &Body) -> Block {
+        only_block(ir, self.then_region(ir))
+    }
+
+    /// The block that runs if it does not.
+    pub fn else_block(self, ir: &Body) -> Option<Block> {
+        self.else_region(ir).entry(ir)
+    }
+}
+
+impl WhileOp {
+    /// The block that computes the condition.
+    pub fn before_block(self, ir: &Body) -> Block {
+        only_block(ir, self.before(ir))
+    }
+
+    /// The block that runs while the condition holds.
+    pub fn after_block(self, ir: &Body) -> Block {
+        only_block(ir, self.after(ir))
+    }
+
+    /// The op that ends the first region.
+    pub fn condition_op(self, ir: &Body) -> ConditionOp {
+        ConditionOp::wrap(terminator_of(ir, self.before_block(ir)))
+    }
+
+    /// The op that ends the second region.
+    pub fn yield_op(self, ir: &Body) -> YieldOp {
+        YieldOp::wrap(terminator_of(ir, self.after_block(ir)))
+    }
+}
+
+impl ParallelOp {
+    /// The loop's body, whose arguments are the counters.
+    pub fn body_block(self, ir: &Body) -> Block {
+        only_block(ir, self.body_region(ir))
+    }
+
+    /// The op that ends the body.
+    pub fn reduce_op(self, ir: &Body) -> ReduceOp {
+        ReduceOp::wrap(terminator_of(ir, self.body_block(ir)))
+    }
+}
+
+impl ReduceOp {
+    /// Moves the regions' ops to the builder's position, to combine `partial` results with the op's values, and erases
+    /// the op. Returns the new results.
+    pub fn inline_into(self, b: &mut Builder<'_>, partial: &[Value]) -> ValueList {
+        let (regions, position): (SmallVec<[Region; 4]>, _) = (self.reductions(b).collect(), b.position);
+        let mut combined = ValueList::new();
+        for (index, (region, &so_far)) in regions.into_iter().zip(partial).enumerate() {
+            let (block, args) = (only_block(b, region), [so_far, self.operand(b, index)]);
+            combined.extend(crate::regions::inline_yielding(b, block, position, &args));
+        }
+        b.erase(*self);
+        combined
+    }
+}
+
+impl ForallOp {
+    /// The number of counters.
+    pub fn rank(self, ir: &Body) -> usize {
+        self.static_lower_bound(ir).len()
+    }
+
+    /// The body, whose arguments are the counters and then the shared outputs.
+    pub fn body_block(self, ir: &Body) -> Block {
+        only_block(ir, self.body_region(ir))
+    }
+
+    /// The lower bounds, the upper bounds and the steps.
+    pub fn bounds(self, ir: &Body) -> [mixed::MixedList; 3] {
+        self.stored_bounds(ir).map(|(fixed, values)| mixed::join(ir, fixed, values))
+    }
+
+    pub(super) fn stored_bounds(self, ir: &Body) -> [(&[i64], Values<'_>); 3] {
+        [
+            (self.static_lower_bound(ir), self.dynamic_lower_bound(ir)),
+            (self.static_upper_bound(ir), self.dynamic_upper_bound(ir)),
+            (self.static_step(ir), self.dynamic_step(ir)),
+        ]
+    }
+
+    /// Sets the lower bounds, the upper bounds and the steps.
+    pub fn set_bounds(self, b: &mut Builder<'_>, bounds: &[mixed::MixedList; 3]) {
+        let parts = [
+            (Self::STATIC_LOWER_BOUND, Self::DYNAMIC_LOWER_BOUND),
+            (Self::STATIC_UPPER_BOUND, Self::DYNAMIC_UPPER_BOUND),
+            (Self::STATIC_STEP, Self::DYNAMIC_STEP),
+        ];
+        for ((slot, group), list) in parts.into_iter().zip(bounds) {
+            let (fixed, values) = mixed::split(b, list);
+            let fixed = Attr::i64_array(b, &fixed);
+            b.set_prop(*self, slot, Some(fixed));
+            b.set_operand_group(*self, group, &values);
+        }
+    }
+
+    /// The ops that write the shared outputs.
+    pub fn combining_ops(self, ir: &Body) -> impl Iterator<Item = Op> {
+        terminator_of(ir, self.body_block(ir)).region(ir, 0).ops(ir)
+    }
+}

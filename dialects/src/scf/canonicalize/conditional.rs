@@ -1,0 +1,233 @@
+//! Patterns of the ops that run at most one region once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
+
+use smallvec::SmallVec;
+use tessir_engine::*;
+
+use super::{constant_bool, emit_bool};
+use crate::arith::{AndIOp, SelectOp, XOrIOp};
+use crate::cf::BranchOp;
+use crate::regions::{is_trivial, only_block, replace_by_block, terminator_of, yielded};
+use crate::scf::{ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp};
+
+/// The `x` of `x xor true`.
+fn negated(ir: &Body, condition: Value) -> Option<Value> {
+    let xor: XOrIOp = condition.defined_by(ir)?;
+    constant_bool(ir, xor.rhs(ir))?.then(|| xor.lhs(ir))
+}
+
+/// Swaps the branches instead of negating the condition.
+pub fn fold_negation(op: IfOp, f: &mut Folder<'_>) -> Option<Folded> {
+    let (blocks, condition) = ([op.else_block(f)?, op.then_block(f)], negated(f, op.condition(f))?);
+    f.set_operand(*op, 0, condition);
+    for (index, block) in blocks.into_iter().enumerate() {
+        let region = op.region(f, index);
+        f.move_block_to_end(block, region);
+    }
+    Some(Folded::InPlace)
+}
+
+/// The values that each result has in the two branches.
+fn alternatives(op: IfOp, ir: &Body) -> Option<SmallVec<[[Value; 2]; 4]>> {
+    Some(yielded(ir, op.then_block(ir)).zip(yielded(ir, op.else_block(ir)?)).map(Into::into).collect())
+}
+
+fn is_defined_directly_in(ir: &Body, value: Value, op: IfOp) -> bool {
+    value.parent_region(ir).and_then(|region| region.op(ir)) == Some(*op)
+}
+
+/// Merges a conditional with the one just before it, if that tests the same value or its negation.
+pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    let first: IfOp = second.prev(b)?.cast(b)?;
+    let (condition, other) = (first.condition(b), second.condition(b));
+    let mut tails = [Some(second.then_block(b)), second.else_block(b)];
+    if negated(b, other) == Some(condition) || negated(b, condition) == Some(other) {
+        tails.reverse();
+    } else if condition != other {
+        return None;
+    }
+    let heads = [Some(first.then_block(b)), first.else_block(b)];
+    let results: ValueList = first.results(b).chain(second.results(b)).collect();
+    let types: TypeList = results.iter().map(|result| result.ty(b)).collect();
+    let combined = IfOp::build(b, &types, condition);
+    for (index, (head, tail)) in heads.into_iter().zip(tails).enumerate() {
+        if let (Some(head), Some(tail)) = (head, tail) {
+            append_branch(b, first, head, tail);
+        }
+        if let Some(block) = head.or(tail) {
+            let region = combined.region(b, index);
+            b.move_block_to_end(block, region);
+        }
+    }
+    for (old, new) in results.into_iter().zip(combined.results(b).to_list()) {
+        b.replace_uses(old, new);
+    }
+    b.erase_ops(&[*first, *second]);
+    Some(())
+}
+
+/// Moves the ops of `tail` to the end of `head`, a branch of `op`, which then yields the values of both.
+fn append_branch(ir: &mut Body, op: IfOp, head: Block, tail: Block) {
+    let (head_end, tail_end, region) = (terminator_of(ir, head), terminator_of(ir, tail), tail.region(ir));
+    for (result, value) in op.results(ir).to_list().into_iter().zip(yielded(ir, head).to_list()) {
+        ir.replace_uses_if(result, value, |ir, operand| region.zip(operand.op.parent_region(ir)).is_some_and(|(region, own)| region.contains(ir, own)));
+    }
+    let values: ValueList = head_end.operands(ir).chain(tail_end.operands(ir)).collect();
+    ir.erase(head_end);
+    ir.set_operands(tail_end, &values);
+    ir.inline_block(tail, Position::End(head), &[]);
+}
+
+/// Turns `if a { if b { ... } }` into `if a and b { ... }`, where neither has ops in its `else`.
+pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    let block = outer.then_block(b);
+    let inner: IfOp = block.first(b).filter(|first| first.next(b) == block.last(b))?.cast(b)?;
+    if [outer, inner].iter().any(|op| op.else_block(b).is_some_and(|block| !is_trivial(b, block))) {
+        return None;
+    }
+    let (mut pairs, inner_pairs) = (alternatives(outer, b).unwrap_or_default(), alternatives(inner, b).unwrap_or_default());
+    // A result that does not come from the inner op depends on the outer condition alone.
+    let mut selected = SmallVec::<[usize; 4]>::new();
+    for (index, pair) in pairs.iter_mut().enumerate() {
+        if pair[0].defining_op(b) != Some(*inner) {
+            selected.push(index);
+            continue;
+        }
+        *pair = Some(inner_pairs[pair[0].position(b)]).filter(|inner_pair| inner_pair[1] == pair[1])?;
+    }
+    let (condition, inner_condition, types) = (outer.condition(b), inner.condition(b), outer.results(b).type_list());
+    let both = AndIOp::emit(b, condition, inner_condition);
+    let selects: ValueList = selected.iter().map(|&index| SelectOp::emit(b, condition, pairs[index][0], pairs[index][1])).collect();
+    let combined = IfOp::build(b, &types, both);
+    let blocks = [Some(inner.then_block(b)), outer.else_block(b).filter(|_| !pairs.is_empty())];
+    take_branches(b, combined, blocks, &pairs);
+    let mut results = combined.results(b).to_list();
+    selected.into_iter().zip(selects).for_each(|(index, select)| results[index] = select);
+    b.replace_op(*outer, &results);
+    Some(())
+}
+
+/// Gives the new `op` its blocks, and makes them yield `pairs`.
+fn take_branches(ir: &mut Body, op: IfOp, blocks: [Option<Block>; 2], pairs: &[[Value; 2]]) {
+    for (index, block) in blocks.into_iter().enumerate() {
+        if let Some(block) = block {
+            ir.move_block_to_end(block, op.region(ir, index));
+            ir.set_operands(terminator_of(ir, block), &pairs.iter().map(|pair| pair[index]).collect::<ValueList>());
+        }
+    }
+}
+
+/// The uses of `value` in `region`. The cost follows the number of its uses or of the region's ops, whichever is less.
+fn uses_within(ir: &Body, value: Value, region: Region) -> SmallVec<[Use; 4]> {
+    let ops = region.walk(ir).zip(value.uses(ir)).count();
+    if value.uses(ir).nth(ops).is_none() {
+        return value.uses(ir).filter(|operand| operand.op.parent_region(ir).is_some_and(|own| region.contains(ir, own))).collect();
+    }
+    let uses_in = |op: Op| op.operands(ir).enumerate().filter(|operand| operand.1 == value).map(move |(index, _)| Use { op, index });
+    region.walk(ir).flat_map(uses_in).collect()
+}
+
+/// Inside each branch, the condition is a constant.
+pub fn propagate_condition(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    let condition = Some(op.condition(b)).filter(|condition| condition.constant(b).is_none())?;
+    let mut changed = None;
+    for (region, holds) in [(op.then_region(b), true), (op.else_region(b), false)] {
+        let uses = uses_within(b, condition, region);
+        if !uses.is_empty() {
+            let constant = emit_bool(b, holds);
+            uses.into_iter().for_each(|operand| b.set_operand(operand.op, operand.index, constant));
+            changed = Some(());
+        }
+    }
+    changed
+}
+
+/// Turns each result that chooses between two values from outside into a select.
+pub fn select_outer_values(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    let (pairs, condition) = (alternatives(op, b)?, op.condition(b));
+    let stays = |ir: &Body, pair: &[Value; 2]| pair.iter().any(|&value| is_defined_directly_in(ir, value, op));
+    let kept: SmallVec<[[Value; 2]; 4]> = pairs.iter().copied().filter(|pair| stays(b, pair)).collect();
+    if kept.len() == pairs.len() {
+        return None;
+    }
+    let select = |pair: &[Value; 2]| match *pair {
+        _ if stays(b, pair) => None,
+        [first, second] if first == second => Some(first),
+        [first, second] => Some(SelectOp::emit(b, condition, first, second)),
+    };
+    let selects: SmallVec<[Option<Value>; 4]> = pairs.iter().map(select).collect();
+    let (types, blocks): (TypeList, _) = (kept.iter().map(|pair| pair[0].ty(b)).collect(), [Some(op.then_block(b)), op.else_block(b)]);
+    let new = IfOp::build(b, &types, condition);
+    take_branches(b, new, blocks, &kept);
+    let mut remaining = new.results(b);
+    let results: ValueList = selects.into_iter().filter_map(|select| select.or_else(|| remaining.next())).collect();
+    b.replace_op(*op, &results);
+    Some(())
+}
+
+pub fn inline_taken_branch(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    match if constant_bool(b, op.condition(b))? { Some(op.then_block(b)) } else { op.else_block(b) } {
+        Some(block) => replace_by_block(b, *op, block, &[]),
+        None => b.erase(*op),
+    }
+    Some(())
+}
+
+/// Replaces a result that is the same in both branches, or is the condition, or is its negation.
+pub fn forward_known_results(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    let (condition, mut changed) = (op.condition(b), None);
+    for (result, [first, second]) in op.results(b).to_list().into_iter().zip(alternatives(op, b)?) {
+        let known = match (constant_bool(b, first), constant_bool(b, second)) {
+            _ if result.is_unused(b) => continue,
+            _ if first == second => first,
+            (Some(true), Some(false)) => condition,
+            (Some(false), Some(true)) => {
+                let all_ones = emit_bool(b, true);
+                XOrIOp::emit(b, condition, all_ones)
+            }
+            _ => continue,
+        };
+        b.replace_uses(result, known);
+        changed = Some(());
+    }
+    changed
+}
+
+pub fn inline_taken_case(op: IndexSwitchOp, b: &mut Builder<'_>) -> Option<()> {
+    let selector = op.arg(b).constant_i64(b)?;
+    let taken = op.cases(b).iter().position(|&case| case == selector).map_or(0, |case| case + 1);
+    let block = only_block(b, op.region(b, taken));
+    replace_by_block(b, *op, block, &[]);
+    Some(())
+}
+
+/// Inlines a region of one block anywhere, and one of several blocks where its surroundings allow branches.
+pub fn inline_execute_region(op: ExecuteRegionOp, b: &mut Builder<'_>) -> Option<()> {
+    let region = Some(op.body_region(b)).filter(|_| !op.no_inline(b))?;
+    if let Some(block) = region.single_block(b) {
+        terminator_of(b, block).cast::<YieldOp>(b)?;
+        replace_by_block(b, *op, block, &[]);
+        return Some(());
+    }
+    // The body of a function is known by its terminators: the region of a module has none.
+    let in_function = op.parent(b).is_none() && op.block(b)?.terminator(b).is_some();
+    (in_function || op.parent(b)?.is::<ExecuteRegionOp>(b)).then(|| op.inline_as_branches(b))
+}
+
+impl ExecuteRegionOp {
+    /// Splits the op's block around it, and links the region's blocks in with `cf.br`.
+    pub fn inline_as_branches(self, b: &mut Builder<'_>) {
+        let (region, after) = (self.body_region(b), Position::after(b, *self));
+        let (entry, rest) = (only_block(b, region), b.split_block(after));
+        let ends: SmallVec<[YieldOp; 4]> = region.blocks(b).filter_map(|block| block.last(b)?.cast(b)).collect();
+        for end in ends {
+            let values = end.values(b).to_list();
+            BranchOp::build(&mut b.at(Position::Before(*end)), &values, rest);
+            b.erase(*end);
+        }
+        b.inline_region_before(region, rest);
+        BranchOp::build(&mut b.at(Position::Before(*self)), &[], entry);
+        let location = self.location(b);
+        let args: ValueList = self.results(b).type_list().into_iter().map(|ty| b.add_arg(rest, ty, location)).collect();
+        b.replace_op(*self, &args);
+    }
+}
