@@ -13,7 +13,12 @@ pub fn parse_counters(p: &mut OpParser<'_>) -> Result<ArgumentList> {
 
 /// Reads `keyword(%argument = %operand, ...) -> types`, if it is there. The types become the op's results, the
 /// arguments join `args`, and the operands are returned.
-pub fn parse_carried(p: &mut OpParser<'_>, op: &mut ParsedOp, keyword: &str, args: &mut ArgumentList) -> Result<OperandList> {
+pub fn parse_carried(
+    p: &mut OpParser<'_>,
+    op: &mut ParsedOp,
+    keyword: &str,
+    args: &mut ArgumentList,
+) -> Result<OperandList> {
     if !p.eat_keyword(keyword) {
         return Ok(OperandList::new());
     }
@@ -45,7 +50,11 @@ pub fn check_count(op: &ParsedOp, what: &str, expected: usize, found: usize) -> 
 pub fn parse_branches(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.results = p.optional_arrow_types()?;
     p.region(op, &[])?;
-    if p.eat_keyword("else") { p.region(op, &[])? } else { p.empty_region(op) }
+    if p.eat_keyword("else") {
+        p.region(op, &[])?
+    } else {
+        p.empty_region(op)
+    }
     p.op_attrs(op)
 }
 

@@ -55,7 +55,12 @@ pub fn with_results(b: &mut Builder<'_>, op: Op, types: &[Type]) -> Op {
 }
 
 /// Checks that what `op` passes on has the `expected` types. `from` and `to` name the two ends for the error.
-pub(crate) fn check_passed(ir: &Body, op: Op, (from, found): (&str, Values<'_>), (to, expected): (&str, Values<'_>)) -> Result {
+pub(crate) fn check_passed(
+    ir: &Body,
+    op: Op,
+    (from, found): (&str, Values<'_>),
+    (to, expected): (&str, Values<'_>),
+) -> Result {
     if found.types().eq(expected.types()) {
         return Ok(());
     }
@@ -70,7 +75,10 @@ pub(crate) fn check_counters(ir: &Body, op: Op, block: Block, count: usize, ty: 
         return Ok(args.slice(count..));
     }
     let (ty, found) = (ty.display(ir), ir.type_list_text(&args.type_list()));
-    Err(op.error(ir, format_args!("needs a body whose first {count} arguments are counters of type {ty}, but it takes {found}")))
+    Err(op.error(
+        ir,
+        format_args!("needs a body whose first {count} arguments are counters of type {ty}, but it takes {found}"),
+    ))
 }
 
 /// Erases the second region of a conditional, if that does nothing.

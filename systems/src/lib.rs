@@ -1,7 +1,9 @@
 //! Tessir's passes, and the extensions that attach interfaces to dialects.
 
+pub mod affine;
 pub mod arith;
 pub mod math;
+pub mod scf;
 pub mod transforms;
 
 use tessir_engine::{PassDef, Registry, builtin};
@@ -9,10 +11,16 @@ use tessir_engine::{PassDef, Registry, builtin};
 /// Every pass.
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
+    &affine::AFFINE_EXPAND_INDEX_OPS,
+    &affine::LOWER_AFFINE,
     &arith::ARITH_EXPAND,
     &math::CONVERT_MATH_TO_FUNCS,
     &math::CONVERT_MATH_TO_LIBM,
     &math::MATH_EXPAND_OPS,
+    &scf::CONVERT_SCF_TO_CF,
+    &scf::SCF_FORALL_TO_FOR,
+    &scf::SCF_FORALL_TO_PARALLEL,
+    &scf::SCF_FOR_TO_WHILE,
     &transforms::CANONICALIZE,
 ];
 

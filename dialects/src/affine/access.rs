@@ -91,7 +91,9 @@ fn parse_memref_type(p: &mut OpParser<'_>) -> Result<(Type, Type)> {
 }
 
 pub fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let stored = is_store(op.def()).then(|| p.operand().and_then(|value| p.expect(TokenKind::Comma).map(|()| value))).transpose()?;
+    let stored = is_store(op.def())
+        .then(|| p.operand().and_then(|value| p.expect(TokenKind::Comma).map(|()| value)))
+        .transpose()?;
     let element = Element::parse(p)?;
     op.set(LoadOp::MAP, element.map);
     p.op_attrs(op)?;
@@ -122,9 +124,13 @@ pub fn print(op: Op, p: &mut Printer<'_>) {
 
 pub fn verify(op: Op, ir: &Scope<'_>) -> Result {
     let (access, moved) = (Access::of(ir, op), moved_type(ir, op));
-    let (ty, element) = (access.memref.ty(ir), if moves_vector(op.def(ir)) { moved.element_or_self(ir) } else { moved });
+    let (ty, element) =
+        (access.memref.ty(ir), if moves_vector(op.def(ir)) { moved.element_or_self(ir) } else { moved });
     if ty.element(ir) != Some(element) {
-        return Err(op.error(ir, format_args!("moves {}, which does not match the elements of {}", moved.display(ir), ty.display(ir))));
+        return Err(op.error(
+            ir,
+            format_args!("moves {}, which does not match the elements of {}", moved.display(ir), ty.display(ir)),
+        ));
     }
     access.verify(ir, op, access.map.num_dims() as usize)
 }
@@ -201,12 +207,16 @@ pub fn print_dma(op: Op, p: &mut Printer<'_>) {
 pub fn verify_dma(op: Op, ir: &Scope<'_>) -> Result {
     let Some((accesses, sizes)) = Access::of_dma(ir, op) else {
         let names = dma_maps(op.def(ir)).join("', '");
-        return Err(op.error(ir, format_args!("needs the affine maps '{names}', and for each a memref and the map's inputs")));
+        return Err(
+            op.error(ir, format_args!("needs the affine maps '{names}', and for each a memref and the map's inputs"))
+        );
     };
     let is_wait = op.is::<DmaWaitOp>(ir);
     if !(sizes.len() == 1 || sizes.len() == 3 && !is_wait) || !sizes.types().all(Type::is_index) {
         let strides = if is_wait { "" } else { ", and optionally a stride and the number of elements for each," };
-        return Err(op.error(ir, format_args!("needs the number of elements{strides} as its last operands, of type index")));
+        return Err(
+            op.error(ir, format_args!("needs the number of elements{strides} as its last operands, of type index"))
+        );
     }
     accesses.iter().try_for_each(|access| access.verify(ir, op, usize::MAX))
 }

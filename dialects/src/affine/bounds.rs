@@ -100,7 +100,9 @@ impl Facts<'_> {
             match op {
                 Mod if (0..divisor).contains(&least) && greatest < divisor => return Some(lhs.clone()),
                 Mod => {}
-                _ if op.apply(least, divisor) == op.apply(greatest, divisor) => return op.apply(least, divisor).map(Into::into),
+                _ if op.apply(least, divisor) == op.apply(greatest, divisor) => {
+                    return op.apply(least, divisor).map(Into::into);
+                }
                 _ => {}
             }
         }
@@ -108,7 +110,9 @@ impl Facts<'_> {
         // In `multiple + rest`, a rest below the multiple's divisor never carries.
         let mut splits = lhs.as_binary(Add).into_iter().flat_map(|(left, right)| [(right, left), (left, right)]);
         match (op, splits.find(|(multiple, rest)| self.is_below(rest, self.divisor(multiple)))) {
-            (FloorDiv, Some((multiple, _))) => divides(self.divisor(multiple), size).then(|| multiple.floor_div(divisor)),
+            (FloorDiv, Some((multiple, _))) => {
+                divides(self.divisor(multiple), size).then(|| multiple.floor_div(divisor))
+            }
             (Mod, Some((multiple, rest))) => divides(size, self.divisor(multiple)).then(|| rest.modulo(divisor)),
             (FloorDiv, None) => self.is_below(lhs, size).then(|| 0.into()),
             (Mod, None) => divides(size, self.divisor(lhs)).then(|| 0.into()),
@@ -150,7 +154,9 @@ impl ValueMap {
         };
         let Some(leader) = (0..ranges.len()).max_by_key(rank) else { return self.map.clone() };
         let assured = merit(ranges[leader])[0];
-        let matters = |index: usize| index == leader || merit(ranges[index])[1].zip(assured).is_none_or(|(best, assured)| best > assured);
+        let matters = |index: usize| {
+            index == leader || merit(ranges[index])[1].zip(assured).is_none_or(|(best, assured)| best > assured)
+        };
         let kept = self.map.results().iter().enumerate().filter(|&(index, _)| matters(index));
         self.map.with_results(kept.map(|(index, result)| match ranges[index] {
             [Some(least), Some(greatest)] if least == greatest => least.into(),

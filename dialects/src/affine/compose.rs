@@ -48,7 +48,12 @@ pub fn composed_folded_max(b: &mut Builder<'_>, map: &AffineMap, operands: &[Fol
     composed_folded_extremum(b, MaxOp::DEF, map, operands)
 }
 
-fn composed_folded_extremum(b: &mut Builder<'_>, def: &'static OpDef, map: &AffineMap, operands: &[FoldResult]) -> FoldResult {
+fn composed_folded_extremum(
+    b: &mut Builder<'_>,
+    def: &'static OpDef,
+    map: &AffineMap,
+    operands: &[FoldResult],
+) -> FoldResult {
     let (whole, roles, mut joined) = (ValueMap::of_mixed(b, map, operands), roles_at(b), OpenMap::default());
     for result in whole.map.results() {
         let part = ValueMap { map: whole.map.with_results([result.clone()]), operands: whole.operands.clone() };
@@ -81,7 +86,12 @@ impl OpenMap {
     /// Adds the inputs of `other`, and returns its results in terms of them.
     pub fn absorb(&mut self, other: &ValueMap) -> Exprs {
         let (dims, symbols) = other.operands.split_at(other.map.num_dims() as usize);
-        let results = other.map.results().iter().map(|result| result.shift(self.dims.len() as u32, self.symbols.len() as u32)).collect();
+        let results = other
+            .map
+            .results()
+            .iter()
+            .map(|result| result.shift(self.dims.len() as u32, self.symbols.len() as u32))
+            .collect();
         self.dims.extend(dims.iter().copied().map(Some));
         self.symbols.extend(symbols.iter().copied().map(Some));
         results
@@ -94,14 +104,22 @@ impl OpenMap {
             let exprs = inputs.iter().map(|input| input.map_or(0.into(), |_| (make(count), count += 1).0)).collect();
             (exprs, count)
         };
-        let ((dims, dim_count), (symbols, symbol_count)) = (renumber(&self.dims, AffineExpr::dim), renumber(&self.symbols, AffineExpr::symbol));
-        let map = AffineMap::new(dim_count, symbol_count, self.results.iter().map(|result| result.substitute(&dims, &symbols)));
+        let ((dims, dim_count), (symbols, symbol_count)) =
+            (renumber(&self.dims, AffineExpr::dim), renumber(&self.symbols, AffineExpr::symbol));
+        let map = AffineMap::new(
+            dim_count,
+            symbol_count,
+            self.results.iter().map(|result| result.substitute(&dims, &symbols)),
+        );
         ValueMap { map, operands: self.dims.into_iter().chain(self.symbols).flatten().collect() }
     }
 
     fn inputs(&self) -> impl Iterator<Item = (AffineVar, Value)> {
-        let dims = self.dims.iter().zip(0..).filter_map(|(value, position)| Some((AffineVar::Dim(position), (*value)?)));
-        dims.chain(self.symbols.iter().zip(0..).filter_map(|(value, position)| Some((AffineVar::Symbol(position), (*value)?))))
+        let dims =
+            self.dims.iter().zip(0..).filter_map(|(value, position)| Some((AffineVar::Dim(position), (*value)?)));
+        dims.chain(
+            self.symbols.iter().zip(0..).filter_map(|(value, position)| Some((AffineVar::Symbol(position), (*value)?))),
+        )
     }
 
     /// Replaces one input by how it was computed, and says whether there was one to replace.
@@ -110,7 +128,10 @@ impl OpenMap {
         let produced = produced.filter(|input| input.2.is::<ApplyOp>(ir) || input.2.is::<DelinearizeIndexOp>(ir));
         produced.collect::<SmallVec<[_; 4]>>().into_iter().any(|(var, value, op)| match op.cast::<ApplyOp>(ir) {
             Some(apply) => self.substitute_apply(ir, roles, var, apply),
-            None => op.results(ir).next_back() == Some(value) && self.rejoin_digits(ir, DelinearizeIndexOp::wrap(op)).is_some(),
+            None => {
+                op.results(ir).next_back() == Some(value)
+                    && self.rejoin_digits(ir, DelinearizeIndexOp::wrap(op)).is_some()
+            }
         })
     }
 
@@ -144,7 +165,11 @@ impl OpenMap {
             stride = stride.zip(sizes.next()).and_then(|(stride, &size)| stride.checked_mul(size));
             all_dims &= matches!(var, AffineVar::Dim(_));
         }
-        let whole = if all_dims { AffineExpr::dim(self.dims.len() as u32) } else { AffineExpr::symbol(self.symbols.len() as u32) };
+        let whole = if all_dims {
+            AffineExpr::dim(self.dims.len() as u32)
+        } else {
+            AffineExpr::symbol(self.symbols.len() as u32)
+        };
         let results: Exprs = self.results.iter().map(|result| replace_terms(result, &terms, &whole)).collect();
         (results != self.results).then_some(())?;
         self.results = results;
@@ -165,7 +190,10 @@ fn replace_terms(expr: &AffineExpr, parts: &[AffineExpr], whole: &AffineExpr) ->
     let replace = |operand: &AffineExpr| expr.descend(|| replace_terms(operand, parts, whole));
     if op == Add && u64::from(expr.size()) <= MAX_SIZE {
         let mut terms = terms_of(expr);
-        if parts.iter().all(|part| terms.iter().position(|term| term == part).map(|found| terms.remove(found)).is_some()) {
+        if parts
+            .iter()
+            .all(|part| terms.iter().position(|term| term == part).map(|found| terms.remove(found)).is_some())
+        {
             return terms.iter().rev().fold(whole.clone(), |sum, term| sum + term);
         }
     }
@@ -211,7 +239,8 @@ impl ValueMap {
             FoldResult::Value(_) => None,
         };
         let results = map.results().iter().map(|result| result.replace(&mut |expr| constant(expr))).collect();
-        OpenMap { dims: dims.iter().map(value).collect(), symbols: symbols.iter().map(value).collect(), results }.close()
+        OpenMap { dims: dims.iter().map(value).collect(), symbols: symbols.iter().map(value).collect(), results }
+            .close()
     }
 
     /// The same function, with the expressions of `affine.apply` ops in place of their results, and simplified.
@@ -244,7 +273,12 @@ impl ValueMap {
             None => AffineExpr::symbol(symbols.position(value)),
         };
         let inputs: Exprs = operands.iter().zip(map.used_inputs()).enumerate().map(rename).collect();
-        let map = map.substitute(&inputs[..dim_count], &inputs[dim_count..], dims.values.len() as u32, symbols.values.len() as u32);
+        let map = map.substitute(
+            &inputs[..dim_count],
+            &inputs[dim_count..],
+            dims.values.len() as u32,
+            symbols.values.len() as u32,
+        );
         Self { map, operands: dims.values.into_iter().chain(symbols.values).collect() }
     }
 
@@ -252,7 +286,8 @@ impl ValueMap {
     /// dimensions. `None` if it picks none.
     fn moved(&self, to_symbols: bool, select: impl Fn(Value) -> bool) -> Option<Self> {
         let was_symbol = |index: usize| index >= self.map.num_dims() as usize;
-        let moves = self.operands.iter().enumerate().map(|(index, &value)| was_symbol(index) != to_symbols && select(value));
+        let moves =
+            self.operands.iter().enumerate().map(|(index, &value)| was_symbol(index) != to_symbols && select(value));
         let moves: SmallVec<[bool; 8]> = moves.collect();
         moves.contains(&true).then_some(())?;
         let mut order: SmallVec<[usize; 8]> = (0..moves.len()).collect();
@@ -260,7 +295,8 @@ impl ValueMap {
         let dims = (0..moves.len()).filter(|&index| was_symbol(index) == moves[index]).count() as u32;
         let mut inputs = Exprs::from_elem(0.into(), moves.len());
         for (&index, position) in order.iter().zip(0..) {
-            inputs[index] = if position < dims { AffineExpr::dim(position) } else { AffineExpr::symbol(position - dims) };
+            inputs[index] =
+                if position < dims { AffineExpr::dim(position) } else { AffineExpr::symbol(position - dims) };
         }
         let (old_dims, old_symbols) = inputs.split_at(self.map.num_dims() as usize);
         let map = self.map.substitute(old_dims, old_symbols, dims, moves.len() as u32 - dims);

@@ -25,8 +25,12 @@ pub fn expand_expr(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Value], symbo
         AffineExprKind::Constant(value) => return Ok(ConstantOp::index(b, value)),
         AffineExprKind::Binary(op, lhs, rhs) => (op, lhs, rhs),
     };
-    if let Some(divisor @ ..=0) = rhs.as_constant().filter(|_| !matches!(op, AffineBinaryOp::Add | AffineBinaryOp::Mul)) {
-        return Err(Diagnostic::error(b.location, format!("the divisor of `{}` must be positive, but is {divisor}", op.name())));
+    if let Some(divisor @ ..=0) = rhs.as_constant().filter(|_| !matches!(op, AffineBinaryOp::Add | AffineBinaryOp::Mul))
+    {
+        return Err(Diagnostic::error(
+            b.location,
+            format!("the divisor of `{}` must be positive, but is {divisor}", op.name()),
+        ));
     }
     let lhs = expr.descend(|| expand_expr(b, lhs, dims, symbols))?;
     let rhs = expr.descend(|| expand_expr(b, rhs, dims, symbols))?;

@@ -27,7 +27,8 @@ pub fn index_attr(cx: &Context, value: i64) -> Attr {
 fn evaluate(map: &AffineMap, expr: &AffineExpr, inputs: &[Option<i64>]) -> Result<i64, bool> {
     match expr.kind() {
         AffineExprKind::Binary(op, lhs, rhs) => {
-            let (left, right) = expr.descend(|| Ok::<_, bool>((evaluate(map, lhs, inputs)?, evaluate(map, rhs, inputs)?)))?;
+            let (left, right) =
+                expr.descend(|| Ok::<_, bool>((evaluate(map, lhs, inputs)?, evaluate(map, rhs, inputs)?)))?;
             op.apply(left, right).ok_or(matches!((op, right), (Mod, ..=0) | (FloorDiv | CeilDiv, 0)))
         }
         _ => expr.evaluate(&|var| inputs[map.input_position(var)]).ok_or(false),

@@ -13,7 +13,11 @@ use crate::mixed;
 type Basis = SmallVec<[Option<FoldResult>; 4]>;
 
 fn padded(ir: &Body, digits: usize, fixed: &[i64], values: Values<'_>) -> Basis {
-    (digits > fixed.len()).then_some(None).into_iter().chain(mixed::join(ir, fixed, values).into_iter().map(Some)).collect()
+    (digits > fixed.len())
+        .then_some(None)
+        .into_iter()
+        .chain(mixed::join(ir, fixed, values).into_iter().map(Some))
+        .collect()
 }
 
 fn split_basis(ir: &Body, op: DelinearizeIndexOp) -> Basis {
@@ -29,7 +33,9 @@ fn build_split(b: &mut Builder<'_>, index: Value, basis: &[Option<FoldResult>]) 
         return ValueList::new();
     }
     let (fixed, values) = mixed::split(b, &basis.iter().flatten().copied().collect::<mixed::MixedList>());
-    DelinearizeIndexOp::build(b, &TypeList::from_elem(Type::INDEX, basis.len()), index, &values, &fixed).results(b).to_list()
+    DelinearizeIndexOp::build(b, &TypeList::from_elem(Type::INDEX, basis.len()), index, &values, &fixed)
+        .results(b)
+        .to_list()
 }
 
 fn build_join(b: &mut Builder<'_>, digits: &[Value], basis: &[Option<FoldResult>], disjoint: bool) -> Value {
@@ -46,10 +52,14 @@ fn is_unit(ir: &Body, size: Option<FoldResult>) -> bool {
 
 /// Writes the sizes that are positive constants into the basis. Both ops keep it in the same slot and group.
 fn fold_basis(op: Op, f: &mut Folder<'_>, old: &Basis) -> Option<Folded> {
-    let constant = |size: FoldResult| if let FoldResult::Value(value) = size { f.constant_i64(value).filter(|&size| size > 0) } else { None };
+    let constant = |size: FoldResult| {
+        if let FoldResult::Value(value) = size { f.constant_i64(value).filter(|&size| size > 0) } else { None }
+    };
     old.iter().flatten().find_map(|&size| constant(size))?;
-    let new: mixed::MixedList = old.iter().flatten().map(|&size| constant(size).map_or(size, |size| index_attr(f, size).into())).collect();
-    let values: ValueList = new.iter().filter_map(|&size| if let FoldResult::Value(value) = size { Some(value) } else { None }).collect();
+    let new: mixed::MixedList =
+        old.iter().flatten().map(|&size| constant(size).map_or(size, |size| index_attr(f, size).into())).collect();
+    let values: ValueList =
+        new.iter().filter_map(|&size| if let FoldResult::Value(value) = size { Some(value) } else { None }).collect();
     let attr = Attr::i64_array(f, &mixed::statics(f, &new));
     f.set_prop(op, LinearizeIndexOp::STATIC_BASIS, Some(attr));
     f.set_operand_group(op, LinearizeIndexOp::DYNAMIC_BASIS, &values);
@@ -95,7 +105,13 @@ fn disjoint_source(ir: &Body, op: DelinearizeIndexOp) -> Option<LinearizeIndexOp
 }
 
 /// Splits what is left of `source` without its last `joined` digits into all but the last `split` digits of `op`.
-fn split_front(b: &mut Builder<'_>, source: LinearizeIndexOp, joined: usize, op: DelinearizeIndexOp, split: usize) -> ValueList {
+fn split_front(
+    b: &mut Builder<'_>,
+    source: LinearizeIndexOp,
+    joined: usize,
+    op: DelinearizeIndexOp,
+    split: usize,
+) -> ValueList {
     let (digits, basis, own) = (source.multi_index(b).to_list(), joined_basis(b, source), split_basis(b, op));
     let front = build_join(b, &digits[..digits.len() - joined], &basis[..digits.len() - joined], true);
     build_split(b, front, &own[..own.len() - split])
@@ -105,7 +121,8 @@ fn split_front(b: &mut Builder<'_>, source: LinearizeIndexOp, joined: usize, op:
 pub fn cancel_common_tail(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
     let source = disjoint_source(b, op)?;
     let (own, basis, digits) = (split_basis(b, op), joined_basis(b, source), source.multi_index(b).to_list());
-    let mut common = own.iter().rev().zip(basis.iter().rev()).take_while(|(own, other)| own.is_some() && own == other).count();
+    let mut common =
+        own.iter().rev().zip(basis.iter().rev()).take_while(|(own, other)| own.is_some() && own == other).count();
     // The first digit takes all that is left, whatever its size says.
     common -= usize::from(common > 0 && common == own.len() && basis.len() > common);
     (common > 0).then_some(())?;
@@ -121,7 +138,8 @@ pub fn drop_unit_digits(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<(
     let kept: Basis = basis.iter().copied().filter(|&size| !is_unit(b, size)).collect();
     (kept.len() < basis.len()).then_some(())?;
     let (zero, mut digits) = (ConstantOp::index(b, 0), build_split(b, index, &kept).into_iter());
-    let results: ValueList = basis.iter().filter_map(|&size| if is_unit(b, size) { Some(zero) } else { digits.next() }).collect();
+    let results: ValueList =
+        basis.iter().filter_map(|&size| if is_unit(b, size) { Some(zero) } else { digits.next() }).collect();
     b.replace_op(*op, &results);
     Some(())
 }
@@ -175,8 +193,14 @@ fn run_at(ir: &Body, op: LinearizeIndexOp, basis: &Basis, joined: usize) -> Opti
     let length = 1 + pairs.skip(1).take_while(|(left, right)| left == right).count();
     let first_is_free = split == 0 && (joined == 0 || op.disjoint(ir) && own[0].is_none());
     // Part of an op's digits are split anew in its place, where a size that only `op` has may not be defined yet.
-    let is_available = length == own.len() || basis[joined].is_none_or(|size| size.as_i64(ir).is_some_and(|size| size > 0));
-    (length > 1 && (own[split] == basis[joined] || first_is_free && is_available)).then_some(Run { source, joined, split, length })
+    let is_available =
+        length == own.len() || basis[joined].is_none_or(|size| size.as_i64(ir).is_some_and(|size| size > 0));
+    (length > 1 && (own[split] == basis[joined] || first_is_free && is_available)).then_some(Run {
+        source,
+        joined,
+        split,
+        length,
+    })
 }
 
 /// Joins one wider digit in place of each run of digits that was split from it.
@@ -221,9 +245,14 @@ pub fn cancel_split_digits(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<
 }
 
 /// Joins only the digits that `keep` picks by position.
-fn keep_digits(op: LinearizeIndexOp, b: &mut Builder<'_>, keep: impl Fn(&Body, usize, Value, Option<FoldResult>) -> bool) -> Option<()> {
+fn keep_digits(
+    op: LinearizeIndexOp,
+    b: &mut Builder<'_>,
+    keep: impl Fn(&Body, usize, Value, Option<FoldResult>) -> bool,
+) -> Option<()> {
     let all = op.multi_index(b).zip(joined_basis(b, op)).enumerate();
-    let (digits, basis): (ValueList, Basis) = all.filter(|&(index, (digit, size))| keep(b, index, digit, size)).map(|entry| entry.1).unzip();
+    let (digits, basis): (ValueList, Basis) =
+        all.filter(|&(index, (digit, size))| keep(b, index, digit, size)).map(|entry| entry.1).unzip();
     let disjoint = op.disjoint(b);
     let index = (digits.len() < op.multi_index(b).len()).then(|| build_join(b, &digits, &basis, disjoint))?;
     b.replace_op(*op, &[index]);
@@ -236,5 +265,7 @@ pub fn drop_leading_zero(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<()
 
 /// A digit of size one adds nothing if it is zero, as it must be with `disjoint`.
 pub fn drop_zero_digits(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
-    keep_digits(op, b, |ir, _, digit, size| !(is_unit(ir, size) && (op.disjoint(ir) || digit.constant_i64(ir) == Some(0))))
+    keep_digits(op, b, |ir, _, digit, size| {
+        !(is_unit(ir, size) && (op.disjoint(ir) || digit.constant_i64(ir) == Some(0)))
+    })
 }

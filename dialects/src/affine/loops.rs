@@ -33,14 +33,14 @@ property!(Reductions => SmallVec<[AtomicRMWKind; 4]>, "an array of reduction kin
     make_array::<AtomicRMWKind>);
 property!(Steps => SmallVec<[i64; 4]>, "an array of i64", read_array::<i64>, make_array::<i64>);
 property!(Groups => SmallVec<[i32; 4]>, "dense elements of type i32",
-    |cx, attr| {
-        let dense = attr.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) <= MAX_GROUPS)?;
-        dense.ints(cx)?.map(|size| size.to_i64()?.try_into().ok()).collect()
-    },
-    |cx, sizes| {
-        let ty = Type::tensor(cx, &[sizes.len() as i64], Type::I32);
-        Attr::dense_ints(cx, ty, sizes.into_iter().map(|size| ApInt::from_i64(32, size.into())))
-    });
+|cx, attr| {
+    let dense = attr.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) <= MAX_GROUPS)?;
+    dense.ints(cx)?.map(|size| size.to_i64()?.try_into().ok()).collect()
+},
+|cx, sizes| {
+    let ty = Type::tensor(cx, &[sizes.len() as i64], Type::I32);
+    Attr::dense_ints(cx, ty, sizes.into_iter().map(|size| ApInt::from_i64(32, size.into())))
+});
 
 /// Cuts `items` into runs of these `sizes`.
 pub fn grouped<'a, T>(mut items: &'a [T], sizes: &[i32]) -> impl Iterator<Item = &'a [T]> {
@@ -55,7 +55,10 @@ impl ForOp {
 
     /// The map and operands of the lower bound and of the upper bound.
     pub fn bounds(self, ir: &Body) -> [(&AffineMap, Values<'_>); 2] {
-        [(self.lower_bound_map(ir), self.lower_bound_operands(ir)), (self.upper_bound_map(ir), self.upper_bound_operands(ir))]
+        [
+            (self.lower_bound_map(ir), self.lower_bound_operands(ir)),
+            (self.upper_bound_map(ir), self.upper_bound_operands(ir)),
+        ]
     }
 
     /// The lower and the upper bound, where they are written as constants.
@@ -72,7 +75,11 @@ impl ForOp {
     /// Sets the lower bound, or with `is_upper` the upper one.
     pub fn set_bound(self, ir: &mut Body, is_upper: bool, bound: &ValueMap) {
         ir.set_operand_group(*self, usize::from(is_upper), &bound.operands);
-        if is_upper { self.set_upper_bound_map(ir, &bound.map) } else { self.set_lower_bound_map(ir, &bound.map) };
+        if is_upper {
+            self.set_upper_bound_map(ir, &bound.map)
+        } else {
+            self.set_lower_bound_map(ir, &bound.map)
+        };
     }
 }
 
@@ -127,14 +134,19 @@ fn known_results(op: ForOp, ir: &Body) -> Option<Folded> {
     }
     is_trivial(ir, body).then_some(())?;
     let result = |(index, value): (usize, Value)| match value.owner_block(ir) == Some(body) {
-        true => value.position(ir).checked_sub(1).filter(|&from| from == index || count == Some(1)).map(|from| inits.at(from)),
+        true => value
+            .position(ir)
+            .checked_sub(1)
+            .filter(|&from| from == index || count == Some(1))
+            .map(|from| inits.at(from)),
         false => count.map(|_| value),
     };
     yielded(ir, body).enumerate().map(result).collect()
 }
 
 pub fn fold_parallel(op: ParallelOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (old, roles) = (op.bounds(f).map(|(map, operands)| ValueMap::new(map, operands)), Roles::in_block(f, op.block(f)));
+    let (old, roles) =
+        (op.bounds(f).map(|(map, operands)| ValueMap::new(map, operands)), Roles::in_block(f, op.block(f)));
     let [lower, upper] = Some(old.each_ref().map(|bounds| bounds.composed(f, roles))).filter(|new| *new != old)?;
     f.set_operands(*op, &[lower.operands, upper.operands].concat());
     op.set_lower_bounds_map(f, &lower.map).set_upper_bounds_map(f, &upper.map);

@@ -39,7 +39,8 @@ pub fn fold(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub fn apply_single_result(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let ValueMap { map, operands } = Some(op).filter(|&op| map_of(b, op).num_results() == 1).map(|op| applied(b, op))?;
+    let ValueMap { map, operands } =
+        Some(op).filter(|&op| map_of(b, op).num_results() == 1).map(|op| applied(b, op))?;
     let result = ApplyOp::emit(b, &operands, &map);
     b.replace_op(op, &[result]);
     Some(())
@@ -58,7 +59,8 @@ pub fn merge_producers(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let map = map_of(b, op);
     let producer = |result: &AffineExpr| {
         let producer = op.operand(b, map.input_position(result.as_var()?)).defining_op(b)?;
-        (producer != op && producer.def(b) == op.def(b) && map_of(b, producer).num_results() < MAX_MERGED).then_some(producer)
+        (producer != op && producer.def(b) == op.def(b) && map_of(b, producer).num_results() < MAX_MERGED)
+            .then_some(producer)
     };
     map.results().iter().find_map(producer)?;
     let mut merged = OpenMap::default();
@@ -80,7 +82,9 @@ fn add_scaled(map: &AffineMap, expr: &AffineExpr, factor: i64, sum: &mut Linear)
         AffineExprKind::Binary(Add, lhs, rhs) => {
             return expr.descend(|| [lhs, rhs].into_iter().try_for_each(|term| add_scaled(map, term, factor, sum)));
         }
-        AffineExprKind::Binary(Mul, lhs, rhs) => return expr.descend(|| add_scaled(map, lhs, factor.checked_mul(rhs.as_constant()?)?, sum)),
+        AffineExprKind::Binary(Mul, lhs, rhs) => {
+            return expr.descend(|| add_scaled(map, lhs, factor.checked_mul(rhs.as_constant()?)?, sum));
+        }
         AffineExprKind::Constant(value) => (map.num_inputs(), value.checked_mul(factor)?),
         _ => (map.input_position(expr.as_var()?), factor),
     };
@@ -99,7 +103,9 @@ pub fn sort_results(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let mut sums = map.results().iter().map(linear).collect::<Option<Vec<_>>>()?;
     let compare = |left: &Linear, right: &Linear| {
         let differences = left.keys().chain(right.keys()).filter(|position| left.get(position) != right.get(position));
-        differences.min().map_or(std::cmp::Ordering::Equal, |first| left.get(first).unwrap_or(&0).cmp(right.get(first).unwrap_or(&0)))
+        differences.min().map_or(std::cmp::Ordering::Equal, |first| {
+            left.get(first).unwrap_or(&0).cmp(right.get(first).unwrap_or(&0))
+        })
     };
     if sums.is_sorted_by(|left, right| compare(left, right).is_le()) {
         return None;
@@ -107,7 +113,9 @@ pub fn sort_results(op: Op, b: &mut Builder<'_>) -> Option<()> {
     sums.sort_by(compare);
     let vars = (0..map.num_dims()).map(AffineVar::Dim).chain((0..map.num_symbols()).map(AffineVar::Symbol));
     let terms: Vec<AffineExpr> = vars.map(AffineExpr::from).chain([1.into()]).collect();
-    let rebuild = |sum: Linear| sum.into_iter().fold(AffineExpr::constant(0), |sum, (position, factor)| sum + &terms[position] * factor);
+    let rebuild = |sum: Linear| {
+        sum.into_iter().fold(AffineExpr::constant(0), |sum, (position, factor)| sum + &terms[position] * factor)
+    };
     let new = ValueMap::new(&map.with_results(sums.into_iter().map(rebuild)), op.operands(b));
     set_map(b, op, &new);
     Some(())

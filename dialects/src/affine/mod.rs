@@ -36,8 +36,9 @@ pub enum ShownFlag {}
 property!(ShownFlag => bool, "unit, true or false", |_, attr| attr.as_bool().or((attr == Attr::UNIT).then_some(true)),
     |_, is_set| if is_set { Attr::UNIT } else { Attr::bool(false) });
 
-const VECTOR_WITH_RANK: TypeConstraint =
-    TypeConstraint::new("a vector with at least one dimension", |cx, ty| ty.as_vector(cx).is_some_and(|ty| !ty.shape.is_empty()));
+const VECTOR_WITH_RANK: TypeConstraint = TypeConstraint::new("a vector with at least one dimension", |cx, ty| {
+    ty.as_vector(cx).is_some_and(|ty| !ty.shape.is_empty())
+});
 
 /// With another step, the loop may never end.
 const HAS_UNIT_STEP: Speculation = Speculation(|ir, op| ForOp::wrap(op).step(ir) == 1);

@@ -191,7 +191,9 @@ fn parse_bound(p: &mut OpParser<'_>, op: &mut ParsedOp, (slot, chooser): (usize,
     }
     let attr = p.attr_of_type(Type::INDEX)?;
     let Some(map) = attr.as_affine_map(cx) else {
-        let constant = attr.as_i64(cx).ok_or_else(|| p.error_at(offset, "expected a bound: a value, an integer or an affine map"))?;
+        let constant = attr
+            .as_i64(cx)
+            .ok_or_else(|| p.error_at(offset, "expected a bound: a value, an integer or an affine map"))?;
         op.set(slot, Attr::affine_map(cx, &AffineMap::constant(constant)));
         return Ok(0);
     };
@@ -228,7 +230,9 @@ pub fn print_for(op: ForOp, p: &mut Printer<'_>) {
         p.str(word);
         match (map.results(), map.as_constant()) {
             (_, Some(constant)) if operands.is_empty() => p.int(constant),
-            ([only], _) if operands.len() == 1 && only.as_var() == Some(AffineVar::Symbol(0)) => p.value(operands.at(0)),
+            ([only], _) if operands.len() == 1 && only.as_var() == Some(AffineVar::Symbol(0)) => {
+                p.value(operands.at(0))
+            }
             (results, _) => {
                 if results.len() > 1 {
                     p.str(chooser);
@@ -270,7 +274,11 @@ fn parse_bound_groups(p: &mut OpParser<'_>, op: &mut ParsedOp, chooser: &str, [m
     p.list(LParen, RParen, |p| {
         let before = text.results.len();
         text.is_symbol = ByName::default();
-        if p.eat_keyword(chooser) { p.list(LParen, RParen, |p| text.read_expr(p))? } else { text.read_expr(p)? }
+        if p.eat_keyword(chooser) {
+            p.list(LParen, RParen, |p| text.read_expr(p))?
+        } else {
+            text.read_expr(p)?
+        }
         sizes.push((text.results.len() - before) as i32);
         Ok(())
     })?;

@@ -68,7 +68,11 @@ impl Roles {
 
     /// The roles for the operands of `op`, for its verifier.
     pub fn exact(ir: &Scope<'_>, op: Op) -> Self {
-        let body_is_scope = ir.roots().next().and_then(|root| ir.region_owner(root)).is_none_or(|owner| owner.op.has(owner.ir, Traits::AFFINE_SCOPE));
+        let body_is_scope = ir
+            .roots()
+            .next()
+            .and_then(|root| ir.region_owner(root))
+            .is_none_or(|owner| owner.op.has(owner.ir, Traits::AFFINE_SCOPE));
         Self { body_is_scope, ..Self::in_block(ir, op.block(ir)) }
     }
 
@@ -98,14 +102,18 @@ impl Roles {
             return Ok(Role::Symbol);
         }
         let Some(op) = value.defining_op(ir) else {
-            let in_parallel = value.owner_block(ir).and_then(|block| block.parent(ir)).is_some_and(|owner| owner.is::<ParallelOp>(ir));
+            let in_parallel = value
+                .owner_block(ir)
+                .and_then(|block| block.parent(ir))
+                .is_some_and(|owner| owner.is::<ParallelOp>(ir));
             return Ok(if in_parallel || counted_loop(ir, value).is_some() { Role::Dim } else { Role::Neither });
         };
         if op.has(ir, Traits::CONSTANT) {
             return Ok(Role::Symbol);
         }
         if let Some(dim) = op.cast::<memref::DimOp>(ir) {
-            let inputs = if self.is_top_level(ir, dim.source(ir)) { Some(ValueList::new()) } else { size_inputs(ir, dim) };
+            let inputs =
+                if self.is_top_level(ir, dim.source(ir)) { Some(ValueList::new()) } else { size_inputs(ir, dim) };
             return inputs.map_or(Ok(Role::Neither), |inputs| Err(Dependence { inputs, floor: Role::Symbol }));
         }
         if op.is::<ApplyOp>(ir) || op.is::<DelinearizeIndexOp>(ir) || op.is::<LinearizeIndexOp>(ir) {

@@ -22,12 +22,20 @@ pub fn check_roles(ir: &Scope<'_>, op: Op, operands: Values<'_>, dims: usize) ->
         return Ok(());
     }
     let (roles, needed) = (Roles::exact(ir, op), |index| if index < dims { Role::Dim } else { Role::Symbol });
-    let Some((index, value)) = operands.enumerate().find(|&(index, value)| roles.of(ir, value) < needed(index)) else { return Ok(()) };
-    let rule = match needed(index) {
-        Role::Dim => "a dimension, which must be a symbol, the counter of an affine loop, or an affine function of those",
-        _ => "a symbol, which must be an index from the top level of the function, or be computed from such by pure ops",
+    let Some((index, value)) = operands.enumerate().find(|&(index, value)| roles.of(ir, value) < needed(index)) else {
+        return Ok(());
     };
-    Err(op.error(ir, format_args!("cannot use input #{index} as {rule}")).with_note(value.location(ir), "it is defined here"))
+    let rule = match needed(index) {
+        Role::Dim => {
+            "a dimension, which must be a symbol, the counter of an affine loop, or an affine function of those"
+        }
+        _ => {
+            "a symbol, which must be an index from the top level of the function, or be computed from such by pure ops"
+        }
+    };
+    Err(op
+        .error(ir, format_args!("cannot use input #{index} as {rule}"))
+        .with_note(value.location(ir), "it is defined here"))
 }
 
 fn check_bound(ir: &Scope<'_>, op: Op, map: &AffineMap, operands: Values<'_>) -> Result {
@@ -44,7 +52,10 @@ pub fn apply(op: ApplyOp, ir: &Scope<'_>) -> Result {
     }
     let roles = Roles::exact(ir, *op);
     match inputs.slice(map.num_dims() as usize..).position(|symbol| roles.of(ir, symbol) == Role::Dim) {
-        Some(index) => Err(op.error(ir, format_args!("cannot use a function of loop counters as symbol #{index}; pass it as a dimension"))),
+        Some(index) => Err(op.error(
+            ir,
+            format_args!("cannot use a function of loop counters as symbol #{index}; pass it as a dimension"),
+        )),
         None => Ok(()),
     }
 }
@@ -81,22 +92,37 @@ pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
     if !check_counters(ir, *op, body, rank, Type::INDEX)?.is_empty() {
         return Err(op.error(ir, format_args!("needs a body with {rank} arguments, one for each step")));
     }
-    check_input_count(ir, *op, op.lower_bounds_map(ir).num_inputs() + op.upper_bounds_map(ir).num_inputs(), op.inputs(ir).len())?;
+    check_input_count(
+        ir,
+        *op,
+        op.lower_bounds_map(ir).num_inputs() + op.upper_bounds_map(ir).num_inputs(),
+        op.inputs(ir).len(),
+    )?;
     let all_groups = [op.lower_bounds_groups(ir), op.upper_bounds_groups(ir)];
     for ((name, groups), (map, operands)) in ["lower", "upper"].into_iter().zip(all_groups).zip(op.bounds(ir)) {
         let total: i64 = groups.iter().map(|&size| i64::from(size)).sum();
         if groups.len() != rank || groups.iter().any(|&size| size <= 0) || total != map.num_results() as i64 {
             let results = map.num_results();
-            return Err(op.error(ir, format_args!("needs its {results} {name} bounds in {rank} groups, none empty, but has groups of {groups:?}")));
+            return Err(op.error(
+                ir,
+                format_args!(
+                    "needs its {results} {name} bounds in {rank} groups, none empty, but has groups of {groups:?}"
+                ),
+            ));
         }
         check_bound(ir, *op, map, operands)?;
     }
     let (reductions, results) = (op.reductions(ir), op.results(ir));
     if reductions.len() != results.len() {
-        return Err(op.error(ir, format_args!("needs a reduction for each of its {} results, but has {}", results.len(), reductions.len())));
+        return Err(op.error(
+            ir,
+            format_args!("needs a reduction for each of its {} results, but has {}", results.len(), reductions.len()),
+        ));
     }
     match reductions.into_iter().zip(results.types()).find(|&(kind, ty)| !can_reduce(kind, ty)) {
-        Some((kind, ty)) => Err(op.error(ir, format_args!("cannot reduce {} with \"{}\"", ty.display(ir), kind.keyword()))),
+        Some((kind, ty)) => {
+            Err(op.error(ir, format_args!("cannot reduce {} with \"{}\"", ty.display(ir), kind.keyword())))
+        }
         None => Ok(()),
     }
 }
@@ -114,12 +140,20 @@ fn can_reduce(kind: AtomicRMWKind, ty: Type) -> bool {
 }
 
 pub fn yielded_values(op: YieldOp, ir: &Scope<'_>) -> Result {
-    op.parent(ir).map_or(Ok(()), |parent| check_passed(ir, *op, ("operands", op.values(ir)), ("parent's results", parent.results(ir))))
+    op.parent(ir).map_or(Ok(()), |parent| {
+        check_passed(ir, *op, ("operands", op.values(ir)), ("parent's results", parent.results(ir)))
+    })
 }
 
 fn check_basis(ir: &Body, op: Op, digits: usize, basis: &[i64], operands: usize) -> Result {
     if digits != basis.len() && digits != basis.len() + 1 {
-        return Err(op.error(ir, format_args!("needs a size for each of its {digits} digits, or for all but the first, but has {}", basis.len())));
+        return Err(op.error(
+            ir,
+            format_args!(
+                "needs a size for each of its {digits} digits, or for all but the first, but has {}",
+                basis.len()
+            ),
+        ));
     }
     crate::mixed::verify(ir, op, "sizes", basis.len(), basis, operands)
 }

@@ -13,7 +13,8 @@ use tessir_engine::*;
 use self::canonicalize::{conditional, flow, loops, parallel, while_loop};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("scf").ops(&[OPS]).depends_on(&[&crate::arith::DIALECT, &crate::cf::DIALECT]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("scf").ops(&[OPS]).depends_on(&[&crate::arith::DIALECT, &crate::cf::DIALECT]);
 
 /// For an op that may stand in `scf.forall.in_parallel`: the shared output that it writes a part of.
 pub struct ParallelCombining(pub fn(&Body, Op) -> Value);

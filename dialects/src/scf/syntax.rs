@@ -230,7 +230,8 @@ pub fn print_forall(op: ForallOp, p: &mut Printer<'_>) {
     print_in_parens(p, args.slice(..rank));
     let all_are = |group: usize, value: i64| {
         let (fixed, values) = &bounds[group];
-        fixed.iter().all(|&own| own == value || own == DYNAMIC) && values.clone().all(|own| own.constant_i64(ir) == Some(value))
+        fixed.iter().all(|&own| own == value || own == DYNAMIC)
+            && values.clone().all(|own| own.constant_i64(ir) == Some(value))
     };
     let is_normalized = all_are(0, 0) && all_are(2, 1);
     let words = if is_normalized { [None, Some(" in "), None] } else { BOUND_WORDS.map(Some) };

@@ -7,8 +7,9 @@ use crate::regions::{check_counters, check_passed, only_block, yielded};
 
 /// Checks that `block` yields values for the results of `op`.
 fn check_yield(ir: &Body, op: Op, block: Block) -> Result {
-    check_passed(ir, op, ("yielded values", yielded(ir, block)), ("results", op.results(ir)))
-        .map_err(|error| error.with_note(crate::regions::terminator_of(ir, block).location(ir), "they are yielded here"))
+    check_passed(ir, op, ("yielded values", yielded(ir, block)), ("results", op.results(ir))).map_err(|error| {
+        error.with_note(crate::regions::terminator_of(ir, block).location(ir), "they are yielded here")
+    })
 }
 
 pub fn for_loop(op: ForOp, ir: &Scope<'_>) -> Result {
@@ -45,7 +46,9 @@ pub fn while_loop(op: WhileOp, ir: &Scope<'_>) -> Result {
 pub fn switch(op: IndexSwitchOp, ir: &Scope<'_>) -> Result {
     let (cases, regions) = (op.cases(ir), op.case_regions(ir).len());
     if cases.len() != regions {
-        return Err(op.error(ir, format_args!("needs a region for each of its {} cases, but has {regions}", cases.len())));
+        return Err(
+            op.error(ir, format_args!("needs a region for each of its {} cases, but has {regions}", cases.len()))
+        );
     }
     let mut seen = HashSet::default();
     if let Some(case) = cases.iter().find(|&case| !seen.insert(case)) {
@@ -66,7 +69,10 @@ pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
     let (lower, upper, rank) = (op.lower_bounds(ir).len(), op.upper_bounds(ir).len(), op.steps(ir).len());
     if rank == 0 || lower != rank || upper != rank {
         let found = format!("{lower}, {upper} and {rank}");
-        return Err(op.error(ir, format_args!("needs equally many lower bounds, upper bounds and steps, at least one, but has {found}")));
+        return Err(op.error(
+            ir,
+            format_args!("needs equally many lower bounds, upper bounds and steps, at least one, but has {found}"),
+        ));
     }
     if let Some(step) = op.steps(ir).filter_map(|step| step.constant_i64(ir)).find(|&step| step <= 0) {
         return Err(op.error(ir, format_args!("needs positive steps, but has {step}")));
@@ -78,17 +84,24 @@ pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
     let reduce = op.reduce_op(ir);
     let checked = check_passed(ir, *op, ("reduced values", reduce.values(ir)), ("results", op.results(ir)));
     // With the right number of values, it is the terminator that has the wrong one.
-    checked.map_err(|error| if reduce.values(ir).len() == op.results(ir).len() { error.at(reduce.location(ir)) } else { error })
+    checked.map_err(
+        |error| if reduce.values(ir).len() == op.results(ir).len() { error.at(reduce.location(ir)) } else { error },
+    )
 }
 
 pub fn reduce(op: ReduceOp, ir: &Scope<'_>) -> Result {
     let (values, regions) = (op.values(ir), op.reductions(ir));
     if values.len() != regions.len() {
-        return Err(op.error(ir, format_args!("needs a region for each of its {} values, but has {}", values.len(), regions.len())));
+        return Err(op.error(
+            ir,
+            format_args!("needs a region for each of its {} values, but has {}", values.len(), regions.len()),
+        ));
     }
     for (index, (ty, region)) in values.types().zip(regions).enumerate() {
         if !region.args(ir).types().eq([ty, ty]) {
-            return Err(op.error(ir, format_args!("needs region #{index} to take two arguments of type {}", ty.display(ir))));
+            return Err(
+                op.error(ir, format_args!("needs region #{index} to take two arguments of type {}", ty.display(ir)))
+            );
         }
         ending::<ReduceReturnOp>(ir, *op, only_block(ir, region), "each region")?;
     }
@@ -98,7 +111,9 @@ pub fn reduce(op: ReduceOp, ir: &Scope<'_>) -> Result {
 pub fn reduce_return(op: ReduceReturnOp, ir: &Scope<'_>) -> Result {
     let found = op.value(ir).ty(ir);
     match op.block(ir).and_then(|block| block.args(ir).types().next()).filter(|&expected| expected != found) {
-        Some(expected) => Err(op.error(ir, format_args!("must return {}, but returns {}", expected.display(ir), found.display(ir)))),
+        Some(expected) => {
+            Err(op.error(ir, format_args!("must return {}, but returns {}", expected.display(ir), found.display(ir))))
+        }
         None => Ok(()),
     }
 }
@@ -119,10 +134,15 @@ fn check_mapping(op: ForallOp, ir: &Body) -> Result {
     let (mapping, rank) = (op.mapping(ir).unwrap_or_default(), op.rank(ir));
     let is_of_dialect = |attr: &&Attr| matches!(attr.kind(ir), AttrKind::Dialect(..) | AttrKind::Opaque(..));
     if let Some(other) = mapping.iter().find(|attr| !is_of_dialect(attr)) {
-        return Err(op.error(ir, format_args!("must map to processors such as #gpu.thread<x>, but maps to {}", other.display(ir))));
+        return Err(op.error(
+            ir,
+            format_args!("must map to processors such as #gpu.thread<x>, but maps to {}", other.display(ir)),
+        ));
     }
     if !mapping.is_empty() && !(rank..=rank + 1).contains(&mapping.len()) {
-        return Err(op.error(ir, format_args!("needs a mapping for each of its {rank} counters, but has {}", mapping.len())));
+        return Err(
+            op.error(ir, format_args!("needs a mapping for each of its {rank} counters, but has {}", mapping.len()))
+        );
     }
     Ok(())
 }
@@ -132,7 +152,10 @@ pub fn in_parallel(op: InParallelOp, ir: &Scope<'_>) -> Result {
     let is_shared = |value: Value| value.owner_block(ir) == op.block(ir) && value.position(ir) >= forall.rank(ir);
     for inner in op.body_region(ir).ops(ir).filter(|inner| inner.is_registered(ir)) {
         let Some(combining) = inner.interface::<ParallelCombining>(ir) else {
-            return Err(op.error(ir, format_args!("can only hold ops that write a shared output, but holds '{}'", inner.name(ir))));
+            return Err(op.error(
+                ir,
+                format_args!("can only hold ops that write a shared output, but holds '{}'", inner.name(ir)),
+            ));
         };
         if !is_shared(combining.0(ir, inner)) {
             return Err(inner.error(ir, "must write one of the `shared_outs` of the 'scf.forall' around it"));

@@ -68,7 +68,13 @@ impl<'a> Scope<'a> {
     }
 
     pub(crate) fn linked(ir: &'a Body, link: Link<'a>) -> Self {
-        Self { ir, link, symbols: OnceLock::new(), nested: std::sync::Mutex::default(), caches: std::sync::Mutex::default() }
+        Self {
+            ir,
+            link,
+            symbols: OnceLock::new(),
+            nested: std::sync::Mutex::default(),
+            caches: std::sync::Mutex::default(),
+        }
     }
 
     /// The scope of `body`, which the op `owner` of this scope holds.

@@ -69,7 +69,9 @@ pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
 fn append_branch(ir: &mut Body, op: IfOp, head: Block, tail: Block) {
     let (head_end, tail_end, region) = (terminator_of(ir, head), terminator_of(ir, tail), tail.region(ir));
     for (result, value) in op.results(ir).to_list().into_iter().zip(yielded(ir, head).to_list()) {
-        ir.replace_uses_if(result, value, |ir, operand| region.zip(operand.op.parent_region(ir)).is_some_and(|(region, own)| region.contains(ir, own)));
+        ir.replace_uses_if(result, value, |ir, operand| {
+            region.zip(operand.op.parent_region(ir)).is_some_and(|(region, own)| region.contains(ir, own))
+        });
     }
     let values: ValueList = head_end.operands(ir).chain(tail_end.operands(ir)).collect();
     ir.erase(head_end);
@@ -84,7 +86,8 @@ pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
     if [outer, inner].iter().any(|op| op.else_block(b).is_some_and(|block| !is_trivial(b, block))) {
         return None;
     }
-    let (mut pairs, inner_pairs) = (alternatives(outer, b).unwrap_or_default(), alternatives(inner, b).unwrap_or_default());
+    let (mut pairs, inner_pairs) =
+        (alternatives(outer, b).unwrap_or_default(), alternatives(inner, b).unwrap_or_default());
     // A result that does not come from the inner op depends on the outer condition alone.
     let mut selected = SmallVec::<[usize; 4]>::new();
     for (index, pair) in pairs.iter_mut().enumerate() {
@@ -96,7 +99,8 @@ pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
     }
     let (condition, inner_condition, types) = (outer.condition(b), inner.condition(b), outer.results(b).type_list());
     let both = AndIOp::emit(b, condition, inner_condition);
-    let selects: ValueList = selected.iter().map(|&index| SelectOp::emit(b, condition, pairs[index][0], pairs[index][1])).collect();
+    let selects: ValueList =
+        selected.iter().map(|&index| SelectOp::emit(b, condition, pairs[index][0], pairs[index][1])).collect();
     let combined = IfOp::build(b, &types, both);
     let blocks = [Some(inner.then_block(b)), outer.else_block(b).filter(|_| !pairs.is_empty())];
     take_branches(b, combined, blocks, &pairs);
@@ -120,9 +124,14 @@ fn take_branches(ir: &mut Body, op: IfOp, blocks: [Option<Block>; 2], pairs: &[[
 fn uses_within(ir: &Body, value: Value, region: Region) -> SmallVec<[Use; 4]> {
     let ops = region.walk(ir).zip(value.uses(ir)).count();
     if value.uses(ir).nth(ops).is_none() {
-        return value.uses(ir).filter(|operand| operand.op.parent_region(ir).is_some_and(|own| region.contains(ir, own))).collect();
+        return value
+            .uses(ir)
+            .filter(|operand| operand.op.parent_region(ir).is_some_and(|own| region.contains(ir, own)))
+            .collect();
     }
-    let uses_in = |op: Op| op.operands(ir).enumerate().filter(|operand| operand.1 == value).map(move |(index, _)| Use { op, index });
+    let uses_in = |op: Op| {
+        op.operands(ir).enumerate().filter(|operand| operand.1 == value).map(move |(index, _)| Use { op, index })
+    };
     region.walk(ir).flat_map(uses_in).collect()
 }
 
@@ -155,7 +164,8 @@ pub fn select_outer_values(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
         [first, second] => Some(SelectOp::emit(b, condition, first, second)),
     };
     let selects: SmallVec<[Option<Value>; 4]> = pairs.iter().map(select).collect();
-    let (types, blocks): (TypeList, _) = (kept.iter().map(|pair| pair[0].ty(b)).collect(), [Some(op.then_block(b)), op.else_block(b)]);
+    let (types, blocks): (TypeList, _) =
+        (kept.iter().map(|pair| pair[0].ty(b)).collect(), [Some(op.then_block(b)), op.else_block(b)]);
     let new = IfOp::build(b, &types, condition);
     take_branches(b, new, blocks, &kept);
     let mut remaining = new.results(b);

@@ -145,7 +145,8 @@ pub fn merge_duplicates(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (flow, mut changed) = (Flow::of(b, op)?, false);
     for channel in flow.channels.iter().filter(|channel| channel.width > 1) {
         let mut first_with = HashMap::<ValueList, usize>::default();
-        let firsts = (0..channel.width).map(|position| *first_with.entry(channel.inputs(b, position).collect()).or_insert(position));
+        let firsts = (0..channel.width)
+            .map(|position| *first_with.entry(channel.inputs(b, position).collect()).or_insert(position));
         for (position, first) in firsts.collect::<Vec<_>>().into_iter().enumerate().filter(|pair| pair.0 != pair.1) {
             let [old, new] = [position, first].map(|position| channel.sinks(b, op, position));
             for (old, new) in old.into_iter().flatten().zip(new.into_iter().flatten()) {
@@ -159,7 +160,9 @@ pub fn merge_duplicates(op: Op, b: &mut Builder<'_>) -> Option<()> {
 /// Removes the slots whose argument and result are both unused.
 pub fn remove_unused(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let flow = Flow::of(b, op)?;
-    let is_unused = |(channel, position): (&Channel, usize)| channel.sinks(b, op, position).into_iter().flatten().all(|sink| sink.is_unused(b));
+    let is_unused = |(channel, position): (&Channel, usize)| {
+        channel.sinks(b, op, position).into_iter().flatten().all(|sink| sink.is_unused(b))
+    };
     let unused: SmallVec<[bool; 8]> = flow.slots().map(is_unused).collect();
     unused.contains(&true).then_some(())?;
     let (mut rest, mut kept_results) = (&unused[..], op.results(b).to_list());

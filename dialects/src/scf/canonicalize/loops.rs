@@ -15,7 +15,9 @@ pub fn remove_trivial_for(op: ForOp, b: &mut Builder<'_>) -> Option<()> {
             replace_by_block(b, *op, body, &args);
             return Some(());
         }
-        _ if is_trivial(b, body) && yielded(b, body).all(|value| value.owner_block(b) != Some(body)) => yielded(b, body).collect(),
+        _ if is_trivial(b, body) && yielded(b, body).all(|value| value.owner_block(b) != Some(body)) => {
+            yielded(b, body).collect()
+        }
         _ => return None,
     };
     b.replace_op(*op, &results);

@@ -29,7 +29,10 @@ fn fix_counters(b: &mut Builder<'_>, body: Block, lower: &[FoldResult], counts: 
 }
 
 /// The items of the dimensions that do not run exactly once.
-fn remaining<'a, T>(items: impl IntoIterator<Item = T> + 'a, counts: &'a [Option<u64>]) -> impl Iterator<Item = T> + 'a {
+fn remaining<'a, T>(
+    items: impl IntoIterator<Item = T> + 'a,
+    counts: &'a [Option<u64>],
+) -> impl Iterator<Item = T> + 'a {
     items.into_iter().zip(counts).filter(|(_, count)| **count != Some(1)).map(|(item, _)| item)
 }
 
@@ -90,7 +93,8 @@ pub fn make_bounds_static(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
 pub fn remove_unused_outputs(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
     op.results(b).get(0)?;
     let (body, rank, outputs) = (op.body_block(b), op.rank(b), op.outputs(b).to_list());
-    let output_of = |writer: Op| Some((writer, writer.interface::<ParallelCombining>(b)?.0(b, writer).position(b) - rank));
+    let output_of =
+        |writer: Op| Some((writer, writer.interface::<ParallelCombining>(b)?.0(b, writer).position(b) - rank));
     let writers = op.combining_ops(b).map(output_of).collect::<Option<Vec<_>>>()?;
     let mut stays = vec![false; outputs.len()];
     writers.iter().for_each(|&(_, index)| stays[index] = !op.result_at(b, index).is_unused(b));
@@ -105,7 +109,11 @@ pub fn remove_unused_outputs(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
     b.set_operand_group(*op, ForallOp::OUTPUTS, &kept);
     let types = op.outputs(b).type_list();
     let mut written = with_results(b, *op, &types).results(b);
-    let results: ValueList = outputs.into_iter().zip(stays).filter_map(|(output, stays)| if stays { written.next() } else { Some(output) }).collect();
+    let results: ValueList = outputs
+        .into_iter()
+        .zip(stays)
+        .filter_map(|(output, stays)| if stays { written.next() } else { Some(output) })
+        .collect();
     b.replace_op(*op, &results);
     Some(())
 }

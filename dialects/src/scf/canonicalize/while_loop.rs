@@ -16,7 +16,8 @@ fn forwarded(op: WhileOp, ir: &Body) -> impl Iterator<Item = (Value, Value)> {
 /// In the second region, a forwarded condition is true.
 pub fn assume_condition(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     let condition = op.condition_op(b).condition(b);
-    let args: ValueList = forwarded(op, b).filter(|(value, arg)| *value == condition && !arg.is_unused(b)).map(|pair| pair.1).collect();
+    let args: ValueList =
+        forwarded(op, b).filter(|(value, arg)| *value == condition && !arg.is_unused(b)).map(|pair| pair.1).collect();
     args.first()?;
     let truth = emit_bool(b, true);
     args.into_iter().for_each(|arg| b.replace_uses(arg, truth));
@@ -75,12 +76,14 @@ pub fn align_arguments(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
 pub fn sink_conditional(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     let (before, after, condition) = (op.before_block(b), op.after_block(b), op.condition_op(b));
     let branch: IfOp = condition.prev(b)?.cast(b)?;
-    if branch.condition(b) != condition.condition(b) || branch.else_block(b).is_some_and(|block| !is_trivial(b, block)) {
+    if branch.condition(b) != condition.condition(b) || branch.else_block(b).is_some_and(|block| !is_trivial(b, block))
+    {
         return None;
     }
     // What the branch uses of the first region is forwarded too, after the values that already are.
     let uses_of = |op: Op| op.operands(b).enumerate().map(move |(index, value)| (op, index, value));
-    let captures = branch.then_region(b).walk(b).flat_map(uses_of).filter(|capture| capture.2.parent_block(b) == Some(before));
+    let captures =
+        branch.then_region(b).walk(b).flat_map(uses_of).filter(|capture| capture.2.parent_block(b) == Some(before));
     let captures: Vec<(Op, usize, Value)> = captures.collect();
     let (old_values, mut args) = (condition.args(b).to_list(), HashMap::<Value, Value>::default());
     let mut values = old_values.clone();
