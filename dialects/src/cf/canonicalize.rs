@@ -1,7 +1,7 @@
 //! The canonicalization patterns, most of which serve several kinds of branch.
 
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Block, Body, Branch, Builder, HashSet, Op, Position, Type, Use, ValueList, Values};
+use tessir_engine::{Attr, Block, Body, Branch, Builder, HashSet, Op, Position, Type, Use, Value, ValueList, Values};
 
 use super::{AssertOp, BranchOp, CondBranchOp, SwitchOp};
 use crate::arith::{ConstantOp, SelectOp};
@@ -12,7 +12,7 @@ fn passed(ir: &Body, op: Op, index: usize) -> Option<Values<'_>> {
     Some(op.operands(ir).slice((op.interface::<Branch>(ir)?.operands)(ir, op, index)))
 }
 
-fn replace_by_branch(op: Op, b: &mut Builder<'_>, block: Block, operands: &[tessir_engine::Value]) -> Option<()> {
+fn replace_by_branch(op: Op, b: &mut Builder<'_>, block: Block, operands: &[Value]) -> Option<()> {
     BranchOp::build(b, operands, block);
     b.erase(op);
     Some(())
@@ -55,31 +55,40 @@ pub(super) fn merge_successor(op: BranchOp, b: &mut Builder<'_>) -> Option<()> {
     Some(())
 }
 
-/// The branch of a block that does nothing else, unless following such blocks never ends.
+/// The branch of a block that does nothing else, and whose arguments nothing else uses.
 fn forwarder(ir: &Body, block: Block) -> Option<BranchOp> {
-    let step = |block: Block| only_op(ir, block)?.cast::<BranchOp>(ir);
-    let branch = step(block).filter(|&branch| block.args(ir).all(|arg| arg.users(ir).all(|user| user == *branch)))?;
-    let path = || std::iter::successors(Some(block), |&block| Some(step(block)?.dest(ir)));
-    // On a cycle, a walk at twice the pace catches up.
-    path().zip(path().skip(1).step_by(2)).all(|(slow, fast)| slow != fast).then_some(branch)
+    let branch = only_op(ir, block)?.cast::<BranchOp>(ir)?;
+    block.args(ir).all(|arg| arg.users(ir).all(|user| user == *branch)).then_some(branch)
 }
 
-/// Goes straight to where a successor that only branches would go.
+/// Where the edge of `op` at `index` ends after at least one forwarder, and with which operands, if it ends.
+fn follow_edge(ir: &Body, op: Op, index: usize) -> Option<(Block, ValueList)> {
+    let mut block = op.successor(ir, index);
+    forwarder(ir, block)?;
+    let (mut operands, mut marked, mut steps) = (passed(ir, op, index)?.to_list(), block, 0usize);
+    while let Some(branch) = forwarder(ir, block) {
+        let forward = |value: Value| if value.owner_block(ir) == Some(block) { operands[value.position(ir)] } else { value };
+        operands = branch.dest_operands(ir).map(forward).collect();
+        (block, steps) = (branch.dest(ir), steps + 1);
+        // The mark moves at ever longer intervals, so a cycle comes back to it.
+        if block == marked {
+            return None;
+        } else if steps.is_power_of_two() {
+            marked = block;
+        }
+    }
+    Some((block, operands))
+}
+
+/// Goes straight to where successors that only branch would go.
 pub(super) fn skip_forwarders(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (set_operands, mut changed) = (op.interface::<Branch>(b)?.set_operands, None);
-    let count = op.successors(b).len();
+    let (set_operands, count, mut changed) = (op.interface::<Branch>(b)?.set_operands, op.successors(b).len(), None);
     for index in 0..count {
-        let block = op.successor(b, index);
-        let Some((next, args)) = forwarder(b, block).and_then(|next| Some((next, passed(b, op, index)?))) else {
-            continue;
-        };
-        let forward = |value: tessir_engine::Value| {
-            if value.owner_block(b) == Some(block) { args.at(value.position(b)) } else { value }
-        };
-        let (dest, operands): (_, ValueList) = (next.dest(b), next.dest_operands(b).map(forward).collect());
-        b.set_successor(op, index, dest);
-        set_operands(b, op, index, &operands);
-        changed = Some(());
+        if let Some((dest, operands)) = follow_edge(b, op, index) {
+            b.set_successor(op, index, dest);
+            set_operands(b, op, index, &operands);
+            changed = Some(());
+        }
     }
     changed
 }

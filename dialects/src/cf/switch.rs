@@ -71,6 +71,9 @@ impl SwitchOp {
         let Some(case) = successor.checked_sub(1) else {
             return ir.set_operand_group(*self, Self::DEFAULT_OPERANDS, values);
         };
+        if values.is_empty() && self.case_operand_segments(ir)[case] == 0 {
+            return;
+        }
         let (old, mut sizes) = (self.case_operands(ir), self.case_operand_segments(ir).to_vec());
         let start = sizes[..case].iter().sum::<i32>() as usize;
         let after = old.slice(start + sizes[case] as usize..);
