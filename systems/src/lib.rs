@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod arith;
 pub mod math;
+pub mod memref;
 pub mod scf;
 pub mod transforms;
 
@@ -17,6 +18,10 @@ pub static PASSES: &[&PassDef] = &[
     &math::CONVERT_MATH_TO_FUNCS,
     &math::CONVERT_MATH_TO_LIBM,
     &math::MATH_EXPAND_OPS,
+    &memref::EXPAND_REALLOC,
+    &memref::EXPAND_STRIDED_METADATA,
+    &memref::FOLD_MEMREF_ALIAS_OPS,
+    &memref::MEMREF_EXPAND,
     &scf::CONVERT_SCF_TO_CF,
     &scf::SCF_FORALL_TO_FOR,
     &scf::SCF_FORALL_TO_PARALLEL,

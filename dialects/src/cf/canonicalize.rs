@@ -67,7 +67,8 @@ fn follow_edge(ir: &Body, op: Op, index: usize) -> Option<(Block, ValueList)> {
     forwarder(ir, block)?;
     let (mut operands, mut marked, mut steps) = (passed(ir, op, index)?.to_list(), block, 0usize);
     while let Some(branch) = forwarder(ir, block) {
-        let forward = |value: Value| if value.owner_block(ir) == Some(block) { operands[value.position(ir)] } else { value };
+        let forward =
+            |value: Value| if value.owner_block(ir) == Some(block) { operands[value.position(ir)] } else { value };
         operands = branch.dest_operands(ir).map(forward).collect();
         (block, steps) = (branch.dest(ir), steps + 1);
         // The mark moves at ever longer intervals, so a cycle comes back to it.
