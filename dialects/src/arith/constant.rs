@@ -179,6 +179,11 @@ pub(crate) fn fold_binary<A: Number, R: Number>(
     map_constants(f, pair(f, op), op.result_at(f, 0).ty(f), &|row| compute(&row[0], &row[1])).map(Folded::from)
 }
 
+/// Whether one of the first two operands is poison.
+pub(super) fn has_poison(op: Op, f: &Folder<'_>) -> bool {
+    pair(f, op).into_iter().any(|operand| f.constant(operand).is_some_and(|attr| PoisonAttr::is(f, attr)))
+}
+
 /// The first two operands.
 #[inline]
 pub(crate) fn pair(ir: &Body, op: Op) -> [Value; 2] {

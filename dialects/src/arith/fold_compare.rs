@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use tessir_engine::math::{ApInt, Float};
 use tessir_engine::{Attr, Folded, Folder, Type};
 
-use super::constant::{Number, fold_binary, int_result, known, pair};
+use super::constant::{Number, fold_binary, has_poison, int_result, known, pair};
 use super::fold_cast::{extension_of, width_of};
 use super::{CmpFOp, CmpIOp, CmpIPredicate, SelectOp};
 use crate::ub::PoisonAttr;
@@ -30,8 +30,7 @@ pub(super) fn compare_ints(op: CmpIOp, f: &mut Folder<'_>) -> Option<Folded> {
         f.set_operands(*op, &[rhs, lhs]);
         return Some(Folded::InPlace);
     }
-    f.constant(lhs).filter(|&lhs| !PoisonAttr::is(f, lhs))?;
-    fold_binary(*op, f, |a: &ApInt, b| Some(ApInt::from_bool(predicate.evaluate(a, b))))
+    fold_binary(*op, f, |a: &ApInt, b| Some(ApInt::from_bool(predicate.evaluate(a, b)))).filter(|_| !has_poison(*op, f))
 }
 
 pub(super) fn compare_floats(op: CmpFOp, f: &mut Folder<'_>) -> Option<Folded> {

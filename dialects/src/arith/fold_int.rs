@@ -3,7 +3,7 @@
 use tessir_engine::math::ApInt;
 use tessir_engine::{Body, FoldResult, Folded, Folder, Op, OpKind, Speculation, Value};
 
-use super::constant::{Number, fold_binary, int_attr, int_result, is_int, known, map_constants, pair};
+use super::constant::{Number, fold_binary, has_poison, int_attr, int_result, is_int, known, map_constants, pair};
 use super::{AddIOp, AndIOp, CmpIPredicate, IntegerOverflowFlags, MulIOp, SubIOp, XOrIOp};
 
 /// An unsigned division cannot trap if no element of the divisor is zero.
@@ -191,7 +191,8 @@ pub(super) fn xor(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 fn shift(op: Op, f: &Folder<'_>, shift: fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
-    lhs_if(op, f, ApInt::is_zero).or_else(|| fold_binary(op, f, |a: &ApInt, b| Some(shift(a, b.to_shift_amount()?))))
+    let compute = |a: &ApInt, b: &ApInt| Some(shift(a, b.to_shift_amount()?));
+    lhs_if(op, f, ApInt::is_zero).or_else(|| fold_binary(op, f, compute).filter(|_| !has_poison(op, f)))
 }
 
 pub(super) fn shift_left(op: Op, f: &mut Folder<'_>) -> Option<Folded> {

@@ -123,7 +123,7 @@ pub(super) fn group_constants(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (def, [lhs, second]) = (op.def(b), pair(b, op));
     let [variable, first] = pair(b, lhs.defining_op(b).filter(|&inner| inner.def(b) == def && inner != op)?);
     // Three constants that do not fold would trade places for ever.
-    if first.constant(b).is_none() || second.constant(b).is_none() || variable.constant(b).is_some() {
+    if first.constant_i64(b).is_none() || second.constant_i64(b).is_none() || variable.constant(b).is_some() {
         return None;
     }
     let constants = b.build(&OpState::new(def).operands(&[first, second]).results(&[Type::INDEX]));

@@ -4,7 +4,7 @@ use tessir_engine::math::{ApInt, Float, FloatKind, Rounding};
 use tessir_engine::{Folded, Folder, Op};
 
 use super::libm::{self, Unary};
-use crate::arith::constant::{fold_binary, fold_unary};
+use crate::arith::constant::{fold_binary, fold_unary, int_result, known};
 
 fn is_native(value: Float) -> bool {
     matches!(value.kind(), FloatKind::F32 | FloatKind::F64)
@@ -31,7 +31,7 @@ fn round_native(op: Op, f: &Folder<'_>, rounding: Rounding) -> Option<Folded> {
 }
 
 fn classify(op: Op, f: &Folder<'_>, test: fn(Float) -> bool) -> Option<Folded> {
-    fold_unary(op, f, |&x: &Float| Some(ApInt::from_bool(test(x))))
+    int_result(f, op, test(known(f, op.operand(f, 0))?).into())
 }
 
 fn count(op: Op, f: &Folder<'_>, bits: fn(&ApInt) -> u32) -> Option<Folded> {
@@ -81,7 +81,7 @@ folds! {
     ceil = fold_unary(|x: &Float| Some(x.round_to_integral(Rounding::Up)));
     floor = fold_unary(|x: &Float| Some(x.round_to_integral(Rounding::Down)));
     round = round_native(Rounding::NearestAway);
-    roundeven = round_native(Rounding::NearestEven);
+    roundeven = fold_unary(|x: &Float| Some(x.round_to_integral(Rounding::NearestEven)));
     trunc = round_native(Rounding::TowardZero);
     isfinite = classify(Float::is_finite);
     isinf = classify(Float::is_infinite);
