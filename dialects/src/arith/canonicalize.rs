@@ -4,7 +4,7 @@ use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Body, Builder, Op, OpState, Value};
 
 use super::constant::{int_attr, is_int, pair};
-use super::fold_cast::width_of;
+use super::fold_cast::{is_in_order, same_before, width_of};
 use super::fold_int::operands_of;
 use super::{
     AddIOp, AddUIExtendedOp, CmpIOp, CmpIPredicate, ConstantOp, ExtSIOp, IntegerOverflowFlags, MulIOp, MulSIExtendedOp,
@@ -89,8 +89,9 @@ fn merge(
 /// Two additions or subtractions of constants become one.
 pub(super) fn combine_offsets(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (outer, inner_op, inner) = Offset::readings(b, op).find_map(|outer| {
-        let inner_op = outer.variable.defining_op(b).filter(|&inner| inner != op)?;
-        Some((outer, inner_op, Offset::readings(b, inner_op).next()?))
+        let inner_op = outer.variable.defining_op(b)?;
+        let inner = Offset::readings(b, inner_op).next()?;
+        is_in_order(b, inner_op).then_some((outer, inner_op, inner))
     })?;
     let (first, second) = (&inner.constant, &outer.constant);
     let (form, operation, lhs, rhs) = match (inner.form, outer.form) {
@@ -114,7 +115,7 @@ pub(super) fn combine_offsets(op: Op, b: &mut Builder<'_>) -> Option<()> {
 
 /// `(x * c) * d` becomes `x * (c * d)`.
 pub(super) fn combine_factors(op: MulIOp, b: &mut Builder<'_>) -> Option<()> {
-    let inner = op.lhs(b).defined_by::<MulIOp>(b).filter(|&inner| inner != op)?;
+    let inner = same_before(b, *op)?.cast::<MulIOp>(b)?;
     let (variable, first, second) = (inner.lhs(b), scalar_int(b, inner.rhs(b))?, scalar_int(b, op.rhs(b))?);
     let (factor, flags) = merge(b, [*op, *inner], MUL, &first, &second);
     let product = MulIOp::build(b, variable, factor).set_overflow_flags(b, flags).result(b);
@@ -174,6 +175,6 @@ pub(super) fn widen_by_one(op: MulSIExtendedOp, b: &mut Builder<'_>) -> Option<(
 
 /// `-x * -y` becomes `x * y`, and so for a quotient.
 pub(super) fn cancel_signs(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let [lhs, rhs] = pair(b, op).map(|value| Some(value.defined_by::<NegFOp>(b)?.operand(b)));
+    let [lhs, rhs] = pair(b, op).map(|value| Some(value.defined_by::<NegFOp>(b).filter(|neg| is_in_order(b, **neg))?.operand(b)));
     rebuild(b, op, &[lhs?, rhs?])
 }

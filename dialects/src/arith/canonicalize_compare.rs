@@ -8,7 +8,7 @@ use tessir_engine::{Attr, Builder, Type};
 use super::canonicalize::{rebuild, replace};
 use super::canonicalize_cast::extended_operands;
 use super::constant::{is_int, pair};
-use super::fold_int::operands_of;
+use super::fold_cast::is_in_order;
 use super::{CmpFOp, CmpIOp, CmpIPredicate, ConstantOp, ExtUIOp, SIToFPOp, SelectOp, UIToFPOp, XOrIOp};
 
 /// The complement of a comparison becomes the opposite comparison.
@@ -81,17 +81,17 @@ pub(super) fn compare_as_ints(op: CmpFOp, b: &mut Builder<'_>) -> Option<()> {
 pub(super) fn simplify_condition(op: SelectOp, b: &mut Builder<'_>) -> Option<()> {
     let (condition, then, otherwise) = (op.condition(b), op.true_value(b), op.false_value(b));
     let nested = |arm: tessir_engine::Value| {
-        arm.defined_by::<SelectOp>(b).filter(|inner| inner.condition(b) == condition && *inner != op)
+        arm.defined_by::<SelectOp>(b).filter(|inner| inner.condition(b) == condition && is_in_order(b, **inner))
     };
     let operands = if let Some(inner) = nested(otherwise) {
         [condition, then, inner.false_value(b)]
     } else if let Some(inner) = nested(then) {
         [condition, inner.true_value(b), otherwise]
     } else {
-        let [flipped, _] = operands_of::<XOrIOp>(b, condition).filter(|x| is_int(b, x[1], ApInt::is_all_ones))?;
-        [flipped, otherwise, then]
+        let not = condition.defined_by::<XOrIOp>(b).filter(|not| is_int(b, not.rhs(b), ApInt::is_all_ones) && is_in_order(b, **not))?;
+[not.lhs(b), otherwise, then]
     };
-    if operands[0] == condition && operands[1..] == [then, otherwise] { None } else { rebuild(b, *op, &operands) }
+    rebuild(b, *op, &operands)
 }
 
 /// A choice between the integers one and zero becomes the condition, or its complement, extended.

@@ -21,9 +21,16 @@ pub(super) fn extension_of(ir: &Body, value: Value) -> Option<Op> {
     value.defining_op(ir).filter(|op| op.is::<ExtSIOp>(ir) || op.is::<ExtUIOp>(ir))
 }
 
-/// The op that defines the operand of `op`, if it is of the same kind.
-pub(super) fn same_before(ir: &Body, op: Op) -> Option<Op> {
-    op.operand(ir, 0).defining_op(ir).filter(|inner| inner.def(ir) == op.def(ir) && *inner != op)
+/// Whether the operands of `op` come before it. In a graph region they need not, and a rewrite that looks through such
+/// an op could go round a cycle for ever.
+pub(super) fn is_in_order(ir: &Body, op: Op) -> bool {
+    let mut sources = op.operands(ir).filter_map(|operand| operand.defining_op(ir));
+    sources.all(|source| source.block(ir) != op.block(ir) || source.is_before(ir, op))
+}
+
+/// The op that defines the first operand of `op`, if it is of the same kind.
+pub(crate) fn same_before(ir: &Body, op: Op) -> Option<Op> {
+    op.operand(ir, 0).defining_op(ir).filter(|inner| inner.def(ir) == op.def(ir) && is_in_order(ir, *inner))
 }
 
 /// Makes `op` cast the operand of `inner`.

@@ -16,6 +16,7 @@ mod verify;
 
 pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
+pub(crate) use fold_cast::same_before;
 pub use ops::*;
 use tessir_engine::{DialectDef, Implementation, MaterializeConstant};
 

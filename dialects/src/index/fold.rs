@@ -7,7 +7,7 @@ use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Builder, Folded, Folder, Op, OpState, Type, Value};
 
 use super::{CmpOp, MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp};
-use crate::arith::CmpIPredicate;
+use crate::arith::{CmpIPredicate, same_before};
 use crate::arith::constant::{known, pair};
 
 const NARROW: u32 = 32;
@@ -120,8 +120,8 @@ pub(super) fn cmp(op: CmpOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// `op(op(x, c), d)` becomes `op(x, op(c, d))`.
 pub(super) fn group_constants(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (def, [lhs, second]) = (op.def(b), pair(b, op));
-    let [variable, first] = pair(b, lhs.defining_op(b).filter(|&inner| inner.def(b) == def && inner != op)?);
+    let (def, second) = (op.def(b), op.operand(b, 1));
+    let [variable, first] = pair(b, same_before(b, op)?);
     // Three constants that do not fold would trade places for ever.
     if first.constant_i64(b).is_none() || second.constant_i64(b).is_none() || variable.constant(b).is_some() {
         return None;

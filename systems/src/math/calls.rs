@@ -4,7 +4,7 @@ use tessir_dialects::arith::ConstantOp;
 use tessir_dialects::func::{CallOp, FuncOp};
 use tessir_dialects::vector::{ExtractOp, InsertOp};
 use tessir_engine::{
-    Attr, Block, Body, Builder, FunctionType, HashMap, Ident, Location, Op, OpDef, PassContext, Result, Traits, Type,
+    Attr, Block, Body, Builder, FunctionType, HashMap, HashSet, Ident, Location, Op, OpDef, PassContext, Result, Traits, Type,
     TypeList, Value, ValueList, element_count,
 };
 
@@ -56,9 +56,9 @@ pub(super) fn outline(pass: &mut PassContext<'_>, outliner: &dyn Outliner) -> Re
     let unmet = pass.fold_bodies(|body, inner: Vec<Vec<Need>>| {
         let (cx, owner) = (body.cx(), body.owner());
         let ir = &mut *body.ir;
-        let mut needs: Vec<Need> = Vec::new();
+        let (mut needs, mut names) = (Vec::new(), HashSet::default());
         let mut add = |need: Need| {
-            if !needs.iter().any(|other| other.0.name == need.0.name) {
+            if names.insert(need.0.name) {
                 needs.push(need);
             }
         };

@@ -172,7 +172,11 @@ impl Code<'_> {
         });
     }
 
-    fn float_power(&mut self, base: Value, exponent: Value) {
+    fn float_power(&mut self, base: Value, mut exponent: Value) {
+        // The loop shifts by one, which is poison in `i1`.
+        if exponent.ty(&self.b) == Type::I1 {
+            exponent = ExtSIOp::emit(&mut self.b, Type::I8, exponent);
+        }
         let (ty, int) = (base.ty(&self.b), exponent.ty(&self.b));
         let unit = ConstantOp::float(&mut self.b, ty, 1.0);
         let [zero, one, least, greatest] =

@@ -30,8 +30,10 @@ fn math_ops_fold() {
     for name in ["isnan", "isinf", "isfinite", "isnormal"] {
         canonicalize().rewrites("", &format!("{c} %r = math.{name} %c : f32; %r"), "i1");
     }
+    // Widening makes a NaN quiet, so the evaluator cannot tell `pow(1, signalling NaN)` from `pow(1, NaN)`.
+    let quiet = F32.replace("0xFF800001", "0xFFC00001");
     for name in ["copysign", "atan2", "powf"] {
-        let body = format!("{c} %d = arith.constant {F32} : f32; %r = math.{name} %c, %d : f32; %r");
+        let body = format!("%c = arith.constant {quiet} : f32; %d = arith.constant {quiet} : f32; %r = math.{name} %c, %d : f32; %r");
         Check { tolerance: 1e-6, ..canonicalize() }.rewrites("", &body, "f32");
     }
 }
