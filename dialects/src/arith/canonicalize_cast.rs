@@ -6,7 +6,7 @@ use tessir_engine::{Body, Builder, Op, OpKind, OpState, Type, Value};
 use super::canonicalize::{rebuild, replace};
 use super::constant::{Number, pair};
 use super::fold_cast::{extension_of, format_of, same_before, width_of};
-use super::{ExtSIOp, ExtUIOp, SIToFPOp, ShRSIOp, ShRUIOp, TruncFOp, TruncIOp, UIToFPOp};
+use super::{ExtSIOp, ExtUIOp, FastMathFlags, SIToFPOp, ShRSIOp, ShRUIOp, TruncFOp, TruncIOp, UIToFPOp};
 
 /// Builds an op of the kind of `model`, with default properties.
 fn emit_like(b: &mut Builder<'_>, model: Op, ty: Type, operands: &[Value]) -> Value {
@@ -74,7 +74,12 @@ pub(super) fn convert_directly(op: TruncFOp, b: &mut Builder<'_>) -> Option<()> 
     let is_exact = magnitude_bits <= kind.precision()
         && kind.has_sign()
         && Float::largest(kind, false).to_f64() >= f64::from(magnitude_bits).exp2();
-    if is_exact && op.roundingmode(b).is_none() { cast_directly(b, *op, inner) } else { None }
+    // Nor does the first rounding matter if all that it changes is too large for the result anyway.
+    let narrow = format_of(b, op.out(b))?;
+    let overflows = kind.has_infinity() && narrow.has_infinity()
+        && 2.0 * Float::largest(narrow, false).to_f64() <= f64::from(kind.precision()).exp2();
+    let is_harmless = is_exact || overflows || FastMathFlags::of(b, *op).contains(FastMathFlags::CONTRACT);
+    if is_harmless && op.roundingmode(b).is_none() { cast_directly(b, *op, inner) } else { None }
 }
 
 /// A cast there and back gives the original value, unless the type in between is narrower.

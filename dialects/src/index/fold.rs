@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Builder, Folded, Folder, Op, OpState, Type, Value};
 
-use super::{CmpOp, MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp};
+use super::{CmpOp, ConstantOp, MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp};
 use crate::arith::{CmpIPredicate, same_before};
 use crate::arith::constant::{known, pair};
 
@@ -20,20 +20,28 @@ fn on_both_targets(op: Op, f: &Folder<'_>, compute: fn(&ApInt, &ApInt) -> Option
         .then(|| Attr::ap_int(f, Type::INDEX, &wide).into())
 }
 
-/// Defines each fold from what it computes, and from the constant right operands that make it one of its operands.
+fn lhs(op: Op, f: &Folder<'_>) -> Folded {
+    op.operand(f, 0).into()
+}
+
+fn zero(_: Op, f: &Folder<'_>) -> Folded {
+    Attr::int(f, Type::INDEX, 0).into()
+}
+
+/// Defines each fold from what it computes, and from the constant right operands that decide its result.
 macro_rules! folds {
-    ($($name:ident = $compute:expr $(, $rhs:literal => $operand:literal)*;)*) => {$(
+    ($($name:ident = $compute:expr $(, $rhs:literal => $result:ident)*;)*) => {$(
         pub(super) fn $name(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
             on_both_targets(op, f, $compute)
-                $(.or_else(|| (f.constant_i64(op.operand(f, 1))? == $rhs).then(|| op.operand(f, $operand).into())))*
+                $(.or_else(|| (f.constant_i64(op.operand(f, 1))? == $rhs).then(|| $result(op, f))))*
         }
     )*};
 }
 
 folds! {
-    add = |a, b| Some(a.wrapping_add(b)), 0 => 0;
-    sub = |a, b| Some(a.wrapping_sub(b)), 0 => 0;
-    mul = |a, b| Some(a.wrapping_mul(b)), 1 => 0, 0 => 1;
+    add = |a, b| Some(a.wrapping_add(b)), 0 => lhs;
+    sub = |a, b| Some(a.wrapping_sub(b)), 0 => lhs;
+    mul = |a, b| Some(a.wrapping_mul(b)), 1 => lhs, 0 => zero;
     divs = ApInt::sdiv;
     divu = ApInt::udiv;
     ceildivs = ApInt::ceil_sdiv;
@@ -118,16 +126,15 @@ pub(super) fn cmp(op: CmpOp, f: &mut Folder<'_>) -> Option<Folded> {
     narrow.filter(|_| narrow == wide).map(|answer| Attr::bool(answer).into())
 }
 
-/// `op(op(x, c), d)` becomes `op(x, op(c, d))`.
+/// `op(op(x, c), d)` becomes `op(x, e)`, if `op(c, d)` folds to `e`.
 pub(super) fn group_constants(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (def, second) = (op.def(b), op.operand(b, 1));
     let [variable, first] = pair(b, same_before(b, op)?);
-    // Three constants that do not fold would trade places for ever.
-    if first.constant_i64(b).is_none() || second.constant_i64(b).is_none() || variable.constant(b).is_some() {
-        return None;
-    }
-    let constants = b.build(&OpState::new(def).operands(&[first, second]).results(&[Type::INDEX]));
-    let constant = b.folded(constants);
+    let (inner, first) = (op.operand(b, 0), second.constant(b).and(first.constant(b))?);
+    let in_place_of_inner = |value| (value == inner).then_some(first);
+    let Folded::Results(results) = Folder::new(b.cx(), b).assuming(&in_place_of_inner).fold(op)? else { return None };
+    let constant = results[0].as_i64(b).filter(|_| first.as_int(b).is_some())?;
+    let constant = ConstantOp::emit(b, constant);
     let new = b.build(&OpState::new(def).operands(&[variable, constant]).results(&[Type::INDEX]));
     b.replace_op_with(op, new);
     Some(())

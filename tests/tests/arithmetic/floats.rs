@@ -66,6 +66,8 @@ fn casts_fold_and_merge() {
         canonicalize().run(&format!("%x: {int}"), &body, "f8E5M2")
     };
     assert_eq!([converted("i8"), converted("i16")], [2, 0]);
+    let through_f32 = "%a = arith.«sitofp|uitofp» %x : i32 to f32; %r = arith.truncf %a : f32 to f16; %r";
+    canonicalize().rewrites("%x: i32", through_f32, "f16");
 }
 
 #[test]
