@@ -175,6 +175,7 @@ pub(super) fn widen_by_one(op: MulSIExtendedOp, b: &mut Builder<'_>) -> Option<(
 
 /// `-x * -y` becomes `x * y`, and so for a quotient.
 pub(super) fn cancel_signs(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let [lhs, rhs] = pair(b, op).map(|value| Some(value.defined_by::<NegFOp>(b).filter(|neg| is_in_order(b, **neg))?.operand(b)));
+    let [lhs, rhs] =
+        pair(b, op).map(|value| Some(value.defined_by::<NegFOp>(b).filter(|neg| is_in_order(b, **neg))?.operand(b)));
     rebuild(b, op, &[lhs?, rhs?])
 }

@@ -76,7 +76,8 @@ pub(super) fn convert_directly(op: TruncFOp, b: &mut Builder<'_>) -> Option<()> 
         && Float::largest(kind, false).to_f64() >= f64::from(magnitude_bits).exp2();
     // Nor does the first rounding matter if all that it changes is too large for the result anyway.
     let narrow = format_of(b, op.out(b))?;
-    let overflows = kind.has_infinity() && narrow.has_infinity()
+    let overflows = kind.has_infinity()
+        && narrow.has_infinity()
         && 2.0 * Float::largest(narrow, false).to_f64() <= f64::from(kind.precision()).exp2();
     let is_harmless = is_exact || overflows || FastMathFlags::of(b, *op).contains(FastMathFlags::CONTRACT);
     if is_harmless && op.roundingmode(b).is_none() { cast_directly(b, *op, inner) } else { None }

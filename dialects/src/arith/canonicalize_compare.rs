@@ -88,8 +88,10 @@ pub(super) fn simplify_condition(op: SelectOp, b: &mut Builder<'_>) -> Option<()
     } else if let Some(inner) = nested(then) {
         [condition, inner.true_value(b), otherwise]
     } else {
-        let not = condition.defined_by::<XOrIOp>(b).filter(|not| is_int(b, not.rhs(b), ApInt::is_all_ones) && is_in_order(b, **not))?;
-[not.lhs(b), otherwise, then]
+        let not = condition
+            .defined_by::<XOrIOp>(b)
+            .filter(|not| is_int(b, not.rhs(b), ApInt::is_all_ones) && is_in_order(b, **not))?;
+        [not.lhs(b), otherwise, then]
     };
     rebuild(b, *op, &operands)
 }

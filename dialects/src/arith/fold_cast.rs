@@ -131,9 +131,9 @@ pub(super) fn float_to_int(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 pub(super) fn bitcast(op: BitcastOp, f: &mut Folder<'_>) -> Option<Folded> {
     let (input, ty) = (op.input(f), op.out(f).ty(f));
     if input.ty(f) == ty {
-return Some(f.constant(input).map_or(input.into(), Folded::from));
-}
-let constant = f.constant(input)?;
+        return Some(f.constant(input).map_or(input.into(), Folded::from));
+    }
+    let constant = f.constant(input)?;
     let bits = match constant.kind(f) {
         AttrKind::Dense(dense) if !ty.is_memref(f) => {
             return Some(Attr::new(f, AttrKind::Dense(DenseElements { ty, ..dense })).into());

@@ -7,8 +7,8 @@ use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Builder, Folded, Folder, Op, OpState, Type, Value};
 
 use super::{CmpOp, ConstantOp, MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp};
-use crate::arith::{CmpIPredicate, same_before};
 use crate::arith::constant::{known, pair};
+use crate::arith::{CmpIPredicate, same_before};
 
 const NARROW: u32 = 32;
 const WIDTHS: [u32; 2] = [NARROW, 64];

@@ -2,9 +2,7 @@
 
 use tessir_dialects::arith::{self, *};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{
-    Body, BodyContext, Builder, DYNAMIC, Op, OpKind, PassDef, PassOption,  Result, Type, Value,
-};
+use tessir_engine::{Body, BodyContext, Builder, DYNAMIC, Op, OpKind, PassDef, PassOption, Result, Type, Value};
 
 use super::small_floats;
 
@@ -34,7 +32,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
             b.replace_op(op, &values);
         } else if let Some(expand) = find(&b, op) {
             let before = op.prev(&b);
-            
+
             let value = expand(op, &mut b)?;
             let built = std::iter::successors(op.prev(&b), |op| op.prev(&b)).take_while(|&op| Some(op) != before);
             pending.extend(built.filter(|&op| find(&b, op).is_some()));

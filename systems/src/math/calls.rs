@@ -4,8 +4,8 @@ use tessir_dialects::arith::ConstantOp;
 use tessir_dialects::func::{CallOp, FuncOp};
 use tessir_dialects::vector::{ExtractOp, InsertOp};
 use tessir_engine::{
-    Attr, Block, Body, Builder, FunctionType, HashMap, HashSet, Ident, Location, Op, OpDef, PassContext, Result, Traits, Type,
-    TypeList, Value, ValueList, element_count,
+    Attr, Block, Body, Builder, FunctionType, HashMap, HashSet, Ident, Location, Op, OpDef, PassContext, Result,
+    Traits, Type, TypeList, Value, ValueList, element_count,
 };
 
 /// The most elements that a vector is taken apart into.

@@ -14,7 +14,8 @@ const BINARY: &str = "addi subi muli divui divsi ceildivui ceildivsi floordivsi 
 
 /// Each narrow type, with ops that define `%c` and `%d` as any of its constants.
 fn narrow_types() -> [(&'static str, String, String); 2] {
-    let define = |name| [format!("%{name} = arith.constant «true|false»;"), format!("%{name} = arith.constant {I3} : i3;")];
+    let define =
+        |name| [format!("%{name} = arith.constant «true|false»;"), format!("%{name} = arith.constant {I3} : i3;")];
     let ([c1, c3], [d1, d3]) = (define("c"), define("d"));
     [("i1", c1, d1), ("i3", c3, d3)]
 }
@@ -56,7 +57,11 @@ fn constants_combine() {
     let [_, (_, c, d)] = narrow_types();
     for flags in ["", "overflow<nsw>", "overflow<nuw>"] {
         let steps = |x, c| format!("arith.«addi {x}, {c}|subi {x}, {c}|subi {c}, {x}» {flags} : i3");
-        canonicalize().rewrites("%x: i3", &format!("{c} {d} %a = {}; %r = {}; %r", steps("%x", "%c"), steps("%a", "%d")), "i3");
+        canonicalize().rewrites(
+            "%x: i3",
+            &format!("{c} {d} %a = {}; %r = {}; %r", steps("%x", "%c"), steps("%a", "%d")),
+            "i3",
+        );
         let product = format!("{c} {d} %a = arith.muli %x, %c {flags} : i3; %r = arith.muli %a, %d {flags} : i3; %r");
         canonicalize().rewrites("%x: i3", &product, "i3");
     }
@@ -76,7 +81,9 @@ fn inverse_ops_cancel() {
         check(&format!("%a = arith.{name} %x, %y : i3; %r = arith.{name} {uses} : i3; %r"));
     }
     for (inner, outer) in [("xori", "andi"), ("xori", "ori"), ("muli", "addi")] {
-        check(&format!("%c = arith.constant {I3} : i3; %a = arith.{inner} %x, %c : i3; %r = arith.{outer} {uses} : i3; %r"));
+        check(&format!(
+            "%c = arith.constant {I3} : i3; %a = arith.{inner} %x, %c : i3; %r = arith.{outer} {uses} : i3; %r"
+        ));
     }
 }
 
@@ -85,12 +92,20 @@ fn casts_fold_and_merge() {
     let check = |args, body: String, result| canonicalize().rewrites(args, &body, result);
     check("", format!("%c = arith.constant {I3} : i3; %r = {EXTEND} %c : i3 to i5; %r"), "i5");
     check("", format!("%c = arith.constant {I3} : i3; %r = arith.trunci %c {FLAGS} : i3 to i2; %r"), "i2");
-    check("", format!("%c = arith.constant {I3} : i3; %r = arith.«index_cast|index_castui» %c : i3 to index; %r"), "index");
+    check(
+        "",
+        format!("%c = arith.constant {I3} : i3; %r = arith.«index_cast|index_castui» %c : i3 to index; %r"),
+        "index",
+    );
     check("%x: i2", format!("%a = {EXTEND} %x : i2 to i3; %r = {EXTEND} %a : i3 to i5; %r"), "i5");
     for ty in ["i2", "i3", "i4"] {
         check("%x: i3", format!("%a = {EXTEND} %x : i3 to i5; %r = arith.trunci %a {FLAGS} : i5 to {ty}; %r"), ty);
     }
-    check("%x: i5", format!("%a = arith.trunci %x {FLAGS} : i5 to i3; %r = arith.trunci %a {FLAGS} : i3 to i2; %r"), "i2");
+    check(
+        "%x: i5",
+        format!("%a = arith.trunci %x {FLAGS} : i5 to i3; %r = arith.trunci %a {FLAGS} : i3 to i2; %r"),
+        "i2",
+    );
     let shift = "%c = arith.constant «1|2|3» : i5; %a = arith.shrsi %x, %c «|exact» : i5";
     check("%x: i5", format!("{shift}; %r = arith.trunci %a {FLAGS} : i5 to i3; %r"), "i3");
     let extended = format!("%a = {EXTEND} %x : i2 to i4; %b = {EXTEND} %y : i2 to i4");
@@ -98,7 +113,11 @@ fn casts_fold_and_merge() {
         check("%x: i2, %y: i2", format!("{extended}; %r = arith.{name} %a, %b : i4; %r"), "i4");
     }
     check("%x: i2, %y: i2", format!("{extended}; %r = arith.cmpi {PREDICATES}, %a, %b : i4; %r"), "i1");
-    check("%x: i3", format!("%a = {EXTEND} %x : i3 to i5; %r = arith.«index_cast|index_castui» %a : i5 to index; %r"), "index");
+    check(
+        "%x: i3",
+        format!("%a = {EXTEND} %x : i3 to i5; %r = arith.«index_cast|index_castui» %a : i5 to index; %r"),
+        "index",
+    );
 }
 
 #[test]
@@ -123,8 +142,16 @@ fn comparisons_and_selects_simplify() {
     let compare = format!("%q = arith.cmpi {PREDICATES}, %x, %y : i2; %t = arith.constant «true|false»");
     check(&format!("{compare}; %r = arith.xori %q, %t : i1; %r"), "i1");
     check(&format!("{compare}; %r = arith.select %q, «%x, %y|%y, %x» : i2; %r"), "i2");
-    check(&format!("%a = {EXTEND} %p : i1 to i3; %c = arith.constant {I3} : i3; %r = arith.cmpi «eq|ne», %a, %c : i3; %r"), "i1");
-    check("%t = arith.constant «true|false»; %q = arith.xori %p, %t : i1; %r = arith.select «%q|%t», %x, %y : i2; %r", "i2");
+    check(
+        &format!(
+            "%a = {EXTEND} %p : i1 to i3; %c = arith.constant {I3} : i3; %r = arith.cmpi «eq|ne», %a, %c : i3; %r"
+        ),
+        "i1",
+    );
+    check(
+        "%t = arith.constant «true|false»; %q = arith.xori %p, %t : i1; %r = arith.select «%q|%t», %x, %y : i2; %r",
+        "i2",
+    );
     check("%a = arith.select %p, %x, %y : i2; %r = arith.select %p, «%a, %x|%y, %a|%a, %y|%x, %a» : i2; %r", "i2");
     check("%u = ub.poison : i2; %r = arith.select %p, «%u, %x|%x, %u» : i2; %r", "i2");
 }
@@ -134,20 +161,35 @@ fn index_ops_fold_for_both_targets() {
     let (c, d) = (format!("%c = index.constant {INDICES};"), format!("%d = index.constant {INDICES};"));
     for index_width in [32, 64] {
         let check = Check { index_width, ..canonicalize() };
-        for name in "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru and or xor".split(' ') {
+        for name in
+            "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu shl shrs shru and or xor"
+                .split(' ')
+        {
             check.rewrites("", &format!("{c} {d} %r = index.{name} %c, %d; %r"), "index");
             check.run("%x: index", &format!("{c} %r = index.{name} %x, %c; %r"), "index");
         }
         let few = "%d = index.constant «3|-2|4294967296»;";
         for name in "add mul maxs maxu mins minu and or xor".split(' ') {
-            check.rewrites("%x: index", &format!("{c} {few} %a = index.{name} %x, %c; %r = index.{name} %a, %d; %r"), "index");
+            check.rewrites(
+                "%x: index",
+                &format!("{c} {few} %a = index.{name} %x, %c; %r = index.{name} %a, %d; %r"),
+                "index",
+            );
         }
         let bounded = "%c = index.constant «3|-7|4294967301»; %a = index.«maxs|maxu|mins|minu» %x, %c;";
         check.rewrites("%x: index", &format!("{bounded} {few} %r = index.cmp {PREDICATES}(%a, %d); %r"), "i1");
         check.rewrites("", &format!("{c} {few} %r = index.cmp {PREDICATES}(«%c|%d», %d); %r"), "i1");
         let difference = "%z = index.constant 0; %a = index.sub %x, %y;";
-        check.rewrites("%x: index, %y: index", &format!("{difference} %r = index.cmp {PREDICATES}(«%a, %z|%z, %a»); %r"), "i1");
-        check.rewrites("", &format!("%c = arith.constant {I3} : i3; %r = index.«casts|castu» %c : i3 to index; %r"), "index");
+        check.rewrites(
+            "%x: index, %y: index",
+            &format!("{difference} %r = index.cmp {PREDICATES}(«%a, %z|%z, %a»); %r"),
+            "i1",
+        );
+        check.rewrites(
+            "",
+            &format!("%c = arith.constant {I3} : i3; %r = index.«casts|castu» %c : i3 to index; %r"),
+            "index",
+        );
         check.rewrites("", &format!("{c} %r = index.«casts|castu» %c : index to i1; %r"), "i1");
     }
 }
