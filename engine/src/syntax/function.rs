@@ -1,8 +1,8 @@
-//! The syntax that function-like ops share: `(%a: i32 {attrs}, ...) -> (i32 {attrs})`.
+//! The signature that function-like ops share, `(%a: i32 {attrs}, ...) -> (i32 {attrs})`: its text and its check.
 
 use super::{ArgumentList, OpParser, ParsedOp, Printer};
 use crate::text::TokenKind;
-use crate::{Attr, Context, NamedAttr, Op, Result, Type, TypeKind, TypeList};
+use crate::{Attr, Body, Context, NamedAttr, Op, Result, Type, TypeKind, TypeList};
 
 /// A function's signature as it was written.
 #[derive(Default)]
@@ -133,4 +133,30 @@ pub fn parse_attrs_and_body(p: &mut OpParser<'_>, op: &mut ParsedOp, signature: 
         return Err(p.error("a function's body cannot be empty; a declaration has no braces"));
     }
     p.bare_region(op, &signature.arguments)
+}
+
+/// Checks the arguments of a function's first block, and its `arg_attrs` and `res_attrs`, against its signature.
+pub fn check(ir: &Body, op: Op, inputs: &[Type], results: &[Type]) -> Result {
+    let body = op.body(ir);
+    for (name, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
+        let Some(dicts) = op.attr(ir, name).and_then(|dicts| dicts.as_array(ir)) else { continue };
+        if dicts.len() != count {
+            return Err(op.error(ir, format_args!("needs {count} dictionaries in '{name}', but has {}", dicts.len())));
+        }
+        let mut entries = dicts.iter().filter_map(|dict| dict.as_dict(ir)).flatten();
+        if let Some(entry) = entries.find(|entry| !entry.name.bytes(ir).contains(&b'.')) {
+            let message = format!(
+                "has the attribute '{}' on an argument or result, where names need a dialect prefix",
+                entry.name.text(ir)
+            );
+            return Err(op.error(ir, message));
+        }
+    }
+    match op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body)) {
+        Some(args) if !args.types().eq(inputs.iter().copied()) => {
+            let (own, declared) = (ir.type_list_text(&args.type_list()), ir.type_list_text(inputs));
+            Err(op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}")))
+        }
+        _ => Ok(()),
+    }
 }

@@ -45,7 +45,8 @@ fn check_control(ir: &Body, op: Op) -> Result {
     if let Some(branch) = op.interface::<Branch>(ir).filter(|_| def.verify.is_none()) {
         check_branch(ir, op, branch)?;
     }
-    op.interface::<Function>(ir).map_or(Ok(()), |function| check_function(ir, op, function))
+    let signature = op.interface::<Function>(ir).map(|function| (function.signature)(ir, op));
+    signature.map_or(Ok(()), |signature| crate::syntax::function::check(ir, op, signature.inputs, signature.results))
 }
 
 /// Checks what needs the op's own verifier, and its regions, to have passed.
@@ -79,31 +80,6 @@ fn check_branch(ir: &Body, op: Op, branch: &Branch) -> Result {
         }
     }
     Ok(())
-}
-
-fn check_function(ir: &Body, op: Op, function: &Function) -> Result {
-    let (signature, body) = ((function.signature)(ir, op), op.body(ir));
-    for (name, count) in [("arg_attrs", signature.inputs.len()), ("res_attrs", signature.results.len())] {
-        let Some(dicts) = op.attr(ir, name).and_then(|dicts| dicts.as_array(ir)) else { continue };
-        if dicts.len() != count {
-            return Err(op.error(ir, format_args!("needs {count} dictionaries in '{name}', but has {}", dicts.len())));
-        }
-        let mut entries = dicts.iter().filter_map(|dict| dict.as_dict(ir)).flatten();
-        if let Some(entry) = entries.find(|entry| !entry.name.bytes(ir).contains(&b'.')) {
-            let message = format!(
-                "has the attribute '{}' on an argument or result, where names need a dialect prefix",
-                entry.name.text(ir)
-            );
-            return Err(op.error(ir, message));
-        }
-    }
-    match op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body)) {
-        Some(args) if !args.types().eq(signature.inputs.iter().copied()) => {
-            let (own, declared) = (ir.type_list_text(&args.type_list()), ir.type_list_text(signature.inputs));
-            Err(op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}")))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {

@@ -1,0 +1,120 @@
+//! Reading and writing the parts of structs, arrays and vectors.
+
+use tessir_engine::constraint::{SIGNLESS_INT, element_of};
+use tessir_engine::prop::{I32Array, I64Array};
+use tessir_engine::syntax::{Directive, OpParser, Part, Parts};
+use tessir_engine::*;
+
+use super::types::{AGGREGATE, VALUE, VECTOR};
+use super::{DIALECT, element_at};
+
+ops! { DIALECT = "llvm";
+    /// A part of a struct or array.
+    "extractvalue" ExtractValueOp(container: AGGREGATE) {position: I64Array} -> (res: VALUE)
+        "$container `` $position attr-dict `:` type($container) custom<PartType>(type($res), ref(type($container)), ref($position))"
+        : Pure, verify = verify_extract, fold = fold_extract;
+    /// A struct or array with one part replaced.
+    "insertvalue" InsertValueOp<T: AGGREGATE>(container: T, value: VALUE) {position: I64Array} -> (res: T)
+        "$value `,` $container `` $position attr-dict `:` type($container) custom<PartType>(type($value), ref(type($container)), ref($position))"
+        : Pure, verify = verify_insert;
+    /// An element of a vector.
+    "extractelement" ExtractElementOp<T: VECTOR>(vector: T, position: SIGNLESS_INT) -> (res: element_of(T))
+        "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)" : Pure;
+    /// A vector with one element replaced.
+    "insertelement" InsertElementOp<T: VECTOR>(vector: T, value: element_of(T), position: SIGNLESS_INT) -> (res: T)
+        "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)" : Pure;
+    /// The elements of two vectors that a mask picks.
+    "shufflevector" ShuffleVectorOp<T: VECTOR>(v1: T, v2: T) {mask: I32Array} -> (res: VECTOR)
+        "$v1 `,` $v2 $mask attr-dict `:` type($v1) custom<ShuffledType>(type($res), ref(type($v1)), ref($mask))" : Pure;
+}
+
+const PART_TYPE: Directive = Directive::new(
+    |p, parts, args| {
+        derive_type(p, parts, args, |cx, container, position| element_at(cx, container, position.as_i64_array(cx)?))
+    },
+    |_, _, _| {},
+);
+
+const SHUFFLED_TYPE: Directive = Directive::new(
+    |p, parts, args| {
+        derive_type(p, parts, args, |cx, source, mask| {
+            let (source, len) =
+                (source.as_vector(cx).filter(|vector| vector.shape.len() == 1)?, mask.as_i32_array(cx)?.len());
+            (len > 0).then(|| Type::new(cx, TypeKind::Vector(VectorType { shape: &[len as i64], ..source })))
+        })
+    },
+    |_, _, _| {},
+);
+
+/// Gives `args[0]` the type that follows from the type `args[1]` and the property `args[2]`.
+fn derive_type(
+    p: &OpParser<'_>,
+    parts: &mut Parts<'_>,
+    args: &[Part],
+    derive: fn(&Context, Type, Attr) -> Option<Type>,
+) -> Result {
+    let ty =
+        parts.types(args[1]).next().zip(parts.get(args[2])).and_then(|(source, position)| derive(p, source, position));
+    let ty = ty.ok_or_else(|| {
+        Diagnostic::error(parts.op.location(), "the position or mask does not fit the type that is written")
+    })?;
+    parts.add_type(args[0], ty);
+    Ok(())
+}
+
+impl ExtractValueOp {
+    /// Builds the part of `container` at `position`.
+    ///
+    /// # Panics
+    /// If it has no such part.
+    pub fn part(b: &mut Builder<'_>, container: Value, position: &[i64]) -> Value {
+        Self::emit(
+            b,
+            element_at(b, container.ty(b), position).expect("the position is in the container"),
+            container,
+            position,
+        )
+    }
+}
+
+#[inline]
+fn verify_part(op: Op, ir: &Body, position: &[i64], part: Value) -> Result {
+    let (container, part) = (op.operand(ir, 0).ty(ir), part.ty(ir));
+    match element_at(ir, container, position) {
+        Some(ty) if ty == part => Ok(()),
+        Some(ty) => {
+            Err(op.error(ir, format_args!("has '{}' at {position:?}, not '{}'", ty.display(ir), part.display(ir))))
+        }
+        None => Err(op.error(ir, format_args!("has no position {position:?} in '{}'", container.display(ir)))),
+    }
+}
+
+fn verify_extract(op: ExtractValueOp, ir: &Scope<'_>) -> Result {
+    verify_part(*op, ir, op.position(ir), op.res(ir))
+}
+
+fn verify_insert(op: InsertValueOp, ir: &Scope<'_>) -> Result {
+    verify_part(*op, ir, op.position(ir), op.value(ir))
+}
+
+/// Looks back through insertions at other positions for the one at this position.
+fn fold_extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> {
+    const MOST_STEPS: usize = 64;
+    let (position, start) = (op.position(f), op.container(f));
+    let mut container = start;
+    for _ in 0..MOST_STEPS {
+        let Some(insert) = container.defined_by::<InsertValueOp>(f) else { break };
+        let written = insert.position(f);
+        if written == position {
+            return Some(insert.value(f).into());
+        }
+        if written.starts_with(position) || position.starts_with(written) {
+            break;
+        }
+        container = insert.container(f);
+    }
+    (container != start).then(|| {
+        f.set_operand(*op, 0, container);
+        Folded::InPlace
+    })
+}
