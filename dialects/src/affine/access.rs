@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use tessir_engine::math::AffineMap;
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
+use tessir_engine::syntax::{OpParser, OperandList, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
 use tessir_engine::*;
 
@@ -185,7 +185,10 @@ pub fn parse_dma(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         elements.push(element);
         p.expect(TokenKind::Comma)?;
     }
-    let sizes = p.operand_list()?;
+    let mut sizes = OperandList::from_elem(p.operand()?, 1);
+    if p.eat(TokenKind::Comma) {
+        sizes.extend(p.operand_list()?);
+    }
     p.expect(TokenKind::Colon)?;
     p.type_list(&mut types)?;
     check_count(op, "types, one for each memref", elements.len(), types.len())?;

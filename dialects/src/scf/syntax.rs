@@ -5,7 +5,7 @@ use tessir_engine::syntax::{OpParser, OperandList, ParsedOp, Printer, RegionStyl
 use tessir_engine::text::TokenKind::{self, LParen, RParen};
 use tessir_engine::*;
 
-use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp};
+use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ParallelOp, WhileOp};
 use crate::loop_syntax::*;
 use crate::mixed;
 
@@ -213,14 +213,20 @@ pub fn parse_forall(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     add_inits(p, op, &outputs)?;
     sizes[ForallOp::OUTPUTS] = outputs.len();
     op.set_segments(p, &sizes);
-    p.region(op, &args)?;
-    // An implied `in_parallel` has its region, but not yet the block of that.
-    let ir = p.ir();
-    let terminator = p.last_region(op).and_then(|body| body.last(ir)?.last(ir)?.cast::<super::InParallelOp>(ir));
-    if let Some(region) = terminator.and_then(|last| last.regions(ir).next()).filter(|region| region.is_empty(ir)) {
-        p.ir_mut().append_block(region, &[]);
+    p.bare_region(op, &args)?;
+    if let Some(region) = p.last_region(op) {
+        end_forall(p.cx(), p.ir_mut(), region, op.location());
     }
     p.op_attrs(op)
+}
+
+/// Adds the terminator that the text may leave out. Unlike other implied ones, it has a region.
+fn end_forall(cx: &Context, ir: &mut Body, region: Region, location: Location) {
+    let body = region.last(ir).unwrap_or_else(|| ir.append_block(region, &[]));
+    if !body.last(ir).is_some_and(|last| last.has(ir, Traits::TERMINATOR)) {
+        let end = InParallelOp::build(&mut Builder::new(cx, ir, Position::End(body), location));
+        ir.append_block(end.body_region(ir), &[]);
+    }
 }
 
 pub fn print_forall(op: ForallOp, p: &mut Printer<'_>) {
