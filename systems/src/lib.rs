@@ -5,6 +5,7 @@ pub mod arith;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod to_llvm;
 pub mod transforms;
 
 use tessir_engine::{PassDef, Registry, builtin};
@@ -26,6 +27,16 @@ pub static PASSES: &[&PassDef] = &[
     &scf::SCF_FORALL_TO_FOR,
     &scf::SCF_FORALL_TO_PARALLEL,
     &scf::SCF_FOR_TO_WHILE,
+    &to_llvm::CONVERT_ARITH_TO_LLVM,
+    &to_llvm::CONVERT_CF_TO_LLVM,
+    &to_llvm::CONVERT_FUNC_TO_LLVM,
+    &to_llvm::CONVERT_INDEX_TO_LLVM,
+    &to_llvm::CONVERT_MATH_TO_LLVM,
+    &to_llvm::CONVERT_TO_LLVM,
+    &to_llvm::CONVERT_UB_TO_LLVM,
+    &to_llvm::CONVERT_VECTOR_TO_LLVM,
+    &to_llvm::FINALIZE_MEMREF_TO_LLVM,
+    &transforms::RECONCILE_UNREALIZED_CASTS,
     &transforms::CANONICALIZE,
 ];
 
@@ -33,5 +44,6 @@ pub static PASSES: &[&PassDef] = &[
 pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(builtin::casts_extension());
+    registry.append(&to_llvm::extensions());
     registry
 }

@@ -135,6 +135,11 @@ impl OpDef {
         self.dialect
     }
 
+    /// Whether its regions may have more than one block.
+    pub fn allows_several_blocks(&self) -> bool {
+        !self.traits.intersects(Traits::SINGLE_BLOCK | Traits::GRAPH) && self.regions.iter().all(|region| region.blocks.contains(&2))
+    }
+
     /// The slot of its property called `name`.
     #[inline]
     pub fn prop_slot(&self, name: &[u8]) -> Option<usize> {

@@ -1,12 +1,14 @@
-//! Rewriting: folds, patterns, and the driver that applies them until nothing changes.
+//! Rewriting: folds, patterns, and the greedy and conversion drivers.
 
 mod constants;
+mod convert;
 mod fold;
 mod greedy;
 mod patterns;
 mod simplify;
 
 pub use constants::ConstantPool;
+pub use convert::{Converter, TypeConversion};
 pub use fold::{FoldResult, Folded, Folder};
 pub use greedy::{Greedy, Outcome};
 pub use patterns::Patterns;

@@ -243,6 +243,11 @@ impl Op {
         ir.props.get(ir.ops.get(self.0).prop_run())
     }
 
+    /// For each property of `def`, the op's own property of that name.
+    pub fn props_for(self, ir: &Body, def: &'static OpDef) -> impl Iterator<Item = Option<Attr>> {
+        def.props.iter().map(move |prop| self.prop(ir, self.def(ir).prop_slot(prop.name.as_bytes())?))
+    }
+
     /// The property in `slot`.
     #[inline]
     pub fn prop(self, ir: &Body, slot: usize) -> Option<Attr> {

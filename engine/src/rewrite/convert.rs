@@ -1,0 +1,209 @@
+//! The conversion driver: replaces ops by ops on other types, in one sweep and with no rollback.
+//!
+//! The IR stays well typed throughout. A replaced value lives on as a cast from its replacement, which the ops
+//! converted later look through; the casts that are still needed at the end stay, for a later conversion to meet.
+
+use super::{Folded, Folder};
+use crate::builtin::UnrealizedConversionCastOp as CastOp;
+use crate::{Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, SideTable, Traits, Type, Value, ValueList};
+
+/// Gives the type that stands for a type after a conversion, if there is one.
+pub type TypeConversion<'a> = dyn Fn(&Context, Type) -> Option<Type> + 'a;
+
+/// A conversion of one body. Take ops from [`Self::next_op`], rewrite those that should go, and call [`Self::finish`].
+/// A rewrite decides first and then edits. It dereferences to a [`Builder`] placed before the current op.
+pub struct Converter<'a> {
+    b: Builder<'a>,
+    types: &'a TypeConversion<'a>,
+    known_types: HashMap<Type, Option<Type>>,
+    /// The converted form of values whose type changes.
+    converted: SideTable<Value, Value>,
+    casts: Vec<CastOp>,
+    /// The ops still to visit, last first.
+    pending: Vec<Op>,
+}
+
+impl<'a> std::ops::Deref for Converter<'a> {
+    type Target = Builder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Builder<'a> {
+        &self.b
+    }
+}
+
+impl std::ops::DerefMut for Converter<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.b
+    }
+}
+
+impl<'a> Converter<'a> {
+    /// Starts to convert the ops of `ir` that `select` picks. There is nothing to convert in a body with no block.
+    pub fn new(cx: &'a Context, ir: &'a mut Body, types: &'a TypeConversion<'a>, mut select: impl FnMut(&Body, Op) -> bool) -> Option<Self> {
+        let entry = ir.roots().find_map(|region| region.entry(ir))?;
+        let mut pending: Vec<Op> = ir.walk().filter(|&op| select(ir, op)).collect();
+        pending.reverse();
+        let b = Builder::new(cx, ir, Position::End(entry), Location::UNKNOWN);
+        Some(Self { b, types, known_types: HashMap::default(), converted: SideTable::default(), casts: Vec::new(), pending })
+    }
+
+    /// The next op in source order, with the builder placed before it.
+    #[inline]
+    pub fn next_op(&mut self) -> Option<Op> {
+        let op = std::iter::from_fn(|| self.pending.pop()).find(|op| op.is_live(&self.b))?;
+        (self.b.position, self.b.location) = (Position::Before(op), op.location(&self.b));
+        Some(op)
+    }
+
+    /// Makes `op` the next one, such as a new op that needs converting too.
+    pub fn visit_next(&mut self, op: Op) {
+        self.pending.push(op);
+    }
+
+    /// The type that stands for `ty`.
+    #[inline]
+    pub fn ty(&mut self, ty: Type) -> Option<Type> {
+        let (cx, types) = (self.b.cx(), self.types);
+        if ty.is_number() { types(cx, ty) } else { *self.known_types.entry(ty).or_insert_with(|| types(cx, ty)) }
+    }
+
+    /// Whether the types of all operands and results of `op` can be converted.
+    #[inline]
+    pub fn can_convert(&mut self, op: Op) -> bool {
+        (0..op.operands(self).len()).all(|index| self.ty(op.operand(&self.b, index).ty(&self.b)).is_some())
+            && (0..op.results(self).len()).all(|index| self.ty(op.result_at(&self.b, index).ty(&self.b)).is_some())
+    }
+
+    /// A cast of `value` to `ty`, as early as it can be.
+    fn cast(&mut self, value: Value, ty: Type) -> CastOp {
+        let ir = &self.b;
+        let position = match value.defining_op(ir) {
+            Some(op) => Position::after(ir, op),
+            None => value.owner_block(ir).map_or(ir.position, |block| Position::start(ir, block)),
+        };
+        let cast = CastOp::build(&mut self.b.at(position), &[ty], &[value]);
+        self.casts.push(cast);
+        cast
+    }
+
+    /// `value` in its converted type.
+    #[inline]
+    pub fn value(&mut self, value: Value) -> Value {
+        if let Some(&converted) = self.converted.get(value).filter(|converted| converted.is_live(&self.b)) {
+            return converted;
+        }
+        let old = value.ty(&self.b);
+        let Some(ty) = self.ty(old).filter(|&ty| ty != old) else { return value };
+        let converted = self.cast(value, ty).result_at(&self.b, 0);
+        self.converted.insert(value, converted);
+        converted
+    }
+
+    /// The operand of `op` at `index`, in its converted type.
+    #[inline]
+    pub fn operand(&mut self, op: Op, index: usize) -> Value {
+        self.value(op.operand(&self.b, index))
+    }
+
+    /// The operands of `op`, in their converted types.
+    #[inline]
+    pub fn operands(&mut self, op: Op) -> ValueList {
+        (0..op.operands(self).len()).map(|index| self.operand(op, index)).collect()
+    }
+
+    /// Makes the users of `old` use `new`, which may have the converted type.
+    #[inline]
+    pub fn replace_value(&mut self, old: Value, new: Value) {
+        let ty = old.ty(&self.b);
+        if ty == new.ty(&self.b) || old.is_unused(&self.b) {
+            return self.b.replace_uses(old, new);
+        }
+        let back = self.cast(new, ty).result_at(&self.b, 0);
+        self.b.replace_uses(old, back);
+        self.converted.insert(back, new);
+    }
+
+    /// Replaces the results of `op` by `values`, which may have the converted types, and erases it.
+    pub fn replace(&mut self, op: Op, values: &[Value]) {
+        assert_eq!(op.results(self).len(), values.len(), "`replace` needs one value for each result");
+        for (index, &value) in values.iter().enumerate() {
+            self.replace_value(op.result_at(&self.b, index), value);
+        }
+        self.b.erase(op);
+    }
+
+    /// Gives `value` its converted type, where it is.
+    #[inline]
+    fn retype(&mut self, value: Value) {
+        let old = value.ty(&self.b);
+        let Some(ty) = self.ty(old).filter(|&ty| ty != old) else { return };
+        self.b.set_type(value, ty);
+        self.converted.remove(value);
+        if !value.is_unused(&self.b) {
+            let cast = self.cast(value, old);
+            let back = cast.result_at(&self.b, 0);
+            self.b.replace_uses(value, back);
+            self.b.set_operand(*cast, 0, value);
+            self.converted.insert(back, value);
+        }
+    }
+
+    /// Turns `op` into an op of another kind on the converted operands and types. It is the cheapest way to convert.
+    #[inline]
+    pub fn morph(&mut self, op: Op, def: &'static OpDef, props: &[Option<Attr>]) {
+        for index in 0..op.operands(self).len() {
+            let (old, new) = (op.operand(&self.b, index), self.operand(op, index));
+            if old != new {
+                self.b.set_operand(op, index, new);
+            }
+        }
+        self.b.morph(op, def, props);
+        (0..op.results(self).len()).for_each(|index| self.retype(op.result_at(&self.b, index)));
+    }
+
+    /// Gives the arguments of `block` their converted types. All branches to it must be converted too.
+    pub fn convert_block(&mut self, block: Block) {
+        (0..block.args(self).len()).for_each(|index| self.retype(block.arg(&self.b, index)));
+    }
+
+    /// Folds `op`, seeing through what has been converted, and says whether it is gone. New constants come next.
+    #[inline]
+    pub fn fold(&mut self, op: Op) -> bool {
+        if op.has(self, Traits::CONSTANT) {
+            return false;
+        }
+        let constant = |value: Value| self.converted.get(value).filter(|new| new.is_live(&self.b))?.constant(&self.b).filter(|attr| attr.ty(&self.b) == Some(value.ty(&self.b)));
+        let known: smallvec::SmallVec<[(Value, Attr); 4]> = op.operands(self).take(16).filter_map(|value| Some((value, constant(value)?))).collect();
+        let assumed = |value| known.iter().find(|known| known.0 == value).map(|known| known.1);
+        let mut folder = Folder::new(self.b.cx(), &mut self.b).assuming(&assumed);
+        let Some(Folded::Results(results)) = std::iter::from_fn(|| folder.fold(op)).take(4).find(|step| *step != Folded::InPlace) else { return false };
+        let before = op.prev(self);
+        let Some(values) = self.b.materialize_results(op, &results) else { return false };
+        self.pending.extend(std::iter::successors(op.prev(&self.b), |new| new.prev(&self.b)).take_while(|&new| Some(new) != before));
+        self.b.replace_op(op, &values);
+        true
+    }
+
+    /// Ends the conversion: casts that undo one another, and those that nothing uses, go.
+    pub fn finish(mut self) {
+        let ir = &mut *self.b;
+        self.casts.retain(|cast| cast.is_live(ir));
+        for cast in &self.casts {
+            let (input, output) = (cast.operand(ir, 0), cast.result_at(ir, 0));
+            let earlier = input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input));
+            let earlier = earlier.and_then(|earlier| self.converted.get(input).copied().filter(|&source| earlier.inputs(ir).eq([source])));
+            if let Some(source) = [Some(input), earlier].into_iter().flatten().find(|&source| source != output && source.ty(ir) == output.ty(ir)) {
+                ir.replace_uses(output, source);
+            }
+        }
+        while let Some(cast) = self.casts.pop() {
+            if cast.is_live(ir) && cast.is_unused(ir) {
+                let input = cast.operand(ir, 0);
+                ir.erase(*cast);
+                self.casts.extend(input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input) && input.is_unused(ir)));
+            }
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The lowerings of the `memref` ops that make and free memory.
+
+use tessir_dialects::llvm::{self, GepIndex};
+use tessir_dialects::memref;
+use tessir_engine::*;
+
+use super::descriptor::{ALLOCATED, Fields};
+use super::types::data_pointer;
+use super::{Lowering, Table, lowerings};
+
+/// The allocated pointer of a global, so that freeing it fails at once.
+const NOT_ALLOCATED: i64 = 0xdead_beef;
+/// What `malloc` aligns to.
+const MALLOC_ALIGNMENT: i64 = 16;
+
+pub(super) const ALLOCATIONS: Table = lowerings! {
+    memref::AllocOp => alloc,
+    memref::AllocaOp => alloca,
+    memref::DeallocOp => |op, c| {
+        let pointer = c.pointer_field(op.memref(c), ALLOCATED)?;
+        c.free(pointer);
+        Some(c.erase(*op))
+    },
+    memref::GlobalOp => global,
+    memref::GetGlobalOp => get_global,
+    memref::AllocaScopeOp => alloca_scope,
+};
+
+impl Lowering<'_> {
+    fn allocate(&mut self, plain: &str, generic: &str, arguments: &[Value]) -> Value {
+        let (name, pointer) = (if self.options.generic_allocators { generic } else { plain }, llvm::pointer(self, 0));
+        self.call(name, Some(pointer), arguments).expect("the call has a result")
+    }
+
+    pub(super) fn malloc(&mut self, bytes: Value) -> Value {
+        self.allocate("malloc", "_mlir_memref_to_llvm_alloc", &[bytes])
+    }
+
+    pub(super) fn free(&mut self, pointer: Value) {
+        let pointer = self.in_space(pointer, llvm::pointer(self, 0));
+        self.call(if self.options.generic_allocators { "_mlir_memref_to_llvm_free" } else { "free" }, None, &[pointer]);
+    }
+
+    /// `pointer` as a pointer of type `ty`.
+    pub(super) fn in_space(&mut self, pointer: Value, ty: Type) -> Value {
+        if pointer.ty(self) == ty { pointer } else { llvm::AddrSpaceCastOp::emit(self, ty, pointer) }
+    }
+
+    /// The least multiple of `alignment` that is at least `number`.
+    fn round_up(&mut self, number: Value, alignment: Value) -> Value {
+        let one = self.index(1);
+        let slack = llvm::SubOp::emit(self, alignment, one);
+        let bumped = llvm::AddOp::emit(self, number, slack);
+        let excess = llvm::URemOp::emit(self, bumped, alignment);
+        llvm::SubOp::emit(self, bumped, excess)
+    }
+}
+
+/// The sizes, strides and number of elements of a new memref with no layout.
+struct Shape {
+    sizes: ValueList,
+    strides: ValueList,
+    count: Value,
+    element: Type,
+    pointer: Type,
+}
+
+fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
+    let ty = op.result_at(c, 0).ty(c);
+    let memref = ty.as_memref(c.cx()).filter(|memref| memref.layout.is_none())?;
+    let (element, pointer, mut dynamic) = (c.ty(memref.element)?, data_pointer(c, ty)?, c.operands(op).into_iter());
+    let sizes: ValueList = memref.shape.iter().filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(c.index(size)) }).collect();
+    let (mut strides, mut count, mut known) = (sizes.clone(), c.index(1), Some(1i64));
+    for (dimension, &size) in memref.shape.iter().enumerate().rev() {
+        strides[dimension] = count;
+        let is_first = known == Some(1);
+        known = known.filter(|_| size != DYNAMIC).and_then(|known| known.checked_mul(size));
+        count = match known {
+            _ if is_first => sizes[dimension],
+            Some(known) => c.index(known),
+            None => llvm::MulOp::emit(c, count, sizes[dimension]),
+        };
+    }
+    Some(Shape { sizes, strides, count, element, pointer })
+}
+
+fn finish(op: Op, c: &mut Lowering<'_>, shape: Shape, allocated: Value, aligned: Value) -> Option<()> {
+    let (ty, offset) = (c.result_type(op, 0)?, c.index(0));
+    let descriptor = c.descriptor(ty, &Fields { allocated, aligned, offset, sizes: shape.sizes, strides: shape.strides });
+    c.finish_with(op, descriptor)
+}
+
+/// The bytes that LLVM aligns a number or vector of the converted type `ty` to.
+pub(super) fn natural_alignment(cx: &Context, mut ty: Type) -> i64 {
+    while let Some(llvm::LlvmType::Array(_, element)) = llvm::LlvmType::of(cx, ty) {
+        ty = element;
+    }
+    let bits = i64::from(ty.element_or_self(cx).width().unwrap_or(64)).saturating_mul(ty.shape(cx).and_then(element_count).unwrap_or(1));
+    (bits as u64).div_ceil(8).next_power_of_two() as i64
+}
+
+fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
+    let (shape, asked) = (shape(*op, c)?, op.alignment(c));
+    let bytes = c.size_in_bytes(shape.element, GepIndex::Value(shape.count));
+    if c.options.aligned_alloc {
+        let alignment = c.index(asked.unwrap_or(natural_alignment(c, shape.element).max(MALLOC_ALIGNMENT)));
+        let bytes = c.round_up(bytes, alignment);
+        let allocated = c.allocate("aligned_alloc", "_mlir_memref_to_llvm_aligned_alloc", &[alignment, bytes]);
+        let allocated = c.in_space(allocated, shape.pointer);
+        return finish(*op, c, shape, allocated, allocated);
+    }
+    let alignment = match asked {
+        Some(alignment) => Some(c.index(alignment)),
+        None => (!shape.element.is_number()).then(|| c.size_in_bytes(shape.element, GepIndex::Constant(1))),
+    };
+    let bytes = alignment.map_or(bytes, |alignment| llvm::AddOp::emit(c, bytes, alignment));
+    let (allocated, index) = (c.malloc(bytes), c.index_type());
+    let allocated = c.in_space(allocated, shape.pointer);
+    let aligned = alignment.map_or(allocated, |alignment| {
+        let address = llvm::PtrToIntOp::emit(c, index, allocated);
+        let address = c.round_up(address, alignment);
+        llvm::IntToPtrOp::emit(c, shape.pointer, address)
+    });
+    finish(*op, c, shape, allocated, aligned)
+}
+
+fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
+    let (shape, alignment) = (shape(*op, c)?, op.alignment(c));
+    let pointer = llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment).res(c);
+    finish(*op, c, shape, pointer, pointer)
+}
+
+/// Nested arrays for the elements of a static memref.
+fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
+    let parts = memref.as_memref(c.cx()).filter(|parts| parts.layout.is_none() && parts.shape.len() < MAX_NESTING)?;
+    Some(parts.shape.iter().rev().fold(c.ty(parts.element)?, |inner, &size| llvm::array(c, size as u64, inner)))
+}
+
+fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
+    let (cx, memref, initial) = (c.cx(), op.ty(c), op.initial_value(c));
+    let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, data_pointer(cx, memref)?)?);
+    let scalar = initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
+    let is_exported = op.visibility(c) == Visibility::Public || initial.is_none();
+    let (name, constant, alignment) = (op.sym_name(c), op.constant(c), op.alignment(c));
+    let global = llvm::GlobalOp::build(c, name, ty, if is_exported { llvm::Linkage::External } else { llvm::Linkage::Private });
+    global.set_constant(c, constant).set_alignment(c, alignment).set_addr_space(c, space as i32);
+    global.set_value(c, scalar.or(initial).filter(|&value| value != Attr::UNIT));
+    if initial == Some(Attr::UNIT) {
+        let region = global.initializer(c);
+        let block = global.body_mut(c).append_block(region, &[]);
+        let b = &mut c.inside(*global, block);
+        let undefined = llvm::UndefOp::emit(b, ty);
+        llvm::ReturnOp::build(b, Some(undefined));
+    }
+    Some(c.erase(*op))
+}
+
+fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
+    let (memref, name) = (op.result(c).ty(c), op.global(c));
+    let (ty, shape) = (global_type(c, memref)?, shape(*op, c)?);
+    let address = llvm::AddressOfOp::emit(c, shape.pointer, name);
+    let first = llvm::GepOp::at(c, ty, address, &vec![GepIndex::Constant(0); shape.sizes.len() + 1]).res(c);
+    let marker = c.index(NOT_ALLOCATED);
+    let allocated = llvm::IntToPtrOp::emit(c, shape.pointer, marker);
+    finish(*op, c, shape, allocated, first)
+}
+
+/// The scope's one block goes between a save and a restore of the stack.
+fn alloca_scope(op: memref::AllocaScopeOp, c: &mut Lowering<'_>) -> Option<()> {
+    let (block, pointer) = (op.body_region(c).entry(c)?, llvm::pointer(c, 0));
+    let (end, saved) = (block.last(c)?, llvm::StackSaveOp::emit(c, pointer));
+    let values = end.operands(c).to_list();
+    c.erase(end);
+    c.inline_block(block, Position::Before(*op), &[]);
+    llvm::StackRestoreOp::build(c, saved);
+    Some(c.replace_op(*op, &values))
+}

@@ -1,0 +1,59 @@
+//! Lowering to the `llvm` dialect.
+//!
+//! Each op's lowering is the interface [`LowerToLlvm`], which an extension such as `arith-to-llvm` attaches. Bodies are
+//! lowered in parallel; the declarations that they need are added to their modules afterwards, in source order.
+
+mod allocation;
+mod arith;
+mod cf;
+mod declarations;
+mod descriptor;
+mod func;
+mod lowering;
+mod math;
+mod memref;
+mod passes;
+mod types;
+mod vector;
+mod views;
+
+pub use lowering::{LowerToLlvm, Lowering};
+pub use passes::*;
+
+use tessir_dialects::llvm::{self, LowersToLlvm};
+use tessir_engine::{DialectDef, Extension, OpDef, Registry};
+
+/// An extension with the ID `id` that attaches the `lowerings` of the ops of `dialect`.
+pub fn lowering_extension(id: &str, dialect: &'static DialectDef, lowerings: &'static [&'static [(&'static OpDef, LowerToLlvm)]]) -> Extension {
+    Extension::new(id).needs(&[dialect]).generates(&[&llvm::DIALECT]).run(move |changes| {
+        changes.attach(dialect, LowersToLlvm);
+        lowerings.iter().copied().flatten().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
+        Ok(())
+    })
+}
+
+/// The extensions that lower Tessir's dialects to the `llvm` dialect.
+pub fn extensions() -> Registry {
+    let mut registry = Registry::new();
+    for part in [passes::arith, passes::cf, passes::func, passes::index, passes::math, passes::memref, passes::ub, passes::vector] {
+        registry.append(&part());
+    }
+    registry
+}
+
+/// A table of lowerings: `OpType => |op, c| ...`, where `op` has that type.
+macro_rules! lowerings {
+    ($($op:ty $([$when:ident])? => $lower:expr),* $(,)?) => {
+        &[$((
+            <$op as tessir_engine::OpKind>::DEF,
+            $crate::to_llvm::LowerToLlvm::new(|op, c| {
+                let lower: fn($op, &mut $crate::to_llvm::Lowering<'_>) -> Option<()> = $lower;
+                lower(<$op as tessir_engine::OpKind>::wrap(op), c)
+            })$(.$when())?,
+        )),*]
+    };
+}
+
+use lowerings;
+
+type Table = &'static [(&'static OpDef, LowerToLlvm)];

@@ -1,0 +1,88 @@
+//! The passes that lower to the `llvm` dialect, and the extensions that each brings.
+
+use tessir_dialects::{self as dialects, llvm};
+use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, PassOption, Registry, Result, Type};
+
+use super::types::Options;
+use super::{lowering, lowering_extension};
+
+static INDEX_BITWIDTH: PassOption<u32> = PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means 64");
+static BARE_POINTERS: PassOption<bool> =
+    PassOption::new("use-bare-ptr-memref-call-conv", "false", "Pass a memref as a pointer to its data, which needs static shapes");
+static ALIGNED_ALLOC: PassOption<bool> = PassOption::new("use-aligned-alloc", "false", "Allocate with `aligned_alloc` rather than `malloc`");
+static GENERIC_ALLOCATORS: PassOption<bool> =
+    PassOption::new("use-generic-functions", "false", "Call `_mlir_memref_to_llvm_alloc` and its kin rather than the C library");
+static APPROXIMATE_LOG1P: PassOption<bool> = PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
+static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
+
+macro_rules! extensions {
+    ($($dialect:ident: $($table:expr),+;)*) => {$(
+        pub(super) fn $dialect() -> Registry {
+            let extension = lowering_extension(concat!(stringify!($dialect), "-to-llvm"), &dialects::$dialect::DIALECT, &[$($table),+]);
+            Registry::new().add_extension(extension).clone()
+        }
+    )*};
+}
+
+extensions! {
+    arith: super::arith::ARITH;
+    cf: super::cf::CF;
+    func: super::func::FUNC;
+    index: super::arith::INDEX;
+    math: super::math::MATH;
+    memref: super::memref::ACCESSES, super::allocation::ALLOCATIONS, super::views::VIEWS;
+    ub: super::cf::UB;
+    vector: super::vector::VECTOR;
+}
+
+/// Lowers every op that has a lowering attached.
+pub static CONVERT_TO_LLVM: PassDef = PassDef::new("convert-to-llvm", "Lower all dialects that can be to the llvm dialect", |pass| {
+    let names = pass.option(&FILTER_DIALECTS);
+    for name in names {
+        pass.ir.view().registry().dialect(name).map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
+    }
+    lowering::run(pass, Options::default(), &|dialect| names.is_empty() || names.iter().any(|name| name == dialect.name()))
+})
+.builds(&[&llvm::DIALECT])
+.options(&[&FILTER_DIALECTS]);
+
+fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
+    match *pass.option(&INDEX_BITWIDTH) {
+        0 => Ok(Options::default()),
+        width @ ..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
+        width => Err(Diagnostic::error(pass.op.location(pass.ir), format!("no integer has the {width} bits of 'index-bitwidth'"))),
+    }
+}
+
+fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Options) -> Result {
+    lowering::run(pass, options, &|other| other == dialect)
+}
+
+macro_rules! passes {
+    ($($name:ident = $flag:literal, $dialect:ident, [$($option:ident),*], $options:expr;)*) => {$(
+        #[doc = concat!("Lowers the `", stringify!($dialect), "` dialect.")]
+        pub static $name: PassDef = PassDef::new($flag, concat!("Lower the ", stringify!($dialect), " dialect to the llvm dialect"), |pass| {
+            let options: fn(&PassContext<'_>) -> Result<Options> = $options;
+            only(pass, &dialects::$dialect::DIALECT, options(pass)?)
+        })
+        .builds(&[&llvm::DIALECT])
+        .brings($dialect)
+        .options(&[$(&$option),*]);
+    )*};
+}
+
+passes! {
+    CONVERT_ARITH_TO_LLVM = "convert-arith-to-llvm", arith, [INDEX_BITWIDTH], with_index_width;
+    CONVERT_CF_TO_LLVM = "convert-cf-to-llvm", cf, [INDEX_BITWIDTH], with_index_width;
+    CONVERT_FUNC_TO_LLVM = "convert-func-to-llvm", func, [INDEX_BITWIDTH, BARE_POINTERS],
+        |pass| Ok(Options { bare_pointers: *pass.option(&BARE_POINTERS), ..with_index_width(pass)? });
+    CONVERT_INDEX_TO_LLVM = "convert-index-to-llvm", index, [INDEX_BITWIDTH], with_index_width;
+    CONVERT_MATH_TO_LLVM = "convert-math-to-llvm", math, [APPROXIMATE_LOG1P],
+        |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..Options::default() });
+    CONVERT_UB_TO_LLVM = "convert-ub-to-llvm", ub, [INDEX_BITWIDTH], with_index_width;
+    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector, [], |_| Ok(Options::default());
+    FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS], |pass| {
+        let (aligned_alloc, generic_allocators) = (*pass.option(&ALIGNED_ALLOC), *pass.option(&GENERIC_ALLOCATORS));
+        Ok(Options { aligned_alloc, generic_allocators, ..with_index_width(pass)? })
+    };
+}
