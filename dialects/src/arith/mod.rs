@@ -25,6 +25,7 @@ pub static DIALECT: DialectDef = DialectDef::new("arith")
     .ops(&[OPS])
     .attrs(&[FastMathFlags::ATTR, IntegerOverflowFlags::ATTR])
     .depends_on(&[&crate::ub::DIALECT])
-    .implements(&[Implementation::of(&MATERIALIZE)]).promises(&[crate::llvm::promise_lowering(&DIALECT, "arith-to-llvm")]);
+    .implements(&[Implementation::of(&MATERIALIZE)])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "arith-to-llvm")]);
 
 pub(crate) const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);

@@ -10,7 +10,10 @@ use tessir_engine::prop::I32Array;
 use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Op, Result, Scope, ops};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("cf").ops(&[OPS]).depends_on(&[&crate::arith::DIALECT]).promises(&[crate::llvm::promise_lowering(&DIALECT, "cf-to-llvm")]);
+pub static DIALECT: DialectDef = DialectDef::new("cf")
+    .ops(&[OPS])
+    .depends_on(&[&crate::arith::DIALECT])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "cf-to-llvm")]);
 
 ops! { DIALECT = "cf";
     /// Stops the program with a message unless its operand is true.

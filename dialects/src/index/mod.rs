@@ -12,8 +12,11 @@ use tessir_engine::{
 use crate::arith::CmpIPredicate;
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef =
-    DialectDef::new("index").ops(&[OPS]).attrs(&[&PREDICATE]).implements(&[Implementation::of(&MATERIALIZE)]).promises(&[crate::llvm::promise_lowering(&DIALECT, "index-to-llvm")]);
+pub static DIALECT: DialectDef = DialectDef::new("index")
+    .ops(&[OPS])
+    .attrs(&[&PREDICATE])
+    .implements(&[Implementation::of(&MATERIALIZE)])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "index-to-llvm")]);
 
 const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);
 

@@ -14,4 +14,5 @@ use crate::arith;
 pub static DIALECT: DialectDef = DialectDef::new("math")
     .ops(&[OPS])
     .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&arith::MATERIALIZE)]).promises(&[crate::llvm::promise_lowering(&DIALECT, "math-to-llvm")]);
+    .implements(&[Implementation::of(&arith::MATERIALIZE)])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "math-to-llvm")]);

@@ -24,4 +24,5 @@ pub use view::Slice;
 pub static DIALECT: DialectDef = DialectDef::new("memref")
     .ops(&[ops::OPS])
     .depends_on(&[&crate::arith::DIALECT])
-    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))]).promises(&[crate::llvm::promise_lowering(&DIALECT, "memref-to-llvm")]);
+    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "memref-to-llvm")]);

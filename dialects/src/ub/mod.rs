@@ -6,8 +6,11 @@ use tessir_engine::{
 };
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef =
-    DialectDef::new("ub").ops(&[OPS]).attrs(&[&POISON]).implements(&[Implementation::of(&MATERIALIZE)]).promises(&[crate::llvm::promise_lowering(&DIALECT, "ub-to-llvm")]);
+pub static DIALECT: DialectDef = DialectDef::new("ub")
+    .ops(&[OPS])
+    .attrs(&[&POISON])
+    .implements(&[Implementation::of(&MATERIALIZE)])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "ub-to-llvm")]);
 
 const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);
 

@@ -16,7 +16,8 @@ pub static DIALECT: DialectDef = DialectDef::new("vector")
     .ops(&[OPS])
     .attrs(&[PrintPunctuation::ATTR])
     .depends_on(&[&crate::arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))]).promises(&[crate::llvm::promise_lowering(&DIALECT, "vector-to-llvm")]);
+    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))])
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "vector-to-llvm")]);
 
 /// The position that selects no element: extracting or inserting there gives poison.
 pub const POISON_INDEX: i64 = -1;

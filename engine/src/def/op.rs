@@ -137,7 +137,8 @@ impl OpDef {
 
     /// Whether its regions may have more than one block.
     pub fn allows_several_blocks(&self) -> bool {
-        !self.traits.intersects(Traits::SINGLE_BLOCK | Traits::GRAPH) && self.regions.iter().all(|region| region.blocks.contains(&2))
+        !self.traits.intersects(Traits::SINGLE_BLOCK | Traits::GRAPH)
+            && self.regions.iter().all(|region| region.blocks.contains(&2))
     }
 
     /// The slot of its property called `name`.

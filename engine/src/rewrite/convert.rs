@@ -5,7 +5,10 @@
 
 use super::{Folded, Folder};
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
-use crate::{Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, SideTable, Traits, Type, Value, ValueList};
+use crate::{
+    Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, SideTable, Traits, Type, Value,
+    ValueList,
+};
 
 /// Gives the type that stands for a type after a conversion, if there is one.
 pub type TypeConversion<'a> = dyn Fn(&Context, Type) -> Option<Type> + 'a;
@@ -41,12 +44,24 @@ impl std::ops::DerefMut for Converter<'_> {
 
 impl<'a> Converter<'a> {
     /// Starts to convert the ops of `ir` that `select` picks. There is nothing to convert in a body with no block.
-    pub fn new(cx: &'a Context, ir: &'a mut Body, types: &'a TypeConversion<'a>, mut select: impl FnMut(&Body, Op) -> bool) -> Option<Self> {
+    pub fn new(
+        cx: &'a Context,
+        ir: &'a mut Body,
+        types: &'a TypeConversion<'a>,
+        mut select: impl FnMut(&Body, Op) -> bool,
+    ) -> Option<Self> {
         let entry = ir.roots().find_map(|region| region.entry(ir))?;
         let mut pending: Vec<Op> = ir.walk().filter(|&op| select(ir, op)).collect();
         pending.reverse();
         let b = Builder::new(cx, ir, Position::End(entry), Location::UNKNOWN);
-        Some(Self { b, types, known_types: HashMap::default(), converted: SideTable::default(), casts: Vec::new(), pending })
+        Some(Self {
+            b,
+            types,
+            known_types: HashMap::default(),
+            converted: SideTable::default(),
+            casts: Vec::new(),
+            pending,
+        })
     }
 
     /// The next op in source order, with the builder placed before it.
@@ -174,14 +189,27 @@ impl<'a> Converter<'a> {
         if op.has(self, Traits::CONSTANT) {
             return false;
         }
-        let constant = |value: Value| self.converted.get(value).filter(|new| new.is_live(&self.b))?.constant(&self.b).filter(|attr| attr.ty(&self.b) == Some(value.ty(&self.b)));
-        let known: smallvec::SmallVec<[(Value, Attr); 4]> = op.operands(self).take(16).filter_map(|value| Some((value, constant(value)?))).collect();
+        let constant = |value: Value| {
+            self.converted
+                .get(value)
+                .filter(|new| new.is_live(&self.b))?
+                .constant(&self.b)
+                .filter(|attr| attr.ty(&self.b) == Some(value.ty(&self.b)))
+        };
+        let known: smallvec::SmallVec<[(Value, Attr); 4]> =
+            op.operands(self).take(16).filter_map(|value| Some((value, constant(value)?))).collect();
         let assumed = |value| known.iter().find(|known| known.0 == value).map(|known| known.1);
         let mut folder = Folder::new(self.b.cx(), &mut self.b).assuming(&assumed);
-        let Some(Folded::Results(results)) = std::iter::from_fn(|| folder.fold(op)).take(4).find(|step| *step != Folded::InPlace) else { return false };
+        let Some(Folded::Results(results)) =
+            std::iter::from_fn(|| folder.fold(op)).take(4).find(|step| *step != Folded::InPlace)
+        else {
+            return false;
+        };
         let before = op.prev(self);
         let Some(values) = self.b.materialize_results(op, &results) else { return false };
-        self.pending.extend(std::iter::successors(op.prev(&self.b), |new| new.prev(&self.b)).take_while(|&new| Some(new) != before));
+        self.pending.extend(
+            std::iter::successors(op.prev(&self.b), |new| new.prev(&self.b)).take_while(|&new| Some(new) != before),
+        );
         self.b.replace_op(op, &values);
         true
     }
@@ -193,8 +221,14 @@ impl<'a> Converter<'a> {
         for cast in &self.casts {
             let (input, output) = (cast.operand(ir, 0), cast.result_at(ir, 0));
             let earlier = input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input));
-            let earlier = earlier.and_then(|earlier| self.converted.get(input).copied().filter(|&source| earlier.inputs(ir).eq([source])));
-            if let Some(source) = [Some(input), earlier].into_iter().flatten().find(|&source| source != output && source.ty(ir) == output.ty(ir)) {
+            let earlier = earlier.and_then(|earlier| {
+                self.converted.get(input).copied().filter(|&source| earlier.inputs(ir).eq([source]))
+            });
+            if let Some(source) = [Some(input), earlier]
+                .into_iter()
+                .flatten()
+                .find(|&source| source != output && source.ty(ir) == output.ty(ir))
+            {
                 ir.replace_uses(output, source);
             }
         }
@@ -202,7 +236,9 @@ impl<'a> Converter<'a> {
             if cast.is_live(ir) && cast.is_unused(ir) {
                 let input = cast.operand(ir, 0);
                 ir.erase(*cast);
-                self.casts.extend(input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input) && input.is_unused(ir)));
+                self.casts.extend(
+                    input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input) && input.is_unused(ir)),
+                );
             }
         }
     }

@@ -53,7 +53,7 @@ impl Outliner for Funcs {
     fn define(&self, b: &mut Builder<'_>, _: Block, routine: &Routine) {
         let func = routine.declare(b);
         // Every module that needs the function has the same copy.
-        let linkage = Linkage::LinkonceODR.attr(b);
+        let linkage = Linkage::LinkonceOdr.attr(b);
         b.set_attr(*func, "llvm.linkage", Some(linkage));
         let (entry, region) = (func.add_entry_block(b), func.body_region(b));
         let mut code = Code { b: b.inside(*func, entry), region };

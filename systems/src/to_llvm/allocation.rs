@@ -69,7 +69,11 @@ fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
     let ty = op.result_at(c, 0).ty(c);
     let memref = ty.as_memref(c.cx()).filter(|memref| memref.layout.is_none())?;
     let (element, pointer, mut dynamic) = (c.ty(memref.element)?, data_pointer(c, ty)?, c.operands(op).into_iter());
-    let sizes: ValueList = memref.shape.iter().filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(c.index(size)) }).collect();
+    let sizes: ValueList = memref
+        .shape
+        .iter()
+        .filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(c.index(size)) })
+        .collect();
     let (mut strides, mut count, mut known) = (sizes.clone(), c.index(1), Some(1i64));
     for (dimension, &size) in memref.shape.iter().enumerate().rev() {
         strides[dimension] = count;
@@ -86,7 +90,8 @@ fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
 
 fn finish(op: Op, c: &mut Lowering<'_>, shape: Shape, allocated: Value, aligned: Value) -> Option<()> {
     let (ty, offset) = (c.result_type(op, 0)?, c.index(0));
-    let descriptor = c.descriptor(ty, &Fields { allocated, aligned, offset, sizes: shape.sizes, strides: shape.strides });
+    let descriptor =
+        c.descriptor(ty, &Fields { allocated, aligned, offset, sizes: shape.sizes, strides: shape.strides });
     c.finish_with(op, descriptor)
 }
 
@@ -95,7 +100,8 @@ pub(super) fn natural_alignment(cx: &Context, mut ty: Type) -> i64 {
     while let Some(llvm::LlvmType::Array(_, element)) = llvm::LlvmType::of(cx, ty) {
         ty = element;
     }
-    let bits = i64::from(ty.element_or_self(cx).width().unwrap_or(64)).saturating_mul(ty.shape(cx).and_then(element_count).unwrap_or(1));
+    let bits = i64::from(ty.element_or_self(cx).width().unwrap_or(64))
+        .saturating_mul(ty.shape(cx).and_then(element_count).unwrap_or(1));
     (bits as u64).div_ceil(8).next_power_of_two() as i64
 }
 
@@ -126,7 +132,8 @@ fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
 
 fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
     let (shape, alignment) = (shape(*op, c)?, op.alignment(c));
-    let pointer = llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment).res(c);
+    let pointer =
+        llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment).res(c);
     finish(*op, c, shape, pointer, pointer)
 }
 
@@ -139,10 +146,12 @@ fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
 fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, memref, initial) = (c.cx(), op.ty(c), op.initial_value(c));
     let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, data_pointer(cx, memref)?)?);
-    let scalar = initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
+    let scalar =
+        initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
     let is_exported = op.visibility(c) == Visibility::Public || initial.is_none();
     let (name, constant, alignment) = (op.sym_name(c), op.constant(c), op.alignment(c));
-    let global = llvm::GlobalOp::build(c, name, ty, if is_exported { llvm::Linkage::External } else { llvm::Linkage::Private });
+    let global =
+        llvm::GlobalOp::build(c, name, ty, if is_exported { llvm::Linkage::External } else { llvm::Linkage::Private });
     global.set_constant(c, constant).set_alignment(c, alignment).set_addr_space(c, space as i32);
     global.set_value(c, scalar.or(initial).filter(|&value| value != Attr::UNIT));
     if initial == Some(Attr::UNIT) {

@@ -106,7 +106,9 @@ pub(super) fn fast_math(ir: &Body, op: Op) -> Option<Attr> {
         (FastMathFlags::AFN, To::AFN),
         (FastMathFlags::REASSOC, To::REASSOC),
     ];
-    (flags != FastMathFlags::NONE).then(|| pairs.into_iter().filter(|pair| flags.contains(pair.0)).fold(To::NONE, |all, pair| all | pair.1).attr(ir))
+    (flags != FastMathFlags::NONE).then(|| {
+        pairs.into_iter().filter(|pair| flags.contains(pair.0)).fold(To::NONE, |all, pair| all | pair.1).attr(ir)
+    })
 }
 
 /// Lowers to `To` with no properties.
@@ -135,7 +137,8 @@ fn wrapping(op: Op, c: &mut Lowering<'_>, def: &'static OpDef, flags: IntegerOve
 }
 
 fn constant(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    let value = op.prop(c, 0).filter(|value| value.ty(c).is_some_and(|ty| ty.is_number() || ty.as_vector(c).is_some()))?;
+    let value =
+        op.prop(c, 0).filter(|value| value.ty(c).is_some_and(|ty| ty.is_number() || ty.as_vector(c).is_some()))?;
     c.morph(op, llvm::ConstantOp::DEF, &[Some(value)]);
     Some(())
 }
@@ -179,7 +182,8 @@ fn rounded_division(c: &mut Lowering<'_>, values: &[Value], ty: Type, up: bool) 
     let product = llvm::MulOp::emit(c, quotient, rhs);
     let is_inexact = llvm::ICmpOp::emit(c, lhs, product, ICmpPredicate::Ne);
     let [lhs_sign, rhs_sign] = [lhs, rhs].map(|value| llvm::ICmpOp::emit(c, value, zero, ICmpPredicate::Slt));
-    let is_wrong_side = llvm::ICmpOp::emit(c, lhs_sign, rhs_sign, if up { ICmpPredicate::Eq } else { ICmpPredicate::Ne });
+    let is_wrong_side =
+        llvm::ICmpOp::emit(c, lhs_sign, rhs_sign, if up { ICmpPredicate::Eq } else { ICmpPredicate::Ne });
     let (moves, moved) = (llvm::AndOp::emit(c, is_inexact, is_wrong_side), llvm::AddOp::emit(c, quotient, step));
     llvm::SelectOp::emit(c, moves, moved, quotient)
 }

@@ -21,8 +21,7 @@ pub(super) const UB: Table = lowerings! {
 fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef) -> Option<()> {
     let props: smallvec::SmallVec<[Option<Attr>; 4]> = op.props_for(c, def).collect();
     c.morph(op, def, &props);
-    for index in 0..op.successors(c).len() {
-        let block = op.successor(c, index);
+    for block in op.successors(c).collect::<smallvec::SmallVec<[_; 2]>>() {
         c.convert_block(block);
     }
     Some(())
@@ -30,7 +29,8 @@ fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef) -> Option<()> {
 
 fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, condition, head) = (c.cx(), c.operand(*op, 0), op.block(c)?);
-    let (message, rest, failure, region) = (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)), c.create_block(), head.region(c)?);
+    let (message, rest, failure, region) =
+        (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)), c.create_block(), head.region(c)?);
     c.move_block_to_end(failure, region);
     c.position = Position::End(failure);
     let text = c.c_string("assert_msg", message);

@@ -81,8 +81,14 @@ impl Lowering<'_> {
     /// Builds the address of a new constant that holds `text` and a zero byte. Its name starts with `stem`.
     pub fn c_string(&mut self, stem: &'static str, text: &[u8]) -> Value {
         let (cx, data) = (self.cx(), [text, &[0]].concat());
-        let bytes = Attr::new(cx, AttrKind::Dense(DenseElements { ty: Type::tensor(cx, &[data.len() as i64], Type::I8), data: &data }));
-        let (ty, user) = (llvm::array(cx, data.len() as u64, Type::I8), llvm::AddressOfOp::build(self, llvm::pointer(cx, 0), Ident::new(cx, stem)));
+        let bytes = Attr::new(
+            cx,
+            AttrKind::Dense(DenseElements { ty: Type::tensor(cx, &[data.len() as i64], Type::I8), data: &data }),
+        );
+        let (ty, user) = (
+            llvm::array(cx, data.len() as u64, Type::I8),
+            llvm::AddressOfOp::build(self, llvm::pointer(cx, 0), Ident::new(cx, stem)),
+        );
         let (address, location) = (user.res(self), self.location);
         self.needs.0.push((Need::String { stem, bytes, ty, user: *user, owners: Vec::new() }, location));
         self.element_address(ty, address, GepIndex::Constant(0))

@@ -31,7 +31,13 @@ pub(super) struct Fields {
 impl Fields {
     pub(super) fn from_list(values: &[Value]) -> Self {
         let (sizes, strides) = values[3..].split_at((values.len() - 3) / 2);
-        Self { allocated: values[0], aligned: values[1], offset: values[2], sizes: sizes.into(), strides: strides.into() }
+        Self {
+            allocated: values[0],
+            aligned: values[1],
+            offset: values[2],
+            sizes: sizes.into(),
+            strides: strides.into(),
+        }
     }
 
     pub(super) fn into_list(self) -> impl Iterator<Item = Value> {
@@ -68,7 +74,8 @@ impl Lowering<'_> {
 
     pub(super) fn fields(&mut self, descriptor: Value, rank: usize) -> Fields {
         let [allocated, aligned, offset] = [ALLOCATED, ALIGNED, OFFSET].map(|field| self.field(descriptor, &[field]));
-        let [sizes, strides] = [SIZES, STRIDES].map(|list| (0..rank as i64).map(|dimension| self.field(descriptor, &[list, dimension])).collect());
+        let [sizes, strides] = [SIZES, STRIDES]
+            .map(|list| (0..rank as i64).map(|dimension| self.field(descriptor, &[list, dimension])).collect());
         Fields { allocated, aligned, offset, sizes, strides }
     }
 
@@ -77,14 +84,16 @@ impl Lowering<'_> {
         let (ty, parts) = (self.ty(memref)?, memref.as_memref(self.cx())?);
         let (strides, offset) = parts.strides_and_offset(self)?;
         let offset = self.index(offset);
-        let [sizes, strides] = [parts.shape, &strides].map(|numbers| numbers.iter().map(|&number| self.index(number)).collect());
+        let [sizes, strides] =
+            [parts.shape, &strides].map(|numbers| numbers.iter().map(|&number| self.index(number)).collect());
         Some(self.descriptor(ty, &Fields { allocated: pointer, aligned: pointer, offset, sizes, strides }))
     }
 
     /// The address of the element of `memref` at `indices`. With `in_bounds`, LLVM may assume that it is one.
     pub(super) fn address(&mut self, memref: Value, indices: &[Value], in_bounds: bool) -> Option<Value> {
         let parts = memref.ty(self).as_memref(self.cx())?;
-        let ((strides, offset), element, descriptor) = (parts.strides_and_offset(self)?, self.ty(parts.element)?, self.value(memref));
+        let ((strides, offset), element, descriptor) =
+            (parts.strides_and_offset(self)?, self.ty(parts.element)?, self.value(memref));
         let mut base = self.field(descriptor, &[ALIGNED]);
         if offset != 0 {
             let offset = self.known_field(descriptor, &[OFFSET], offset);
@@ -92,7 +101,9 @@ impl Lowering<'_> {
         }
         // Only the type can tell that no stride is negative, and a negative one wraps as an unsigned number.
         let (overflow, no_wrap) = match in_bounds {
-            true if strides.iter().all(|&stride| stride >= 0) => (llvm::Overflow::NSW | llvm::Overflow::NUW, llvm::NoWrap::INBOUNDS | llvm::NoWrap::NUW),
+            true if strides.iter().all(|&stride| stride >= 0) => {
+                (llvm::Overflow::NSW | llvm::Overflow::NUW, llvm::NoWrap::INBOUNDS | llvm::NoWrap::NUW)
+            }
             true => (llvm::Overflow::NSW, llvm::NoWrap::INBOUNDS),
             false => (llvm::Overflow::NONE, llvm::NoWrap::NONE),
         };
@@ -103,9 +114,14 @@ impl Lowering<'_> {
                 let stride = self.known_field(descriptor, &[STRIDES, dimension], stride);
                 term = llvm::MulOp::build(self, term, stride).set_overflow_flags(self, overflow).res(self);
             }
-            sum = Some(sum.map_or(term, |sum| llvm::AddOp::build(self, sum, term).set_overflow_flags(self, overflow).res(self)));
+            sum =
+                Some(sum.map_or(term, |sum| {
+                    llvm::AddOp::build(self, sum, term).set_overflow_flags(self, overflow).res(self)
+                }));
         }
-        Some(sum.map_or(base, |sum| llvm::GepOp::at(self, element, base, &[GepIndex::Value(sum)]).set_no_wrap_flags(self, no_wrap).res(self)))
+        Some(sum.map_or(base, |sum| {
+            llvm::GepOp::at(self, element, base, &[GepIndex::Value(sum)]).set_no_wrap_flags(self, no_wrap).res(self)
+        }))
     }
 
     /// The number of bytes that `count` values of the converted type `element` take.
@@ -166,7 +182,8 @@ impl Lowering<'_> {
     pub(super) fn descriptor_bytes(&mut self, rank: Value) -> Value {
         let index_bytes = i64::from(self.index_type().width().unwrap_or(64).div_ceil(8));
         let numbers: SmallVec<[Value; 4]> = [1, 2, index_bytes, 8].map(|number| self.index(number)).into();
-        let (pointers, lists) = (llvm::MulOp::emit(self, numbers[1], numbers[3]), llvm::MulOp::emit(self, numbers[1], rank));
+        let (pointers, lists) =
+            (llvm::MulOp::emit(self, numbers[1], numbers[3]), llvm::MulOp::emit(self, numbers[1], rank));
         let count = llvm::AddOp::emit(self, lists, numbers[0]);
         let indices = llvm::MulOp::emit(self, count, numbers[2]);
         llvm::AddOp::emit(self, pointers, indices)

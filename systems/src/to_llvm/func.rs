@@ -28,7 +28,11 @@ pub(super) const FUNC: Table = lowerings! {
 
 /// The options for one function, which can ask for bare pointers itself.
 fn options_of(options: Options, ir: &Body, func: Op) -> Options {
-    Options { bare_pointers: options.bare_pointers || func.attr_dict(ir).is_some_and(|dict| dict.get(ir, "llvm.bareptr").is_some()), ..options }
+    Options {
+        bare_pointers: options.bare_pointers
+            || func.attr_dict(ir).is_some_and(|dict| dict.get(ir, "llvm.bareptr").is_some()),
+        ..options
+    }
 }
 
 /// The options of the function whose body is being lowered, if its signature can be.
@@ -161,20 +165,29 @@ fn header(op: func::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// Adds `_mlir_ciface_NAME`, which passes descriptors by address and returns a struct through a first parameter. It
 /// calls a function that has a body; a declaration gets a body that calls it.
-fn add_c_interface(c: &mut Lowering<'_>, op: llvm::FuncOp, signature: FunctionType<'_>, params: &[Type], result: Option<Type>) -> Option<()> {
+fn add_c_interface(
+    c: &mut Lowering<'_>,
+    op: llvm::FuncOp,
+    signature: FunctionType<'_>,
+    params: &[Type],
+    result: Option<Type>,
+) -> Option<()> {
     let (cx, options, pointer) = (c.cx(), c.options, llvm::pointer(c, 0));
     let by_address = result.filter(|&ty| matches!(llvm::LlvmType::of(cx, ty), Some(llvm::LlvmType::Struct(_))));
     let c_result = result.filter(|_| by_address.is_none());
-    let inputs = signature.inputs.iter().map(|&ty| if ty.is_memref(cx) { Some(pointer) } else { options.convert(cx, ty) });
+    let inputs =
+        signature.inputs.iter().map(|&ty| if ty.is_memref(cx) { Some(pointer) } else { options.convert(cx, ty) });
     let c_params: TypeList = by_address.map(|_| Some(pointer)).into_iter().chain(inputs).collect::<Option<_>>()?;
     let (name, attrs, visibility) = (op.sym_name(c), op.attr_dict(c), op.sym_visibility(c));
     let c_name = Ident::new(cx, [b"_mlir_ciface_", name.bytes(cx)].concat());
     c.position = Position::after(c, *op);
-    let wrapper = llvm::FuncOp::declare(c, c_name, llvm::function(cx, c_result, &c_params, false)).set_sym_visibility(c, visibility);
+    let wrapper = llvm::FuncOp::declare(c, c_name, llvm::function(cx, c_result, &c_params, false))
+        .set_sym_visibility(c, visibility);
     c.set_attr_dict(*wrapper, attrs);
 
     let is_external = op.body(c).entry().is_none();
-    let (caller, caller_params) = if is_external { (op.set_linkage(c, llvm::Linkage::Private), params) } else { (wrapper, &c_params[..]) };
+    let (caller, caller_params) =
+        if is_external { (op.set_linkage(c, llvm::Linkage::Private), params) } else { (wrapper, &c_params[..]) };
     let (location, outer, owner, region) = (c.location, c.outer, c.owner, caller.body_region(c));
     let body = caller.body_mut(c);
     let entry = body.append_block(region, caller_params);

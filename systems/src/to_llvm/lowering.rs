@@ -55,7 +55,11 @@ impl std::ops::DerefMut for Lowering<'_> {
 }
 
 /// Lowers the ops of the dialects that `selected` accepts, in all bodies of the pass's op.
-pub(super) fn run(pass: &mut PassContext<'_>, options: Options, selected: &(dyn Fn(&DialectDef) -> bool + Sync)) -> Result {
+pub(super) fn run(
+    pass: &mut PassContext<'_>,
+    options: Options,
+    selected: &(dyn Fn(&DialectDef) -> bool + Sync),
+) -> Result {
     let needs = pass.fold_bodies(|body, inner: Vec<Needs>| {
         let mut needs = lower_body(body, options, selected, inner.into_iter().collect())?;
         if body.owner().op.has(body.owner().ir, Traits::SYMBOL_TABLE) {
@@ -63,10 +67,19 @@ pub(super) fn run(pass: &mut PassContext<'_>, options: Options, selected: &(dyn 
         }
         Ok(needs.seen_from_outside(body.owner().op))
     })?;
-    if needs.is_empty() { Ok(()) } else { Err(pass.op.error(pass.ir, "needs declarations in its module to be lowered; run the pass on the module")) }
+    if needs.is_empty() {
+        Ok(())
+    } else {
+        Err(pass.op.error(pass.ir, "needs declarations in its module to be lowered; run the pass on the module"))
+    }
 }
 
-fn lower_body(body: &mut BodyContext<'_>, options: Options, selected: &dyn Fn(&DialectDef) -> bool, needs: Needs) -> Result<Needs> {
+fn lower_body(
+    body: &mut BodyContext<'_>,
+    options: Options,
+    selected: &dyn Fn(&DialectDef) -> bool,
+    needs: Needs,
+) -> Result<Needs> {
     let (cx, outer, owner, mut unkept) = (body.cx(), body.outer(), body.owner().op, None);
     let types = move |cx: &Context, ty| options.convert(cx, ty);
     let mut last = (&builtin::DIALECT, false);
@@ -187,9 +200,11 @@ impl<'a> Lowering<'a> {
     pub fn elementwise(&mut self, op: Op, lower: &dyn Fn(&mut Self, &[Value], &[Type]) -> ValueList) -> Option<()> {
         const MOST_UNROLLED: i64 = 1 << 20;
         let cx = self.cx();
-        let outer = op.result_at(self, 0).ty(self).shape(cx).and_then(|shape| Some(shape.split_last()?.1)).unwrap_or_default();
+        let outer =
+            op.result_at(self, 0).ty(self).shape(cx).and_then(|shape| Some(shape.split_last()?.1)).unwrap_or_default();
         let count = element_count(outer).filter(|&count| count <= MOST_UNROLLED)?;
-        let types: TypeList = (0..op.results(self).len()).map(|index| self.result_type(op, index)).collect::<Option<_>>()?;
+        let types: TypeList =
+            (0..op.results(self).len()).map(|index| self.result_type(op, index)).collect::<Option<_>>()?;
         let operands = self.operands(op);
         if outer.is_empty() {
             let results = lower(self, &operands, &types);
@@ -203,7 +218,9 @@ impl<'a> Lowering<'a> {
             for (index, size) in position.iter_mut().zip(outer).rev() {
                 (*index, linear) = (linear % size, linear / size);
             }
-            let part = |&value: &Value| if value.ty(self).is_number() { value } else { llvm::ExtractValueOp::part(self, value, &position) };
+            let part = |&value: &Value| {
+                if value.ty(self).is_number() { value } else { llvm::ExtractValueOp::part(self, value, &position) }
+            };
             let parts: ValueList = operands.iter().map(part).collect();
             for (result, part) in results.iter_mut().zip(lower(self, &parts, &inner)) {
                 *result = llvm::InsertValueOp::emit(self, *result, part, &position);

@@ -75,7 +75,11 @@ fn is_in_class(op: Op, c: &mut Lowering<'_>, mask: i32) -> Option<()> {
 }
 
 /// Lowers to a formula of the operand, the constant 1, their type and the fast-math flags.
-fn with_one(op: Op, c: &mut Lowering<'_>, formula: fn(&mut Lowering<'_>, Value, Value, Type, &[Option<Attr>]) -> Value) -> Option<()> {
+fn with_one(
+    op: Op,
+    c: &mut Lowering<'_>,
+    formula: fn(&mut Lowering<'_>, Value, Value, Type, &[Option<Attr>]) -> Value,
+) -> Option<()> {
     c.native_floats(op)?;
     let (flags, kind) = (fast_math(c, op), op.operand(c, 0).ty(c).element_or_self(c).as_float()?);
     c.map(op, &|c, values, ty| {

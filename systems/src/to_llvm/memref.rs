@@ -102,7 +102,9 @@ fn atomic(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
 fn generic_atomic(op: memref::GenericAtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
     let (ty, head, body) = (c.result_type(*op, 0)?, op.block(c)?, op.atomic_body(c).entry(c)?);
     let bits = Type::int(ty.width().filter(|_| has_atomic_width(c, op.memref(c)))?);
-    let cast = |c: &mut Lowering<'_>, value: Value, ty: Type| if value.ty(c) == ty { value } else { llvm::BitcastOp::emit(c, ty, value) };
+    let cast = |c: &mut Lowering<'_>, value: Value, ty: Type| {
+        if value.ty(c) == ty { value } else { llvm::BitcastOp::emit(c, ty, value) }
+    };
     let address = c.address(op.memref(c), &op.indices(c).to_list(), false)?;
     let (first, rest, end) = (llvm::LoadOp::emit(c, ty, address), c.split_block(Position::Before(*op)), body.last(c)?);
     c.move_block_before(body, rest);
@@ -124,7 +126,12 @@ fn is_contiguous(cx: &Context, ty: Type) -> bool {
     let dense = |memref: MemRefType<'_>| {
         let (strides, _) = memref.strides_and_offset(cx)?;
         element_count(memref.shape).filter(|&count| count > 0)?;
-        memref.shape.iter().zip(&strides).rev().try_fold(1, |step, (&size, &stride)| (stride == step || size == 1).then_some(step * size))
+        memref
+            .shape
+            .iter()
+            .zip(&strides)
+            .rev()
+            .try_fold(1, |step, (&size, &stride)| (stride == step || size == 1).then_some(step * size))
     };
     ty.as_memref(cx).is_some_and(|memref| memref.layout.is_none() || dense(memref).is_some())
 }
@@ -148,8 +155,11 @@ fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
         llvm::MemcpyOp::build(c, target, source, bytes, false);
     } else {
         let saved = llvm::StackSaveOp::emit(c, llvm::pointer(cx, 0));
-        let unranked = [0, 1].map(|side| types[side].shape(cx).map_or(descriptors[side], |shape| c.erase_rank(descriptors[side], shape.len())));
-        let ([source, target], each) = (unranked.map(|descriptor| c.spill(descriptor)), c.size_in_bytes(element, GepIndex::Constant(1)));
+        let unranked = [0, 1].map(|side| {
+            types[side].shape(cx).map_or(descriptors[side], |shape| c.erase_rank(descriptors[side], shape.len()))
+        });
+        let ([source, target], each) =
+            (unranked.map(|descriptor| c.spill(descriptor)), c.size_in_bytes(element, GepIndex::Constant(1)));
         c.call("memrefCopy", None, &[each, source, target]);
         llvm::StackRestoreOp::build(c, saved);
     }

@@ -24,7 +24,11 @@ use tessir_dialects::llvm::{self, LowersToLlvm};
 use tessir_engine::{DialectDef, Extension, OpDef, Registry};
 
 /// An extension with the ID `id` that attaches the `lowerings` of the ops of `dialect`.
-pub fn lowering_extension(id: &str, dialect: &'static DialectDef, lowerings: &'static [&'static [(&'static OpDef, LowerToLlvm)]]) -> Extension {
+pub fn lowering_extension(
+    id: &str,
+    dialect: &'static DialectDef,
+    lowerings: &'static [&'static [(&'static OpDef, LowerToLlvm)]],
+) -> Extension {
     Extension::new(id).needs(&[dialect]).generates(&[&llvm::DIALECT]).run(move |changes| {
         changes.attach(dialect, LowersToLlvm);
         lowerings.iter().copied().flatten().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
@@ -35,7 +39,16 @@ pub fn lowering_extension(id: &str, dialect: &'static DialectDef, lowerings: &'s
 /// The extensions that lower Tessir's dialects to the `llvm` dialect.
 pub fn extensions() -> Registry {
     let mut registry = Registry::new();
-    for part in [passes::arith, passes::cf, passes::func, passes::index, passes::math, passes::memref, passes::ub, passes::vector] {
+    for part in [
+        passes::arith,
+        passes::cf,
+        passes::func,
+        passes::index,
+        passes::math,
+        passes::memref,
+        passes::ub,
+        passes::vector,
+    ] {
         registry.append(&part());
     }
     registry

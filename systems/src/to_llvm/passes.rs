@@ -7,12 +7,20 @@ use super::types::Options;
 use super::{lowering, lowering_extension};
 
 static INDEX_BITWIDTH: PassOption<u32> = PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means 64");
-static BARE_POINTERS: PassOption<bool> =
-    PassOption::new("use-bare-ptr-memref-call-conv", "false", "Pass a memref as a pointer to its data, which needs static shapes");
-static ALIGNED_ALLOC: PassOption<bool> = PassOption::new("use-aligned-alloc", "false", "Allocate with `aligned_alloc` rather than `malloc`");
-static GENERIC_ALLOCATORS: PassOption<bool> =
-    PassOption::new("use-generic-functions", "false", "Call `_mlir_memref_to_llvm_alloc` and its kin rather than the C library");
-static APPROXIMATE_LOG1P: PassOption<bool> = PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
+static BARE_POINTERS: PassOption<bool> = PassOption::new(
+    "use-bare-ptr-memref-call-conv",
+    "false",
+    "Pass a memref as a pointer to its data, which needs static shapes",
+);
+static ALIGNED_ALLOC: PassOption<bool> =
+    PassOption::new("use-aligned-alloc", "false", "Allocate with `aligned_alloc` rather than `malloc`");
+static GENERIC_ALLOCATORS: PassOption<bool> = PassOption::new(
+    "use-generic-functions",
+    "false",
+    "Call `_mlir_memref_to_llvm_alloc` and its kin rather than the C library",
+);
+static APPROXIMATE_LOG1P: PassOption<bool> =
+    PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
 static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
 
 macro_rules! extensions {
@@ -36,21 +44,31 @@ extensions! {
 }
 
 /// Lowers every op that has a lowering attached.
-pub static CONVERT_TO_LLVM: PassDef = PassDef::new("convert-to-llvm", "Lower all dialects that can be to the llvm dialect", |pass| {
-    let names = pass.option(&FILTER_DIALECTS);
-    for name in names {
-        pass.ir.view().registry().dialect(name).map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
-    }
-    lowering::run(pass, Options::default(), &|dialect| names.is_empty() || names.iter().any(|name| name == dialect.name()))
-})
-.builds(&[&llvm::DIALECT])
-.options(&[&FILTER_DIALECTS]);
+pub static CONVERT_TO_LLVM: PassDef =
+    PassDef::new("convert-to-llvm", "Lower all dialects that can be to the llvm dialect", |pass| {
+        let names = pass.option(&FILTER_DIALECTS);
+        for name in names {
+            pass.ir
+                .view()
+                .registry()
+                .dialect(name)
+                .map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
+        }
+        lowering::run(pass, Options::default(), &|dialect| {
+            names.is_empty() || names.iter().any(|name| name == dialect.name())
+        })
+    })
+    .builds(&[&llvm::DIALECT])
+    .options(&[&FILTER_DIALECTS]);
 
 fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
     match *pass.option(&INDEX_BITWIDTH) {
         0 => Ok(Options::default()),
         width @ ..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
-        width => Err(Diagnostic::error(pass.op.location(pass.ir), format!("no integer has the {width} bits of 'index-bitwidth'"))),
+        width => Err(Diagnostic::error(
+            pass.op.location(pass.ir),
+            format!("no integer has the {width} bits of 'index-bitwidth'"),
+        )),
     }
 }
 

@@ -18,7 +18,13 @@ pub(super) struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { index: Type::I64, bare_pointers: false, aligned_alloc: false, generic_allocators: false, approximate_log1p: true }
+        Self {
+            index: Type::I64,
+            bare_pointers: false,
+            aligned_alloc: false,
+            generic_allocators: false,
+            approximate_log1p: true,
+        }
     }
 }
 
@@ -31,7 +37,11 @@ pub(super) fn data_pointer(cx: &Context, memref: Type) -> Option<Type> {
 impl Options {
     #[inline]
     pub(super) fn convert(self, cx: &Context, ty: Type) -> Option<Type> {
-        if ty.is_signless_integer() || ty == Type::F32 || ty == Type::F64 { Some(ty) } else { self.convert_other(cx, ty) }
+        if ty.is_signless_integer() || ty == Type::F32 || ty == Type::F64 {
+            Some(ty)
+        } else {
+            self.convert_other(cx, ty)
+        }
     }
 
     fn convert_other(self, cx: &Context, ty: Type) -> Option<Type> {
@@ -44,9 +54,10 @@ impl Options {
             TypeKind::Function(_) => Some(llvm::pointer(cx, 0)),
             TypeKind::Vector(vector) => self.convert_vector(cx, vector),
             TypeKind::MemRef(memref) => tessir_engine::recurse(|| self.descriptor(cx, ty, memref)),
-            TypeKind::UnrankedMemRef(element, _) => {
-                self.convert(cx, element).and(data_pointer(cx, ty)).map(|_| llvm::structure(cx, &[self.index, llvm::pointer(cx, 0)]))
-            }
+            TypeKind::UnrankedMemRef(element, _) => self
+                .convert(cx, element)
+                .and(data_pointer(cx, ty))
+                .map(|_| llvm::structure(cx, &[self.index, llvm::pointer(cx, 0)])),
             TypeKind::Dialect(..) => llvm::is_compatible(cx, ty).then_some(ty),
             _ => None,
         }
@@ -56,7 +67,10 @@ impl Options {
     fn convert_vector(self, cx: &Context, vector: VectorType<'_>) -> Option<Type> {
         let element = self.convert(cx, vector.element)?;
         let Some(last) = vector.shape.len().checked_sub(1) else { return Some(Type::vector(cx, &[1], element)) };
-        let inner = Type::new(cx, TypeKind::Vector(VectorType { shape: &vector.shape[last..], scalable: &vector.scalable[last..], element }));
+        let inner = Type::new(
+            cx,
+            TypeKind::Vector(VectorType { shape: &vector.shape[last..], scalable: &vector.scalable[last..], element }),
+        );
         let fits = !vector.scalable[..last].contains(&true) && last < tessir_engine::MAX_NESTING;
         fits.then(|| vector.shape[..last].iter().rev().fold(inner, |inner, &size| llvm::array(cx, size as u64, inner)))
     }
@@ -65,7 +79,10 @@ impl Options {
     fn descriptor(self, cx: &Context, ty: Type, memref: MemRefType<'_>) -> Option<Type> {
         memref.strides_and_offset(cx).and(self.convert(cx, memref.element))?;
         let (pointer, list) = (data_pointer(cx, ty)?, llvm::array(cx, memref.shape.len() as u64, self.index));
-        Some(llvm::structure(cx, &[pointer, pointer, self.index, list, list][..if memref.shape.is_empty() { 3 } else { 5 }]))
+        Some(llvm::structure(
+            cx,
+            &[pointer, pointer, self.index, list, list][..if memref.shape.is_empty() { 3 } else { 5 }],
+        ))
     }
 
     /// The type in which a function returns, or with bare pointers takes, a value of type `ty`.
@@ -76,7 +93,9 @@ impl Options {
         }
         let memref = ty.as_memref(cx)?;
         let (strides, offset) = memref.strides_and_offset(cx)?;
-        data_pointer(cx, ty).filter(|_| !memref.shape.iter().chain(&strides).chain([&offset]).any(|&number| number == tessir_engine::DYNAMIC))
+        data_pointer(cx, ty).filter(|_| {
+            !memref.shape.iter().chain(&strides).chain([&offset]).any(|&number| number == tessir_engine::DYNAMIC)
+        })
     }
 
     /// Adds the parameters for an argument of type `ty`: a memref's descriptor is passed field by field.

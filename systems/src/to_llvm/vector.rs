@@ -49,19 +49,33 @@ pub(super) const VECTOR: Table = lowerings! {
 
 /// The address and alignment for a vector of at most one dimension, or for one element of a memref of vectors.
 fn access(c: &mut Lowering<'_>, base: Value, indices: &[Value], vector: Type) -> Option<(Value, i64)> {
-    let element = base.ty(c).element(c).filter(|&element| element == vector || vector.shape(c).is_some_and(|shape| shape.len() <= 1))?;
+    let element = base
+        .ty(c)
+        .element(c)
+        .filter(|&element| element == vector || vector.shape(c).is_some_and(|shape| shape.len() <= 1))?;
     let alignment = natural_alignment(c.cx(), c.ty(element)?);
     Some((c.address(base, indices, false)?, alignment))
 }
 
 /// Splits the position of `part` in `whole` into that of an innermost vector, which must be static, and a lane of it.
-fn split_position(c: &mut Lowering<'_>, whole: Value, part: Value, mut position: Vec<i64>, dynamic: Option<Value>) -> Option<(Vec<i64>, Option<Value>)> {
+fn split_position(
+    c: &mut Lowering<'_>,
+    whole: Value,
+    part: Value,
+    mut position: Vec<i64>,
+    dynamic: Option<Value>,
+) -> Option<(Vec<i64>, Option<Value>)> {
     let is_scalar = part.ty(c).as_vector(c).is_none();
     let lane = is_scalar.then(|| position.pop().unwrap_or(0));
     let (whole, part) = (whole.ty(c), part.ty(c));
     let (whole, part) = (c.ty(whole)?, c.ty(part)?);
     llvm::element_at(c, whole, &position).filter(|&inner| is_scalar || inner == part)?;
-    Some((position, lane.and_then(|lane| if lane == DYNAMIC { dynamic.map(|lane| c.value(lane)) } else { Some(c.int(Type::I64, lane)) })))
+    Some((
+        position,
+        lane.and_then(
+            |lane| if lane == DYNAMIC { dynamic.map(|lane| c.value(lane)) } else { Some(c.int(Type::I64, lane)) },
+        ),
+    ))
 }
 
 /// The function that prints a number of type `ty`, the type that it takes, and the op that converts to that.
@@ -111,7 +125,8 @@ fn print(op: vector::PrintOp, c: &mut Lowering<'_>) -> Option<()> {
     if let Some(source) = op.source(c) {
         let (vector, printer) = (source.ty(c).as_vector(cx), printer(source.ty(c).element_or_self(cx))?);
         let shape = vector.map_or(&[][..], |vector| if vector.shape.is_empty() { &[1] } else { vector.shape });
-        element_count(shape).filter(|&count| count <= MOST_PRINTED && vector.is_none_or(|vector| !vector.scalable.contains(&true)))?;
+        element_count(shape)
+            .filter(|&count| count <= MOST_PRINTED && vector.is_none_or(|vector| !vector.scalable.contains(&true)))?;
         let value = c.value(source);
         print_value(c, value, shape, printer);
     }

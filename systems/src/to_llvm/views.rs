@@ -115,21 +115,27 @@ fn memory_space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Opt
 
 /// The numbers of a list, with the next of `dynamic` in place of each that is not static.
 fn fill(c: &mut Lowering<'_>, statics: &[i64], dynamic: &mut impl Iterator<Item = Value>) -> ValueList {
-    statics.iter().filter_map(|&number| if number == DYNAMIC { dynamic.next() } else { Some(c.index(number)) }).collect()
+    statics
+        .iter()
+        .filter_map(|&number| if number == DYNAMIC { dynamic.next() } else { Some(c.index(number)) })
+        .collect()
 }
 
 fn reinterpret(op: memref::ReinterpretCastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let lists = [op.static_offsets(c), op.static_sizes(c), op.static_strides(c)].map(smallvec::SmallVec::<[i64; 4]>::from_slice);
+    let lists = [op.static_offsets(c), op.static_sizes(c), op.static_strides(c)]
+        .map(smallvec::SmallVec::<[i64; 4]>::from_slice);
     let ([allocated, aligned], mut dynamic) = (pointers(c, op.source(c))?, c.operands(*op).into_iter().skip(1));
     let [offsets, sizes, strides] = lists.map(|statics| fill(c, &statics, &mut dynamic));
     finish(*op, c, &Fields { allocated, aligned, offset: offsets[0], sizes, strides })
 }
 
 fn transpose(op: memref::TransposeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let order: Vec<usize> = op.permutation(c).results().iter().map(|result| Some(result.as_dim()? as usize)).collect::<Option<_>>()?;
+    let order: Vec<usize> =
+        op.permutation(c).results().iter().map(|result| Some(result.as_dim()? as usize)).collect::<Option<_>>()?;
     let source = c.operand(*op, 0);
     let fields = c.fields(source, order.len());
-    let [sizes, strides] = [&fields.sizes, &fields.strides].map(|list| order.iter().map(|&dimension| list[dimension]).collect());
+    let [sizes, strides] =
+        [&fields.sizes, &fields.strides].map(|list| order.iter().map(|&dimension| list[dimension]).collect());
     finish(*op, c, &Fields { sizes, strides, ..fields })
 }
 
@@ -146,7 +152,8 @@ fn dense_strides(c: &mut Lowering<'_>, sizes: &[Value]) -> ValueList {
 }
 
 fn view(op: memref::ViewOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, [allocated, base], operands) = (op.result(c).ty(c).shape(c.cx())?, pointers(c, op.source(c))?, c.operands(*op));
+    let (shape, [allocated, base], operands) =
+        (op.result(c).ty(c).shape(c.cx())?, pointers(c, op.source(c))?, c.operands(*op));
     let (aligned, offset) = (c.element_address(Type::I8, base, GepIndex::Value(operands[1])), c.index(0));
     let sizes = fill(c, shape, &mut operands[2..].iter().copied());
     let strides = dense_strides(c, &sizes);
@@ -162,7 +169,8 @@ fn load_size(c: &mut Lowering<'_>, shape: Value, position: Value) -> Option<Valu
 }
 
 fn reshape(op: memref::ReshapeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, list, [allocated, aligned], offset) = (op.result(c).ty(c), op.shape(c), pointers(c, op.source(c))?, c.index(0));
+    let (ty, list, [allocated, aligned], offset) =
+        (op.result(c).ty(c), op.shape(c), pointers(c, op.source(c))?, c.index(0));
     if let Some(shape) = ty.shape(c.cx()) {
         let size = |(&size, position)| match c.index(if size == DYNAMIC { position } else { size }) {
             position if size == DYNAMIC => load_size(c, list, position),

@@ -24,7 +24,9 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     const LONGEST_CHAIN: usize = 1024;
     let ir = &mut *pass.ir;
     let Some(first) = ir.live_ops().find(|op| op.is::<CastOp>(ir)) else { return Ok(()) };
-    ir.view().promised_interface::<Cast>(CastOp::DEF).map_err(|promise| first.error(ir, format_args!("cannot be reconciled: {promise}")))?;
+    ir.view()
+        .promised_interface::<Cast>(CastOp::DEF)
+        .map_err(|promise| first.error(ir, format_args!("cannot be reconciled: {promise}")))?;
     let mut casts: Vec<CastOp> = ir.walk().filter_map(|op| op.cast(ir)).collect();
     for &cast in &casts {
         for (index, value) in source(ir, cast, LONGEST_CHAIN).into_iter().flatten().enumerate() {
