@@ -149,6 +149,11 @@ impl<'a> BodyContext<'a> {
         self.outer
     }
 
+    /// What is around the body, for folds that look up symbols.
+    pub fn outside(&self) -> crate::Outside<'a> {
+        crate::Outside { scope: self.outer, owner: self.owner }
+    }
+
     /// The scope of the body.
     pub fn scope(&self) -> Scope<'_> {
         self.outer.enter(self.owner, self.ir)

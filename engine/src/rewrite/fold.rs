@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attr, Body, Builder, Cast, Constants, Context, Op, Position, Traits, Value, ValueList};
+use crate::{Attr, Body, Builder, Cast, Constants, Context, Op, OpRef, Position, Scope, Traits, Value, ValueList};
 
 /// What one result folds to: a value that exists, or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -61,11 +61,19 @@ impl<T: Into<FoldResult>> FromIterator<T> for Folded {
     }
 }
 
+/// What is around a body, from [`BodyContext::outside`](crate::BodyContext::outside).
+#[derive(Clone, Copy)]
+pub struct Outside<'a> {
+    pub(crate) scope: &'a Scope<'a>,
+    pub(crate) owner: Op,
+}
+
 /// What a fold works with. It dereferences to the body, in which the fold may change its own op and nothing else.
 pub struct Folder<'a> {
     cx: &'a Context,
     ir: &'a mut Body,
     assumed: Option<&'a Constants<'a>>,
+    outside: Option<Outside<'a>>,
 }
 
 impl std::ops::Deref for Folder<'_> {
@@ -87,7 +95,21 @@ impl std::ops::DerefMut for Folder<'_> {
 impl<'a> Folder<'a> {
     /// A folder for the ops of `ir`, which belongs to `cx`.
     pub fn new(cx: &'a Context, ir: &'a mut Body) -> Self {
-        Self { cx, ir, assumed: None }
+        Self { cx, ir, assumed: None, outside: None }
+    }
+
+    /// Lets folds [look up](Self::lookup) the symbols around the body.
+    #[must_use]
+    pub fn seeing(self, outside: Option<Outside<'a>>) -> Self {
+        Self { outside, ..self }
+    }
+
+    /// The op that `symbol` names, seen from `from`. `None` unless that is outside the body and the folder sees it.
+    pub fn lookup(&self, from: Op, symbol: Attr) -> Option<OpRef<'a>> {
+        let Outside { scope, owner } = self.outside?;
+        let may_be_table = |ir: &Body, op: Op| op.has(ir, Traits::SYMBOL_TABLE) || !op.is_registered(ir);
+        let is_inner = may_be_table(scope, owner) || from.ancestors(self).any(|op| may_be_table(self, op));
+        if is_inner { None } else { scope.lookup(owner, symbol) }
     }
 
     /// Makes folds take values to be the constants that `assumed` gives, as an analysis does. A fold may still change
@@ -158,9 +180,14 @@ impl Builder<'_> {
     /// Folds `op`, and returns the values that can replace it; constants are built before it. The op may change even
     /// if there are none.
     pub fn try_fold(&mut self, op: Op) -> Option<ValueList> {
+        self.try_fold_seeing(op, None)
+    }
+
+    /// As [`Self::try_fold`], with the symbols around the body in sight.
+    pub fn try_fold_seeing(&mut self, op: Op, outside: Option<Outside<'_>>) -> Option<ValueList> {
         const MOST_CHANGES_IN_PLACE: usize = 16;
         let cx = self.cx();
-        let mut folder = Folder::new(cx, self);
+        let mut folder = Folder::new(cx, self).seeing(outside);
         let mut steps = std::iter::from_fn(|| folder.fold(op)).take(MOST_CHANGES_IN_PLACE);
         let Folded::Results(results) = steps.find(|step| *step != Folded::InPlace)? else { return None };
         if op.has(self, Traits::CONSTANT) { None } else { self.materialize_results(op, &results) }

@@ -3,7 +3,7 @@
 //! It visits ops in MLIR's order, so that the same patterns give the same IR.
 
 use super::patterns::try_rewrite;
-use super::{ConstantPool, Folded, Folder, Patterns, erase_dead_code, erase_unreachable_blocks};
+use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
 use crate::store::Event;
 use crate::{Body, Builder, Context, Op, SideTable, Traits};
 
@@ -19,6 +19,8 @@ pub struct Greedy<'a> {
     pub top_down: bool,
     /// Whether ops are folded.
     pub fold: bool,
+    /// What is around the body, for folds that look up symbols.
+    pub outside: Option<Outside<'a>>,
     /// Whether equal constants are merged and moved to the front.
     pub merge_constants: bool,
     /// Whether unreachable blocks, dead cycles and dead block arguments are erased.
@@ -93,6 +95,7 @@ impl<'a> Greedy<'a> {
             canonicalize: true,
             top_down: true,
             fold: true,
+            outside: None,
             merge_constants: true,
             simplify_regions: true,
             max_iterations: 10,
@@ -167,7 +170,7 @@ impl<'a> Greedy<'a> {
         if !self.fold || op.has(ir, Traits::CONSTANT) {
             return false;
         }
-        match Folder::new(cx, ir).fold(op) {
+        match Folder::new(cx, ir).seeing(self.outside).fold(op) {
             None => false,
             Some(Folded::InPlace) => {
                 ir.journal.iter_mut().for_each(|journal| journal.push(Event::Touched(op)));

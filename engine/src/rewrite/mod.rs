@@ -9,7 +9,7 @@ mod simplify;
 
 pub use constants::ConstantPool;
 pub use convert::{Converter, TypeConversion};
-pub use fold::{FoldResult, Folded, Folder};
+pub use fold::{FoldResult, Folded, Folder, Outside};
 pub use greedy::{Greedy, Outcome};
 pub use patterns::Patterns;
 pub use simplify::{erase_dead_code, erase_unreachable_blocks};

@@ -42,6 +42,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     let limit = |option| usize::try_from(*pass.option(option)).unwrap_or(usize::MAX);
     let mut driver = Greedy::canonicalizer();
     (driver.max_iterations, driver.max_rewrites) = (limit(&MAX_ITERATIONS), limit(&MAX_REWRITES));
+    driver.outside = Some(pass.outside());
     driver.top_down = *pass.option(&TOP_DOWN);
     driver.simplify_regions = *pass.option(&REGION_SIMPLIFY) != Simplify::Disabled;
     if driver.run(pass.cx(), pass.ir).converged || !pass.option(&TEST_CONVERGENCE) {
