@@ -6,7 +6,8 @@ use tessir_engine::math::{AffineExpr, AffineExprKind, AffineMap};
 use tessir_engine::*;
 
 use super::validity::Roles;
-use super::{ApplyOp, ValueMap};
+use super::{ApplyOp, LoadOp, ValueMap};
+use crate::memref;
 use crate::ub::PoisonAttr;
 
 /// The map of an op that has one. Each such op declares it first.
@@ -45,6 +46,23 @@ pub fn apply(op: ApplyOp, f: &mut Folder<'_>) -> Option<Folded> {
         Ok(value) => Some(index_attr(f, value).into()),
         Err(is_poison) => is_poison.then(|| PoisonAttr::get(f).into()),
     }
+}
+
+/// Looks through a cast of the memref, and reads the elements of constant globals.
+pub fn load(op: LoadOp, f: &mut Folder<'_>) -> Option<Folded> {
+    memref::fold::fold_operand_casts(*op, f).or_else(|| constant_element(op, f).map(Folded::from))
+}
+
+fn constant_element(op: LoadOp, f: &Folder<'_>) -> Option<Attr> {
+    let name = op.memref(f).defined_by::<memref::GetGlobalOp>(f)?.global(f);
+    let OpRef { ir, op: global } = f.lookup(*op, Attr::symbol(name))?;
+    let global = global.cast::<memref::GlobalOp>(ir).filter(|global| global.constant(ir))?;
+    let elements = global.initial_value(ir)?.as_dense(f)?;
+    let step = |offset: i64, (index, &size): (&AffineExpr, &i64)| {
+        Some(offset * size + index.as_constant().filter(|index| (0..size).contains(index))?)
+    };
+    let offset = || op.map(f).results().iter().zip(elements.ty.shape(f)?).try_fold(0, step);
+    elements.splat_value(f).or_else(|| elements.get(f, offset()? as usize))
 }
 
 /// Gives `op` another map, in place of its own and that map's inputs. Its other attributes described the old one.

@@ -226,9 +226,9 @@ pub fn cancel_split_digits(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<
             digits.push(index);
             continue;
         }
-        // A bound that only the joining op states says nothing of the other users' digits.
+        // Where only the joining op says that the digit is zero, that must not spread to the other users.
         let parts: Basis = own.drain(split..split + length).collect();
-        own.insert(split, if parts[0] == sizes[0] || sizes[0].is_none() { size } else { None });
+        own.insert(split, if parts[0] == sizes[0] || !is_unit(b, size) { size } else { None });
         let mut results = build_split(b, index, &own);
         let wide = results.remove(split);
         digits.push(wide);

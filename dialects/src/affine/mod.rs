@@ -91,7 +91,7 @@ ops! { DIALECT = "affine";
     /// Reads an element.
     "load" LoadOp(memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap} -> (result: ANY),
         parse = access::parse, print = access::print, verify = access::verify, effects = [Read(memref)],
-        fold = memref::fold::fold_operand_casts, canonicalize = [fold::simplify_map];
+        fold = fold::load, canonicalize = [fold::simplify_map];
     /// Writes an element.
     "store" StoreOp(value: ANY, memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap},
         parse = access::parse, print = access::print, verify = access::verify, effects = [Write(memref)],

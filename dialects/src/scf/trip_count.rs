@@ -14,7 +14,8 @@ impl ForOp {
     }
 }
 
-/// The number of iterations for a lower bound, an upper bound and a step. A step that is not positive gives none.
+/// The number of iterations for a lower bound, an upper bound and a step. A step must be positive, so a loop
+/// with any other is taken not to run.
 pub fn trip_count(ir: &Body, [lower, upper, step]: [FoldResult; 3], signed: bool) -> Option<u64> {
     let constant = |bound: FoldResult| {
         let attr = match bound {
@@ -25,7 +26,7 @@ pub fn trip_count(ir: &Body, [lower, upper, step]: [FoldResult; 3], signed: bool
     };
     let is_positive = |number: &ApInt| !(number.is_zero() || signed && number.is_negative());
     let distance = match (constant(lower), constant(upper), upper) {
-        _ if lower == upper => None,
+        _ if lower == upper || constant(step).is_some_and(|step| !is_positive(&step)) => None,
         (Some(lower), Some(upper), _) => {
             let order = if signed { lower.cmp_signed(&upper) } else { lower.cmp_unsigned(&upper) };
             order.is_lt().then(|| upper.wrapping_sub(&lower))
@@ -40,5 +41,5 @@ pub fn trip_count(ir: &Body, [lower, upper, step]: [FoldResult; 3], signed: bool
         }
         _ => return None,
     };
-    distance.map_or(Some(0), |distance| distance.ceil_udiv(&constant(step).filter(is_positive)?)?.to_u64())
+    distance.map_or(Some(0), |distance| distance.ceil_udiv(&constant(step)?)?.to_u64())
 }

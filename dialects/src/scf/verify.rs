@@ -67,11 +67,12 @@ pub fn execute_region(op: ExecuteRegionOp, ir: &Scope<'_>) -> Result {
 
 pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
     let (lower, upper, rank) = (op.lower_bounds(ir).len(), op.upper_bounds(ir).len(), op.steps(ir).len());
-    if rank == 0 || lower != rank || upper != rank {
+    // As in MLIR, bounds past the last step are allowed, and mean nothing.
+    if rank == 0 || lower < rank || upper < rank {
         let found = format!("{lower}, {upper} and {rank}");
         return Err(op.error(
             ir,
-            format_args!("needs equally many lower bounds, upper bounds and steps, at least one, but has {found}"),
+            format_args!("needs a lower bound, an upper bound and a step for at least one counter, but has {found}"),
         ));
     }
     if let Some(step) = op.steps(ir).filter_map(|step| step.constant_i64(ir)).find(|&step| step <= 0) {

@@ -59,12 +59,13 @@ impl Replacements {
 }
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
+    let outside = Some(pass.outside());
     let (cx, ir, mut replacements) = (pass.cx(), &mut *pass.ir, Replacements::default());
     let is_lowered = |op: &Op| std::ptr::eq(op.def(ir).dialect(), &affine::DIALECT) && !op.is::<affine::YieldOp>(ir);
     let ops: Vec<Op> = ir.walk().filter(is_lowered).collect();
     let lowered = ops.into_iter().try_for_each(|op| {
         let b = &mut Builder::before(cx, ir, op);
-        let values = match b.try_fold(op) {
+        let values = match b.try_fold_seeing(op, outside) {
             Some(values) => Some(values),
             None => lower(op, b)?,
         };

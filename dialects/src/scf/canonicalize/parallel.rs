@@ -45,7 +45,7 @@ pub fn remove_trivial_dimensions(op: ParallelOp, b: &mut Builder<'_>) -> Option<
     if counts.contains(&Some(0)) {
         b.replace_op(*op, &inits);
     } else if counts.iter().all(|&count| count == Some(1)) {
-        let (reduce, lower) = (op.reduce_op(b), op.lower_bounds(b).to_list());
+        let (reduce, lower) = (op.reduce_op(b), op.lower_bounds(b).slice(..counts.len()).to_list());
         b.inline_block(body, Position::Before(*op), &lower);
         let results = reduce.inline_into(b, &inits);
         b.replace_op(*op, &results);
@@ -70,8 +70,9 @@ pub fn merge_nested(outer: ParallelOp, b: &mut Builder<'_>) -> Option<()> {
     if is_dependent || !outer.results(b).is_empty() || !inner.results(b).is_empty() {
         return None;
     }
+    let rank = outer.steps(b).len();
     for group in BOUND_GROUPS {
-        let merged: ValueList = outer.operand_group(b, group).chain(inner.operand_group(b, group)).collect();
+        let merged: ValueList = outer.operand_group(b, group).take(rank).chain(inner.operand_group(b, group)).collect();
         b.set_operand_group(*outer, group, &merged);
     }
     let (inner_body, end) = (inner.body_block(b), terminator_of(b, body));
