@@ -67,7 +67,7 @@ struct Shape {
 
 fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
     let ty = op.result_at(c, 0).ty(c);
-    let memref = ty.as_memref(c.cx()).filter(|memref| memref.layout.is_none())?;
+    let memref = ty.as_memref(c.cx()).filter(|memref| memref.has_identity_layout(c))?;
     let (element, pointer, mut dynamic) = (c.ty(memref.element)?, data_pointer(c, ty)?, c.operands(op).into_iter());
     let sizes: ValueList = memref
         .shape
@@ -139,7 +139,7 @@ fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// Nested arrays for the elements of a static memref.
 fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
-    let parts = memref.as_memref(c.cx()).filter(|parts| parts.layout.is_none() && parts.shape.len() < MAX_NESTING)?;
+    let parts = memref.as_memref(c.cx()).filter(|parts| parts.has_identity_layout(c) && parts.shape.len() < MAX_NESTING)?;
     Some(parts.shape.iter().rev().fold(c.ty(parts.element)?, |inner, &size| llvm::array(c, size as u64, inner)))
 }
 

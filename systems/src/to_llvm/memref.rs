@@ -133,7 +133,7 @@ fn is_contiguous(cx: &Context, ty: Type) -> bool {
             .rev()
             .try_fold(1, |step, (&size, &stride)| (stride == step || size == 1).then_some(step * size))
     };
-    ty.as_memref(cx).is_some_and(|memref| memref.layout.is_none() || dense(memref).is_some())
+    ty.as_memref(cx).is_some_and(|memref| memref.has_identity_layout(cx) || dense(memref).is_some())
 }
 
 fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
