@@ -149,7 +149,9 @@ impl CommonFlags {
     fn registry(&self, registered: &Registry) -> Result<Option<Registry>, Failure> {
         let mut registry = registered.clone();
         for id in &self.without_extension {
-            crate::shipped_extensions().append(registered).extension(id)?;
+            if registered.extension(id).is_err() {
+                crate::shipped_extensions().extension(id)?;
+            }
             registry.without_extension(id);
         }
         let mut out = io::stdout();

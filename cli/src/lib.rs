@@ -6,10 +6,21 @@ mod input;
 mod opt;
 mod output;
 mod render;
+#[cfg(feature = "llvm")]
+mod run;
+#[cfg(feature = "llvm")]
+mod translate;
 
 pub use opt::opt_main;
+#[cfg(feature = "llvm")]
+pub use {run::run_main, translate::translate_main};
 
-/// Every extension that Tessir ships, whether or not a tool registers it.
+/// Every extension that Tessir ships, whether or not a tool registers it. Translations are named without their code,
+/// which would link LLVM into every tool.
 fn shipped_extensions() -> tessir::Registry {
-    tessir::all_extensions()
+    let mut registry = tessir::all_extensions();
+    for &id in tessir::dialects::llvm::TRANSLATION_IDS {
+        registry.add_extension(tessir::Extension::new(id));
+    }
+    registry
 }

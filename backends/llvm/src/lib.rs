@@ -2,5 +2,7 @@
 
 mod contain;
 pub mod jit;
+mod translate;
 
 pub use inkwell;
+pub use translate::{TranslateToLlvmIr, Translator, all_translations, translate};

@@ -28,8 +28,12 @@ pub static DIALECT: DialectDef = DialectDef::new("llvm")
     .types(type_syntax::TYPES)
     .attrs(&[FastMath::ATTR, Linkage::ATTR, CallingConvention::ATTR, TailCallKind::ATTR])
     .implements(&[Implementation::of(&MaterializeConstant(scalar::materialize))])
-    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), "llvm-to-llvm-ir")])
+    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION)])
     .partial();
+
+/// The IDs of the extensions that translate `llvm` and `builtin` to LLVM IR.
+pub const TRANSLATION_IDS: &[&str] = &[TRANSLATION, "builtin-to-llvm-ir"];
+const TRANSLATION: &str = "llvm-to-llvm-ir";
 
 /// For a dialect: its ops have their lowerings to the `llvm` dialect attached.
 pub struct LowersToLlvm;

@@ -139,7 +139,8 @@ fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// Nested arrays for the elements of a static memref.
 fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
-    let parts = memref.as_memref(c.cx()).filter(|parts| parts.has_identity_layout(c) && parts.shape.len() < MAX_NESTING)?;
+    let parts =
+        memref.as_memref(c.cx()).filter(|parts| parts.has_identity_layout(c) && parts.shape.len() < MAX_NESTING)?;
     Some(parts.shape.iter().rev().fold(c.ty(parts.element)?, |inner, &size| llvm::array(c, size as u64, inner)))
 }
 

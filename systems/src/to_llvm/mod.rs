@@ -21,7 +21,7 @@ pub use lowering::{LowerToLlvm, Lowering};
 pub use passes::*;
 
 use tessir_dialects::llvm::{self, LowersToLlvm};
-use tessir_engine::{DialectDef, Extension, OpDef, Registry};
+use tessir_engine::{DialectDef, Extension, OpDef, OpKind, Pipeline, Registry, builtin};
 
 /// An extension with the ID `id` that attaches the `lowerings` of the ops of `dialect`.
 pub fn lowering_extension(
@@ -52,6 +52,27 @@ pub fn extensions() -> Registry {
         registry.append(&part());
     }
     registry
+}
+
+/// The pipeline that lowers a module of any of Tessir's dialects to the `llvm` dialect, as `tessir-run` does.
+pub fn full_pipeline() -> Pipeline {
+    let passes = [
+        &crate::math::CONVERT_MATH_TO_FUNCS,
+        &crate::memref::EXPAND_REALLOC,
+        &crate::memref::EXPAND_STRIDED_METADATA,
+        &crate::affine::LOWER_AFFINE,
+        &crate::scf::CONVERT_SCF_TO_CF,
+        &crate::arith::ARITH_EXPAND,
+        // What LLVM has no intrinsic for is a call of the C library, and what that lacks too is expanded.
+        &CONVERT_MATH_TO_LLVM,
+        &crate::math::CONVERT_MATH_TO_LIBM,
+        &crate::math::MATH_EXPAND_OPS,
+        &CONVERT_TO_LLVM,
+        &crate::transforms::RECONCILE_UNREALIZED_CASTS,
+    ];
+    let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());
+    passes.into_iter().for_each(|pass| _ = pipeline.add(pass));
+    pipeline
 }
 
 /// A table of lowerings: `OpType => |op, c| ...`, where `op` has that type.
