@@ -4,7 +4,7 @@ use tessir_dialects::llvm::{self, GepIndex};
 use tessir_dialects::memref;
 use tessir_engine::*;
 
-use super::descriptor::{ALLOCATED, Fields};
+use super::descriptor::ALLOCATED;
 use super::types::data_pointer;
 use super::{Lowering, Table, lowerings};
 
@@ -89,9 +89,9 @@ fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
 }
 
 fn finish(op: Op, c: &mut Lowering<'_>, shape: Shape, allocated: Value, aligned: Value) -> Option<()> {
-    let (ty, offset) = (c.result_type(op, 0)?, c.index(0));
-    let descriptor =
-        c.descriptor(ty, &Fields { allocated, aligned, offset, sizes: shape.sizes, strides: shape.strides });
+    let ty = c.result_type(op, 0)?;
+    let (pointers, offset) = (c.pack(ty, &[allocated, aligned]), c.index(0));
+    let descriptor = c.complete_descriptor(pointers, offset, &shape.sizes, &shape.strides);
     c.finish_with(op, descriptor)
 }
 

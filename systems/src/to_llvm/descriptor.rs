@@ -64,7 +64,23 @@ impl Lowering<'_> {
     /// Builds a ranked descriptor of the converted type `ty`.
     pub(super) fn descriptor(&mut self, ty: Type, fields: &Fields) -> Value {
         let mut descriptor = self.pack(ty, &[fields.allocated, fields.aligned, fields.offset]);
-        for (list, values) in [(SIZES, &fields.sizes), (STRIDES, &fields.strides)] {
+        for ((&size, &stride), dimension) in fields.sizes.iter().zip(&fields.strides).zip(0..) {
+            descriptor = llvm::InsertValueOp::emit(self, descriptor, size, &[SIZES, dimension]);
+            descriptor = llvm::InsertValueOp::emit(self, descriptor, stride, &[STRIDES, dimension]);
+        }
+        descriptor
+    }
+
+    /// Fills in the rest of a new memref's descriptor, which has its two pointers. The order is MLIR's for this case.
+    pub(super) fn complete_descriptor(
+        &mut self,
+        pointers: Value,
+        offset: Value,
+        sizes: &[Value],
+        strides: &[Value],
+    ) -> Value {
+        let mut descriptor = llvm::InsertValueOp::emit(self, pointers, offset, &[OFFSET]);
+        for (list, values) in [(SIZES, sizes), (STRIDES, strides)] {
             for (&value, dimension) in values.iter().zip(0..) {
                 descriptor = llvm::InsertValueOp::emit(self, descriptor, value, &[list, dimension]);
             }

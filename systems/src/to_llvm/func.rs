@@ -94,7 +94,8 @@ fn copy_unranked(c: &mut Lowering<'_>, descriptor: Value, to_heap: bool) -> Valu
 }
 
 fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (options, types) = (own_options(c)?, op.values(c).type_list());
+    // As in MLIR, a return is lowered also in a function whose arguments cannot be.
+    let (options, types) = (options_of(c.options, c.outer, c.owner), op.values(c).type_list());
     let (packed, mut values) = (options.packed_results(c, &types)?, c.operands(*op));
     for (value, ty) in values.iter_mut().zip(&types) {
         match ty.kind(c) {

@@ -87,7 +87,8 @@ fn lower_body(
         let dialect = op.def(ir).dialect();
         if dialect != last.0 {
             let promised = selected(dialect).then(|| ir.view().promised_interface::<LowersToLlvm>(dialect));
-            last = (dialect, matches!(promised, Some(Ok(Some(_)))));
+            // An op with no lowering may still fold away.
+            last = (dialect, promised.is_some() && dialect != &llvm::DIALECT && dialect != &builtin::DIALECT);
             if let (Some(Err(promise)), None) = (promised, &unkept) {
                 unkept = Some(op.error(ir, format_args!("cannot be lowered: {promise}")));
             }
