@@ -61,6 +61,10 @@ impl OpParser<'_> {
                 self.error_at(start, format!("the op has {} results, but {named} are named", parsed.results.len()))
             );
         }
+        // A value that is defined after its first use replaces a stand-in, and the op's regions may have done that.
+        if !parsed.regions.is_empty() && parsed.operands.iter().any(|operand| !operand.is_live(&self.scope.ir)) {
+            return Err(self.error_at(start, "an operand of this op is defined inside the op; define it before"));
+        }
         let op = self.finish(&mut parsed, location);
         self.scope.ir.move_op(op, Position::End(block));
         let mut position = 0;
