@@ -18,7 +18,7 @@ pub struct ValueMap {
 }
 
 /// Substitution stops before the expressions have this many nodes, as it can double their number at each step.
-const MAX_SIZE: u64 = 1024;
+const MAX_SIZE: u64 = 256;
 
 /// A longer chain of `affine.apply` is left for the rewrites of its earlier links to shorten. It may be a cycle.
 const MAX_SUBSTITUTIONS: usize = 256;

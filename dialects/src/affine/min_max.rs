@@ -11,7 +11,7 @@ use super::fold::{constants, index_attr, map_of, set_map};
 use super::{ApplyOp, MinOp, ValueMap};
 
 /// Merging stops at this many results, or a long chain of ops would grow quadratically.
-const MAX_MERGED: usize = 64;
+const MAX_MERGED: usize = 32;
 
 fn applied(ir: &Body, op: Op) -> ValueMap {
     ValueMap::new(map_of(ir, op), op.operands(ir))

@@ -6,7 +6,7 @@ use tessir_engine::*;
 use super::{constant_bool, emit_bool};
 use crate::arith::{AndIOp, SelectOp, XOrIOp};
 use crate::cf::BranchOp;
-use crate::regions::{is_trivial, only_block, replace_by_block, terminator_of, yielded};
+use crate::regions::{inline_yielding, is_trivial, only_block, replace_by_block, terminator_of, yielded};
 use crate::scf::{ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp};
 
 /// The `x` of `x xor true`.
@@ -35,48 +35,53 @@ fn is_defined_directly_in(ir: &Body, value: Value, op: IfOp) -> bool {
     value.parent_region(ir).and_then(|region| region.op(ir)) == Some(*op)
 }
 
+/// The blocks of `op` that run if `condition` holds and if it does not, where `op` tests that or its negation.
+fn branches_on(ir: &Body, op: Op, condition: Value) -> Option<[Option<Block>; 2]> {
+    let op: IfOp = op.cast(ir)?;
+    let (own, then_block, else_block) = (op.condition(ir), Some(op.then_block(ir)), op.else_block(ir));
+    let is_opposite = negated(ir, own) == Some(condition) || negated(ir, condition) == Some(own);
+    if is_opposite { Some([else_block, then_block]) } else { (own == condition).then_some([then_block, else_block]) }
+}
+
 /// Merges a conditional with the one just before it, if that tests the same value or its negation.
 pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
+    /// A longer run is merged at once, as pair by pair takes quadratic time.
+    const LONG_RUN: usize = 16;
     let first: IfOp = second.prev(b)?.cast(b)?;
-    let (condition, other) = (first.condition(b), second.condition(b));
-    let mut tails = [Some(second.then_block(b)), second.else_block(b)];
-    if negated(b, other) == Some(condition) || negated(b, condition) == Some(other) {
-        tails.reverse();
-    } else if condition != other {
-        return None;
+    let (condition, following) = (first.condition(b), std::iter::successors(Some(*first), |op| op.next(b)));
+    let (mut ops, branches): (Vec<Op>, Vec<_>) = following.map_while(|op| Some((op, branches_on(b, op, condition)?))).unzip();
+    ops.get(1)?;
+    if ops.len() < LONG_RUN {
+        ops.truncate(2);
     }
-    let heads = [Some(first.then_block(b)), first.else_block(b)];
-    let results: ValueList = first.results(b).chain(second.results(b)).collect();
+    let results: ValueList = ops.iter().flat_map(|op| op.results(b)).collect();
     let types: TypeList = results.iter().map(|result| result.ty(b)).collect();
     let combined = IfOp::build(b, &types, condition);
-    for (index, (head, tail)) in heads.into_iter().zip(tails).enumerate() {
-        if let (Some(head), Some(tail)) = (head, tail) {
-            append_branch(b, first, head, tail);
-        }
-        if let Some(block) = head.or(tail) {
-            let region = combined.region(b, index);
-            b.move_block_to_end(block, region);
-        }
+    for index in 0..2 {
+        let region = combined.region(b, index);
+        concatenate(b, region, branches[..ops.len()].iter().filter_map(|pair| pair[index]), &results);
     }
     for (old, new) in results.into_iter().zip(combined.results(b).to_list()) {
         b.replace_uses(old, new);
     }
-    b.erase_ops(&[*first, *second]);
+    b.erase_ops(&ops);
     Some(())
 }
 
-/// Moves the ops of `tail` to the end of `head`, a branch of `op`, which then yields the values of both.
-fn append_branch(ir: &mut Body, op: IfOp, head: Block, tail: Block) {
-    let (head_end, tail_end, region) = (terminator_of(ir, head), terminator_of(ir, tail), tail.region(ir));
-    for (result, value) in op.results(ir).to_list().into_iter().zip(yielded(ir, head).to_list()) {
-        ir.replace_uses_if(result, value, |ir, operand| {
-            region.zip(operand.op.parent_region(ir)).is_some_and(|(region, own)| region.contains(ir, own))
-        });
+/// Makes `blocks` the one block of `region`, which yields the values of all. In it, those stand for `results`.
+fn concatenate(ir: &mut Body, region: Region, mut blocks: impl Iterator<Item = Block>, results: &[Value]) {
+    let Some(head) = blocks.next() else { return };
+    ir.move_block_to_end(head, region);
+    let (end, mut values) = (terminator_of(ir, head), yielded(ir, head).to_list());
+    blocks.for_each(|block| values.extend(inline_yielding(ir, block, Position::Before(end), &[])));
+    ir.set_operands(end, &values);
+    for (index, &result) in results.iter().enumerate() {
+        ir.replace_uses_if(result, end.operand(ir, index), |ir, operand| is_within(ir, operand.op, region));
     }
-    let values: ValueList = head_end.operands(ir).chain(tail_end.operands(ir)).collect();
-    ir.erase(head_end);
-    ir.set_operands(tail_end, &values);
-    ir.inline_block(tail, Position::End(head), &[]);
+}
+
+fn is_within(ir: &Body, op: Op, region: Region) -> bool {
+    op.parent_region(ir).is_some_and(|own| region.contains(ir, own))
 }
 
 /// Turns `if a { if b { ... } }` into `if a and b { ... }`, where neither has ops in its `else`.
@@ -126,7 +131,7 @@ fn uses_within(ir: &Body, value: Value, region: Region) -> SmallVec<[Use; 4]> {
     if value.uses(ir).nth(ops).is_none() {
         return value
             .uses(ir)
-            .filter(|operand| operand.op.parent_region(ir).is_some_and(|own| region.contains(ir, own)))
+            .filter(|operand| is_within(ir, operand.op, region))
             .collect();
     }
     let uses_in = |op: Op| {
@@ -220,7 +225,12 @@ pub fn inline_execute_region(op: ExecuteRegionOp, b: &mut Builder<'_>) -> Option
     }
     // The body of a function is known by its terminators: the region of a module has none.
     let in_function = op.parent(b).is_none() && op.block(b)?.terminator(b).is_some();
-    (in_function || op.parent(b)?.is::<ExecuteRegionOp>(b)).then(|| op.inline_as_branches(b))
+    (in_function || op.parent(b)?.is::<ExecuteRegionOp>(b)).then_some(())?;
+    // Each split moves the ops after it, so the later ones of the block go first.
+    let later = std::iter::successors(Some(*op), |op| op.next(b)).filter_map(|op| op.cast::<ExecuteRegionOp>(b));
+    let later: Vec<_> = later.filter(|op| !op.no_inline(b) && op.body_region(b).single_block(b).is_none()).collect();
+    later.into_iter().rev().for_each(|op| op.inline_as_branches(&mut Builder::before(b.cx(), b, *op)));
+    Some(())
 }
 
 impl ExecuteRegionOp {

@@ -85,6 +85,11 @@ pub fn sink_conditional(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     let captures =
         branch.then_region(b).walk(b).flat_map(uses_of).filter(|capture| capture.2.parent_block(b) == Some(before));
     let captures: Vec<(Op, usize, Value)> = captures.collect();
+    // A forwarded index is no longer a valid dimension or symbol.
+    let is_affine = |op: Op| std::ptr::eq(op.def(b).dialect(), &crate::affine::DIALECT);
+    if captures.iter().any(|capture| capture.2.ty(b).is_index()) && branch.walk(b).any(is_affine) {
+        return None;
+    }
     let (old_values, mut args) = (condition.args(b).to_list(), HashMap::<Value, Value>::default());
     let mut values = old_values.clone();
     for (user, index, value) in captures {
