@@ -70,7 +70,7 @@ impl Flow {
             let ends = op.regions(ir).flat_map(|region| region.blocks(ir)).filter_map(|block| block.last(ir));
             smallvec![to_results(ends.filter(|end| end.is::<YieldOp>(ir)).map(|end| (end, 0)).collect(), None)]
         };
-        channels.iter().any(|channel| channel.width > 0).then_some(Self { channels })
+        channels.iter().any(|channel| channel.width > 0 && !channel.sources.is_empty()).then_some(Self { channels })
     }
 
     /// Each slot's channel and position, in the order of the slots' numbers.
