@@ -242,9 +242,24 @@ impl Body {
     pub fn replace_op(&mut self, op: Op, values: &[Value]) {
         assert_eq!(op.results(self).len(), values.len(), "`replace_op` needs one value for each result");
         for (index, &value) in values.iter().enumerate() {
+            let value = if value.defining_op(self) == Some(op) { self.break_cycle(op, value, values) } else { value };
             self.replace_uses(op.result_at(self, index), value);
         }
         self.erase(op);
+    }
+
+    /// In a graph region, a result of `op` can be among the `values` that replace them. Returns what that `result`
+    /// comes to or, if it is only ever itself, a cast from nothing.
+    #[cold]
+    fn break_cycle(&mut self, op: Op, result: Value, values: &[Value]) -> Value {
+        let chain = std::iter::successors(Some(result), |value| values.get(value.position(self)).copied());
+        if let Some(outside) = chain.take(values.len() + 1).find(|value| value.defining_op(self) != Some(op)) {
+            return outside;
+        }
+        let (def, types) = (<crate::builtin::UnrealizedConversionCastOp as crate::OpKind>::DEF, [result.ty(self)]);
+        let cast = self.create(&super::OpState::new(def).results(&types), op.location(self));
+        self.move_op(cast, Position::Before(op));
+        cast.result_at(self, 0)
     }
 
     /// Replaces the results of `op` by those of `new`, and erases it.
