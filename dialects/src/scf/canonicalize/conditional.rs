@@ -49,7 +49,8 @@ pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
     const LONG_RUN: usize = 16;
     let first: IfOp = second.prev(b)?.cast(b)?;
     let (condition, following) = (first.condition(b), std::iter::successors(Some(*first), |op| op.next(b)));
-    let (mut ops, branches): (Vec<Op>, Vec<_>) = following.map_while(|op| Some((op, branches_on(b, op, condition)?))).unzip();
+    let (mut ops, branches): (Vec<Op>, Vec<_>) =
+        following.map_while(|op| Some((op, branches_on(b, op, condition)?))).unzip();
     ops.get(1)?;
     if ops.len() < LONG_RUN {
         ops.truncate(2);
@@ -129,10 +130,7 @@ fn take_branches(ir: &mut Body, op: IfOp, blocks: [Option<Block>; 2], pairs: &[[
 fn uses_within(ir: &Body, value: Value, region: Region) -> SmallVec<[Use; 4]> {
     let ops = region.walk(ir).zip(value.uses(ir)).count();
     if value.uses(ir).nth(ops).is_none() {
-        return value
-            .uses(ir)
-            .filter(|operand| is_within(ir, operand.op, region))
-            .collect();
+        return value.uses(ir).filter(|operand| is_within(ir, operand.op, region)).collect();
     }
     let uses_in = |op: Op| {
         op.operands(ir).enumerate().filter(|operand| operand.1 == value).map(move |(index, _)| Use { op, index })
