@@ -110,21 +110,24 @@ impl<'s> Parser<'s> {
         let fault = match dialect {
             _ if !may_be_opaque => format!("the dialect {shown} has no {noun} {}", quoted(&full_name)),
             None if !is_bare_ident(dialect_name) => format!("{shown} is not a valid name for a dialect"),
-            _ if self.cx.allows_unregistered_dialects() => return self.opaque(dialect_name, has_body),
+            _ if self.cx.allows_unregistered_dialects() => return self.opaque(dialect_name, has_body, dialect.is_some()),
             Some(_) => format!("the {noun} {} is not registered; {KEEP_AS_TEXT}", quoted(&full_name)),
             None => format!("the dialect {shown} of this {noun} is not registered; {KEEP_AS_TEXT}"),
         };
         Err(self.error(fault))
     }
 
-    fn opaque<T>(&mut self, dialect: &[u8], has_body: bool) -> Result<Parsed<T>> {
+    /// Reads the text of an unknown type or attribute. An unknown dialect may mean anything by `#name`, so as in MLIR
+    /// its text stays as it is; in a known one that is an alias, which will not be printed and so is written out.
+    fn opaque<T>(&mut self, dialect: &[u8], has_body: bool, is_known_dialect: bool) -> Result<Parsed<T>> {
         let token = self.token();
         let end = if has_body { self.balanced_end(token.end)? } else { token.end };
         // What follows the dialect's name is `.text` or `<text>`.
         let separator = token.start + 1 + dialect.len();
         let text = &self.lexer.text[separator + 1..end - usize::from(separator == token.end)];
+        let text = Ident::new(self.cx, if is_known_dialect { self.without_aliases(text)? } else { text.into() });
         self.lexer.skip_to(end);
-        Ok(Parsed::Opaque(Ident::new(self.cx, dialect), Ident::new(self.cx, text)))
+        Ok(Parsed::Opaque(Ident::new(self.cx, dialect), text))
     }
 
     /// The offset after the `>` that closes the `<` at `start`.

@@ -22,7 +22,9 @@ interface!(Weight);
 
 /// All that Tessir ships.
 fn everything() -> Registry {
-    Registry::new()
+    let mut registry = tessir::all_dialects();
+    registry.append(&tessir::all_extensions()).append(&tessir::llvm::all_translations());
+    registry
 }
 
 /// The time of one call of `work`.

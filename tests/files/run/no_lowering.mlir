@@ -1,0 +1,5 @@
+// RUN-FAIL: tessir-run --allow-unregistered-dialect
+func.func @main() {
+  "x.mystery"() : () -> ()
+  return
+}

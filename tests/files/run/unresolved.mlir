@@ -1,0 +1,6 @@
+// RUN-FAIL: tessir-run
+func.func private @nowhere()
+func.func @main() {
+  call @nowhere() : () -> ()
+  return
+}

@@ -1,0 +1,65 @@
+//! Printing and then parsing changes nothing, and damaged text gives a located error that does not depend on threads.
+
+use tessir::text::PrintOptions;
+use tessir::{Context, Module, PassManager, passes};
+use tessir_tests::generate::{self, Size};
+
+fn print(module: &Module, generic: bool, debug_info: bool) -> String {
+    let (mut options, mut text) = (PrintOptions::default(), Vec::new());
+    (options.generic, options.debug_info) = (generic, debug_info);
+    module.write(&options, &mut text).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+fn context() -> Context {
+    Context::new(tessir::all_dialects().append(&tessir::all_extensions()))
+}
+
+#[test]
+fn printing_then_parsing_changes_nothing() {
+    for seed in 0..6 {
+        let cx = context();
+        let mut module = Module::parse(&cx, generate::program(seed, Size { functions: 3, statements: 25 })).unwrap();
+        if seed % 2 == 1 {
+            PassManager::new(passes::to_llvm::full_pipeline()).run(&mut module).unwrap();
+        }
+        for (generic, debug_info) in [(false, false), (true, false), (false, true), (true, true)] {
+            let reread = Module::parse(&cx, print(&module, generic, debug_info)).unwrap();
+            tessir_tests::compare("the text", &print(&module, true, debug_info), &print(&reread, true, debug_info)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn damage_gives_one_located_error_on_any_number_of_threads() {
+    let text = generate::program(7, Size { functions: 6, statements: 20 }).into_bytes();
+    let pools = [1, 4].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    let (mut random, mut errors) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..60 {
+        let mut damaged = text.clone();
+        for _ in 0..2 {
+            let at = random.usize(..damaged.len());
+            damaged[at] = random.choice(*b"{}\"%0x:,/<\n").unwrap();
+        }
+        let [first, second] = pools.each_ref().map(|pool| {
+            let cx = context();
+            let outcome = pool.install(|| Module::parse(&cx, &damaged).map(|module| module.to_string()));
+            outcome.map_err(|error| (error.location().first_file(&cx).map(|place| (place.line, place.column)).unwrap(), error.to_string()))
+        });
+        assert_eq!(first, second);
+        errors += usize::from(first.is_err());
+    }
+    assert!(errors > 30);
+}
+
+#[test]
+fn deep_regions_work_up_to_the_limit_on_a_small_stack() {
+    let nested = |depth: usize| format!("{}{}", "module {".repeat(depth), "}".repeat(depth));
+    let work = move || {
+        let mut module = Module::parse(&context(), nested(1000)).unwrap();
+        PassManager::new(passes::to_llvm::full_pipeline()).run(&mut module).unwrap();
+        assert_eq!(module.clone().to_string().matches("module {").count(), 1000);
+        assert!(Module::parse(&context(), nested(100_000)).err().unwrap().message().contains("levels deep"));
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
+}

@@ -1,0 +1,101 @@
+//! What the tools do with their flags, their output file and the registry.
+
+use std::fs;
+
+use tessir_tests::tool::{self, Outcome};
+
+const PROGRAM: &str = "func.func @main() -> i32 {\n  %0 = arith.constant 7 : i32\n  return %0 : i32\n}\n";
+
+fn run(name: &str, flags: &[&str], input: &str) -> Outcome {
+    tool::run(tool::tessir(name).args(flags), input).unwrap()
+}
+
+#[track_caller]
+fn assert_fails(outcome: &Outcome, expected: &str) {
+    assert!(outcome.status.code() == Some(1) && outcome.stderr.contains(expected), "{outcome:?}");
+}
+
+#[test]
+fn an_error_has_its_place_its_line_and_a_caret() {
+    let outcome = run("tessir-opt", &[], "func.func @f() {\n  retrun\n}\n");
+    assert_fails(&outcome, "<stdin>:2:3: error: there is no op 'retrun' here; did you mean 'func.return'?\n  retrun\n  ^\n");
+}
+
+#[test]
+fn a_failed_run_leaves_the_output_file_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("out.mlir");
+    fs::write(&file, "old").unwrap();
+    assert_fails(&run("tessir-opt", &["--split-input-file", "-o", file.to_str().unwrap()], &format!("{PROGRAM}// -----\nbad")), "error");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert!(run("tessir-opt", &["-o", file.to_str().unwrap()], PROGRAM).status.success());
+    assert!(fs::read_to_string(&file).unwrap().starts_with("module {"));
+}
+
+#[test]
+fn links_and_devices_are_written_through() {
+    let folder = tempfile::tempdir().unwrap();
+    let (link, target) = (folder.path().join("link"), folder.path().join("target"));
+    std::os::unix::fs::symlink("target", &link).unwrap();
+    assert!(run("tessir-opt", &["-o", link.to_str().unwrap()], PROGRAM).status.success());
+    assert!(link.is_symlink() && fs::read_to_string(target).unwrap().starts_with("module {"));
+    assert!(run("tessir-opt", &["-o", "/dev/stdout"], PROGRAM).stdout.starts_with("module {"));
+}
+
+#[test]
+fn flags_take_one_dash_or_two() {
+    let outcome = run("tessir-opt", &["-canonicalize=top-down=false", "-mlir-print-op-generic=true", "-threads=2"], PROGRAM);
+    assert!(outcome.stdout.starts_with("\"builtin.module\""), "{outcome:?}");
+    assert_fails(&run("tessir-opt", &["--canonicalise"], PROGRAM), "canonicalize");
+    assert_fails(&run("tessir-opt", &["missing.mlir"], ""), "cannot read 'missing.mlir'");
+}
+
+#[test]
+fn diagnostics_are_held_against_comments() {
+    let expecting = |text: &str| run("tessir-opt", &["--verify-diagnostics"], &format!("// expected-error @+1 {{{{{text}}}}}\nfunc.func @f()"));
+    assert!(expecting("cannot be public").status.success());
+    assert_fails(&expecting("something else"), "expected error \"something else\" was not produced");
+    assert_fails(&expecting("something else"), "unexpected error");
+}
+
+#[test]
+fn only_what_is_used_loads() {
+    let explained = run("tessir-opt", &["--explain-registry"], PROGRAM).stderr;
+    assert!(explained.contains("dialect arith") && explained.contains("extension arith-to-llvm"), "{explained}");
+    assert!(["affine", "scf", "llvm"].iter().all(|name| !explained.contains(&format!("dialect {name}"))), "{explained}");
+}
+
+#[test]
+fn an_unkept_promise_names_its_extension() {
+    for flag in ["--convert-to-llvm", "--convert-arith-to-llvm"] {
+        assert_fails(&run("tessir-opt", &["--without-extension=arith-to-llvm", flag], PROGRAM), "`arith-to-llvm`");
+    }
+    assert_fails(&run("tessir-run", &["--without-extension=llvm-to-llvm-ir"], PROGRAM), "`llvm-to-llvm-ir`");
+    let cast = "%0 = unrealized_conversion_cast to i32";
+    assert_fails(&run("tessir-opt", &["--without-extension=builtin-casts", "--reconcile-unrealized-casts"], cast), "`builtin-casts`");
+}
+
+#[test]
+fn any_shipped_extension_can_be_left_out() {
+    assert!(run("tessir-opt", &["--without-extension=llvm-to-llvm-ir"], PROGRAM).status.success());
+    assert!(run("tessir-translate", &["--mlir-to-llvmir", "--without-extension=arith-to-llvm"], "").status.success());
+    assert_fails(&run("tessir-opt", &["--without-extension=arith-to-lvm"], PROGRAM), "arith-to-llvm");
+}
+
+#[test]
+fn each_tool_lists_its_own_registry() {
+    assert!(run("tessir-opt", &["--show-dialects"], "").stdout.starts_with("Available Dialects: affine,arith,builtin,cf,"));
+    let [opt, translate, runner] = ["tessir-opt", "tessir-translate", "tessir-run"].map(|tool| run(tool, &["--list-extensions"], "").stdout);
+    assert!(opt.contains("arith-to-llvm") && !opt.contains("llvm-to-llvm-ir"));
+    assert!(!translate.contains("arith-to-llvm") && translate.contains("llvm-to-llvm-ir"));
+    assert!(runner.contains("arith-to-llvm") && runner.contains("llvm-to-llvm-ir"));
+}
+
+#[test]
+fn the_runner_reads_or_checks_the_result_type() {
+    assert_eq!(run("tessir-run", &["-O2"], PROGRAM).stdout, "7\n");
+    assert_eq!(run("tessir-run", &["-e", "main", "-entry-point-result=i32"], PROGRAM).stdout, "7\n");
+    assert_fails(&run("tessir-run", &["--entry-point-result=void"], PROGRAM), "@main returns i32");
+    assert_fails(&run("tessir-run", &["-e", "other"], PROGRAM), "'other' is not defined");
+}
