@@ -156,6 +156,7 @@ impl CommonFlags {
         }
         let mut out = io::stdout();
         if self.show_dialects {
+            registry.add_dialect(&tessir::builtin::DIALECT);
             writeln!(
                 out,
                 "Available Dialects: {}",

@@ -73,7 +73,7 @@ proptest! {
     #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn use_lists_survive_random_edits(edits in prop::collection::vec(any::<[u16; 4]>(), 200)) {
+    fn use_lists_survive_random_edits(edits in proptest::collection::vec(any::<[u16; 4]>(), 200)) {
         let mut module = Module::new(&context());
         let ir = module.body_mut();
         let entry = ir.entry().unwrap();
@@ -88,7 +88,7 @@ proptest! {
     }
 
     #[test]
-    fn dominance_is_what_removing_a_block_shows(edges in prop::collection::vec(prop::collection::vec(1usize..9, 0..3), 9)) {
+    fn dominance_is_what_removing_a_block_shows(edges in proptest::collection::vec(proptest::collection::vec(1usize..9, 0..3), 9)) {
         let mut module = Module::new(&context());
         let ir = module.body_mut();
         let region = ir.roots().next().unwrap();

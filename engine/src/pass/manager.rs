@@ -143,7 +143,8 @@ fn for_children<T: Send>(
         report.extend(later);
         result
     });
-    results.collect()
+    // Every report is kept, also those after the first error.
+    results.collect::<Vec<_>>().into_iter().collect()
 }
 
 type BodyWork<'a, T> = dyn Fn(&mut Body, &Scope<'_>, Op, Vec<T>, &mut Report) -> Result<T> + Sync + 'a;

@@ -49,6 +49,17 @@ impl std::ops::Deref for Body {
     }
 }
 
+impl Drop for Body {
+    /// Frees nested bodies from a list, so that their depth costs no stack.
+    fn drop(&mut self) {
+        let nested = |body: &mut Body| body.children.take().into_iter().flatten().filter_map(|child| child.1);
+        let mut pending: Vec<Box<Body>> = nested(self).collect();
+        while let Some(mut body) = pending.pop() {
+            pending.extend(nested(&mut body));
+        }
+    }
+}
+
 impl Body {
     /// A body with no regions.
     pub(crate) fn new(cx: &Context, view: View) -> Self {
@@ -247,19 +258,11 @@ impl Body {
     /// A copy that shares no handle with this body.
     pub(crate) fn duplicate(&self) -> Self {
         let stamp = fresh_stamp();
-        let mut copy = Self {
-            ops: self.ops.clone(),
-            blocks: self.blocks.clone(),
-            regions: self.regions.clone(),
-            values: self.values.clone(),
-            uses: self.uses.clone(),
-            props: self.props.clone(),
-            controls: self.controls.clone(),
-            free_controls: self.free_controls.clone(),
-            args: self.args.clone(),
-            roots: self.roots.clone(),
-            ..Self::new(&self.cx, self.view.clone())
-        };
+        let mut copy = Self::new(&self.cx, self.view.clone());
+        (copy.ops, copy.values, copy.uses) = (self.ops.clone(), self.values.clone(), self.uses.clone());
+        (copy.blocks, copy.regions, copy.roots) = (self.blocks.clone(), self.regions.clone(), self.roots.clone());
+        (copy.props, copy.args) = (self.props.clone(), self.args.clone());
+        (copy.controls, copy.free_controls) = (self.controls.clone(), self.free_controls.clone());
         copy.ops.restamp(stamp);
         copy.blocks.restamp(stamp);
         copy.regions.restamp(stamp);

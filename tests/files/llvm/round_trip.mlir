@@ -33,7 +33,8 @@ llvm.func internal fastcc @all(%i: i32, %f: f32, %p: !llvm.ptr, %v: vector<4xf32
   %20 = llvm.mlir.addressof @text : !llvm.ptr
   %21 = llvm.call @printf(%20, %19) vararg(!llvm.func<i32 (ptr, ...)>) : (!llvm.ptr, i32) -> i32
   llvm.call tail %p(%i) : !llvm.ptr, (i32) -> ()
-  llvm.intr.assume %4 ["align"(%p, %7 : !llvm.ptr, i64)] : i1
+  %true = llvm.mlir.constant(true) : i1
+  llvm.intr.assume %true ["align"(%p, %7 : !llvm.ptr, i64)] : i1
   llvm.cond_br %4 weights([1, 9]), ^choose, ^done(%21 : i32)
 ^choose:
   llvm.switch %i : i32, ^never [
