@@ -26,7 +26,8 @@ fn number(pass: &PassContext<'_>) -> usize {
 #[test]
 fn a_thousand_functions_append_from_inside_their_pass_with_one_output() {
     static RUNS: AtomicUsize = AtomicUsize::new(0);
-    const LABELS: [(&str, &OpDef); 3] = [("a", func::CallOp::DEF), ("b", func::ReturnOp::DEF), ("c", func::FuncOp::DEF)];
+    const LABELS: [(&str, &OpDef); 3] =
+        [("a", func::CallOp::DEF), ("b", func::ReturnOp::DEF), ("c", func::FuncOp::DEF)];
     let append = Pass::from_fn("append", |pass| {
         let (id, def) = LABELS[number(pass) % 3];
         let extension = Extension::new(id).needs(&[&func::DIALECT]).run(move |changes| {
@@ -38,7 +39,11 @@ fn a_thousand_functions_append_from_inside_their_pass_with_one_output() {
     });
     let record = |name: &'static str| {
         Pass::from_fn("record", move |pass| {
-            let seen: String = LABELS.iter().filter_map(|label| pass.ir.view().interface::<Label>(label.1)).map(|label| label.0).collect();
+            let seen: String = LABELS
+                .iter()
+                .filter_map(|label| pass.ir.view().interface::<Label>(label.1))
+                .map(|label| label.0)
+                .collect();
             let seen = Attr::string(pass.ir, seen);
             pass.ir.set_attr(pass.op, name, Some(seen));
             Ok(())
@@ -65,7 +70,8 @@ fn reports_and_the_error_come_in_source_order() {
         pass.report(Diagnostic::new(Severity::Remark, location, number.to_string()));
         if number % 100 == 37 { Err(Diagnostic::error(location, number.to_string())) } else { Ok(()) }
     });
-    let (mut module, mut report) = (Module::parse(&Context::new(&all_dialects()), functions(500)).unwrap(), Report::default());
+    let (mut module, mut report) =
+        (Module::parse(&Context::new(&all_dialects()), functions(500)).unwrap(), Report::default());
     assert_eq!(on_functions([pass]).run_reporting(&mut module, &mut report).unwrap_err().message(), "37");
     assert!(report.diagnostics.iter().map(|remark| remark.message().parse::<usize>().unwrap()).eq(0..500));
 }
@@ -87,7 +93,8 @@ fn a_changed_header_is_verified_against_its_callers() {
         Ok(())
     });
     let text = "func.func @f0() { return } func.func @f1() { call @f0() : () -> () return }";
-    let error = on_functions([rename]).run(&mut Module::parse(&Context::new(&all_dialects()), text).unwrap()).unwrap_err();
+    let error =
+        on_functions([rename]).run(&mut Module::parse(&Context::new(&all_dialects()), text).unwrap()).unwrap_err();
     assert!(error.message().contains("refers to @f0"), "{error}");
 }
 
@@ -123,7 +130,11 @@ fn dialects_load_when_parsed_declared_or_built() {
 #[test]
 fn the_bundles_stay_apart() {
     let (extensions, translations) = (all_extensions(), llvm::all_translations());
-    assert!(all_dialects().extensions().is_empty() && extensions.dialects().is_empty() && translations.dialects().is_empty());
+    assert!(
+        all_dialects().extensions().is_empty()
+            && extensions.dialects().is_empty()
+            && translations.dialects().is_empty()
+    );
     let mut ids = dialects::llvm::TRANSLATION_IDS.to_vec();
     ids.sort_unstable();
     assert!(translations.extensions().iter().map(|extension| extension.id()).eq(ids.iter().copied()));
@@ -132,8 +143,12 @@ fn the_bundles_stay_apart() {
 
 #[test]
 fn pipelines_read_back_and_explain_their_faults() {
-    let parse = |text: &str| Pipeline::parse(text, passes::PASSES).map(|pipeline| pipeline.to_string()).map_err(|error| error.to_string());
-    let printed = parse("builtin.module( any(canonicalize{top-down=false}) , convert-to-llvm{filter-dialects={arith,cf}})").unwrap();
+    let parse = |text: &str| {
+        Pipeline::parse(text, passes::PASSES).map(|pipeline| pipeline.to_string()).map_err(|error| error.to_string())
+    };
+    let printed =
+        parse("builtin.module( any(canonicalize{top-down=false}) , convert-to-llvm{filter-dialects={arith,cf}})")
+            .unwrap();
     assert!(printed.contains("top-down=false") && printed.contains("filter-dialects={arith,cf}"));
     assert_eq!(parse(&printed).unwrap(), printed);
     for (text, expected) in [

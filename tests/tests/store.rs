@@ -17,7 +17,10 @@ fn context() -> Context {
 }
 
 fn add(ir: &mut Body, position: Position, operands: &[Value], results: usize, regions: usize) -> Op {
-    let op = ir.create(&OpState::new(&ANY).operands(operands).results(&vec![Type::I32; results]).regions(regions), Location::UNKNOWN);
+    let op = ir.create(
+        &OpState::new(&ANY).operands(operands).results(&vec![Type::I32; results]).regions(regions),
+        Location::UNKNOWN,
+    );
     ir.move_op(op, position);
     op.regions(ir).collect::<Vec<_>>().into_iter().for_each(|region| _ = ir.append_block(region, &[Type::I32]));
     op
@@ -35,8 +38,13 @@ fn values(ir: &Body) -> Vec<Value> {
 fn check(ir: &Body) {
     let mut expected = HashMap::<Value, Vec<Use>>::new();
     for op in ir.walk() {
-        op.operands(ir).enumerate().for_each(|(index, value)| expected.entry(value).or_default().push(Use { op, index }));
-        assert!(op.next(ir).is_none_or(|next| op.is_before(ir, next) && !next.is_before(ir, op) && next.prev(ir) == Some(op)));
+        op.operands(ir)
+            .enumerate()
+            .for_each(|(index, value)| expected.entry(value).or_default().push(Use { op, index }));
+        assert!(
+            op.next(ir)
+                .is_none_or(|next| op.is_before(ir, next) && !next.is_before(ir, op) && next.prev(ir) == Some(op))
+        );
     }
     for value in values(ir) {
         let (uses, expected) = (value.uses(ir).collect::<Vec<_>>(), expected.remove(&value).unwrap_or_default());
@@ -60,7 +68,16 @@ fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
         6 if op.walk(ir).count() < 8 => _ = ir.clone_op(op, position, &mut Mapping::default()),
         7 if a % 4 == 0 => _ = ir.split_block(position),
         8 | 9 if op != ops[0] && !op.contains(ir, ops[0]) => {
-            let inner: Vec<Value> = values.iter().copied().filter(|value| value.defining_op(ir).or_else(|| value.parent_block(ir)?.parent(ir)).is_some_and(|owner| op.contains(ir, owner))).collect();
+            let inner: Vec<Value> = values
+                .iter()
+                .copied()
+                .filter(|value| {
+                    value
+                        .defining_op(ir)
+                        .or_else(|| value.parent_block(ir)?.parent(ir))
+                        .is_some_and(|owner| op.contains(ir, owner))
+                })
+                .collect();
             inner.into_iter().for_each(|dying| ir.replace_uses(dying, values[0]));
             erased.extend(op.walk(ir));
             ir.erase(op);

@@ -25,7 +25,10 @@ fn printing_then_parsing_changes_nothing() {
         }
         for (generic, debug_info) in [(false, false), (true, false), (false, true), (true, true)] {
             let reread = Module::parse(&cx, print(&module, generic, debug_info)).unwrap();
-            tessir_tests::compare("the text", &print(&module, true, debug_info), &print(&reread, true, debug_info)).unwrap();
+            for (generic, debug_info) in [(generic, debug_info), (true, false)] {
+                let (before, after) = (print(&module, generic, debug_info), print(&reread, generic, debug_info));
+                tessir_tests::compare("the text", &before, &after).unwrap();
+            }
         }
     }
 }
@@ -44,7 +47,9 @@ fn damage_gives_one_located_error_on_any_number_of_threads() {
         let [first, second] = pools.each_ref().map(|pool| {
             let cx = context();
             let outcome = pool.install(|| Module::parse(&cx, &damaged).map(|module| module.to_string()));
-            outcome.map_err(|error| (error.location().first_file(&cx).map(|place| (place.line, place.column)).unwrap(), error.to_string()))
+            outcome.map_err(|error| {
+                (error.location().first_file(&cx).map(|place| (place.line, place.column)).unwrap(), error.to_string())
+            })
         });
         assert_eq!(first, second);
         errors += usize::from(first.is_err());

@@ -18,7 +18,10 @@ fn assert_fails(outcome: &Outcome, expected: &str) {
 #[test]
 fn an_error_has_its_place_its_line_and_a_caret() {
     let outcome = run("tessir-opt", &[], "func.func @f() {\n  retrun\n}\n");
-    assert_fails(&outcome, "<stdin>:2:3: error: there is no op 'retrun' here; did you mean 'func.return'?\n  retrun\n  ^\n");
+    assert_fails(
+        &outcome,
+        "<stdin>:2:3: error: there is no op 'retrun' here; did you mean 'func.return'?\n  retrun\n  ^\n",
+    );
 }
 
 #[test]
@@ -26,7 +29,10 @@ fn a_failed_run_leaves_the_output_file_as_it_was() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("out.mlir");
     fs::write(&file, "old").unwrap();
-    assert_fails(&run("tessir-opt", &["--split-input-file", "-o", file.to_str().unwrap()], &format!("{PROGRAM}// -----\nbad")), "error");
+    assert_fails(
+        &run("tessir-opt", &["--split-input-file", "-o", file.to_str().unwrap()], &format!("{PROGRAM}// -----\nbad")),
+        "error",
+    );
     assert_eq!(fs::read_to_string(&file).unwrap(), "old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     assert!(run("tessir-opt", &["-o", file.to_str().unwrap()], PROGRAM).status.success());
@@ -45,7 +51,8 @@ fn links_and_devices_are_written_through() {
 
 #[test]
 fn flags_take_one_dash_or_two() {
-    let outcome = run("tessir-opt", &["-canonicalize=top-down=false", "-mlir-print-op-generic=true", "-threads=2"], PROGRAM);
+    let outcome =
+        run("tessir-opt", &["-canonicalize=top-down=false", "-mlir-print-op-generic=true", "-threads=2"], PROGRAM);
     assert!(outcome.stdout.starts_with("\"builtin.module\""), "{outcome:?}");
     assert_fails(&run("tessir-opt", &["--canonicalise"], PROGRAM), "canonicalize");
     assert_fails(&run("tessir-opt", &["missing.mlir"], ""), "cannot read 'missing.mlir'");
@@ -53,7 +60,9 @@ fn flags_take_one_dash_or_two() {
 
 #[test]
 fn diagnostics_are_held_against_comments() {
-    let expecting = |text: &str| run("tessir-opt", &["--verify-diagnostics"], &format!("// expected-error @+1 {{{{{text}}}}}\nfunc.func @f()"));
+    let expecting = |text: &str| {
+        run("tessir-opt", &["--verify-diagnostics"], &format!("// expected-error @+1 {{{{{text}}}}}\nfunc.func @f()"))
+    };
     assert!(expecting("cannot be public").status.success());
     assert_fails(&expecting("something else"), "expected error \"something else\" was not produced");
     assert_fails(&expecting("something else"), "unexpected error");
@@ -63,7 +72,10 @@ fn diagnostics_are_held_against_comments() {
 fn only_what_is_used_loads() {
     let explained = run("tessir-opt", &["--explain-registry"], PROGRAM).stderr;
     assert!(explained.contains("dialect arith") && explained.contains("extension arith-to-llvm"), "{explained}");
-    assert!(["affine", "scf", "llvm"].iter().all(|name| !explained.contains(&format!("dialect {name}"))), "{explained}");
+    assert!(
+        ["affine", "scf", "llvm"].iter().all(|name| !explained.contains(&format!("dialect {name}"))),
+        "{explained}"
+    );
 }
 
 #[test]
@@ -73,7 +85,10 @@ fn an_unkept_promise_names_its_extension() {
     }
     assert_fails(&run("tessir-run", &["--without-extension=llvm-to-llvm-ir"], PROGRAM), "`llvm-to-llvm-ir`");
     let cast = "%0 = unrealized_conversion_cast to i32";
-    assert_fails(&run("tessir-opt", &["--without-extension=builtin-casts", "--reconcile-unrealized-casts"], cast), "`builtin-casts`");
+    assert_fails(
+        &run("tessir-opt", &["--without-extension=builtin-casts", "--reconcile-unrealized-casts"], cast),
+        "`builtin-casts`",
+    );
 }
 
 #[test]
@@ -85,8 +100,11 @@ fn any_shipped_extension_can_be_left_out() {
 
 #[test]
 fn each_tool_lists_its_own_registry() {
-    assert!(run("tessir-opt", &["--show-dialects"], "").stdout.starts_with("Available Dialects: affine,arith,builtin,cf,"));
-    let [opt, translate, runner] = ["tessir-opt", "tessir-translate", "tessir-run"].map(|tool| run(tool, &["--list-extensions"], "").stdout);
+    assert!(
+        run("tessir-opt", &["--show-dialects"], "").stdout.starts_with("Available Dialects: affine,arith,builtin,cf,")
+    );
+    let [opt, translate, runner] =
+        ["tessir-opt", "tessir-translate", "tessir-run"].map(|tool| run(tool, &["--list-extensions"], "").stdout);
     assert!(opt.contains("arith-to-llvm") && !opt.contains("llvm-to-llvm-ir"));
     assert!(!translate.contains("arith-to-llvm") && translate.contains("llvm-to-llvm-ir"));
     assert!(runner.contains("arith-to-llvm") && runner.contains("llvm-to-llvm-ir"));

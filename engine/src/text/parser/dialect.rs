@@ -110,7 +110,9 @@ impl<'s> Parser<'s> {
         let fault = match dialect {
             _ if !may_be_opaque => format!("the dialect {shown} has no {noun} {}", quoted(&full_name)),
             None if !is_bare_ident(dialect_name) => format!("{shown} is not a valid name for a dialect"),
-            _ if self.cx.allows_unregistered_dialects() => return self.opaque(dialect_name, has_body, dialect.is_some()),
+            _ if self.cx.allows_unregistered_dialects() => {
+                return self.opaque(dialect_name, has_body, dialect.is_some());
+            }
             Some(_) => format!("the {noun} {} is not registered; {KEEP_AS_TEXT}", quoted(&full_name)),
             None => format!("the dialect {shown} of this {noun} is not registered; {KEEP_AS_TEXT}"),
         };

@@ -3,10 +3,10 @@
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::{Parser, TokenKind, quoted};
-use crate::text::lexer::Lexer;
-use crate::text::{Aliases, AttrPrinter, PrintOptions, Token};
 use crate::ir::elements::Element;
+use crate::text::lexer::Lexer;
 use crate::text::resources::{Blob, External};
+use crate::text::{Aliases, AttrPrinter, PrintOptions, Token};
 use crate::text::{Resources, aliases, hex};
 use crate::{Attr, Context, HashMap, Ident, MAX_NESTING, Result};
 
@@ -100,15 +100,20 @@ impl Parser<'_> {
     /// `text`, which starts at the current token, with the value of each alias in place of its name.
     pub(super) fn without_aliases(&self, text: &[u8]) -> Result<Vec<u8>> {
         let (aliases, options) = (Aliases::default(), PrintOptions::default());
-        let (mut printer, mut lexer, mut copied) = (AttrPrinter::new(self.cx, &aliases, &options), Lexer::new(text, 0, 1), 0);
+        let (mut printer, mut lexer, mut copied) =
+            (AttrPrinter::new(self.cx, &aliases, &options), Lexer::new(text, 0, 1), 0);
         while !matches!(lexer.token.kind, TokenKind::Eof | TokenKind::Error) {
             let Token { kind, start, end } = lexer.token;
-            let is_name = matches!(kind, TokenKind::HashIdent | TokenKind::ExclamationIdent) && text.get(end) != Some(&b'<');
+            let is_name =
+                matches!(kind, TokenKind::HashIdent | TokenKind::ExclamationIdent) && text.get(end) != Some(&b'<');
             let alias = is_name.then(|| self.source.file.alias(&text[start..end])).flatten();
             if let Some(alias) = alias.filter(|alias| alias.end <= self.offset()) {
                 let size = Element::Attr(alias.value).summary(self.cx).size as usize;
                 if printer.out.len().saturating_add(size) > MOST_EXPANSION {
-                    return Err(self.error(format!("the aliases in this stand for more than {} MiB of text", MOST_EXPANSION >> 20)));
+                    return Err(self.error(format!(
+                        "the aliases in this stand for more than {} MiB of text",
+                        MOST_EXPANSION >> 20
+                    )));
                 }
                 printer.bytes(&text[std::mem::replace(&mut copied, end)..start]);
                 printer.attr(alias.value);
