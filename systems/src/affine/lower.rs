@@ -2,6 +2,7 @@
 //!
 //! One walk folds each op and then lowers it, in place where another op has the same parts. Ops that only compute
 //! values stay until the end, so that the folds of their users can still compose with their maps.
+//! As in MLIR, unrealized casts are folded on the way.
 
 use smallvec::SmallVec;
 use tessir_dialects::affine::{self, Access, expand_expr, expand_map, grouped};
@@ -61,12 +62,16 @@ impl Replacements {
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let outside = Some(pass.outside());
     let (cx, ir, mut replacements) = (pass.cx(), &mut *pass.ir, Replacements::default());
-    let is_lowered = |op: &Op| std::ptr::eq(op.def(ir).dialect(), &affine::DIALECT) && !op.is::<affine::YieldOp>(ir);
+    let is_cast = |ir: &Body, op: Op| op.is::<builtin::UnrealizedConversionCastOp>(ir);
+    let is_lowered = |op: &Op| {
+        is_cast(ir, *op) || std::ptr::eq(op.def(ir).dialect(), &affine::DIALECT) && !op.is::<affine::YieldOp>(ir)
+    };
     let ops: Vec<Op> = ir.walk().filter(is_lowered).collect();
     let lowered = ops.into_iter().try_for_each(|op| {
         let b = &mut Builder::before(cx, ir, op);
         let values = match b.try_fold_seeing(op, outside) {
             Some(values) => Some(values),
+            None if is_cast(b, op) => None,
             None => lower(op, b)?,
         };
         values.map_or(Ok(()), |values| replacements.record(b, op, &values))
@@ -147,6 +152,10 @@ fn lower_access(op: Op, b: &mut Builder<'_>, def: &'static OpDef) -> Result {
     operands.truncate(fixed);
     operands.extend(indices);
     become_op(b, op, def, &operands);
+    // MLIR's generic form shows this default on the accesses that it builds.
+    if let Some(slot) = def.prop_slot(b"nontemporal") {
+        b.set_prop(op, slot, Some(Attr::bool(false)));
+    }
     Ok(())
 }
 
