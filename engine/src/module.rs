@@ -14,6 +14,8 @@ pub struct Module {
     holder: Body,
     op: Op,
     resources: Resources,
+    /// Whether it has been verified since it was last open to edits.
+    pub(crate) is_verified: bool,
 }
 
 impl Module {
@@ -27,7 +29,7 @@ impl Module {
     }
 
     pub(crate) fn from_parts(holder: Body, op: Op, resources: Resources) -> Self {
-        Self { holder, op, resources }
+        Self { holder, op, resources, is_verified: false }
     }
 
     /// Reads and verifies `text`.
@@ -54,6 +56,7 @@ impl Module {
 
     /// The body that holds the top-level op, to edit it.
     pub fn ir_mut(&mut self) -> &mut Body {
+        self.is_verified = false;
         &mut self.holder
     }
 
@@ -64,7 +67,8 @@ impl Module {
 
     /// The contents of the top-level op, to edit.
     pub fn body_mut(&mut self) -> &mut Body {
-        self.op.body_mut(&mut self.holder)
+        let op = self.op;
+        op.body_mut(self.ir_mut())
     }
 
     /// The blobs that `dense_resource` attributes name.
@@ -75,7 +79,7 @@ impl Module {
     /// Verifies what has changed since the module was last verified, and all uses of symbols.
     pub fn verify(&mut self) -> Result {
         self.check()?;
-        self.holder.for_each_body(|body| body.changed = false);
+        self.is_verified = true;
         Ok(())
     }
 
@@ -90,7 +94,7 @@ impl Module {
     /// Writes the module's text. IR that does not verify is written in the generic form, which any IR has.
     pub fn write(&self, options: &PrintOptions, sink: &mut (dyn Write + Send)) -> io::Result<()> {
         let mut options = options.clone();
-        options.generic = options.generic || self.holder.has_changes() && self.check().is_err();
+        options.generic = options.generic || !self.is_verified && self.check().is_err();
         syntax::write_op(&self.holder, self.op, &self.resources, &options, sink)
     }
 }
@@ -99,7 +103,7 @@ impl Clone for Module {
     fn clone(&self) -> Self {
         let holder = self.holder.duplicate();
         let op = holder.entry().and_then(|block| block.first(&holder)).expect("a module has its op");
-        Self { holder, op, resources: self.resources.clone() }
+        Self::from_parts(holder, op, self.resources.clone())
     }
 }
 

@@ -80,7 +80,7 @@ deref_to_state!(PassContext, BodyContext);
 fn append(cx: &Context, ir: &mut Body, registry: &Registry, at: crate::Location) -> Result {
     let mut view = ir.view().clone();
     view.append(cx, registry).map_err(|error| Diagnostic::error(at, error.to_string()))?;
-    ir.set_view(&view);
+    ir.widen_view(&view);
     Ok(())
 }
 
@@ -133,7 +133,7 @@ impl PassContext<'_> {
     /// Runs `pipeline` on the op, as part of this pass.
     pub fn run_pipeline(&mut self, pipeline: &Pipeline) -> Result {
         let runner = self.state.runner;
-        runner.load(pipeline, self.ir, self.op)?;
+        runner.load(pipeline, self.ir, self.op, self.ir.view().clone())?;
         runner.run(pipeline, self.ir, self.op, self.link, self.state.report)
     }
 }

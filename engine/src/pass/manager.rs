@@ -10,10 +10,11 @@ use rayon::prelude::*;
 
 use super::pipeline::Step;
 use super::{BodyContext, Pass, PassContext, PassState, Pipeline};
-use crate::store::Link;
+use crate::store::{Link, State};
 use crate::verify::{Depth, verify_body};
 use crate::{
     Body, Context, Diagnostic, LoadReason, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits,
+    View,
 };
 
 /// Siblings with fewer ops than this among them are not shared out.
@@ -64,16 +65,17 @@ impl PassManager {
 
     /// As [`Self::run`], but what passes had to say is kept also if one fails.
     pub fn run_reporting(&self, module: &mut Module, report: &mut Report) -> Result {
-        if module.ir().has_changes() {
+        if !module.is_verified {
             module.verify()?;
         }
         let (cx, op, ir) = (module.ir().context().clone(), module.op(), module.ir_mut());
         let mut view = ir.view().clone();
         view.refresh(&cx).map_err(|error| registry_error(ir, op, &error))?;
-        ir.view = view;
         let runner = Runner { cx: &cx, manager: self };
-        runner.load(&self.pipeline, ir, op)?;
-        runner.run(&self.pipeline, ir, op, Link::Top, report)
+        runner.load(&self.pipeline, ir, op, view)?;
+        runner.run(&self.pipeline, ir, op, Link::Top, report)?;
+        module.is_verified = self.verify_each;
+        Ok(())
     }
 }
 
@@ -124,11 +126,7 @@ fn for_children<T: Send>(
     work: &(dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> Result<T> + Sync),
 ) -> Result<Vec<T>> {
     let mut children: Vec<(Op, Box<Body>)> = ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
-    let size: usize = children
-        .iter()
-        .take(PARALLEL_OPS)
-        .map(|child| child.1.op_rows() + if child.1.has_nested_bodies() { 64 } else { 4 })
-        .sum();
+    let size = ir.weight() + 4 * children.len();
     let scope = Scope::linked(ir, link);
     let run = |(op, body): &mut (Op, Box<Body>)| {
         let mut report = Report::default();
@@ -138,13 +136,24 @@ fn for_children<T: Send>(
         true => children.par_iter_mut().with_max_len(64).map(run).collect(),
         false => children.iter_mut().map(run).collect(),
     };
-    children.into_iter().for_each(|(op, body)| ir.put_child(op, body));
+    let (cx, start, mut joined) = (ir.context().clone(), ir.view().clone(), Ok(()));
+    let mut view = start.clone();
+    for (op, body) in children {
+        if !body.view().is_same(&start) && joined.is_ok() {
+            joined = view.merge(&cx, body.view()).map_err(|error| registry_error(ir, op, &error));
+        }
+        ir.put_child(op, body);
+    }
+    if !view.is_same(&start) {
+        ir.widen_view(&view);
+    }
     let results = outcomes.into_iter().map(|(result, later)| {
         report.extend(later);
         result
     });
     // Every report is kept, also those after the first error.
-    results.collect::<Vec<_>>().into_iter().collect()
+    let results = results.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+    joined.map(|()| results)
 }
 
 type BodyWork<'a, T> = dyn Fn(&mut Body, &Scope<'_>, Op, Vec<T>, &mut Report) -> Result<T> + Sync + 'a;
@@ -188,9 +197,8 @@ pub(super) struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Loads what the passes of `pipeline` declare.
-    pub(super) fn load(self, pipeline: &Pipeline, ir: &mut Body, op: Op) -> Result {
-        let mut view = ir.view().clone();
+    /// Makes `ir` see `view` and what the passes of `pipeline` declare.
+    pub(super) fn load(self, pipeline: &Pipeline, ir: &mut Body, op: Op, mut view: View) -> Result {
         let loaded = pipeline.passes().into_iter().try_for_each(|pass| {
             pass.def.extensions.map_or(Ok(()), |registry| view.append(self.cx, &registry()))?;
             pass.def
@@ -199,24 +207,16 @@ impl Runner<'_> {
                 .try_for_each(|dialect| view.require(self.cx, dialect, LoadReason::Pass(pass.name())))
         });
         loaded.map_err(|error| registry_error(ir, op, &error))?;
-        ir.view = view;
-        self.join_views(ir, op)
+        self.join_views(ir, op, view)
     }
 
-    /// Gives all bodies in `ir` what any of them has loaded.
-    fn join_views(self, ir: &mut Body, op: Op) -> Result {
-        let (mut joined, mut differ, mut status) = (ir.view().clone(), false, Ok(()));
-        let mut last = joined.clone();
-        ir.for_each_body(|body| {
-            if !body.view.is_same(&last) && status.is_ok() {
-                (differ, last) = (true, body.view.clone());
-                status = joined.merge(self.cx, &last);
-            }
-        });
-        if differ {
-            ir.set_view(&joined);
+    /// Gives all bodies in `ir` what `view` has, and what the work inside `op` has loaded.
+    fn join_views(self, ir: &mut Body, op: Op, mut view: View) -> Result {
+        view.merge(self.cx, op.body(ir).view()).map_err(|error| registry_error(ir, op, &error))?;
+        if !view.is_same(ir.view()) || !view.is_same(op.body(ir).view()) {
+            ir.widen_view(&view);
         }
-        status.map_err(|error| registry_error(ir, op, &error))
+        Ok(())
     }
 
     /// Runs `pipeline` on `op`, the only op of `ir`.
@@ -244,13 +244,12 @@ impl Runner<'_> {
                     self.run_on_body(steps, body, outer, owner, report)
                 })?,
             }
-            self.join_views(ir, op)?;
+            self.join_views(ir, op, ir.view().clone())?;
             if self.manager.verify_each {
                 let depth = Depth { nested: true, symbols: matches!(link, Link::Top) };
                 let verified = verify_body(&Scope::linked(ir, link), Traits::NO_TERMINATOR | Traits::GRAPH, depth);
                 verified
                     .map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })?;
-                ir.for_each_body(|body| body.changed = false);
             }
         }
         Ok(())
@@ -263,11 +262,10 @@ impl Runner<'_> {
             let Some(run) = pass.per_body() else { continue };
             let state = PassState { runner: self, pass, report };
             guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))?;
-            if self.manager.verify_each && ir.changed {
+            if self.manager.verify_each && ir.is_changed() {
                 let depth = Depth { nested: false, symbols: false };
                 verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth)
                     .map_err(|error| broken_by(pass, error))?;
-                ir.changed = false;
             }
         }
         Ok(())
@@ -324,7 +322,7 @@ impl Runner<'_> {
         holder.move_op(copy, Position::End(block));
         let empty = Box::new(Body::new(self.cx, holder.view().clone()));
         holder.attach_body(copy, Some(std::mem::replace(body, empty)));
-        holder.changed = false;
+        holder.set_state(State::Verified);
         let status = self.run(pipeline, &mut holder, copy, Link::StandsFor(scope, op), report);
         if !copy.is_live(&holder) {
             return Err(op.error(scope, "was erased by a pass that ran on it; run that pass on the op around it"));

@@ -1,5 +1,8 @@
 //! The tables of one isolated op, and the bodies nested in it.
 
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use rayon::prelude::*;
 use slotmap::SlotMap;
 use smallvec::SmallVec;
 
@@ -27,8 +30,21 @@ pub struct Body {
     pub(super) children: Option<SlotMap<BodyKey, Option<Box<Body>>>>,
     /// Edits that a rewrite driver has asked to hear of.
     pub(crate) journal: Option<Vec<Event>>,
-    /// Whether the body has been edited since it was last verified.
-    pub(crate) changed: bool,
+    /// A [`State`], which the verifier sets through a shared reference.
+    state: AtomicU8,
+    /// The sum of the nested bodies' weights, each as it was when the body was last put in place.
+    pub(super) nested_weight: usize,
+}
+
+/// What is known of a body's own ops since its last edit.
+#[derive(Clone, Copy)]
+pub(crate) enum State {
+    Changed,
+    Verified,
+    /// Verified, and nothing in it is printed through an alias or depends on the rest of the file.
+    Plain,
+    /// Verified, and known not to be plain.
+    NotPlain,
 }
 
 /// An edit that may enable further rewrites.
@@ -79,7 +95,8 @@ impl Body {
             roots: SmallVec::new(),
             children: None,
             journal: None,
-            changed: true,
+            state: AtomicU8::new(State::Changed as u8),
+            nested_weight: 0,
         }
     }
 
@@ -127,18 +144,6 @@ impl Body {
         self.props.items.reserve_exact(ops);
     }
 
-    /// Gives back spare room.
-    pub(crate) fn shrink(&mut self) {
-        self.ops.shrink();
-        self.values.shrink();
-        self.blocks.shrink();
-        self.regions.shrink();
-        self.uses.items.shrink_to_fit();
-        self.props.items.shrink_to_fit();
-        self.controls.shrink_to_fit();
-        self.args.shrink_to_fit();
-    }
-
     /// An upper bound on the rows of ops.
     pub(crate) fn op_rows(&self) -> usize {
         self.ops.len()
@@ -169,9 +174,49 @@ impl Body {
         self.regions.live().map(|(key, _)| Region(key))
     }
 
-    /// Whether this body or one inside it has been edited since it was last verified.
-    pub(crate) fn has_changes(&self) -> bool {
-        self.changed || self.children().any(|child| crate::recurse(|| child.has_changes()))
+    #[inline]
+    pub(crate) fn state(&self) -> State {
+        [State::Changed, State::Verified, State::Plain, State::NotPlain]
+            [usize::from(self.state.load(Ordering::Relaxed) % 4)]
+    }
+
+    pub(crate) fn set_state(&self, state: State) {
+        self.state.store(state as u8, Ordering::Relaxed);
+    }
+
+    /// Whether the body has been edited since it was last verified.
+    #[inline]
+    pub(crate) fn is_changed(&self) -> bool {
+        matches!(self.state(), State::Changed)
+    }
+
+    #[inline]
+    pub(super) fn mark_changed(&mut self) {
+        *self.state.get_mut() = State::Changed as u8;
+    }
+
+    /// As [`Self::touch`], for a change to what the ops inside `op` are verified against.
+    #[inline]
+    pub(super) fn touch_header(&mut self, op: Op) {
+        self.touch(op.0.index);
+        self.child_slot(op).and_then(Option::as_deref_mut).into_iter().for_each(Body::mark_changed);
+    }
+
+    /// About how many ops the body and those inside it have. It only guides how work is shared out.
+    pub(crate) fn weight(&self) -> usize {
+        self.ops.len() + self.nested_weight
+    }
+
+    /// The [weight](Self::weight) of the body of `op`, without reading that body.
+    #[inline]
+    pub(crate) fn weight_of(&self, op: Op) -> usize {
+        self.control(op).map_or(0, |control| control.weight as usize)
+    }
+
+    pub(super) fn set_weight_of(&mut self, op: Op, weight: usize) {
+        let weight = weight.try_into().unwrap_or(u32::MAX);
+        let old = std::mem::replace(&mut self.control_mut(op).weight, weight);
+        self.nested_weight = self.nested_weight + weight as usize - old as usize;
     }
 
     /// Every value, in no particular order.
@@ -181,7 +226,7 @@ impl Body {
 
     #[inline]
     pub(super) fn touch(&mut self, op: u32) {
-        self.changed = true;
+        self.mark_changed();
         if let Some(journal) = &mut self.journal {
             journal.push(Event::Touched(Op(self.ops.key(op))));
         }
@@ -206,21 +251,25 @@ impl Body {
         self.children.iter_mut().flat_map(SlotMap::values_mut).filter_map(Option::as_deref_mut)
     }
 
-    /// Calls `visit` on this body and on all those inside it, in no particular order.
-    pub(crate) fn for_each_body(&mut self, mut visit: impl FnMut(&mut Body)) {
-        let mut pending = Vec::new();
-        let mut next = Some(self);
-        while let Some(body) = next {
-            visit(body);
-            pending.extend(body.children_mut());
-            next = pending.pop();
+    /// Calls `visit` on this body and on all those inside it, in no particular order and on any thread.
+    pub(crate) fn for_each_body(&mut self, visit: &(impl Fn(&mut Body) + Sync)) {
+        const PARALLEL_BODIES: usize = 512;
+        visit(self);
+        let nested = |child: &mut Body| crate::recurse(|| child.for_each_body(visit));
+        match self.children.as_ref().map_or(0, SlotMap::len) {
+            0 => {}
+            1..PARALLEL_BODIES => self.children_mut().for_each(nested),
+            _ => self.children_mut().collect::<Vec<_>>().into_par_iter().with_min_len(64).for_each(nested),
         }
     }
 
-    /// Gives `view` to this body and to all those inside it.
-    pub(crate) fn set_view(&mut self, view: &View) {
-        self.for_each_body(|body| {
-            if !body.view.is_same(view) {
+    /// Makes this body and all those inside it see `view`, which has all that this body sees.
+    pub(crate) fn widen_view(&mut self, view: &View) {
+        let old = self.view.clone();
+        self.for_each_body(&|body| {
+            let cx = &body.cx;
+            // A body that has loaded more by itself keeps that, unless it clashes with `view`.
+            if !body.view.is_same(view) && (body.view.is_same(&old) || body.view.merge(cx, view).is_err()) {
                 body.view = view.clone();
             }
         });
@@ -243,6 +292,7 @@ impl Body {
 
     /// Gives an isolated op its body.
     pub(crate) fn put_child(&mut self, op: Op, body: Box<Body>) {
+        self.set_weight_of(op, body.weight());
         *self.child_slot(op).expect("only an isolated op owns a body") = Some(body);
     }
 
@@ -250,7 +300,7 @@ impl Body {
     pub fn swap_bodies(&mut self, first: Op, second: Op) {
         let mut take = |op| self.take_child(op).expect("`swap_bodies` needs two different isolated ops");
         let (mut of_first, mut of_second) = (take(first), take(second));
-        (of_first.changed, of_second.changed, self.changed) = (true, true, true);
+        [&mut *of_first, &mut *of_second, &mut *self].into_iter().for_each(Body::mark_changed);
         self.put_child(first, of_second);
         self.put_child(second, of_first);
     }
@@ -263,6 +313,7 @@ impl Body {
         (copy.blocks, copy.regions, copy.roots) = (self.blocks.clone(), self.regions.clone(), self.roots.clone());
         (copy.props, copy.args) = (self.props.clone(), self.args.clone());
         (copy.controls, copy.free_controls) = (self.controls.clone(), self.free_controls.clone());
+        copy.nested_weight = self.nested_weight;
         copy.ops.restamp(stamp);
         copy.blocks.restamp(stamp);
         copy.regions.restamp(stamp);

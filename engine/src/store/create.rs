@@ -163,6 +163,7 @@ impl Body {
 
     /// Makes `op` isolated, with `body` now or through [`Self::put_child`].
     pub(crate) fn attach_body(&mut self, op: Op, body: Option<Box<Body>>) {
+        self.set_weight_of(op, body.as_deref().map_or(0, Body::weight));
         let key = self.children.get_or_insert_with(SlotMap::with_key).insert(body);
         self.control_mut(op).body = Some(key);
     }
@@ -221,7 +222,7 @@ impl Body {
     }
 
     pub(super) fn renumber_args(&mut self, block: Block, from: usize) {
-        self.changed = true;
+        self.mark_changed();
         for (position, &value) in self.blocks[block.0.index].args.iter().enumerate().skip(from) {
             self.args[(self.values[value].owner ^ ARG) as usize].position = position as u32;
         }

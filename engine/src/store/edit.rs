@@ -79,7 +79,7 @@ impl Body {
             (row.block, row.prev, row.next) = (NONE, NONE, NONE);
             *(if prev == NONE { &mut self.blocks[block].first } else { &mut self.ops[prev].next }) = next;
             *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = prev;
-            self.changed = true;
+            self.mark_changed();
         }
     }
 
@@ -121,7 +121,7 @@ impl Body {
             *(if prev == NONE { &mut self.regions[region].first } else { &mut self.blocks[prev].next }) = next;
             *(if next == NONE { &mut self.regions[region].last } else { &mut self.blocks[next].prev }) = prev;
         }
-        self.changed = true;
+        self.mark_changed();
     }
 
     fn link_block(&mut self, block: Block, region: u32, prev: u32, next: u32) {
@@ -306,7 +306,7 @@ impl Body {
         let props = self.allocate_props(def, props);
         let row = &mut self.ops[op.0.index];
         (row.def, row.props) = (def, props);
-        self.touch(op.0.index);
+        self.touch_header(op);
     }
 
     /// Sets or clears the property of `op` in `slot`.
@@ -315,7 +315,7 @@ impl Body {
         let row = self.ops.get(op.0);
         let (run, value) = (row.prop_run(), row.def.props[slot].stored(self, value));
         self.props.get_mut(run)[slot] = value;
-        self.touch(op.0.index);
+        self.touch_header(op);
     }
 
     /// Sets the dictionary of the attributes of `op` that are not properties.
@@ -351,6 +351,6 @@ impl Body {
     #[inline]
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values.get_mut(value.0).ty = ty;
-        self.changed = true;
+        self.mark_changed();
     }
 }

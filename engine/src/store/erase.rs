@@ -97,7 +97,8 @@ impl Body {
         self.uses.release(operands);
         self.props.release(props);
         if control != NONE {
-            let ControlRow { regions, successors, body } = std::mem::take(&mut self.controls[control as usize]);
+            let ControlRow { regions, successors, body, weight } = std::mem::take(&mut self.controls[control as usize]);
+            self.nested_weight -= weight as usize;
             self.free_controls.push(control);
             self.uses.release(successors);
             regions.into_iter().for_each(|region| self.regions.retire(region));

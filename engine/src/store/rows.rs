@@ -69,6 +69,8 @@ pub(super) struct ControlRow {
     pub(super) regions: SmallVec<[u32; 4]>,
     pub(super) successors: Run,
     pub(super) body: Option<BodyKey>,
+    /// The weight of that body when it was last put in place.
+    pub(super) weight: u32,
 }
 
 #[derive(Clone)]

@@ -58,8 +58,8 @@ impl<T: Row> Table<T> {
         self.rows.reserve_exact(rows);
     }
 
-    pub(super) fn shrink(&mut self) {
-        self.rows.shrink_to_fit();
+    pub(super) fn rows_mut(&mut self) -> &mut Vec<T> {
+        &mut self.rows
     }
 
     /// Adds a row, in a vacant place if there is one.

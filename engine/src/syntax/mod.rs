@@ -8,5 +8,5 @@ mod print;
 pub use format::{Directive, Format, Part, Parts, Step};
 pub(crate) use parse::parse_file;
 pub use parse::{Argument, ArgumentList, OpParser, Operand, OperandList, ParseOptions, ParsedOp};
-pub(crate) use print::write_op;
 pub use print::{Printer, RegionStyle, ValueNames};
+pub(crate) use print::{has_plain_ops, write_op};

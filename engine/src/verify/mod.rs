@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 pub(crate) use declaration::check_declaration;
 
+use crate::store::State;
 use crate::{Body, Dominance, Op, Result, Scope, Traits};
 
 /// Less work than this many ops is not shared out.
@@ -38,7 +39,7 @@ fn check_each<T: Copy + Send + Sync>(items: &[T], parallel: bool, check: impl Fn
 /// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
 pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
     let ir = scope.body();
-    let own = ir.changed;
+    let own = ir.is_changed();
     if !own && !ir.has_nested_bodies() {
         let mut users = ir.live_ops().filter(|_| depth.symbols).filter_map(|op| Some((op, op.def(ir).verify_symbols?)));
         if users.all(|(op, verify)| verify(op, scope).is_ok()) {
@@ -60,8 +61,7 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
     }
     if depth.nested && ir.has_nested_bodies() {
         let children: Vec<(Op, &Body)> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
-        let work: usize = children.iter().take(PARALLEL_OPS).map(|child| child.1.op_rows() + 4).sum();
-        check_each(&children, children.len() > 1 && work >= PARALLEL_OPS, |(op, child)| {
+        check_each(&children, children.len() > 1 && ir.weight() >= PARALLEL_OPS, |(op, child)| {
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))
         })?;
     }
@@ -75,5 +75,13 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
             Some(verify) if depth.symbols && scope.nearest_table(op).is_some() => verify(op, scope),
             _ => Ok(()),
         }
-    })
+    })?;
+    if own {
+        // Between passes the answer would soon be out of date. At other times it spares the printer a cold pass.
+        let is_plain = depth.nested.then(|| crate::syntax::has_plain_ops(ir));
+        ir.set_state(
+            is_plain.map_or(State::Verified, |is_plain| if is_plain { State::Plain } else { State::NotPlain }),
+        );
+    }
+    Ok(())
 }

@@ -9,8 +9,12 @@ use crate::{Body, Diagnostic, Op, Region, Result, Traits};
 
 /// A symbol table longer than this is entered instead, so that what it holds can be shared out.
 const LONGEST_SKIPPED_TABLE: usize = 64 << 10;
-/// The text that one worker takes at a time. It does not depend on the number of threads, so nothing else does.
-const BATCH_BYTES: usize = 48 << 10;
+/// The text that one worker takes at a time is this share of all, within the bounds below. It does not depend on the
+/// number of threads, so nothing else does.
+const BATCHES: usize = 128;
+const BATCH_BYTES: std::ops::RangeInclusive<usize> = 48 << 10..=512 << 10;
+/// A longer body gets its tables at once, rather than by doubling them.
+const LONGEST_UNRESERVED: usize = 1 << 20;
 /// A low guess at the text of one op, to size a body's tables.
 const BYTES_PER_OP: usize = 36;
 
@@ -99,9 +103,11 @@ impl OpParser<'_> {
         if self.scope.jobs.is_empty() {
             return Ok(());
         }
-        let (mut batches, mut bytes) = (Vec::<Vec<_>>::new(), BATCH_BYTES);
+        let total: usize = self.scope.jobs.iter().map(|job| job.1.close - job.1.open).sum();
+        let batch_bytes = (total / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+        let (mut batches, mut bytes) = (Vec::<Vec<_>>::new(), batch_bytes);
         for (op, skipped) in std::mem::take(&mut self.scope.jobs) {
-            if bytes >= BATCH_BYTES {
+            if bytes >= batch_bytes {
                 batches.push(Vec::new());
                 bytes = 0;
             }
@@ -131,7 +137,9 @@ impl OpParser<'_> {
     fn read_skipped(&mut self, skipped: &Skipped, mut body: Box<Body>) -> Result<Box<Body>> {
         self.seek(skipped.open, skipped.line);
         (self.default_dialect, self.depth) = (skipped.default_dialect, skipped.depth);
-        body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(1 << 22));
+        if skipped.close - skipped.open > LONGEST_UNRESERVED {
+            body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(1 << 22));
+        }
         let body = self.fill_isolated(body, skipped.region, &skipped.arguments, skipped.implied)?;
         let end = self.offset();
         self.seek(skipped.close, skipped.line);

@@ -81,7 +81,12 @@ fn read(cx: &Context, text: &[u8], options: &ParseOptions, skimmer: Option<Skimm
             return Err(Diagnostic::error(location, message));
         }
     };
-    holder.set_view(&p.text.view);
+    let view = &p.text.view;
+    holder.for_each_body(&|body| {
+        if !body.view.is_same(view) {
+            body.view = view.clone();
+        }
+    });
     Ok(Module::from_parts(holder, op, resources))
 }
 

@@ -28,7 +28,8 @@ pub struct OpParser<'s> {
     skimmer: Option<defer::Skimmer>,
     /// Whether a location names an alias that is defined later.
     has_pending_locations: bool,
-    spare_names: Vec<names::Names<'s>>,
+    /// Tables that earlier bodies have been read with.
+    spares: Vec<(names::Names<'s>, crate::store::Scratch)>,
 }
 
 /// The body being filled, and the names that its text has given.
@@ -169,7 +170,7 @@ impl<'s> OpParser<'s> {
             default_dialect: "builtin",
             skimmer: None,
             has_pending_locations: false,
-            spare_names: Vec::new(),
+            spares: Vec::new(),
         }
     }
 

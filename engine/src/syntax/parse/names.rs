@@ -15,9 +15,11 @@ struct Definition {
 pub(super) struct Names<'s> {
     /// Definitions such as `%12`, by their number, which spares most values a hash lookup.
     numbered: Vec<Option<Definition>>,
-    named: HashMap<&'s [u8], Definition>,
+    /// Other names of up to 8 bytes, by those bytes, which spares a comparison of text.
+    short: HashMap<u64, Definition>,
+    long: HashMap<&'s [u8], Definition>,
     /// The names that the open regions have defined, in order.
-    defined: Vec<&'s [u8]>,
+    defined: Vec<Key<'s>>,
     /// The stand-ins for values used before their definition, and their first uses.
     forward: HashMap<(&'s [u8], u32), (Value, usize)>,
     /// Blocks by region and name, and their first use while they are undefined.
@@ -34,15 +36,28 @@ pub(super) struct OpenRegion {
     undefined_blocks: usize,
 }
 
-/// The number in a name such as `%12`.
-#[inline]
-fn number(name: &[u8]) -> Option<usize> {
-    match name {
-        [_, b'0'] => Some(0),
-        [_, b'1'..=b'9', ..] if name.len() < 10 => name[1..]
-            .iter()
-            .try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + usize::from(digit - b'0'))),
-        _ => None,
+/// Where a name's definition is kept.
+#[derive(Clone, Copy)]
+enum Key<'s> {
+    Number(usize),
+    Short(u64),
+    Long(&'s [u8]),
+}
+
+/// The generic form numbers values across a file, so larger numbers would leave most of a body's table empty.
+const MOST_DIGITS: usize = 4;
+
+impl<'s> Key<'s> {
+    /// The key of `name`, which starts with `%`. A name that starts with a digit has only digits.
+    #[inline]
+    fn of(name: &'s [u8]) -> Self {
+        match &name[1..] {
+            digits @ ([b'0'] | [b'1'..=b'9', ..]) if digits.len() <= MOST_DIGITS => {
+                Self::Number(digits.iter().fold(0, |sum, digit| sum * 10 + usize::from(digit - b'0')))
+            }
+            bytes if bytes.len() <= 8 => Self::Short(bytes.iter().fold(0, |all, &byte| all << 8 | u64::from(byte))),
+            _ => Self::Long(name),
+        }
     }
 }
 
@@ -53,25 +68,42 @@ fn show(name: &[u8]) -> std::borrow::Cow<'_, str> {
 impl<'s> Names<'s> {
     #[inline]
     fn get(&self, name: &[u8]) -> Option<Definition> {
-        number(name).and_then(|number| *self.numbered.get(number)?).or_else(|| self.named.get(name).copied())
+        match Key::of(name) {
+            Key::Number(number) => *self.numbered.get(number)?,
+            Key::Short(bytes) => self.short.get(&bytes).copied(),
+            Key::Long(name) => self.long.get(name).copied(),
+        }
     }
 
     /// Adds a definition, and returns the one that already has its name.
     #[inline]
     fn insert(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        self.defined.push(name);
-        match number(name).filter(|&number| number < 4 * self.defined.len() + 1024) {
-            Some(number) => {
+        let key = Key::of(name);
+        self.defined.push(key);
+        match key {
+            Key::Number(number) => {
                 if number >= self.numbered.len() {
                     self.numbered.resize(number + 64, None);
                 }
-                self.numbered[number].replace(definition).or_else(|| {
-                    if self.named.is_empty() || number < 1024 { None } else { self.named.get(name).copied() }
-                })
+                self.numbered[number].replace(definition)
             }
-            None => {
-                let earlier = number(name).and_then(|number| *self.numbered.get(number)?);
-                self.named.insert(name, definition).or(earlier)
+            Key::Short(bytes) => self.short.insert(bytes, definition),
+            Key::Long(name) => self.long.insert(name, definition),
+        }
+    }
+
+    /// Forgets the definitions from `first` on.
+    fn forget(&mut self, first: usize) {
+        let clears_short = first == 0 && self.short.len() * 16 >= self.short.capacity();
+        if clears_short {
+            self.short.clear();
+        }
+        for key in self.defined.drain(first..) {
+            match key {
+                Key::Number(number) => self.numbered[number] = None,
+                Key::Short(_) if clears_short => {}
+                Key::Short(bytes) => _ = self.short.remove(&bytes),
+                Key::Long(name) => _ = self.long.remove(name),
             }
         }
     }
@@ -176,11 +208,7 @@ impl OpParser<'_> {
     pub(super) fn close_region(&mut self, outer: OpenRegion) -> Result {
         let names = &mut self.scope.names;
         let region = std::mem::replace(&mut names.region, outer);
-        for name in names.defined.drain(region.first_defined..) {
-            if number(name).and_then(|number| names.numbered.get_mut(number)?.take()).is_none() {
-                names.named.remove(name);
-            }
-        }
+        names.forget(region.first_defined);
         if region.undefined_blocks == 0 {
             return Ok(());
         }

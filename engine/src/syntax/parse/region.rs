@@ -72,19 +72,21 @@ impl OpParser<'_> {
     /// Reads a region of `ir`, which sees no name from outside.
     pub(super) fn fill_isolated(
         &mut self,
-        ir: Box<Body>,
+        mut ir: Box<Body>,
         region: Region,
         arguments: &[Argument],
         implied: Implied,
     ) -> Result<Box<Body>> {
-        let inner = BodyScope { ir, names: self.spare_names.pop().unwrap_or_default(), jobs: Vec::new() };
+        let (names, mut scratch) = self.spares.pop().unwrap_or_default();
+        scratch.lend_to(&mut ir);
+        let inner = BodyScope { ir, names, jobs: Vec::new() };
         let outer = std::mem::replace(&mut self.scope, inner);
         self.fill_region(region, arguments, implied)?;
         self.check_forward_uses()?;
         self.run_jobs()?;
         let BodyScope { mut ir, names, .. } = std::mem::replace(&mut self.scope, outer);
-        self.spare_names.push(names.recycle());
-        ir.shrink();
+        scratch.take_back_from(&mut ir);
+        self.spares.push((names.recycle(), scratch));
         Ok(ir)
     }
 

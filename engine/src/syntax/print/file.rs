@@ -24,24 +24,10 @@ pub(super) enum Lead<'a> {
     Write { aliases: &'a Aliases, sink: &'a mut (dyn Write + Send), status: io::Result<()> },
 }
 
-fn body_weight(ir: &Body, limit: usize) -> usize {
-    let mut weight = ir.op_rows();
-    for child in ir.children() {
-        if weight > limit {
-            break;
-        }
-        weight += crate::recurse(|| body_weight(child, limit - weight));
-    }
-    weight
-}
-
 /// About how many ops printing `op` takes.
 #[inline]
 fn weight(ir: &Body, op: Op) -> usize {
-    match ir.child(op) {
-        Some(body) => 4 + body_weight(body, LARGEST_SHARED_OP),
-        None => 1 + 8 * op.local_regions(ir).len(),
-    }
+    1 + ir.weight_of(op) + 8 * op.local_regions(ir).len()
 }
 
 impl<'a> Printer<'a> {

@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 pub(crate) use file::write_op;
 pub use names::ValueNames;
+pub(crate) use op::has_plain_ops;
 pub use region::RegionStyle;
 
 use crate::text::{AttrPrinter, PrintOptions};

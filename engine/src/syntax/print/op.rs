@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::names::Names;
 use super::{Entries, Frame, Printer, RegionStyle};
 use crate::ir::elements::{Element, Holds};
+use crate::store::State;
 use crate::{Body, Context, Op, Syntax, Type};
 
 #[inline]
@@ -27,11 +28,24 @@ fn type_holds_file_state(ir: &Body, ty: Type) -> bool {
     holds_file_state(ir, Element::Type(ty))
 }
 
-/// Whether nothing in `ir` can need an alias. This reads the tables in order, far faster than a walk.
+/// Whether none of the body's own ops can need an alias. This reads the tables in order, far faster than a walk.
+pub(crate) fn has_plain_ops(ir: &Body) -> bool {
+    match ir.state() {
+        State::Plain => true,
+        State::NotPlain => false,
+        State::Changed | State::Verified => {
+            !ir.live_ops().any(|op| attrs_hold_file_state(ir, op))
+                && !ir.live_values().any(|value| type_holds_file_state(ir, value.ty(ir)))
+        }
+    }
+}
+
+/// Whether nothing in `ir` can need an alias. A large body is taken not to be so, so that its parts are shared out.
 fn is_plain(ir: &Body) -> bool {
-    !ir.has_nested_bodies()
-        && !ir.live_ops().any(|op| attrs_hold_file_state(ir, op))
-        && !ir.live_values().any(|value| type_holds_file_state(ir, value.ty(ir)))
+    const LARGEST_SEARCHED: usize = 1024;
+    has_plain_ops(ir)
+        && (!ir.has_nested_bodies()
+            || ir.weight() <= LARGEST_SEARCHED && ir.children().all(|child| crate::recurse(|| is_plain(child))))
 }
 
 impl<'a> Printer<'a> {
