@@ -44,6 +44,19 @@ pub struct Call {
     pub arguments: fn(&Body, Op) -> Range<usize>,
 }
 
+/// For an op that may run its regions any number of times, and whose regions can use the values before it.
+pub struct Loop {
+    /// Whether the runs may overlap, so that they must not share scratch memory.
+    pub is_parallel: bool,
+}
+
+impl Loop {
+    /// A loop that runs one iteration after another.
+    pub const SEQUENTIAL: Self = Self { is_parallel: false };
+    /// A loop whose iterations may overlap.
+    pub const PARALLEL: Self = Self { is_parallel: true };
+}
+
 /// For an op that converts values: whether it can convert these types to those. The verifier checks that it can, and
 /// a cast to the same types folds away.
 pub struct Cast(pub fn(&Context, &[Type], &[Type]) -> bool);
@@ -58,6 +71,7 @@ interface!(MaterializeConstant);
 interface!(Branch);
 interface!(Function);
 interface!(Call);
+interface!(Loop);
 interface!(Cast);
 interface!(Speculation);
 interface!(MemoryEffects);

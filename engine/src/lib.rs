@@ -1,12 +1,14 @@
 //! Tessir's engine: IR storage, the context and registry, text, the verifier, and the drivers of passes and rewrites.
 //! It knows no dialect but `builtin`.
 
+mod analysis;
 pub mod builtin;
 mod context;
 mod def;
 mod diagnostic;
 mod dominance;
 mod effects;
+mod inlining;
 mod interfaces;
 mod ir;
 mod module;
@@ -19,11 +21,13 @@ pub mod syntax;
 pub mod text;
 mod verify;
 
+pub use analysis::{Analysis, CallGraph, Cycles, Liveness, Site, SymbolId, SymbolUse, SymbolUses};
 pub use context::Context;
 pub use def::*;
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use dominance::Dominance;
 pub use effects::{Effect, EffectKind};
+pub use inlining::{BuildBranch, CallSite, Inline};
 pub use interfaces::*;
 pub use ir::*;
 pub use module::Module;

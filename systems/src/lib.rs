@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod func;
 pub mod math;
 pub mod memref;
 pub mod scf;
@@ -38,12 +39,19 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::FINALIZE_MEMREF_TO_LLVM,
     &transforms::RECONCILE_UNREALIZED_CASTS,
     &transforms::CANONICALIZE,
+    &transforms::CSE,
+    &transforms::INLINE,
+    &transforms::LOOP_INVARIANT_CODE_MOTION,
+    &transforms::STRIP_DEBUGINFO,
+    &transforms::SYMBOL_DCE,
+    &transforms::SYMBOL_PRIVATIZE,
 ];
 
 /// A registry of every extension but the translations to LLVM IR, and of no dialect.
 pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(builtin::casts_extension());
+    registry.add_extension(func::inliner_extension());
     registry.append(&to_llvm::extensions());
     registry
 }

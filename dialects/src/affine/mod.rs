@@ -7,6 +7,7 @@ mod compose;
 mod expand;
 mod fold;
 mod index_ops;
+mod inline;
 mod loops;
 mod min_max;
 mod syntax;
@@ -28,7 +29,7 @@ use crate::{arith, memref};
 pub static DIALECT: DialectDef = DialectDef::new("affine")
     .ops(&[OPS])
     .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&arith::MATERIALIZE)]);
+    .implements(&[Implementation::of(&inline::RULES), Implementation::of(&arith::MATERIALIZE)]);
 
 /// A flag that the generic form shows as `unit` if it is set, and as `false` if not.
 pub enum ShownFlag {}
@@ -65,7 +66,7 @@ ops! { DIALECT = "affine";
         {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        fold = loops::fold_for, implements = [HAS_UNIT_STEP];
+        fold = loops::fold_for, implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP];
 
     /// A nest of loops whose iterations may run in any order, with reductions. The groups say how many results of a
     /// map bound each counter.
@@ -75,7 +76,7 @@ ops! { DIALECT = "affine";
     } -> (reduced: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
-        fold = loops::fold_parallel;
+        fold = loops::fold_parallel, implements = [Loop::PARALLEL];
 
     /// Runs its first region if its operands are a point of a set, and else its second.
     "if" IfOp(inputs: [ANY]) {condition: IntegerSet} -> (chosen: [ANY])

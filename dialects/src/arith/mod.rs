@@ -18,14 +18,14 @@ pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
 pub(crate) use fold_cast::same_before;
 pub use ops::*;
-use tessir_engine::{DialectDef, Implementation, MaterializeConstant};
+use tessir_engine::{DialectDef, Implementation, Inline, MaterializeConstant};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("arith")
     .ops(&[OPS])
     .attrs(&[FastMathFlags::ATTR, IntegerOverflowFlags::ATTR])
     .depends_on(&[&crate::ub::DIALECT])
-    .implements(&[Implementation::of(&MATERIALIZE)])
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
     .promises(&[crate::llvm::promise_lowering(&DIALECT, "arith-to-llvm")]);
 
 pub(crate) const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);

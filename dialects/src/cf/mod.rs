@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use tessir_engine::constraint::{ANY, INTEGER};
 use tessir_engine::prop::I32Array;
-use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Op, Result, Scope, ops};
+use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Implementation, Inline, Op, Result, Scope, ops};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("cf")
     .ops(&[OPS])
     .depends_on(&[&crate::arith::DIALECT])
-    .promises(&[crate::llvm::promise_lowering(&DIALECT, "cf-to-llvm")]);
+    .promises(&[crate::llvm::promise_lowering(&DIALECT, "cf-to-llvm")])
+    .implements(&[Implementation::of(&Inline::ALWAYS)]);
 
 ops! { DIALECT = "cf";
     /// Stops the program with a message unless its operand is true.

@@ -7,10 +7,14 @@ use tessir_engine::text::TokenKind;
 use tessir_engine::*;
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("func")
-    .ops(&[OPS])
-    .implements(&[Implementation::of(&CONSTANTS)])
-    .promises(&[crate::llvm::promise_lowering(&DIALECT, "func-to-llvm")]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("func").ops(&[OPS]).implements(&[Implementation::of(&CONSTANTS)]).promises(&[
+        crate::llvm::promise_lowering(&DIALECT, "func-to-llvm"),
+        Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER),
+    ]);
+
+/// The ID of the extension that makes functions inlinable.
+pub const INLINER: &str = "func-inliner";
 
 ops! { DIALECT = "func";
     /// A function, or with no body the declaration of one.

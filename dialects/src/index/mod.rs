@@ -6,7 +6,7 @@ mod ops;
 pub use ops::*;
 use tessir_engine::text::TokenKind;
 use tessir_engine::{
-    Attr, AttrDef, Builder, DialectDef, Implementation, MaterializeConstant, Property, Type, Value, property,
+    Attr, AttrDef, Builder, DialectDef, Implementation, Inline, MaterializeConstant, Property, Type, Value, property,
 };
 
 use crate::arith::CmpIPredicate;
@@ -15,7 +15,7 @@ use crate::arith::CmpIPredicate;
 pub static DIALECT: DialectDef = DialectDef::new("index")
     .ops(&[OPS])
     .attrs(&[&PREDICATE])
-    .implements(&[Implementation::of(&MATERIALIZE)])
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
     .promises(&[crate::llvm::promise_lowering(&DIALECT, "index-to-llvm")]);
 
 const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);

@@ -6,7 +6,7 @@ mod libm;
 mod ops;
 
 pub use ops::*;
-use tessir_engine::{DialectDef, Implementation};
+use tessir_engine::{DialectDef, Implementation, Inline};
 
 use crate::arith;
 
@@ -14,5 +14,5 @@ use crate::arith;
 pub static DIALECT: DialectDef = DialectDef::new("math")
     .ops(&[OPS])
     .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&arith::MATERIALIZE)])
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&arith::MATERIALIZE)])
     .promises(&[crate::llvm::promise_lowering(&DIALECT, "math-to-llvm")]);

@@ -13,8 +13,14 @@ use tessir_engine::*;
 use self::canonicalize::{conditional, flow, loops, parallel, while_loop};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef =
-    DialectDef::new("scf").ops(&[OPS]).depends_on(&[&crate::arith::DIALECT, &crate::cf::DIALECT]);
+pub static DIALECT: DialectDef = DialectDef::new("scf")
+    .ops(&[OPS])
+    .depends_on(&[&crate::arith::DIALECT, &crate::cf::DIALECT])
+    .implements(&[Implementation::of(&INLINE)]);
+
+/// A region of `scf.reduce` has one block.
+const INLINE: Inline =
+    Inline { accepts: |site| site.is_straight() || !site.parent.op.is::<ReduceOp>(site.parent.ir), ..Inline::ALWAYS };
 
 /// For an op that may stand in `scf.forall.in_parallel`: the shared output that it writes a part of.
 pub struct ParallelCombining(pub fn(&Body, Op) -> Value);
@@ -32,7 +38,7 @@ ops! { DIALECT = "scf";
         -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        implements = [HAS_UNIT_STEP],
+        implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP],
         canonicalize = [loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
 
     /// Runs one of two regions.
@@ -50,6 +56,7 @@ ops! { DIALECT = "scf";
     "while" WhileOp(inits: [ANY]) -> (finals: [ANY]) regions(before: OneBlock, after: OneBlock)
         : SingleBlock + RecursiveEffects,
         parse = syntax::parse_while, print = syntax::print_while, verify = verify::while_loop,
+        implements = [Loop::SEQUENTIAL],
         canonicalize = [
             while_loop::assume_condition, while_loop::assume_comparison, while_loop::align_arguments,
             while_loop::sink_conditional, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
@@ -79,6 +86,7 @@ ops! { DIALECT = "scf";
     "parallel" ParallelOp(lowerBounds: [Type::INDEX], upperBounds: [Type::INDEX], steps: [Type::INDEX], inits: [ANY])
         -> (reduced: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
         terminator = ReduceOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
+        implements = [Loop::PARALLEL],
         canonicalize = [parallel::remove_trivial_dimensions, parallel::merge_nested];
 
     /// Ends the body of `scf.parallel`. Each value has a region that combines two of its kind.
@@ -97,6 +105,7 @@ ops! { DIALECT = "scf";
     ) {staticLowerBound: I64Array, staticUpperBound: I64Array, staticStep: I64Array, mapping?: Array}
         -> (combined: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
         terminator = InParallelOp, parse = syntax::parse_forall, print = syntax::print_forall, verify = verify::forall,
+        implements = [Loop::PARALLEL],
         canonicalize = [
             parallel::make_bounds_static, parallel::remove_unused_outputs, parallel::remove_trivial_forall_dimensions,
             parallel::fix_induction_vars,

@@ -2,14 +2,15 @@
 
 use tessir_engine::constraint::ANY;
 use tessir_engine::{
-    Attr, AttrDef, Builder, Context, DialectDef, Implementation, MaterializeConstant, Type, Value, ops, property,
+    Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, MaterializeConstant, Type, Value, ops,
+    property,
 };
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("ub")
     .ops(&[OPS])
     .attrs(&[&POISON])
-    .implements(&[Implementation::of(&MATERIALIZE)])
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
     .promises(&[crate::llvm::promise_lowering(&DIALECT, "ub-to-llvm")]);
 
 const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);

@@ -5,7 +5,7 @@ mod verify;
 
 use tessir_engine::constraint::{ANY, MEMREF, VECTOR};
 use tessir_engine::prop::I64Array;
-use tessir_engine::{DialectDef, Ident, Implementation, MaterializeConstant, TypeConstraint, enumeration, ops};
+use tessir_engine::{DialectDef, Ident, Implementation, Inline, MaterializeConstant, TypeConstraint, enumeration, ops};
 
 use crate::memref::Alignment;
 use crate::mixed::DYNAMIC_INDEX_LIST;
@@ -16,7 +16,10 @@ pub static DIALECT: DialectDef = DialectDef::new("vector")
     .ops(&[OPS])
     .attrs(&[PrintPunctuation::ATTR])
     .depends_on(&[&crate::arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&MaterializeConstant(crate::arith::materialize))])
+    .implements(&[
+        Implementation::of(&Inline::ALWAYS),
+        Implementation::of(&MaterializeConstant(crate::arith::materialize)),
+    ])
     .promises(&[crate::llvm::promise_lowering(&DIALECT, "vector-to-llvm")]);
 
 /// The position that selects no element: extracting or inserting there gives poison.

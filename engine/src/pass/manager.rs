@@ -118,7 +118,7 @@ fn broken_by(pass: &Pass, error: Diagnostic) -> Diagnostic {
 }
 
 /// Runs `work` on the bodies of `ops`, isolated ops of `ir`, and gives them back afterwards.
-fn for_children<T: Send>(
+pub(super) fn for_children<T: Send>(
     ir: &mut Body,
     link: Link<'_>,
     ops: Vec<Op>,
@@ -299,7 +299,7 @@ impl Runner<'_> {
     }
 
     /// Runs `pipeline` on `op` and its `body`, and returns the op's header if that has changed.
-    fn run_on_child(
+    pub(super) fn run_on_child(
         self,
         pipeline: &Pipeline,
         scope: &Scope<'_>,
@@ -334,7 +334,7 @@ impl Runner<'_> {
 
 /// The parts of an op that a pass which runs on it may change, besides its contents.
 #[derive(PartialEq)]
-struct Header {
+pub(super) struct Header {
     props: Vec<Option<crate::Attr>>,
     attrs: Option<crate::Attr>,
     location: crate::Location,
@@ -345,7 +345,7 @@ impl Header {
         Self { props: op.props(ir).into(), attrs: op.attr_dict(ir), location: op.location(ir) }
     }
 
-    fn commit(self, ir: &mut Body, op: Op) {
+    pub(super) fn commit(self, ir: &mut Body, op: Op) {
         ir.morph(op, op.def(ir), &self.props);
         ir.set_attr_dict(op, self.attrs);
         ir.set_location(op, self.location);

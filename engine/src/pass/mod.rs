@@ -1,5 +1,6 @@
 //! Passes, pipelines of them, and the manager that runs a pipeline in parallel over isolated ops.
 
+mod children;
 mod context;
 mod def;
 mod manager;

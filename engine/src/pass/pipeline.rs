@@ -57,6 +57,11 @@ impl Pipeline {
         self
     }
 
+    /// The name of the ops that it runs on; `None` for any.
+    pub fn anchor(&self) -> Option<&str> {
+        self.anchor.as_deref()
+    }
+
     /// Whether it has no steps.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()

@@ -2,6 +2,7 @@
 //!
 //! It visits ops in MLIR's order, so that the same patterns give the same IR.
 
+use super::merge_blocks::{drop_redundant_args, merge_identical_blocks};
 use super::patterns::try_rewrite;
 use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
 use crate::store::Event;
@@ -25,6 +26,8 @@ pub struct Greedy<'a> {
     pub merge_constants: bool,
     /// Whether unreachable blocks, dead cycles and dead block arguments are erased.
     pub simplify_regions: bool,
+    /// Whether simplifying regions also merges identical blocks, and drops arguments that always get one value.
+    pub merge_blocks: bool,
     /// How often the whole body is visited, at most.
     pub max_iterations: usize,
     /// How many patterns are applied in one visit, at most.
@@ -83,9 +86,15 @@ impl Worklist {
 }
 
 impl<'a> Greedy<'a> {
-    /// Applies `patterns` from the bottom up, with folding and region simplification.
+    /// Applies `patterns` from the bottom up, with folding and aggressive region simplification.
     pub fn new(patterns: &'a Patterns) -> Self {
-        Self { patterns: Some(patterns), canonicalize: false, top_down: false, ..Self::canonicalizer() }
+        Self {
+            patterns: Some(patterns),
+            canonicalize: false,
+            top_down: false,
+            merge_blocks: true,
+            ..Self::canonicalizer()
+        }
     }
 
     /// Applies each op's own canonicalization patterns from the top down, with folding and region simplification.
@@ -98,6 +107,7 @@ impl<'a> Greedy<'a> {
             outside: None,
             merge_constants: true,
             simplify_regions: true,
+            merge_blocks: false,
             max_iterations: 10,
             max_rewrites: usize::MAX,
         }
@@ -111,6 +121,8 @@ impl<'a> Greedy<'a> {
             self.seed(ir, &mut worklist);
             changed |= self.drain(cx, ir, &mut worklist);
             changed |= self.simplify_regions && (erase_unreachable_blocks(ir) | erase_dead_code(ir));
+            changed |=
+                self.simplify_regions && self.merge_blocks && (merge_identical_blocks(ir) | drop_redundant_args(ir));
             if !changed {
                 return Outcome { changed: iteration > 0, converged: true };
             }

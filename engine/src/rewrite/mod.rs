@@ -2,13 +2,17 @@
 
 mod constants;
 mod convert;
+mod cse;
+mod equivalence;
 mod fold;
 mod greedy;
+mod merge_blocks;
 mod patterns;
 mod simplify;
 
 pub use constants::ConstantPool;
 pub use convert::{Converter, TypeConversion};
+pub use cse::{Eliminated, eliminate_common_subexpressions};
 pub use fold::{FoldResult, Folded, Folder, Outside};
 pub use greedy::{Greedy, Outcome};
 pub use patterns::Patterns;

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::rows::{ArgRow, BlockRow, BodyKey, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
 use super::table::{Pool, Table, fresh_stamp};
 use super::{Block, Op, Region, Value};
+use crate::analysis::Analyses;
 use crate::{Attr, Context, View};
 
 /// All the ops, blocks, regions and values inside one isolated op. It dereferences to its [`Context`].
@@ -34,6 +35,9 @@ pub struct Body {
     state: AtomicU8,
     /// The sum of the nested bodies' weights, each as it was when the body was last put in place.
     pub(super) nested_weight: usize,
+    /// Grows with each edit, which tells when the analyses are out of date.
+    pub(crate) edits: u64,
+    pub(crate) analyses: Analyses,
 }
 
 /// What is known of a body's own ops since its last edit.
@@ -97,6 +101,8 @@ impl Body {
             journal: None,
             state: AtomicU8::new(State::Changed as u8),
             nested_weight: 0,
+            edits: 0,
+            analyses: Analyses::default(),
         }
     }
 
@@ -192,6 +198,7 @@ impl Body {
 
     #[inline]
     pub(super) fn mark_changed(&mut self) {
+        self.edits += 1;
         *self.state.get_mut() = State::Changed as u8;
     }
 

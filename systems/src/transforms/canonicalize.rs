@@ -13,8 +13,11 @@ pub static CANONICALIZE: PassDef =
     ]);
 
 static TOP_DOWN: PassOption<bool> = PassOption::new("top-down", "true", "Visit ops from the top at first");
-static REGION_SIMPLIFY: PassOption<Simplify> =
-    PassOption::new("region-simplify", "normal", "Erase dead blocks and arguments: disabled, normal or aggressive");
+static REGION_SIMPLIFY: PassOption<Simplify> = PassOption::new(
+    "region-simplify",
+    "normal",
+    "disabled; normal erases dead blocks and arguments; aggressive also merges blocks",
+);
 static MAX_ITERATIONS: PassOption<i64> =
     PassOption::new("max-iterations", "10", "The most visits of a body; -1 for any number");
 static MAX_REWRITES: PassOption<i64> =
@@ -25,14 +28,16 @@ static TEST_CONVERGENCE: PassOption<bool> =
 #[derive(PartialEq)]
 enum Simplify {
     Disabled,
-    Enabled,
+    Normal,
+    Aggressive,
 }
 
 impl OptionValue for Simplify {
     fn parse(text: &str) -> Result<Self, String> {
         match text {
             "disabled" => Ok(Self::Disabled),
-            "normal" | "aggressive" => Ok(Self::Enabled),
+            "normal" => Ok(Self::Normal),
+            "aggressive" => Ok(Self::Aggressive),
             _ => Err("disabled, normal or aggressive".into()),
         }
     }
@@ -45,6 +50,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     driver.outside = Some(pass.outside());
     driver.top_down = *pass.option(&TOP_DOWN);
     driver.simplify_regions = *pass.option(&REGION_SIMPLIFY) != Simplify::Disabled;
+    driver.merge_blocks = *pass.option(&REGION_SIMPLIFY) == Simplify::Aggressive;
     if driver.run(pass.cx(), pass.ir).converged || !pass.option(&TEST_CONVERGENCE) {
         return Ok(());
     }

@@ -1,0 +1,69 @@
+//! Which functions call which.
+
+use rayon::prelude::*;
+
+use super::Analysis;
+use super::cycles::components;
+use crate::{Body, Call, Callee, Function, HashMap, Ident, Op, Traits};
+
+/// The direct calls between the isolated [`Function`]s with a body that are in one body, such as a module's. A function
+/// is known by its position in [`Self::functions`].
+pub struct CallGraph {
+    functions: Vec<Op>,
+    names: HashMap<Ident, usize>,
+    callees: Vec<Vec<usize>>,
+}
+
+impl Analysis for CallGraph {
+    const IS_NESTED: bool = true;
+
+    fn compute(ir: &Body) -> Self {
+        let is_defined = |op: &Op| ir.child(*op).is_some_and(|body| body.entry().is_some());
+        let functions: Vec<Op> =
+            ir.walk().filter(|op| is_defined(op) && op.interface::<Function>(ir).is_some()).collect();
+        let outermost = functions.iter().enumerate().filter(|(_, op)| op.parent(ir).is_none());
+        let names = outermost.filter_map(|(index, op)| Some((op.symbol_name(ir)?, index))).collect();
+        let mut graph = Self { functions, names, callees: Vec::new() };
+        let callees = |&function: &Op| {
+            let mut callees: Vec<usize> = graph.calls(ir, function).map(|call| call.1).collect();
+            callees.sort_unstable();
+            callees.dedup();
+            callees
+        };
+        graph.callees = graph.functions.par_iter().with_min_len(64).map(callees).collect();
+        graph
+    }
+}
+
+impl CallGraph {
+    /// The functions, in source order.
+    pub fn functions(&self) -> &[Op] {
+        &self.functions
+    }
+
+    /// The function that `@name` refers to.
+    pub fn named(&self, name: Ident) -> Option<usize> {
+        self.names.get(&name).copied()
+    }
+
+    /// The functions that `caller` calls, in source order and each once.
+    pub fn callees(&self, caller: usize) -> &[usize] {
+        &self.callees[caller]
+    }
+
+    /// The calls that `function`, an op of `ir`, now makes to functions of the graph, each with its callee.
+    pub fn calls<'a>(&'a self, ir: &'a Body, function: Op) -> impl Iterator<Item = (Op, usize)> + 'a {
+        let (body, is_outermost) = (function.body(ir), function.parent(ir).is_none());
+        body.walk().filter_map(move |op| {
+            let Callee::Symbol(symbol) = (op.interface::<Call>(body)?.callee)(body, op) else { return None };
+            let sees_graph = is_outermost && !op.ancestors(body).any(|outer| outer.has(body, Traits::SYMBOL_TABLE));
+            Some((op, self.named(symbol.as_symbol()?).filter(|_| sees_graph)?))
+        })
+    }
+
+    /// The groups of functions that call one another in a cycle, each after the groups that it calls. A function on no
+    /// cycle is a group by itself.
+    pub fn components(&self) -> Vec<Vec<usize>> {
+        components(self.functions.len(), |caller| self.callees[caller].iter().copied())
+    }
+}

@@ -1,0 +1,42 @@
+//! Work on chosen isolated ops of a body, for passes that decide the order themselves.
+
+use super::manager::{for_children, guard};
+use super::{BodyContext, PassContext, PassState, Pipeline};
+use crate::store::Link;
+use crate::{Op, OpRef, Result};
+
+impl PassContext<'_> {
+    /// Loads the dialects and extensions that the passes of `pipeline` declare, for [`BodyContext::run_pipeline_on`].
+    pub fn load_pipeline(&mut self, pipeline: &Pipeline) -> Result {
+        self.state.runner.load(pipeline, self.ir, self.op, self.ir.view().clone())
+    }
+}
+
+impl BodyContext<'_> {
+    /// Runs `work` in parallel on the bodies of `ops`, distinct isolated ops of this body. The results come in their order.
+    pub fn map_children<T: Send>(
+        &mut self,
+        ops: &[Op],
+        work: impl Fn(&mut BodyContext<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let (PassState { runner, pass, .. }, link) = (&self.state, Link::Inside(self.outer, self.owner));
+        let (runner, pass) = (*runner, *pass);
+        for_children(self.ir, link, ops.into(), self.state.report, &|outer, owner, ir, report| {
+            guard(pass, OpRef { ir: outer.body(), op: owner }, || {
+                work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } })
+            })
+        })
+    }
+
+    /// Runs `pipeline` in parallel on `ops`, distinct isolated ops of this body. [`PassContext::load_pipeline`] comes first.
+    pub fn run_pipeline_on(&mut self, ops: &[Op], pipeline: &Pipeline) -> Result {
+        let (runner, link) = (self.state.runner, Link::Inside(self.outer, self.owner));
+        let headers = for_children(self.ir, link, ops.into(), self.state.report, &|scope, op, body, report| {
+            runner.run_on_child(pipeline, scope, op, body, report)
+        })?;
+        for (&op, header) in ops.iter().zip(headers) {
+            header.into_iter().for_each(|header| header.commit(self.ir, op));
+        }
+        Ok(())
+    }
+}
