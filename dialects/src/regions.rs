@@ -90,3 +90,48 @@ pub(crate) fn remove_empty_else(op: Op, b: &mut Builder<'_>) -> Option<()> {
     b.set_attr_dict(op, attrs);
     Some(())
 }
+
+/// The flow of an op that runs its one region once, and has the values that this yields.
+pub(crate) const ONCE: RegionFlow =
+    RegionFlow::new(|ir, op, from, _, report| choice_edges(ir, op, from, Some(0), report));
+
+pub(crate) fn all_operands(ir: &Body, op: Op) -> std::ops::Range<usize> {
+    0..op.operands(ir).len()
+}
+
+/// The edges of an op that runs one of its regions, `taken` if that is known, and has the values that this yields.
+pub(crate) fn choice_edges(
+    ir: &Body,
+    op: Op,
+    from: Option<Op>,
+    taken: Option<usize>,
+    report: &mut dyn FnMut(RegionEdge),
+) {
+    match from {
+        Some(exit) if exit.has(ir, Traits::RETURN_LIKE) => report(RegionEdge::EXIT.passing(all_operands(ir, exit), 0)),
+        Some(_) => report(RegionEdge::EXIT),
+        None => {
+            for index in taken.map_or(0..op.regions(ir).len(), |index| index..index + 1) {
+                report(if op.region(ir, index).is_empty(ir) { RegionEdge::EXIT } else { RegionEdge::enter(index) });
+            }
+        }
+    }
+}
+
+/// The edges of a loop with one counter, which carries the operands from `first_init` on.
+pub(crate) fn loop_edges(
+    ir: &Body,
+    op: Op,
+    from: Option<Op>,
+    first_init: usize,
+    trip_count: Option<u64>,
+    report: &mut dyn FnMut(RegionEdge),
+) {
+    let carried = from.map_or(first_init..op.operands(ir).len(), |exit| all_operands(ir, exit));
+    if trip_count.is_none_or(|count| count > u64::from(from.is_some())) {
+        report(RegionEdge::enter(0).passing(carried.clone(), 1));
+    }
+    if from.is_some() || trip_count.is_none_or(|count| count == 0) {
+        report(RegionEdge::EXIT.passing(carried, 0));
+    }
+}

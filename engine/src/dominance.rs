@@ -139,7 +139,7 @@ impl Dominance {
 }
 
 /// Whether the order of the ops in `block` carries no meaning. Nothing is known of an unregistered op's regions.
-fn is_graph(ir: &Body, block: Block, root_is_graph: bool) -> bool {
+pub(crate) fn is_graph(ir: &Body, block: Block, root_is_graph: bool) -> bool {
     let is_alone = block.is_entry(ir) && block.next(ir).is_none();
     is_alone && block.parent(ir).map_or(root_is_graph, |op| op.has(ir, Traits::GRAPH) || !op.is_registered(ir))
 }

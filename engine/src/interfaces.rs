@@ -44,6 +44,19 @@ pub struct Call {
     pub arguments: fn(&Body, Op) -> Range<usize>,
 }
 
+/// For a [`Function`] whose arguments and results a pass may drop: sets its signature, and changes nothing else.
+pub struct SetSignature(pub fn(&mut Body, Op, FunctionType<'_>));
+
+/// For a [`Call`] whose arguments a pass may drop: sets them.
+pub struct SetArguments(pub fn(&mut Body, Op, &[Value]));
+
+/// For a dialect whose ops rely on values being defined directly in an [affine scope](crate::Traits::AFFINE_SCOPE), so
+/// that a pass must not move such a definition down to them.
+pub struct NeedsAffineScope;
+
+/// For an op that cannot fold because only some of its results are constants: reports those, by position.
+pub struct ConstantResults(pub fn(&Body, Op, &mut dyn FnMut(usize, Attr)));
+
 /// For an op that may run its regions any number of times, and whose regions can use the values before it.
 pub struct Loop {
     /// Whether the runs may overlap, so that they must not share scratch memory.
@@ -72,6 +85,10 @@ interface!(Branch);
 interface!(Function);
 interface!(Call);
 interface!(Loop);
+interface!(SetSignature);
+interface!(SetArguments);
+interface!(NeedsAffineScope);
+interface!(ConstantResults);
 interface!(Cast);
 interface!(Speculation);
 interface!(MemoryEffects);

@@ -3,11 +3,13 @@
 
 mod analysis;
 pub mod builtin;
+mod checks;
 mod context;
 mod def;
 mod diagnostic;
 mod dominance;
 mod effects;
+mod flow;
 mod inlining;
 mod interfaces;
 mod ir;
@@ -15,6 +17,7 @@ mod module;
 mod pass;
 mod registry;
 mod rewrite;
+mod slots;
 mod store;
 mod symbols;
 pub mod syntax;
@@ -22,11 +25,13 @@ pub mod text;
 mod verify;
 
 pub use analysis::{Analysis, CallGraph, Cycles, Liveness, Site, SymbolId, SymbolUse, SymbolUses};
+pub use checks::{CheckMessage, RuntimeChecks};
 pub use context::Context;
 pub use def::*;
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use dominance::Dominance;
 pub use effects::{Effect, EffectKind};
+pub use flow::*;
 pub use inlining::{BuildBranch, CallSite, Inline};
 pub use interfaces::*;
 pub use ir::*;
@@ -34,6 +39,7 @@ pub use module::Module;
 pub use pass::*;
 pub use registry::*;
 pub use rewrite::*;
+pub use slots::*;
 pub use store::*;
 pub use symbols::Visibility;
 #[doc(hidden)]

@@ -37,11 +37,17 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::CONVERT_UB_TO_LLVM,
     &to_llvm::CONVERT_VECTOR_TO_LLVM,
     &to_llvm::FINALIZE_MEMREF_TO_LLVM,
-    &transforms::RECONCILE_UNREALIZED_CASTS,
     &transforms::CANONICALIZE,
+    &transforms::CONTROL_FLOW_SINK,
     &transforms::CSE,
+    &transforms::GENERATE_RUNTIME_VERIFICATION,
     &transforms::INLINE,
     &transforms::LOOP_INVARIANT_CODE_MOTION,
+    &transforms::MEM2REG,
+    &transforms::RECONCILE_UNREALIZED_CASTS,
+    &transforms::REMOVE_DEAD_VALUES,
+    &transforms::SCCP,
+    &transforms::SROA,
     &transforms::STRIP_DEBUGINFO,
     &transforms::SYMBOL_DCE,
     &transforms::SYMBOL_PRIVATIZE,
@@ -52,6 +58,8 @@ pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(builtin::casts_extension());
     registry.add_extension(func::inliner_extension());
+    registry.add_extension(memref::memory_slot_extension());
+    registry.add_extension(memref::runtime_verification_extension());
     registry.append(&to_llvm::extensions());
     registry
 }

@@ -84,6 +84,16 @@ fn an_unkept_promise_names_its_extension() {
         assert_fails(&run("tessir-opt", &["--without-extension=arith-to-llvm", flag], PROGRAM), "`arith-to-llvm`");
     }
     assert_fails(&run("tessir-run", &["--without-extension=llvm-to-llvm-ir"], PROGRAM), "`llvm-to-llvm-ir`");
+    let slot = "func.func @f() -> i8 {\n%m = memref.alloca() : memref<i8>\n%0 = memref.load %m[] : memref<i8>\nreturn %0 : i8\n}";
+    for (extension, flag, place) in [
+        ("memref-memory-slot", "--mem2reg", ":2:6: "),
+        ("memref-memory-slot", "--sroa", ":2:6: "),
+        ("memref-runtime-verification", "--generate-runtime-verification", ":3:6: "),
+    ] {
+        let outcome = run("tessir-opt", &[&format!("--without-extension={extension}"), flag], slot);
+        assert_fails(&outcome, &format!("`{extension}`"));
+        assert_fails(&outcome, place);
+    }
     let cast = "%0 = unrealized_conversion_cast to i32";
     assert_fails(
         &run("tessir-opt", &["--without-extension=builtin-casts", "--reconcile-unrealized-casts"], cast),

@@ -1,6 +1,6 @@
 //! Holds the tools against MLIR's, and against themselves on other thread counts, on generated programs.
 //!
-//! `TESSIR_SEEDS=N` tries more programs. A test's name ends in the arguments with which
+//! `TESSIR_SEEDS=N` tries more programs. Where a test's name ends in three numbers, those are the arguments with which
 //! `cargo run -p tessir-tests --bin generate` prints its program.
 
 use std::env;
@@ -35,6 +35,9 @@ fn main() -> ExitCode {
             Trial::test(name, move || Ok(check(&generate::program(seed, size))?))
         }));
     }
+    trials.extend((0..seeds).map(|seed| {
+        Trial::test(format!("data_flow_keeps_tangled_program_{seed}"), move || Ok(data_flow_keeps_behaviour(seed)?))
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -71,6 +74,20 @@ fn threads_change_nothing(program: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Runs the passes that follow data flow alone, and together in an order that the seed picks.
+fn data_flow_keeps_behaviour(seed: u64) -> Result<(), String> {
+    let program = generate::tangled_program(seed);
+    let expected = mlir::run(&program)?;
+    let mut passes = ["--sccp", "--sroa", "--mem2reg", "--control-flow-sink", "--remove-dead-values"];
+    passes.rotate_left((seed % 5) as usize);
+    passes.swap(0, (seed / 5 % 5) as usize);
+    let together = [&passes[..], &["--generate-runtime-verification"], &passes[..]].concat();
+    passes.chunks(1).chain([&together[..]]).try_for_each(|flags| {
+        let printed = tool::output(tool::tessir("tessir-run").arg("-O0"), &opt(&program, flags)?)?;
+        compare(&format!("the output after {flags:?}"), &expected, &printed)
+    })
 }
 
 fn matmul_example() -> Result<(), String> {

@@ -26,10 +26,12 @@ use tessir_engine::*;
 use crate::{arith, memref};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("affine")
-    .ops(&[OPS])
-    .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
-    .implements(&[Implementation::of(&inline::RULES), Implementation::of(&arith::MATERIALIZE)]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("affine").ops(&[OPS]).depends_on(&[&arith::DIALECT, &crate::ub::DIALECT]).implements(&[
+        Implementation::of(&NeedsAffineScope),
+        Implementation::of(&inline::RULES),
+        Implementation::of(&arith::MATERIALIZE),
+    ]);
 
 /// A flag that the generic form shows as `unit` if it is set, and as `false` if not.
 pub enum ShownFlag {}
@@ -43,6 +45,14 @@ const VECTOR_WITH_RANK: TypeConstraint = TypeConstraint::new("a vector with at l
 
 /// With another step, the loop may never end.
 const HAS_UNIT_STEP: Speculation = Speculation(|ir, op| ForOp::wrap(op).step(ir) == 1);
+
+const FOR_FLOW: RegionFlow = RegionFlow::new(|ir, op, from, _, report| {
+    let (first_init, trip_count) = (op.operand_range(ir, ForOp::INITS).start, ForOp::wrap(op).trip_count(ir));
+    crate::regions::loop_edges(ir, op, from, first_init, trip_count, report);
+});
+
+const IF_FLOW: RegionFlow =
+    RegionFlow::new(|ir, op, from, _, report| crate::regions::choice_edges(ir, op, from, None, report));
 
 ops! { DIALECT = "affine";
     shape Extremum(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure,
@@ -66,7 +76,7 @@ ops! { DIALECT = "affine";
         {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        fold = loops::fold_for, implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP];
+        fold = loops::fold_for, implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP, FOR_FLOW];
 
     /// A nest of loops whose iterations may run in any order, with reductions. The groups say how many results of a
     /// map bound each counter.
@@ -83,7 +93,8 @@ ops! { DIALECT = "affine";
         regions(then_region: OneBlock, else_region: AtMostOneBlock)
         : SingleBlock + NoRegionArgs + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, parse = syntax::parse_if, print = syntax::print_if, verify = verify::conditional,
-        fold = loops::fold_if, canonicalize = [crate::regions::remove_empty_else, loops::inline_taken_branch];
+        fold = loops::fold_if, canonicalize = [crate::regions::remove_empty_else, loops::inline_taken_branch],
+        implements = [IF_FLOW];
 
     /// Ends a region, and hands values to the op around it.
     "yield" YieldOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,

@@ -22,7 +22,7 @@ ops! { DIALECT = "func";
         sym_name: SymbolName, function_type: Signature, sym_visibility?: Ident,
         arg_attrs?: DictArray, res_attrs?: DictArray, no_inline: Flag,
     } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope,
-        parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION_LIKE], default_dialect = "func";
+        parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION_LIKE, SET_SIGNATURE], default_dialect = "func";
 
     /// Returns from the function.
     "return" ReturnOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,
@@ -31,7 +31,7 @@ ops! { DIALECT = "func";
     /// Calls a function by name.
     "call" CallOp(arguments: [ANY]) {callee: Symbol, arg_attrs?: DictArray, res_attrs?: DictArray, no_inline: Flag}
         -> (returned: [ANY]) "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $returned)",
-        verify_symbols = verify_call, implements = [DIRECT_CALL];
+        verify_symbols = verify_call, implements = [DIRECT_CALL, SET_ARGUMENTS];
 
     /// Calls a function value.
     "call_indirect" CallIndirectOp(callee: FUNCTION, arguments: [ANY]) {arg_attrs?: DictArray, res_attrs?: DictArray}
@@ -49,6 +49,11 @@ const CONSTANTS: MaterializeConstant = MaterializeConstant(|b, attr, ty| {
 });
 
 const FUNCTION_LIKE: Function = Function { signature: |ir, op| FuncOp::wrap(op).function_type(ir) };
+
+const SET_SIGNATURE: SetSignature =
+    SetSignature(|ir, op, signature| _ = FuncOp::wrap(op).set_function_type(ir, signature));
+
+const SET_ARGUMENTS: SetArguments = SetArguments(Body::set_operands);
 
 const DIRECT_CALL: Call = Call {
     callee: |ir, op| Callee::Symbol(Attr::symbol(CallOp::wrap(op).callee(ir))),

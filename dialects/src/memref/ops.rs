@@ -4,7 +4,7 @@ use tessir_engine::constraint::{ANY, ANY_MEMREF, MEMREF, element_of};
 use tessir_engine::math::AffineMap;
 use tessir_engine::prop::{Flag, I64Array, Symbol, SymbolName};
 use tessir_engine::syntax::ValueNames;
-use tessir_engine::{Attr, Cast, Context, Ident, Op, Speculation, Type, TypeConstraint, ops};
+use tessir_engine::{Attr, Cast, ConstantResults, Context, Ident, Op, OpKind, Speculation, Type, TypeConstraint, ops};
 
 use super::canonicalize::{access, alloc, reshape, view as views};
 use super::syntax::{self, GLOBAL_TYPE_AND_VALUE};
@@ -62,6 +62,12 @@ const DIM_IN_RANGE: Speculation = Speculation(|ir, op| {
     known.is_some_and(|(index, shape)| (0..shape.len() as i64).contains(&index))
 });
 
+const KNOWN_METADATA: ConstantResults = ConstantResults(|ir, op, report| {
+    for (result, known) in ExtractStridedMetadataOp::wrap(op).needless_results(ir) {
+        report(result.position(ir), Attr::int(ir, Type::INDEX, known));
+    }
+});
+
 ops! { DIALECT = "memref";
     shape Allocation(dynamic_sizes: [Type::INDEX], symbol_operands: [Type::INDEX]) {alignment?: Alignment} -> (memref: MEMREF)
         "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
@@ -86,7 +92,8 @@ ops! { DIALECT = "memref";
     "alloca_scope" AllocaScopeOp -> (outputs: [ANY]) regions(body_region: OneBlock)
         : AllocationScope + SingleBlock + RecursiveEffects + NoRegionArgs,
         parse = syntax::parse_scope, print = syntax::print_scope, terminator = AllocaScopeReturnOp,
-        canonicalize = [alloc::inline_scope, alloc::hoist_from_scope];
+        canonicalize = [alloc::inline_scope, alloc::hoist_from_scope],
+        implements = [crate::regions::ONCE];
 
     /// Gives the results of a `memref.alloca_scope`.
     "alloca_scope.return" AllocaScopeReturnOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?"
@@ -165,7 +172,8 @@ ops! { DIALECT = "memref";
     "extract_strided_metadata" ExtractStridedMetadataOp(source: STRIDED)
         -> (base_buffer: STRIDED, offset: Type::INDEX, sizes: [Type::INDEX], strides: [Type::INDEX])
         "$source `:` type($source) `->` type(results) attr-dict" : Pure + SameVariadicSize,
-        verify = view::verify_metadata, names = name_metadata, fold = fold::metadata, canonicalize = [ExtractStridedMetadataOp::use_known_results];
+        verify = view::verify_metadata, names = name_metadata, implements = [KNOWN_METADATA],
+        fold = fold::metadata, canonicalize = [ExtractStridedMetadataOp::use_known_results];
 
     /// The same memref, which the program promises to be aligned to a number of bytes.
     "assume_alignment" AssumeAlignmentOp<M: MEMREF>(memref: M) {alignment: i32} -> (result: M)

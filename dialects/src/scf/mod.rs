@@ -2,6 +2,7 @@
 
 mod build;
 mod canonicalize;
+mod region_flow;
 mod syntax;
 mod trip_count;
 mod verify;
@@ -38,7 +39,7 @@ ops! { DIALECT = "scf";
         -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP],
+        implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP, region_flow::FOR],
         canonicalize = [loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
 
     /// Runs one of two regions.
@@ -50,13 +51,14 @@ ops! { DIALECT = "scf";
             conditional::combine_adjacent, conditional::combine_nested, conditional::propagate_condition,
             conditional::select_outer_values, crate::regions::remove_empty_else, conditional::inline_taken_branch,
             conditional::forward_known_results, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
-        ];
+        ],
+        implements = [region_flow::IF];
 
     /// A loop whose first region decides whether the second runs and the loop goes on.
     "while" WhileOp(inits: [ANY]) -> (finals: [ANY]) regions(before: OneBlock, after: OneBlock)
         : SingleBlock + RecursiveEffects,
         parse = syntax::parse_while, print = syntax::print_while, verify = verify::while_loop,
-        implements = [Loop::SEQUENTIAL],
+        implements = [Loop::SEQUENTIAL, region_flow::WHILE],
         canonicalize = [
             while_loop::assume_condition, while_loop::assume_comparison, while_loop::align_arguments,
             while_loop::sink_conditional, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
@@ -70,13 +72,15 @@ ops! { DIALECT = "scf";
     "index_switch" IndexSwitchOp(arg: Type::INDEX) {cases: I64Array} -> (chosen: [ANY])
         regions(default_region: OneBlock, case_regions: [OneBlock]) : SingleBlock + RecursiveEffects,
         terminator = YieldOp, parse = syntax::parse_switch, print = syntax::print_switch, verify = verify::switch,
-        canonicalize = [conditional::inline_taken_case, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
+        canonicalize = [conditional::inline_taken_case, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused],
+        implements = [region_flow::INDEX_SWITCH];
 
     /// Runs a region once. The region may have several blocks where its surroundings may not.
     "execute_region" ExecuteRegionOp {no_inline: Flag} -> (yielded: [ANY]) regions(body_region: NotEmpty)
         : NoRegionArgs + RecursiveEffects,
         parse = syntax::parse_execute, print = syntax::print_execute, verify = verify::execute_region,
-        canonicalize = [conditional::inline_execute_region, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
+        canonicalize = [conditional::inline_execute_region, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused],
+        implements = [crate::regions::ONCE];
 
     /// Ends a region, and hands values to the op around it.
     "yield" YieldOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,
@@ -86,7 +90,7 @@ ops! { DIALECT = "scf";
     "parallel" ParallelOp(lowerBounds: [Type::INDEX], upperBounds: [Type::INDEX], steps: [Type::INDEX], inits: [ANY])
         -> (reduced: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
         terminator = ReduceOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
-        implements = [Loop::PARALLEL],
+        implements = [Loop::PARALLEL, region_flow::PARALLEL],
         canonicalize = [parallel::remove_trivial_dimensions, parallel::merge_nested];
 
     /// Ends the body of `scf.parallel`. Each value has a region that combines two of its kind.
@@ -105,7 +109,7 @@ ops! { DIALECT = "scf";
     ) {staticLowerBound: I64Array, staticUpperBound: I64Array, staticStep: I64Array, mapping?: Array}
         -> (combined: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
         terminator = InParallelOp, parse = syntax::parse_forall, print = syntax::print_forall, verify = verify::forall,
-        implements = [Loop::PARALLEL],
+        implements = [Loop::PARALLEL, region_flow::PARALLEL],
         canonicalize = [
             parallel::make_bounds_static, parallel::remove_unused_outputs, parallel::remove_trivial_forall_dimensions,
             parallel::fix_induction_vars,

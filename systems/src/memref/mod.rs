@@ -1,13 +1,17 @@
 //! Passes that rewrite `memref` ops into simpler ones.
 
 mod alias;
+mod checks;
 mod expand;
 mod metadata;
+mod slots;
 mod views;
 
 pub use alias::FOLD_MEMREF_ALIAS_OPS;
+pub use checks::runtime_verification_extension;
 pub use expand::{EXPAND_REALLOC, MEMREF_EXPAND};
 pub use metadata::EXPAND_STRIDED_METADATA;
+pub use slots::memory_slot_extension;
 
 use tessir_dialects::affine::composed_folded_apply;
 use tessir_engine::math::{AffineExpr, AffineMap};

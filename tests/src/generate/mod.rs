@@ -9,8 +9,10 @@
 mod control;
 mod memory;
 mod scalar;
+mod tangled;
 mod writer;
 
+pub use tangled::tangled_program;
 use writer::{Type, Writer};
 
 /// How large a program is. A statement comes to about seven lines.

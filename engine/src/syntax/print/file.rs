@@ -112,6 +112,30 @@ impl<'a> Printer<'a> {
     }
 }
 
+impl Body {
+    /// The text of each of `ops`, verified ops of this body, for messages: on one line, without aliases, and without
+    /// regions or large constants. Naming the values takes a walk of the body.
+    pub fn op_texts(&self, ops: &[Op]) -> Vec<String> {
+        if ops.is_empty() {
+            return Vec::new();
+        }
+        let options = PrintOptions { local_scope: true, elide_elements_above: Some(16), ..PrintOptions::default() };
+        let aliases = Aliases::default();
+        let frame = Frame { ir: self, names: Some(Arc::new(Names::new(self, Inherited::default(), &options))) };
+        let mut p = Printer::new(AttrPrinter::new(self, &aliases, &options), &options, frame, None);
+        let text = |&op: &Op| {
+            p.text.out.clear();
+            p.op(op);
+            let text = String::from_utf8_lossy(&p.text.out);
+            let after_regions = text.rsplit_once('\n').map(|(_, last)| last);
+            text.split_once('\n')
+                .zip(after_regions)
+                .map_or_else(|| text.to_string(), |((head, _), tail)| format!("{head}...{tail}"))
+        };
+        ops.iter().map(text).collect()
+    }
+}
+
 /// Writes `op`, which has been verified unless the options ask for the generic form.
 pub(crate) fn write_op(
     ir: &Body,

@@ -1,0 +1,127 @@
+//! The bodies under one op, and the direct calls between them.
+
+use crate::{Body, Call, Callee, Function, HashMap, Op, PassContext, SymbolUses, Traits, Visibility};
+
+/// The body of a pass's op and those inside it, numbered from 0 in source order, with the direct calls between them.
+/// It holds while no call, function or isolated op is added or erased.
+pub struct DirectCalls {
+    bodies: Vec<Entry>,
+    /// A body does not move while it exists.
+    by_address: HashMap<usize, usize>,
+    callees: HashMap<(usize, Op), usize>,
+}
+
+struct Entry {
+    owner: Option<(usize, Op)>,
+    calls: Vec<(usize, Op)>,
+    has_other_callers: bool,
+}
+
+fn address(ir: &Body) -> usize {
+    std::ptr::from_ref(ir).addr()
+}
+
+/// Whether `op` refers to a symbol only to call it, with the types of `signature`.
+fn is_plain_call(ir: &Body, op: Op, signature: crate::FunctionType<'_>) -> bool {
+    let Some(call) = op.interface::<Call>(ir) else { return false };
+    let mut references = 0;
+    op.symbol_refs(ir, &mut |_, _| references += 1);
+    references == 1
+        && matches!((call.callee)(ir, op), Callee::Symbol(_))
+        && op.operands(ir).slice((call.arguments)(ir, op)).types().eq(signature.inputs.iter().copied())
+        && op.results(ir).types().eq(signature.results.iter().copied())
+}
+
+impl DirectCalls {
+    /// Finds them under the op of `pass`.
+    pub fn new(pass: &mut PassContext<'_>) -> Self {
+        let mut sites = Self { bodies: Vec::new(), by_address: HashMap::default(), callees: HashMap::default() };
+        sites.add(pass.body(), None);
+        if sites.bodies.len() == 1 || !pass.op.has(pass.ir, Traits::SYMBOL_TABLE) {
+            return sites;
+        }
+        let (uses, sees_all) = (pass.analysis::<SymbolUses>(), pass.scope().parent(pass.op).is_none());
+        let root = pass.body();
+        for symbol in uses.symbols() {
+            let site = uses.definition(symbol);
+            let (ir, op) = (uses.body(root, site), site.op);
+            let body = ir.child(op).filter(|body| body.entry().is_some());
+            let Some((function, body)) = op.interface::<Function>(ir).zip(body) else { continue };
+            let (callee, signature) = (sites.index_of(body), (function.signature)(ir, op));
+            let mut is_open = match op.visibility(ir) {
+                Visibility::Public => true,
+                Visibility::Nested => !sees_all,
+                Visibility::Private => false,
+            };
+            for user in uses.uses(symbol).iter().map(|reference| reference.user) {
+                let ir = uses.body(root, user);
+                if is_plain_call(ir, user.op, signature) {
+                    let call = (sites.index_of(ir), user.op);
+                    sites.bodies[callee].calls.push(call);
+                    sites.callees.insert(call, callee);
+                } else {
+                    is_open = true;
+                }
+            }
+            sites.bodies[callee].has_other_callers = is_open;
+        }
+        sites
+    }
+
+    fn add(&mut self, ir: &Body, owner: Option<(usize, Op)>) {
+        let index = self.bodies.len();
+        self.bodies.push(Entry { owner, calls: Vec::new(), has_other_callers: true });
+        self.by_address.insert(address(ir), index);
+        if ir.has_nested_bodies() {
+            for (op, child) in ir.walk().filter_map(|op| Some((op, ir.child(op)?))) {
+                crate::recurse(|| self.add(child, Some((index, op))));
+            }
+        }
+    }
+
+    /// The number of bodies.
+    pub fn count(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// The number of `ir`.
+    ///
+    /// # Panics
+    /// If it is none of the bodies.
+    pub fn index_of(&self, ir: &Body) -> usize {
+        self.by_address[&address(ir)]
+    }
+
+    /// The op that owns a body other than the first, with the number of the body that it is in.
+    pub fn owner(&self, body: usize) -> Option<(usize, Op)> {
+        self.bodies[body].owner
+    }
+
+    /// All bodies by number, given the first.
+    pub fn bodies<'a>(&self, root: &'a Body) -> Vec<&'a Body> {
+        let mut bodies = Vec::with_capacity(self.count());
+        for entry in &self.bodies {
+            let body = entry.owner.map_or(root, |(outer, op): (usize, Op)| op.body(bodies[outer]));
+            bodies.push(body);
+        }
+        bodies
+    }
+
+    /// One body to change, given the first.
+    pub fn body_mut<'a>(&self, root: &'a mut Body, body: usize) -> &'a mut Body {
+        let path: smallvec::SmallVec<[_; 4]> =
+            std::iter::successors(self.owner(body), |&(outer, _)| self.owner(outer)).collect();
+        path.into_iter().rev().fold(root, |ir, (_, op)| op.body_mut(ir))
+    }
+
+    /// The body of the function that `op`, an op of `body`, calls.
+    pub fn callee(&self, body: usize, op: Op) -> Option<usize> {
+        self.callees.get(&(body, op)).copied()
+    }
+
+    /// The calls of the function that has `body`, each with the body that it is in. `None` if there may be others.
+    pub fn all_calls(&self, body: usize) -> Option<&[(usize, Op)]> {
+        let entry = &self.bodies[body];
+        (!entry.has_other_callers).then_some(&entry.calls)
+    }
+}

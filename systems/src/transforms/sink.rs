@@ -1,0 +1,108 @@
+//! `--control-flow-sink`: work that only one branch of a conditional needs moves into that branch.
+
+use tessir_engine::*;
+
+/// Moves each op without effects into the region of a choice that holds all its uses.
+pub static CONTROL_FLOW_SINK: PassDef =
+    PassDef::per_body("control-flow-sink", "Move ops into the conditional regions that alone use them", run);
+
+/// An op with more levels of regions stays. Otherwise a chain of conditionals would become a nest as deep as it is long.
+const DEEPEST_MOVED: usize = 16;
+
+fn nests_at_most(ir: &Body, op: Op, levels: usize) -> bool {
+    let mut inner = op.local_regions(ir).flat_map(|region| region.ops(ir));
+    inner.all(|op| levels > 0 && nests_at_most(ir, op, levels - 1))
+}
+
+fn run(pass: &mut BodyContext<'_>) -> Result {
+    let ir = &mut *pass.ir;
+    let is_choice =
+        |op: &Op| op.local_regions(ir).len() > 0 && op.interface::<RegionFlow>(ir).is_some_and(|flow| flow.is_choice);
+    let regions: Vec<Region> = ir.walk_post_order().filter(is_choice).flat_map(|op| op.local_regions(ir)).collect();
+    if regions.is_empty() {
+        return Ok(());
+    }
+    let mut sinker = Sinker::default();
+    ir.walk().for_each(|op| sinker.note_affine(ir, op));
+    let sunk = regions.into_iter().map(|region| sinker.fill(ir, region)).sum();
+    pass.count("num-sunk", sunk);
+    Ok(())
+}
+
+/// The users of an op, and how many of them are known to be inside a region. Sinking changes no uses, and takes
+/// nothing out of the region being filled, so each user is passed once for a region.
+struct Users {
+    all: Vec<Op>,
+    region: Region,
+    inside: usize,
+}
+
+#[derive(Default)]
+struct Sinker {
+    users: SideTable<Op, Users>,
+    /// The regions that hold an op which [needs an affine scope](NeedsAffineScope), at any depth.
+    affine: SideTable<Region, ()>,
+}
+
+impl Sinker {
+    fn note_affine(&mut self, ir: &Body, op: Op) {
+        if op.is_registered(ir) && ir.view().interface::<NeedsAffineScope>(op.def(ir).dialect()).is_some() {
+            let mut around = op.parent_region(ir);
+            while let Some(region) = around.filter(|&region| self.affine.insert(region, ()).is_none()) {
+                around = region.parent(ir);
+            }
+        }
+    }
+
+    /// Returns how many ops it moved into `region`.
+    fn fill(&mut self, ir: &mut Body, region: Region) -> usize {
+        let Some(entry) = region.entry(ir) else { return 0 };
+        let (mut pending, mut sunk) = (region.ops(ir).collect::<Vec<_>>(), 0);
+        while let Some(user) = pending.pop() {
+            for index in 0..user.operands(ir).len() {
+                let Some(op) = user.operand(ir, index).defining_op(ir) else { continue };
+                if op.parent_region(ir) != Some(region)
+                    && self.is_used_only_in(ir, op, region)
+                    && self.can_move(ir, op, region)
+                {
+                    ir.move_op(op, Position::start(ir, entry));
+                    op.walk(ir).for_each(|inner| self.note_affine(ir, inner));
+                    pending.push(op);
+                    sunk += 1;
+                }
+            }
+        }
+        sunk
+    }
+
+    fn is_used_only_in(&mut self, ir: &Body, op: Op, region: Region) -> bool {
+        let is_inside = |user: Op| user.parent_region(ir).is_some_and(|own| region.contains(ir, own));
+        let all = || op.results(ir).flat_map(|result| result.users(ir));
+        if all().nth(4).is_none() {
+            return all().all(is_inside);
+        }
+        if !self.users.contains(op) {
+            self.users.insert(op, Users { all: all().collect(), region, inside: 0 });
+        }
+        self.users.get_mut(op).is_some_and(|users| {
+            if std::mem::replace(&mut users.region, region) != region {
+                users.inside = 0;
+            }
+            users.inside += users.all[users.inside..].iter().take_while(|&&user| is_inside(user)).count();
+            users.inside == users.all.len()
+        })
+    }
+
+    fn can_move(&self, ir: &Body, op: Op, region: Region) -> bool {
+        let may_be_symbol = || {
+            op.parent(ir).is_none_or(|parent| parent.has(ir, Traits::AFFINE_SCOPE))
+                && !op.has(ir, Traits::CONSTANT)
+                && op.results(ir).types().any(|ty| ty.is_index() || ty.is_memref(ir) || ty.is_tensor(ir))
+        };
+        !(op.has(ir, Traits::TERMINATOR) || op.has(ir, Traits::SYMBOL))
+            && !(self.affine.contains(region) && may_be_symbol())
+            && nests_at_most(ir, op, DEEPEST_MOVED)
+            && op.has_no_effects(ir)
+            && region.op(ir).is_some_and(|choice| !op.contains(ir, choice))
+    }
+}
