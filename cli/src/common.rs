@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, Args, Command};
 use tessir::syntax::ParseOptions;
 use tessir::{Context, Diagnostic, Module, PipelineError, Registry, RegistryError};
@@ -116,10 +118,15 @@ fn normalized_args(command: &Command) -> Vec<OsString> {
 /// Reads the command line and runs `tool`, turning every way in which it can fail into a message and status 1.
 pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<(), Failure>) -> ExitCode {
     let (name, args) = (command.get_name().to_owned(), normalized_args(&command));
+    let has_passes = command.get_arguments().any(|flag| flag.get_long() == Some("pass-pipeline"));
     let matches = match command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(args) {
         Ok(matches) => matches,
         Err(error) => {
-            _ = error.print();
+            let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+            match unknown.and_then(|flag| crate::opt::missing_mlir_pass(flag.to_string().trim_start_matches('-'))).filter(|_| has_passes) {
+                Some(failure) => _ = writeln!(io::stderr(), "{name}: error: {failure}"),
+                None => _ = error.print(),
+            }
             return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
@@ -135,9 +142,16 @@ pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<()
     ExitCode::FAILURE
 }
 
-/// The work of a tool on one module. Warnings go to the list, and the output to the sink.
-pub(crate) type Job<'a> =
-    dyn FnMut(&mut Module, &mut Vec<Diagnostic>, &mut (dyn Write + Send)) -> Result<(), Failure> + 'a;
+/// One part of the input, read and verified.
+pub(crate) struct Work<'a> {
+    pub(crate) module: &'a mut Module,
+    pub(crate) reading_time: Duration,
+    /// For warnings and remarks.
+    pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
+    pub(crate) sink: &'a mut (dyn Write + Send),
+}
+
+type Job<'a> = dyn FnMut(Work<'_>) -> Result<(), Failure> + 'a;
 
 impl CommonFlags {
     /// The name of the ops that the top-level pipeline runs on, if that is known before reading.
@@ -191,9 +205,9 @@ impl CommonFlags {
             let mut options = ParseOptions::default();
             (options.file_name, options.first_line, options.implicit_module) =
                 (input.name.clone(), chunk.first_line, !self.no_implicit_module);
-            let mut diagnostics = Vec::new();
+            let (mut diagnostics, start) = (Vec::new(), Instant::now());
             let status = Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from).and_then(|mut module| {
-                let status = job(&mut module, &mut diagnostics, output.sink());
+                let status = job(Work { module: &mut module, reading_time: start.elapsed(), diagnostics: &mut diagnostics, sink: output.sink() });
                 if index + 1 == chunks.len() {
                     // The process is about to end, which frees the memory far sooner.
                     std::mem::forget(module);

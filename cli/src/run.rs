@@ -8,7 +8,7 @@ use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
 use tessir::{Attr, Diagnostic, Ident, Location, Module, PassManager, Registry, Report};
 
-use crate::common::{self, CommonFlags, Failure, FileFlags};
+use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 
 /// Lowers an MLIR program, compiles it and runs it
 #[derive(Parser)]
@@ -55,7 +55,7 @@ impl From<Returned> for ResultType {
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
-        flags.common.process(&FileFlags::default(), registry, &mut |module, diagnostics, sink| {
+        flags.common.process(&FileFlags::default(), registry, &mut |Work { module, diagnostics, sink, .. }| {
             let mut report = Report::default();
             let status = PassManager::new(tessir::passes::to_llvm::full_pipeline()).run_reporting(module, &mut report);
             diagnostics.append(&mut report.diagnostics);

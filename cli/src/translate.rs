@@ -6,7 +6,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use tessir::Registry;
 use tessir::llvm::inkwell::context::Context;
 
-use crate::common::{self, CommonFlags, Failure, FileFlags};
+use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 
 /// Translates MLIR to LLVM IR
 #[derive(Parser)]
@@ -25,7 +25,7 @@ struct Flags {
 pub fn translate_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
-        flags.common.process(&flags.files, registry, &mut |module, _, sink| {
+        flags.common.process(&flags.files, registry, &mut |Work { module, sink, .. }| {
             let context = Context::create();
             let text = tessir::llvm::translate(module, &context)?.print_to_string();
             Ok(sink.write_all(text.to_bytes())?)

@@ -76,6 +76,10 @@ impl Module {
         &self.resources
     }
 
+    pub(crate) fn resources_mut(&mut self) -> &mut Resources {
+        &mut self.resources
+    }
+
     /// Verifies what has changed since the module was last verified, and all uses of symbols.
     pub fn verify(&mut self) -> Result {
         self.check()?;

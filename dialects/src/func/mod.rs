@@ -88,7 +88,11 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.set(FuncOp::SYM_NAME, p.symbol_name()?.into());
     let signature = function::parse_signature(p, false)?;
     op.set(FuncOp::FUNCTION_TYPE, Type::function(p, &signature.inputs, &signature.results).into());
-    function::parse_attrs_and_body(p, op, &signature)
+    function::parse_attrs_and_body(p, op, &signature)?;
+    if op.attrs.iter().any(|entry| entry.name.is(p, "sym_visibility")) {
+        return Err(Diagnostic::error(op.location(), "write the visibility before the function's name, not as 'sym_visibility'"));
+    }
+    Ok(())
 }
 
 fn print_func(op: FuncOp, p: &mut Printer<'_>) {

@@ -5,15 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::dump::Dumper;
 use super::pipeline::Step;
-use super::{BodyContext, Pass, PassContext, PassState, Pipeline};
+use super::{BodyContext, Dumps, Pass, PassContext, PassState, Pipeline};
 use crate::store::{Link, State};
 use crate::verify::{Depth, verify_body};
 use crate::{
-    Body, Context, Diagnostic, LoadReason, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits,
+    Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits,
     View,
 };
 
@@ -28,6 +30,10 @@ pub struct PassManager {
     pub pipeline: Pipeline,
     /// Whether what a pass has changed is verified before the next one runs.
     pub verify_each: bool,
+    /// When the IR is printed into the report.
+    pub dumps: Dumps,
+    /// Whether the report gets the time that each pass took.
+    pub timing: bool,
 }
 
 /// What passes had to say, besides an error.
@@ -38,15 +44,28 @@ pub struct Report {
     pub diagnostics: Vec<Diagnostic>,
     /// Counts, by the name of the pass and of the statistic.
     pub statistics: BTreeMap<(&'static str, &'static str), usize>,
+    /// The IR that [`PassManager::dumps`] asks for, in source order for each step of the pipeline.
+    pub dumps: Vec<u8>,
+    /// The time in each pass, summed over threads, in the order in which the passes first ran.
+    pub times: Vec<(&'static str, Duration)>,
 }
 
 impl Report {
+    fn add_time(&mut self, pass: &'static str, time: Duration) {
+        match self.times.iter_mut().find(|entry| entry.0 == pass) {
+            Some(entry) => entry.1 += time,
+            None => self.times.push((pass, time)),
+        }
+    }
+
     pub(super) fn count(&mut self, pass: &'static str, statistic: &'static str, amount: usize) {
         *self.statistics.entry((pass, statistic)).or_default() += amount;
     }
 
     fn extend(&mut self, later: Report) {
         self.diagnostics.extend(later.diagnostics);
+        self.dumps.extend(later.dumps);
+        later.times.into_iter().for_each(|(pass, time)| self.add_time(pass, time));
         later.statistics.into_iter().for_each(|((pass, statistic), amount)| self.count(pass, statistic, amount));
     }
 }
@@ -54,7 +73,7 @@ impl Report {
 impl PassManager {
     /// A manager that verifies after each pass.
     pub fn new(pipeline: Pipeline) -> Self {
-        Self { pipeline, verify_each: true }
+        Self { pipeline, verify_each: true, dumps: Dumps::default(), timing: false }
     }
 
     /// Runs the pipeline on the module's top-level op. After an error the module may be partly changed.
@@ -68,12 +87,24 @@ impl PassManager {
         if !module.is_verified {
             module.verify()?;
         }
+        let dumper = self.dumps.is_active().then(|| Dumper {
+            settings: &self.dumps,
+            resources: module.resources().clone(),
+            mirror: self.dumps.module_scope.then(|| module.ir().duplicate().into()),
+            is_verified: self.verify_each,
+        });
         let (cx, op, ir) = (module.ir().context().clone(), module.op(), module.ir_mut());
         let mut view = ir.view().clone();
         view.refresh(&cx).map_err(|error| registry_error(ir, op, &error))?;
-        let runner = Runner { cx: &cx, manager: self };
+        let runner = Runner { cx: &cx, manager: self, dumper: dumper.as_ref() };
         runner.load(&self.pipeline, ir, op, view)?;
-        runner.run(&self.pipeline, ir, op, Link::Top, report)?;
+        let mut run = || runner.run(&self.pipeline, ir, op, Link::Top, report);
+        let one_thread = (dumper.is_some() && self.dumps.module_scope).then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build());
+        match one_thread {
+            Some(Ok(pool)) => pool.install(run),
+            Some(Err(error)) => Err(Diagnostic::error(Location::UNKNOWN, format!("cannot start a thread: {error}"))),
+            None => run(),
+        }?;
         module.is_verified = self.verify_each;
         Ok(())
     }
@@ -194,6 +225,7 @@ pub(super) fn fold_bodies<T: Send>(
 pub(super) struct Runner<'a> {
     pub(super) cx: &'a Context,
     manager: &'a PassManager,
+    dumper: Option<&'a Dumper<'a>>,
 }
 
 impl Runner<'_> {
@@ -231,28 +263,57 @@ impl Runner<'_> {
                 format_args!("cannot run a pipeline for '{anchor}'; nest it, as in `{}({anchor}(...))`", op.name(ir)),
             ));
         }
-        let is_per_body = |step: &Step| matches!(step, Step::Pass(pass) if pass.per_body().is_some());
-        for steps in pipeline.steps.chunk_by(|first, second| is_per_body(first) && is_per_body(second)) {
-            match &steps[0] {
-                Step::Nested(nested) => self.run_nested(nested, ir, op, link, report)?,
-                Step::Pass(pass) if pass.per_body().is_none() => {
-                    let state = PassState { runner: self, pass, report };
-                    let outcome = catch(|| pass.run_whole(&mut PassContext { ir, op, link, state }));
-                    outcome.map_err(|message| panicked(pass, OpRef { ir, op }, &message))??;
+        for steps in pipeline.steps.chunk_by(|first, second| self.fuses(first) && self.fuses(second)) {
+            match (self.dumper, steps) {
+                (Some(dumper), [Step::Pass(pass)]) => {
+                    let before = dumper.before(pass, &Scope::linked(ir, link), op, &mut report.dumps);
+                    let status = self.run_steps(steps, ir, op, link, report);
+                    // After a panic the op may be gone.
+                    if op.is_live(ir) {
+                        dumper.after(pass, &Scope::linked(ir, link), op, &before, status.is_err(), &mut report.dumps);
+                    }
+                    status?;
                 }
-                Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| {
-                    self.run_on_body(steps, body, outer, owner, report)
-                })?,
-            }
-            self.join_views(ir, op, ir.view().clone())?;
-            if self.manager.verify_each {
-                let depth = Depth { nested: true, symbols: matches!(link, Link::Top) };
-                let verified = verify_body(&Scope::linked(ir, link), Traits::NO_TERMINATOR | Traits::GRAPH, depth);
-                verified
-                    .map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })?;
+                _ => self.run_steps(steps, ir, op, link, report)?,
             }
         }
         Ok(())
+    }
+
+    /// Whether `step` can run back to back with others like it, one body at a time.
+    fn fuses(self, step: &Step) -> bool {
+        self.dumper.is_none() && matches!(step, Step::Pass(pass) if pass.per_body().is_some())
+    }
+
+    /// Runs one step, or several that fuse, and verifies the result.
+    fn run_steps(self, steps: &[Step], ir: &mut Body, op: Op, link: Link<'_>, report: &mut Report) -> Result {
+        match &steps[0] {
+            Step::Nested(nested) => self.run_nested(nested, ir, op, link, report)?,
+            Step::Pass(pass) if pass.per_body().is_none() => {
+                let run = |report: &mut Report| {
+                    let state = PassState { runner: self, pass, report };
+                    catch(|| pass.run_whole(&mut PassContext { ir, op, link, state }))
+                };
+                self.timed(pass, report, run).map_err(|message| panicked(pass, OpRef { ir, op }, &message))??;
+            }
+            Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| {
+                self.run_on_body(steps, body, outer, owner, report)
+            })?,
+        }
+        self.join_views(ir, op, ir.view().clone())?;
+        if !self.manager.verify_each {
+            return Ok(());
+        }
+        let depth = Depth { nested: true, symbols: matches!(link, Link::Top) };
+        let verified = verify_body(&Scope::linked(ir, link), Traits::NO_TERMINATOR | Traits::GRAPH, depth);
+        verified.map_err(|error| if let [Step::Pass(pass)] = steps { broken_by(pass, error) } else { error })
+    }
+
+    fn timed<T>(self, pass: &Pass, report: &mut Report, run: impl FnOnce(&mut Report) -> T) -> T {
+        let start = self.manager.timing.then(Instant::now);
+        let outcome = run(report);
+        start.into_iter().for_each(|start| report.add_time(pass.name(), start.elapsed()));
+        outcome
     }
 
     /// Runs passes that take one body at a time, back to back.
@@ -260,8 +321,10 @@ impl Runner<'_> {
         for step in steps {
             let Step::Pass(pass) = step else { continue };
             let Some(run) = pass.per_body() else { continue };
-            let state = PassState { runner: self, pass, report };
-            guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))?;
+            self.timed(pass, report, |report| {
+                let state = PassState { runner: self, pass, report };
+            guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))
+            })?;
             if self.manager.verify_each && ir.is_changed() {
                 let depth = Depth { nested: false, symbols: false };
                 verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth)
@@ -307,7 +370,7 @@ impl Runner<'_> {
         body: &mut Box<Body>,
         report: &mut Report,
     ) -> Result<Option<Header>> {
-        if pipeline.steps.iter().all(|step| matches!(step, Step::Pass(pass) if pass.per_body().is_some())) {
+        if pipeline.steps.iter().all(|step| self.fuses(step)) {
             let work: &BodyWork<'_, ()> =
                 &|body, outer, owner, _, report| self.run_on_body(&pipeline.steps, body, outer, owner, report);
             return fold_body(scope, op, body, report, work).map(|()| None);

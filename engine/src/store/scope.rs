@@ -101,6 +101,22 @@ impl<'a> Scope<'a> {
         result
     }
 
+    /// The positions of `op` and of the isolated ops around it in their bodies' walks, outermost first.
+    pub(crate) fn path(&self, op: Op) -> Vec<usize> {
+        let (mut path, mut next) = (Vec::new(), Some((self, op)));
+        while let Some((scope, op)) = next {
+            next = match scope.link {
+                Link::Top => None,
+                Link::Inside(outer, op) | Link::StandsFor(outer, op) => Some((outer, op)),
+            };
+            if !matches!(scope.link, Link::StandsFor(..)) {
+                path.extend(scope.ir.walk().position(|other| other == op));
+            }
+        }
+        path.reverse();
+        path
+    }
+
     /// The op that holds `op`, with its scope.
     #[inline]
     fn step_out(&self, op: Op) -> Option<(&Scope<'a>, Op)> {

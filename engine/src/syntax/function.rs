@@ -115,7 +115,7 @@ pub fn parse_attrs_and_body(p: &mut OpParser<'_>, op: &mut ParsedOp, signature: 
     let offset = p.offset();
     p.op_attrs_with_keyword(op)?;
     let is_inferred =
-        |entry: &&NamedAttr| ["sym_name", "sym_visibility", "function_type"].iter().any(|name| entry.name.is(p, name));
+        |entry: &&NamedAttr| ["sym_name", "function_type"].iter().any(|name| entry.name.is(p, name));
     if let Some(entry) = op.attrs.iter().find(is_inferred) {
         return Err(p.error_at(
             offset,

@@ -14,6 +14,7 @@ pub use attr_printer::AttrPrinter;
 pub use lexer::{Token, TokenKind};
 pub use parser::Parser;
 pub(crate) use parser::{FileState, Source};
+pub(crate) use resources::External;
 pub use resources::Resources;
 
 use crate::{Attr, Context, Ident, Result, Type};

@@ -20,10 +20,10 @@ type Entry = (Box<[u8]>, External);
 
 /// Four little-endian bytes of alignment, then the data.
 #[derive(Clone, Debug)]
-pub(super) struct Blob(Arc<Vec<u8>>);
+pub(crate) struct Blob(Arc<Vec<u8>>);
 
 #[derive(Clone, Debug)]
-pub(super) enum External {
+pub(crate) enum External {
     Bool(bool),
     String(Box<[u8]>),
     Blob(Blob),
@@ -57,7 +57,16 @@ impl Resources {
         self.blobs.insert(name.into(), blob);
     }
 
-    pub(super) fn add_external(&mut self, group: &str, key: &[u8], value: External) {
+    pub(crate) fn external(&self, group: &str, key: &[u8]) -> Option<&External> {
+        self.external[*self.groups.get(group)?].1.iter().find(|entry| *entry.0 == *key).map(|entry| &entry.1)
+    }
+
+    pub(crate) fn clear_external(&mut self, group: &str) {
+        self.external.retain(|entries| *entries.0 != *group);
+        self.groups = self.external.iter().enumerate().map(|(position, entries)| (entries.0.clone(), position)).collect();
+    }
+
+    pub(crate) fn add_external(&mut self, group: &str, key: &[u8], value: External) {
         let position = *self.groups.entry(group.into()).or_insert_with(|| {
             self.external.push((group.into(), Vec::new()));
             self.external.len() - 1

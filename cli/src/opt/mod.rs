@@ -1,13 +1,19 @@
 //! `tessir-opt`: reads IR, runs passes on it, and prints it.
 
+mod inspect;
+
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser};
 use tessir::text::PrintOptions;
-use tessir::{Pass, PassDef, PassManager, Pipeline, Registry, Report};
+use tessir::syntax::ParseOptions;
+use tessir::{Diagnostic, Module, Pass, PassDef, PassManager, Pipeline, PipelineError, Registry, Report};
 
-use crate::common::{self, CommonFlags, Failure, FileFlags};
+use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
+use crate::output::Output;
 
 /// Reads MLIR, runs passes on it, and prints it
 #[derive(Parser)]
@@ -32,6 +38,17 @@ struct Flags {
     /// List the passes with their options, and stop
     #[arg(long, help_heading = "Pipeline")]
     list_passes: bool,
+    /// Check that the input reads back the same from both its custom and its generic form
+    #[arg(long, help_heading = "Pipeline")]
+    verify_roundtrip: bool,
+    /// If a pass fails, write the input with the pipeline to this file
+    #[arg(long, value_name = "FILE", help_heading = "Pipeline")]
+    mlir_pass_pipeline_crash_reproducer: Option<PathBuf>,
+    /// Run the pipeline that the input carries, as a reproducer does
+    #[arg(long, help_heading = "Pipeline")]
+    run_reproducer: bool,
+    #[command(flatten)]
+    inspect: inspect::InspectFlags,
 }
 
 #[derive(Args)]
@@ -74,22 +91,85 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
             return list_passes(passes);
         }
         let mut manager = PassManager::new(pipeline(&flags, matches, passes)?);
-        manager.verify_each = flags.verify_each;
-        if flags.dump_pass_pipeline {
-            writeln!(std::io::stderr(), "{}", manager.pipeline)?;
-        }
         let options = flags.print.options();
-        flags.common.process(&flags.files, registry, &mut |module, diagnostics, sink| {
-            if !manager.pipeline.is_empty() {
-                let mut report = Report::default();
-                let status = manager.run_reporting(module, &mut report);
-                diagnostics.append(&mut report.diagnostics);
-                status?;
+        (manager.verify_each, manager.timing, manager.dumps) = (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
+        for name in flags.inspect.named_passes() {
+            Pipeline::parse(&format!("any({name})"), passes).map_err(explain)?;
+        }
+        flags.common.process(&flags.files, registry, &mut |work| {
+            let mut manager = manager.clone();
+            if flags.run_reproducer && !manager.adopt_reproducer(work.module, passes).map_err(explain)? {
+                return Err(Failure::Usage("--run-reproducer needs an input with an `mlir_reproducer` resource".into()));
             }
-            module.write(&options, sink)?;
-            Ok(sink.write_all(b"\n")?)
+            optimise(&flags, &manager, &options, work)
         })
     })
+}
+
+fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: Work<'_>) -> Result<(), Failure> {
+    let (Work { module, reading_time, diagnostics, sink }, mut log) = (work, std::io::stderr());
+    if flags.verify_roundtrip {
+        verify_roundtrip(module)?;
+    }
+    if flags.dump_pass_pipeline {
+        writeln!(log, "{}", manager.pipeline)?;
+    }
+    let reproducer = flags.mlir_pass_pipeline_crash_reproducer.as_ref().map(|path| (path, manager.reproducer(module)));
+    let (mut report, start) = (Report::default(), Instant::now());
+    let status = if manager.pipeline.is_empty() { Ok(()) } else { manager.run_reporting(module, &mut report) };
+    let pipeline_time = start.elapsed();
+    diagnostics.append(&mut report.diagnostics);
+    log.write_all(&report.dumps)?;
+    if let (Err(error), Some((path, reproducer))) = (&status, reproducer) {
+        let (mut output, mut options) = (Output::open(path)?, PrintOptions::default());
+        options.debug_info = true;
+        reproducer.write(&options, output.sink())?;
+        output.commit()?;
+        let note = format!("`--run-reproducer {}` repeats this", path.display());
+        return Err(error.clone().with_note(error.location(), note).into());
+    }
+    status?;
+    module.write(options, sink)?;
+    sink.write_all(b"\n")?;
+    if flags.inspect.mlir_pass_statistics {
+        write!(log, "{}", inspect::statistics(&report))?;
+    }
+    if flags.inspect.mlir_timing {
+        write!(log, "{}", inspect::timing([reading_time, pipeline_time, start.elapsed() - pipeline_time], &report))?;
+    }
+    Ok(())
+}
+
+fn verify_roundtrip(module: &Module) -> Result<(), Failure> {
+    let print = |module: &Module, generic| {
+        let (mut options, mut text) = (PrintOptions::default(), Vec::new());
+        options.generic = generic;
+        module.write(&options, &mut text).map(|()| text)
+    };
+    let (expected, mut options) = (print(module, true)?, ParseOptions::default());
+    options.implicit_module = false;
+    for (generic, form) in [(false, "custom"), (true, "generic")] {
+        let fault = match Module::parse_with(module.ir(), &print(module, generic)?, &options) {
+            Ok(reread) if print(&reread, true)? == expected => continue,
+            Ok(_) => "reads back as other IR".into(),
+            Err(error) => format!("does not read back: {error}"),
+        };
+        return Err(Diagnostic::error(module.op().location(module.ir()), format!("the {form} form of the input {fault}")).into());
+    }
+    Ok(())
+}
+
+/// The error for a pass that the tool lacks, if MLIR has it.
+pub(crate) fn missing_mlir_pass(name: &str) -> Option<Failure> {
+    let name = name.split('=').next()?;
+    include_str!("mlir_passes.txt").split_whitespace().any(|known| known == name).then(|| {
+        Failure::Usage(format!("'{name}' is a pass of MLIR that this tool does not have; --list-passes shows those that it has"))
+    })
+}
+
+fn explain(error: PipelineError) -> Failure {
+    let missing = if let PipelineError::UnknownPass { name, .. } = &error { missing_mlir_pass(name) } else { None };
+    missing.unwrap_or_else(|| error.into())
 }
 
 fn command(name: &'static str, passes: &[&PassDef]) -> Command {
@@ -120,7 +200,7 @@ fn pipeline(flags: &Flags, matches: &ArgMatches, passes: &[&PassDef]) -> Result<
         Some(_) if !given.is_empty() => {
             Err(Failure::Usage("give passes either as flags or in --pass-pipeline, not both".into()))
         }
-        Some(text) => Ok(Pipeline::parse(text, passes)?),
+        Some(text) => Ok(Pipeline::parse(text, passes).map_err(explain)?),
         None => {
             let mut pipeline = flags.common.top_level_op().map_or_else(Pipeline::new, Pipeline::on);
             for (_, pass, options) in given {
