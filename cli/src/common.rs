@@ -207,6 +207,9 @@ impl CommonFlags {
                 (input.name.clone(), chunk.first_line, !self.no_implicit_module);
             let (mut diagnostics, start) = (Vec::new(), Instant::now());
             let status = Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from).and_then(|mut module| {
+                if chunks.len() == 1 {
+ input.release();
+ }
                 let status = job(Work { module: &mut module, reading_time: start.elapsed(), diagnostics: &mut diagnostics, sink: output.sink() });
                 if index + 1 == chunks.len() {
                     // The process is about to end, which frees the memory far sooner.

@@ -11,7 +11,12 @@ const SHORTEST_MAPPED: u64 = 1 << 20;
 pub(crate) struct Input {
     /// The name that locations carry.
     pub(crate) name: String,
-    bytes: Box<dyn AsRef<[u8]> + Send + Sync>,
+    bytes: Bytes,
+}
+
+enum Bytes {
+    Copied(Vec<u8>),
+    Mapped(memmap2::Mmap),
 }
 
 /// A part of the input that is read on its own.
@@ -27,7 +32,7 @@ impl Input {
         let mut bytes = Vec::new();
         if path == "-" {
             io::stdin().read_to_end(&mut bytes)?;
-            return Ok(Self { name: "<stdin>".into(), bytes: Box::new(bytes) });
+            return Ok(Self { name: "<stdin>".into(), bytes: Bytes::Copied(bytes) });
         }
         let (name, mut file) = (path.display().to_string(), File::open(path)?);
         if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= SHORTEST_MAPPED) {
@@ -35,15 +40,28 @@ impl Input {
             // it is being read; this tool's own output replaces a file rather than writing into it.
             #[allow(unsafe_code)]
             if let Ok(mapped) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
-                return Ok(Self { name, bytes: Box::new(mapped) });
+                return Ok(Self { name, bytes: Bytes::Mapped(mapped) });
             }
         }
         file.read_to_end(&mut bytes)?;
-        Ok(Self { name, bytes: Box::new(bytes) })
+        Ok(Self { name, bytes: Bytes::Copied(bytes) })
     }
 
     pub(crate) fn text(&self) -> &[u8] {
-        (*self.bytes).as_ref()
+        match &self.bytes {
+            Bytes::Copied(bytes) => bytes,
+            Bytes::Mapped(bytes) => bytes,
+        }
+    }
+
+    /// Lets the system take back the memory of a mapped file. What is read afterwards is mapped again.
+    pub(crate) fn release(&self) {
+        #[cfg(unix)]
+        if let Bytes::Mapped(mapped) = &self.bytes {
+            // SAFETY: the mapping is of a file and is never written, so it reads the same afterwards.
+            #[allow(unsafe_code)]
+            let _ = unsafe { mapped.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        }
     }
 
     /// The whole text or, with a marker, its parts between markers.

@@ -11,6 +11,8 @@ use crate::{DialectDef, Explanation, LoadReason, Registry, RegistryError, View, 
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 
+/// Every body counts a reference, so the alignment keeps that count off the cache lines that workers read.
+#[repr(align(128))]
 struct Shared {
     interner: Interner,
     loader: Loader,

@@ -8,7 +8,8 @@ fn print(module: &Module, generic: bool, debug_info: bool) -> String {
     let (mut options, mut text) = (PrintOptions::default(), Vec::new());
     (options.generic, options.debug_info) = (generic, debug_info);
     module.write(&options, &mut text).unwrap();
-    String::from_utf8(text).unwrap()
+    // As in MLIR, the custom form of a function or global gives this property its default where it had no value.
+    String::from_utf8(text).unwrap().replace(" unnamed_addr = 0 : i64,", "")
 }
 
 fn context() -> Context {

@@ -21,6 +21,8 @@ const MAX_STEPS: usize = 256;
 #[derive(Clone)]
 pub struct View(Arc<Published>);
 
+/// Every body counts a reference, so the alignment keeps that count off the cache lines that lookups read.
+#[repr(align(128))]
 pub(super) struct Published {
     state: State,
     owner: Arc<()>,

@@ -67,7 +67,7 @@ impl Worklist {
 
     /// Adds the ops that the body's latest edits concern.
     fn follow_edits(&mut self, ir: &mut Body) {
-        let Some(mut events) = ir.journal.take() else { return };
+        let Some(mut events) = ir.journal().take() else { return };
         for event in events.drain(..) {
             let op = match event {
                 Event::Touched(op) => Some(op).filter(|op| op.is_live(ir)),
@@ -81,7 +81,7 @@ impl Worklist {
             };
             op.into_iter().for_each(|op| self.push_with_ancestors(ir, op));
         }
-        ir.journal = Some(events);
+        *ir.journal() = Some(events);
     }
 }
 
@@ -151,7 +151,7 @@ impl<'a> Greedy<'a> {
     }
 
     fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
-        let outer_journal = ir.journal.replace(Vec::new());
+        let outer_journal = ir.journal().replace(Vec::new());
         let (mut changed, mut rewrites) = (false, 0);
         while let Some(op) = worklist.stack.pop() {
             if worklist.queued.remove(op).is_none()
@@ -169,7 +169,7 @@ impl<'a> Greedy<'a> {
                 worklist.follow_edits(ir);
             }
         }
-        ir.journal = outer_journal;
+        *ir.journal() = outer_journal;
         changed
     }
 
@@ -185,7 +185,7 @@ impl<'a> Greedy<'a> {
         match Folder::new(cx, ir).seeing(self.outside).fold(op) {
             None => false,
             Some(Folded::InPlace) => {
-                ir.journal.iter_mut().for_each(|journal| journal.push(Event::Touched(op)));
+                ir.record(|_| Event::Touched(op));
                 true
             }
             Some(Folded::Results(results)) => {

@@ -1,5 +1,6 @@
 //! The tables of one isolated op, and the bodies nested in it.
 
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use rayon::prelude::*;
@@ -7,7 +8,7 @@ use slotmap::SlotMap;
 use smallvec::SmallVec;
 
 use super::rows::{ArgRow, BlockRow, BodyKey, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
-use super::table::{Pool, Table, fresh_stamp};
+use super::table::{FreeRuns, Pool, Run, Table, Vacant, fresh_stamp};
 use super::{Block, Op, Region, Value};
 use crate::analysis::Analyses;
 use crate::{Attr, Context, View};
@@ -23,21 +24,41 @@ pub struct Body {
     pub(super) uses: Pool<UseRow>,
     pub(super) props: Pool<Option<Attr>>,
     pub(super) controls: Vec<ControlRow>,
-    pub(super) free_controls: Vec<u32>,
     pub(super) args: Vec<ArgRow>,
     /// The regions of the op that owns the body.
     pub(super) roots: SmallVec<[u32; 4]>,
-    /// The bodies of isolated ops. An entry is `None` while a worker has it.
-    pub(super) children: Option<SlotMap<BodyKey, Option<Box<Body>>>>,
-    /// Edits that a rewrite driver has asked to hear of.
-    pub(crate) journal: Option<Vec<Event>>,
+    pub(super) children: Option<Box<Children>>,
+    /// What new rows get.
+    pub(super) stamp: NonZeroU32,
+    pub(super) spare: Option<Box<Spare>>,
     /// A [`State`], which the verifier sets through a shared reference.
     state: AtomicU8,
-    /// The sum of the nested bodies' weights, each as it was when the body was last put in place.
-    pub(super) nested_weight: usize,
     /// Grows with each edit, which tells when the analyses are out of date.
     pub(crate) edits: u64,
     pub(crate) analyses: Analyses,
+}
+
+/// The bodies of the isolated ops in a body.
+#[derive(Default)]
+pub(super) struct Children {
+    /// An entry is `None` while a worker has it.
+    pub(super) bodies: SlotMap<BodyKey, Option<Box<Body>>>,
+    /// The sum of their weights, each as it was when the body was last put in place.
+    pub(super) weight: usize,
+}
+
+/// What only a body that is edited needs. It is apart because files have many small bodies.
+#[derive(Clone, Default)]
+pub(super) struct Spare {
+    pub(super) ops: Vacant,
+    pub(super) blocks: Vacant,
+    pub(super) regions: Vacant,
+    pub(super) values: Vacant,
+    pub(super) uses: FreeRuns,
+    pub(super) props: FreeRuns,
+    pub(super) controls: Vec<u32>,
+    /// Edits that a rewrite driver has asked to hear of.
+    journal: Option<Vec<Event>>,
 }
 
 /// What is known of a body's own ops since its last edit.
@@ -72,7 +93,7 @@ impl std::ops::Deref for Body {
 impl Drop for Body {
     /// Frees nested bodies from a list, so that their depth costs no stack.
     fn drop(&mut self) {
-        let nested = |body: &mut Body| body.children.take().into_iter().flatten().filter_map(|child| child.1);
+        let nested = |body: &mut Body| body.children.take().into_iter().flat_map(|children| children.bodies).filter_map(|child| child.1);
         let mut pending: Vec<Box<Body>> = nested(self).collect();
         while let Some(mut body) = pending.pop() {
             pending.extend(nested(&mut body));
@@ -83,24 +104,22 @@ impl Drop for Body {
 impl Body {
     /// A body with no regions.
     pub(crate) fn new(cx: &Context, view: View) -> Self {
-        let stamp = fresh_stamp();
         Self {
             cx: cx.clone(),
             view,
-            ops: Table::new(stamp),
-            blocks: Table::new(stamp),
-            regions: Table::new(stamp),
-            values: Table::new(stamp),
+            ops: Table::new(),
+            blocks: Table::new(),
+            regions: Table::new(),
+            values: Table::new(),
             uses: Pool::default(),
             props: Pool::default(),
             controls: Vec::new(),
-            free_controls: Vec::new(),
             args: Vec::new(),
             roots: SmallVec::new(),
             children: None,
-            journal: None,
+            stamp: fresh_stamp(),
+            spare: None,
             state: AtomicU8::new(State::Changed as u8),
-            nested_weight: 0,
             edits: 0,
             analyses: Analyses::default(),
         }
@@ -211,7 +230,7 @@ impl Body {
 
     /// About how many ops the body and those inside it have. It only guides how work is shared out.
     pub(crate) fn weight(&self) -> usize {
-        self.ops.len() + self.nested_weight
+        self.ops.len() + self.children.as_ref().map_or(0, |children| children.weight)
     }
 
     /// The [weight](Self::weight) of the body of `op`, without reading that body.
@@ -223,7 +242,8 @@ impl Body {
     pub(super) fn set_weight_of(&mut self, op: Op, weight: usize) {
         let weight = weight.try_into().unwrap_or(u32::MAX);
         let old = std::mem::replace(&mut self.control_mut(op).weight, weight);
-        self.nested_weight = self.nested_weight + weight as usize - old as usize;
+        let children = self.children.get_or_insert_default();
+        children.weight = children.weight + weight as usize - old as usize;
     }
 
     /// Every value, in no particular order.
@@ -234,9 +254,33 @@ impl Body {
     #[inline]
     pub(super) fn touch(&mut self, op: u32) {
         self.mark_changed();
-        if let Some(journal) = &mut self.journal {
-            journal.push(Event::Touched(Op(self.ops.key(op))));
+        self.record(|ir| Event::Touched(Op(ir.ops.key(op))));
+    }
+
+    /// Adds an event to the journal, if one is kept.
+    #[inline]
+    pub(crate) fn record(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if self.spare.as_ref().is_some_and(|spare| spare.journal.is_some()) {
+            let event = event(self);
+            self.journal().iter_mut().for_each(|journal| journal.push(event));
         }
+    }
+
+    /// The edits that a rewrite driver has asked to hear of; `None` if none has.
+    #[inline]
+    pub(crate) fn journal(&mut self) -> &mut Option<Vec<Event>> {
+        &mut self.spare().journal
+    }
+
+    #[inline]
+    pub(super) fn spare(&mut self) -> &mut Spare {
+        self.spare.get_or_insert_default()
+    }
+
+    /// A run of operands or successors of `op` that have no targets yet.
+    #[inline]
+    pub(super) fn allocate_uses(&mut self, op: u32, len: usize) -> Run {
+        self.uses.allocate(len, UseRow::unlinked(op), self.spare.as_mut().map(|spare| &mut spare.uses))
     }
 
     #[inline]
@@ -246,16 +290,16 @@ impl Body {
 
     /// Whether any op here is isolated.
     pub fn has_nested_bodies(&self) -> bool {
-        self.children.as_ref().is_some_and(|children| !children.is_empty())
+        self.children.as_ref().is_some_and(|children| !children.bodies.is_empty())
     }
 
     /// The bodies directly inside this one, in no particular order.
     pub(crate) fn children(&self) -> impl Iterator<Item = &Body> {
-        self.children.iter().flat_map(SlotMap::values).filter_map(Option::as_deref)
+        self.children.iter().flat_map(|children| children.bodies.values()).filter_map(Option::as_deref)
     }
 
     pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Body> {
-        self.children.iter_mut().flat_map(SlotMap::values_mut).filter_map(Option::as_deref_mut)
+        self.children.iter_mut().flat_map(|children| children.bodies.values_mut()).filter_map(Option::as_deref_mut)
     }
 
     /// Calls `visit` on this body and on all those inside it, in no particular order and on any thread.
@@ -263,7 +307,7 @@ impl Body {
         const PARALLEL_BODIES: usize = 512;
         visit(self);
         let nested = |child: &mut Body| crate::recurse(|| child.for_each_body(visit));
-        match self.children.as_ref().map_or(0, SlotMap::len) {
+        match self.children.as_ref().map_or(0, |children| children.bodies.len()) {
             0 => {}
             1..PARALLEL_BODIES => self.children_mut().for_each(nested),
             _ => self.children_mut().collect::<Vec<_>>().into_par_iter().with_min_len(64).for_each(nested),
@@ -284,12 +328,12 @@ impl Body {
 
     #[inline]
     pub(crate) fn child(&self, op: Op) -> Option<&Body> {
-        self.children.as_ref()?[self.control(op)?.body?].as_deref()
+        self.children.as_ref()?.bodies[self.control(op)?.body?].as_deref()
     }
 
     pub(super) fn child_slot(&mut self, op: Op) -> Option<&mut Option<Box<Body>>> {
         let key = self.control(op)?.body?;
-        Some(&mut self.children.as_mut()?[key])
+        Some(&mut self.children.as_mut()?.bodies[key])
     }
 
     /// Takes the body of an isolated op, for a worker or for another op. The op has no regions until it gets one back.
@@ -299,7 +343,13 @@ impl Body {
 
     /// Gives an isolated op its body.
     pub(crate) fn put_child(&mut self, op: Op, body: Box<Body>) {
-        self.set_weight_of(op, body.weight());
+        let weight = body.weight();
+        self.put_weighed_child(op, body, weight);
+    }
+
+    /// As [`Self::put_child`], without reading the body, which may be in another core's cache.
+    pub(crate) fn put_weighed_child(&mut self, op: Op, body: Box<Body>, weight: usize) {
+        self.set_weight_of(op, weight);
         *self.child_slot(op).expect("only an isolated op owns a body") = Some(body);
     }
 
@@ -319,17 +369,17 @@ impl Body {
         (copy.ops, copy.values, copy.uses) = (self.ops.clone(), self.values.clone(), self.uses.clone());
         (copy.blocks, copy.regions, copy.roots) = (self.blocks.clone(), self.regions.clone(), self.roots.clone());
         (copy.props, copy.args) = (self.props.clone(), self.args.clone());
-        (copy.controls, copy.free_controls) = (self.controls.clone(), self.free_controls.clone());
-        copy.nested_weight = self.nested_weight;
+        (copy.controls, copy.spare, copy.stamp) = (self.controls.clone(), self.spare.clone(), stamp);
+        copy.spare.iter_mut().for_each(|spare| spare.journal = None);
         copy.ops.restamp(stamp);
         copy.blocks.restamp(stamp);
         copy.regions.restamp(stamp);
         copy.values.restamp(stamp);
         if let Some(children) = &self.children {
-            let copies = copy.children.insert(SlotMap::with_key());
+            let copies = &mut copy.children.insert(Box::new(Children { weight: children.weight, ..Children::default() })).bodies;
             for key in copy.controls.iter_mut().filter_map(|control| control.body.as_mut()) {
                 *key =
-                    copies.insert(children[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
+                    copies.insert(children.bodies[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
             }
         }
         copy

@@ -1,9 +1,8 @@
 //! Making ops, blocks, regions and arguments.
 
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use super::rows::{ARG, ArgRow, BlockRow, Cached, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
+use super::rows::{ARG, ArgRow, BlockRow, Cached, ControlRow, OpRow, RegionRow, ValueRow};
 use super::table::{NONE, Run};
 use super::{Block, Body, Op, Region, Value};
 use crate::{Attr, LoadReason, Location, OpDef, Traits, Type};
@@ -115,17 +114,17 @@ impl Body {
             props,
             attrs: state.attrs,
             control: NONE,
-        });
+        }, &mut self.stamp, &mut self.spare);
         let result = |ty| ValueRow { stamp: None, ty, first_use: NONE, owner: key.index };
         let results = match state.result_types {
-            [only] => Run { start: self.values.insert(result(*only)).index, len: 1 },
+            [only] => Run { start: self.values.insert(result(*only), &mut self.stamp, &mut self.spare).index, len: 1 },
             types => {
                 let start = self.values.len() as u32;
-                types.iter().for_each(|&ty| _ = self.values.push(result(ty)));
+                types.iter().for_each(|&ty| _ = self.values.push(result(ty), self.stamp));
                 Run { start, len: types.len() as u32 }
             }
         };
-        let operands = self.uses.allocate(operands, UseRow::unlinked(key.index));
+        let operands = self.allocate_uses(key.index, operands);
         let row = &mut self.ops[key.index];
         (row.operands, row.results) = (operands, results);
         Op(key)
@@ -133,7 +132,7 @@ impl Body {
 
     #[inline]
     pub(super) fn allocate_props(&mut self, def: &'static OpDef, props: &[Option<Attr>]) -> u32 {
-        let run = self.props.allocate(def.props.len(), None);
+        let run = self.props.allocate(def.props.len(), None, self.spare.as_mut().map(|spare| &mut spare.props));
         for (slot, &prop) in props.iter().enumerate() {
             self.props.get_mut(run)[slot] = def.props[slot].stored(self, prop);
         }
@@ -143,7 +142,7 @@ impl Body {
     pub(super) fn control_mut(&mut self, op: Op) -> &mut ControlRow {
         let row = self.ops.get_mut(op.0);
         if row.control == NONE {
-            row.control = self.free_controls.pop().unwrap_or_else(|| {
+            row.control = self.spare.as_mut().and_then(|spare| spare.controls.pop()).unwrap_or_else(|| {
                 self.controls.push(ControlRow::default());
                 self.controls.len() as u32 - 1
             });
@@ -153,7 +152,7 @@ impl Body {
 
     /// Makes a region that no op holds yet.
     pub(crate) fn create_region(&mut self) -> Region {
-        Region(self.regions.insert(RegionRow { stamp: None, op: NONE, first: NONE, last: NONE }))
+        Region(self.regions.insert(RegionRow { stamp: None, op: NONE, first: NONE, last: NONE }, &mut self.stamp, &mut self.spare))
     }
 
     pub(crate) fn attach_region(&mut self, op: Op, region: Region) {
@@ -164,7 +163,7 @@ impl Body {
     /// Makes `op` isolated, with `body` now or through [`Self::put_child`].
     pub(crate) fn attach_body(&mut self, op: Op, body: Option<Box<Body>>) {
         self.set_weight_of(op, body.as_deref().map_or(0, Body::weight));
-        let key = self.children.get_or_insert_with(SlotMap::with_key).insert(body);
+        let key = self.children.get_or_insert_default().bodies.insert(body);
         self.control_mut(op).body = Some(key);
     }
 
@@ -182,7 +181,7 @@ impl Body {
             first_use: NONE,
             ordered,
             args: SmallVec::new(),
-        }))
+        }, &mut self.stamp, &mut self.spare))
     }
 
     /// Makes a block at the end of `region`. Its arguments get the location of the region's op.
@@ -215,7 +214,7 @@ impl Body {
     pub fn insert_arg(&mut self, block: Block, position: usize, ty: Type, location: Location) -> Value {
         let owner = self.args.len() as u32 | ARG;
         self.args.push(ArgRow { location, block: self.blocks.check(block.0), position: position as u32 });
-        let key = self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner });
+        let key = self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner }, &mut self.stamp, &mut self.spare);
         self.blocks[block.0.index].args.insert(position, key.index);
         self.renumber_args(block, position + 1);
         Value(key)
@@ -230,6 +229,6 @@ impl Body {
 
     /// A value that nothing defines, to stand for one that the parser has yet to meet.
     pub(crate) fn create_stand_in(&mut self, ty: Type) -> Value {
-        Value(self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner: NONE }))
+        Value(self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner: NONE }, &mut self.stamp, &mut self.spare))
     }
 }

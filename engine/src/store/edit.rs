@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::op::ORDER_GAP;
-use super::rows::{ARG, UseRow};
+use super::rows::ARG;
 use super::table::{NONE, Run};
 use super::{Block, Body, Event, Op, Region, Use, Value};
 use crate::{Attr, Location, NamedAttr, OpDef, Traits, Type};
@@ -173,9 +173,7 @@ impl Body {
         let value = self.uses.items[index as usize].target;
         if value != NONE {
             self.uses.unlink(index, &mut self.values[value].first_use);
-            if let Some(journal) = &mut self.journal {
-                journal.push(Event::Released(Value(self.values.key(value))));
-            }
+            self.record(|ir| Event::Released(Value(ir.values.key(value))));
         }
     }
 
@@ -200,8 +198,8 @@ impl Body {
         let mut run = self.ops.get(op.0).operands;
         if run.len as usize != values.len() {
             run.indices().for_each(|index| self.unlink_operand(index));
-            self.uses.release(run);
-            run = self.uses.allocate(values.len(), UseRow::unlinked(op.0.index));
+            self.spare.get_or_insert_default().uses.release(run);
+            run = self.allocate_uses(op.0.index, values.len());
             self.ops[op.0.index].operands = run;
         }
         run.indices().zip(values).for_each(|(index, &value)| self.relink_operand(index, value));
@@ -276,10 +274,10 @@ impl Body {
 
     /// Sets all successors of `op`.
     pub fn set_successors(&mut self, op: Op, blocks: &[Block]) {
-        let run = self.uses.allocate(blocks.len(), UseRow::unlinked(op.0.index));
+        let run = self.allocate_uses(op.0.index, blocks.len());
         let old = std::mem::replace(&mut self.control_mut(op).successors, run);
         self.unlink_successors(old);
-        self.uses.release(old);
+        self.spare.get_or_insert_default().uses.release(old);
         for (index, block) in run.indices().zip(blocks) {
             self.uses.link(index, block.0.index, &mut self.blocks.get_mut(block.0).first_use);
         }
@@ -302,7 +300,7 @@ impl Body {
         let isolated = def.traits.contains(Traits::ISOLATED);
         assert!(op.has(self, Traits::ISOLATED) == isolated, "`morph` cannot change whether an op is isolated");
         self.load_dialect_of(def);
-        self.props.release(self.ops[op.0.index].prop_run());
+        self.spare.get_or_insert_default().props.release(self.ops[op.0.index].prop_run());
         let props = self.allocate_props(def, props);
         let row = &mut self.ops[op.0.index];
         (row.def, row.props) = (def, props);

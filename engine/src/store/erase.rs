@@ -75,7 +75,7 @@ impl Body {
             for value in std::mem::take(&mut self.blocks[block.0.index].args) {
                 self.retire_value(value);
             }
-            self.blocks.retire(block.0.index);
+            self.blocks.retire(block.0.index, &mut self.spare);
         }
     }
 
@@ -93,25 +93,25 @@ impl Body {
         let row = self.ops.get(op.0);
         let (operands, results, props, control) = (row.operands, row.results, row.prop_run(), row.control);
         assert!(op.is_unused(self), "'{}' was erased while its result is still used", op.name(self));
-        results.indices().for_each(|value| self.values.retire(value));
-        self.uses.release(operands);
-        self.props.release(props);
+        results.indices().for_each(|value| self.values.retire(value, &mut self.spare));
+        self.spare.get_or_insert_default().uses.release(operands);
+        self.spare.get_or_insert_default().props.release(props);
         if control != NONE {
             let ControlRow { regions, successors, body, weight } = std::mem::take(&mut self.controls[control as usize]);
-            self.nested_weight -= weight as usize;
-            self.free_controls.push(control);
-            self.uses.release(successors);
-            regions.into_iter().for_each(|region| self.regions.retire(region));
+            self.spare().controls.push(control);
+            self.spare.get_or_insert_default().uses.release(successors);
+            regions.into_iter().for_each(|region| self.regions.retire(region, &mut self.spare));
             if let (Some(key), Some(children)) = (body, &mut self.children) {
-                children.remove(key);
+                children.bodies.remove(key);
+                children.weight -= weight as usize;
             }
         }
-        self.ops.retire(op.0.index);
+        self.ops.retire(op.0.index, &mut self.spare);
     }
 
     #[track_caller]
     fn retire_value(&mut self, value: u32) {
         assert!(self.values[value].first_use == NONE, "a block argument was erased while it is still used");
-        self.values.retire(value);
+        self.values.retire(value, &mut self.spare);
     }
 }

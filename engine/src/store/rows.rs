@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
-use super::table::{NONE, Pool, Row, Run};
+use super::body::Spare;
+use super::table::{NONE, Pool, Row, Run, Vacant};
 use crate::{Attr, Location, OpDef, Type};
 
 slotmap::new_key_type! {
@@ -164,7 +165,7 @@ impl Pool<UseRow> {
 }
 
 macro_rules! rows {
-    ($($row:ty: $name:literal),*) => {$(
+    ($($row:ty: $name:literal in $vacant:ident),*) => {$(
         impl Row for $row {
             const NAME: &'static str = $name;
 
@@ -177,8 +178,13 @@ macro_rules! rows {
             fn set_stamp(&mut self, stamp: Option<NonZeroU32>) {
                 self.stamp = stamp;
             }
+
+            #[inline]
+            fn vacant(spare: &mut Spare) -> &mut Vacant {
+                &mut spare.$vacant
+            }
         }
     )*};
 }
 
-rows!(OpRow: "op", BlockRow: "block", RegionRow: "region", ValueRow: "value");
+rows!(OpRow: "op" in ops, BlockRow: "block" in blocks, RegionRow: "region" in regions, ValueRow: "value" in values);

@@ -3,10 +3,12 @@
 //! A stamp is unique to one body and one epoch of it. An erased row is reused only in a later epoch, so a single
 //! comparison catches both a stale handle and another body's, and a handle stays 8 bytes.
 
+use std::cell::Cell;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::body::Spare;
 use super::handle::Key;
 
 /// The absent link.
@@ -16,9 +18,17 @@ pub(super) const NONE: u32 = u32::MAX;
 const EPOCH_ROWS: usize = 32;
 
 pub(super) fn fresh_stamp() -> NonZeroU32 {
-    static LAST: AtomicU32 = AtomicU32::new(0);
+    /// Threads take stamps in blocks, so that they seldom meet at the counter.
+    const BLOCK: u32 = 256;
+    static NEXT_BLOCK: AtomicU32 = AtomicU32::new(0);
+    thread_local! {
+        static NEXT: Cell<u32> = const { Cell::new(0) };
+    }
     loop {
-        if let Some(stamp) = NonZeroU32::new(LAST.fetch_add(1, Ordering::Relaxed)) {
+        let own = NEXT.get();
+        let stamp = if own.is_multiple_of(BLOCK) { NEXT_BLOCK.fetch_add(BLOCK, Ordering::Relaxed) } else { own };
+        NEXT.set(stamp.wrapping_add(1));
+        if let Some(stamp) = NonZeroU32::new(stamp) {
             return stamp;
         }
     }
@@ -29,25 +39,37 @@ pub(super) trait Row {
     /// `None` once the row is erased.
     fn stamp(&self) -> Option<NonZeroU32>;
     fn set_stamp(&mut self, stamp: Option<NonZeroU32>);
+    fn vacant(spare: &mut Spare) -> &mut Vacant;
 }
 
+/// The erased rows of one table.
 #[derive(Clone, Default)]
-struct Vacant {
+pub(super) struct Vacant {
     /// Erased in this epoch.
     retired: Vec<u32>,
     free: Vec<u32>,
 }
 
+impl Vacant {
+    /// A row to reuse. That may start a new epoch, with another `stamp`.
+    #[inline]
+    fn take(&mut self, stamp: &mut NonZeroU32) -> Option<u32> {
+        if self.free.is_empty() && self.retired.len() >= EPOCH_ROWS {
+            std::mem::swap(&mut self.free, &mut self.retired);
+            *stamp = fresh_stamp();
+        }
+        self.free.pop()
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Table<T> {
     rows: Vec<T>,
-    stamp: NonZeroU32,
-    vacant: Option<Box<Vacant>>,
 }
 
 impl<T: Row> Table<T> {
-    pub(super) fn new(stamp: NonZeroU32) -> Self {
-        Self { rows: Vec::new(), stamp, vacant: None }
+    pub(super) fn new() -> Self {
+        Self { rows: Vec::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -64,41 +86,31 @@ impl<T: Row> Table<T> {
 
     /// Adds a row, in a vacant place if there is one.
     #[inline]
-    pub(super) fn insert(&mut self, mut row: T) -> Key {
-        let Some(index) = self.take_vacant() else { return self.push(row) };
-        row.set_stamp(Some(self.stamp));
+    pub(super) fn insert(&mut self, mut row: T, stamp: &mut NonZeroU32, spare: &mut Option<Box<Spare>>) -> Key {
+        let Some(index) = spare.as_mut().and_then(|spare| T::vacant(spare).take(stamp)) else { return self.push(row, *stamp) };
+        row.set_stamp(Some(*stamp));
         self.rows[index as usize] = row;
-        Key { index, stamp: self.stamp }
+        Key { index, stamp: *stamp }
     }
 
     /// Adds a row at the end, so that consecutive calls make a run.
     #[inline]
-    pub(super) fn push(&mut self, mut row: T) -> Key {
+    pub(super) fn push(&mut self, mut row: T, stamp: NonZeroU32) -> Key {
         let index = self.rows.len() as u32;
         assert!(index < 1 << 31, "a body holds fewer than 2^31 rows of each kind");
-        row.set_stamp(Some(self.stamp));
+        row.set_stamp(Some(stamp));
         self.rows.push(row);
-        Key { index, stamp: self.stamp }
+        Key { index, stamp }
     }
 
     #[inline]
-    fn take_vacant(&mut self) -> Option<u32> {
-        let vacant = self.vacant.as_mut()?;
-        if vacant.free.is_empty() && vacant.retired.len() >= EPOCH_ROWS {
-            std::mem::swap(&mut vacant.free, &mut vacant.retired);
-            self.stamp = fresh_stamp();
-        }
-        vacant.free.pop()
-    }
-
-    pub(super) fn retire(&mut self, index: u32) {
+    pub(super) fn retire(&mut self, index: u32, spare: &mut Option<Box<Spare>>) {
         self.rows[index as usize].set_stamp(None);
-        self.vacant.get_or_insert_default().retired.push(index);
+        T::vacant(spare.get_or_insert_default()).retired.push(index);
     }
 
     /// Makes the table of a copied body refuse the original's handles.
     pub(super) fn restamp(&mut self, stamp: NonZeroU32) {
-        self.stamp = stamp;
         self.rows.iter_mut().filter(|row| row.stamp().is_some()).for_each(|row| row.set_stamp(Some(stamp)));
     }
 
@@ -194,20 +206,32 @@ const REUSED_LENGTHS: usize = 8;
 #[derive(Clone)]
 pub(super) struct Pool<T> {
     pub(super) items: Vec<T>,
-    free: Option<Box<[Vec<u32>; REUSED_LENGTHS]>>,
+}
+
+/// The starts of the released runs of one pool, by length.
+#[derive(Clone, Default)]
+pub(super) struct FreeRuns([Vec<u32>; REUSED_LENGTHS]);
+
+impl FreeRuns {
+    #[inline]
+    pub(super) fn release(&mut self, run: Run) {
+        if let Some(starts) = self.0.get_mut((run.len as usize).wrapping_sub(1)) {
+            starts.push(run.start);
+        }
+    }
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), free: None }
+        Self { items: Vec::new() }
     }
 }
 
 impl<T: Copy> Pool<T> {
     /// A run of `len` items, each `fill`.
     #[inline]
-    pub(super) fn allocate(&mut self, len: usize, fill: T) -> Run {
-        let reused = self.free.as_mut().and_then(|free| free.get_mut(len.wrapping_sub(1))?.pop());
+    pub(super) fn allocate(&mut self, len: usize, fill: T, free: Option<&mut FreeRuns>) -> Run {
+        let reused = free.and_then(|free| free.0.get_mut(len.wrapping_sub(1))?.pop());
         if let Some(start) = reused {
             self.items[start as usize..][..len].fill(fill);
             return Run { start, len: len as u32 };
@@ -216,13 +240,6 @@ impl<T: Copy> Pool<T> {
         assert!(start + len < NONE as usize, "a body holds fewer than 2^32 operands");
         self.items.resize(start + len, fill);
         Run { start: start as u32, len: len as u32 }
-    }
-
-    #[inline]
-    pub(super) fn release(&mut self, run: Run) {
-        if (1..=REUSED_LENGTHS).contains(&(run.len as usize)) {
-            self.free.get_or_insert_default()[run.len as usize - 1].push(run.start);
-        }
     }
 
     #[inline]

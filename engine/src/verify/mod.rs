@@ -9,6 +9,7 @@ mod structure;
 mod traits;
 
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 pub(crate) use declaration::check_declaration;
 
@@ -46,7 +47,7 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
             return Ok(());
         }
     }
-    let mut ops = Vec::with_capacity(ir.op_rows());
+    let mut ops = SmallVec::<[Op; 32]>::with_capacity(ir.op_rows());
     ops.extend(ir.walk());
     let parallel = ops.len() >= PARALLEL_OPS;
     if own {
@@ -60,7 +61,7 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
         })?;
     }
     if depth.nested && ir.has_nested_bodies() {
-        let children: Vec<(Op, &Body)> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
+        let children: SmallVec<[(Op, &Body); 4]> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
         check_each(&children, children.len() > 1 && ir.weight() >= PARALLEL_OPS, |(op, child)| {
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))
         })?;

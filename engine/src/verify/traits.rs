@@ -55,7 +55,7 @@ pub(super) fn check_region_traits(scope: &Scope<'_>, op: Op) -> Result {
     if let Some(branch) = op.interface::<Branch>(ir).filter(|_| op.def(ir).verify.is_some()) {
         check_branch(ir, op, branch)?;
     }
-    if !op.has(ir, Traits::SYMBOL_TABLE) {
+    if !op.has(ir, Traits::SYMBOL_TABLE) || op.body(ir).op_rows() < 2 {
         return Ok(());
     }
     let body = op.body(ir);

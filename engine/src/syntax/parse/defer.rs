@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::region::Implied;
 use super::{Argument, OpParser, ParsedOp};
 use crate::text::{Parser, TokenKind};
-use crate::{Body, Diagnostic, Op, Region, Result, Traits};
+use crate::{Body, Diagnostic, Op, Result, Traits};
 
 /// A symbol table longer than this is entered instead, so that what it holds can be shared out.
 const LONGEST_SKIPPED_TABLE: usize = 64 << 10;
@@ -20,7 +20,6 @@ const BYTES_PER_OP: usize = 36;
 
 /// A region that has been skimmed over.
 pub(super) struct Skipped {
-    region: Region,
     arguments: Box<[Argument]>,
     implied: Implied,
     default_dialect: &'static str,
@@ -78,12 +77,12 @@ impl OpParser<'_> {
     pub(super) fn try_defer(
         &mut self,
         op: &mut ParsedOp,
-        region: Region,
         arguments: &[Argument],
         implied: Implied,
     ) -> bool {
         let (text, open, line, at_brace) = (self.source().text, self.offset(), self.line(), self.at(TokenKind::LBrace));
-        let Some(skimmer) = self.skimmer.as_mut().filter(|_| at_brace) else { return false };
+        let is_only_region = op.deferred.is_none() && matches!(op.def.regions, [only] if !only.variadic);
+        let Some(skimmer) = self.skimmer.as_mut().filter(|_| at_brace && is_only_region) else { return false };
         let is_table = op.def.traits.contains(Traits::SYMBOL_TABLE);
         let limit = if is_table { text.len().min(open + LONGEST_SKIPPED_TABLE) } else { text.len() };
         let Some(close) = skimmer.closing_brace(text, open, limit) else {
@@ -92,7 +91,7 @@ impl OpParser<'_> {
             return false;
         };
         let (default_dialect, depth, arguments) = (self.default_dialect, self.depth, arguments.into());
-        op.deferred = Some(Box::new(Skipped { region, arguments, implied, default_dialect, depth, line, open, close }));
+        op.deferred = Some(Box::new(Skipped { arguments, implied, default_dialect, depth, line, open, close }));
         self.seek(close, line.saturating_add(memchr::memchr_iter(b'\n', &text[open..close]).count() as u32));
         self.advance();
         true
@@ -103,23 +102,23 @@ impl OpParser<'_> {
         if self.scope.jobs.is_empty() {
             return Ok(());
         }
-        let total: usize = self.scope.jobs.iter().map(|job| job.1.close - job.1.open).sum();
-        let batch_bytes = (total / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
-        let (mut batches, mut bytes) = (Vec::<Vec<_>>::new(), batch_bytes);
-        for (op, skipped) in std::mem::take(&mut self.scope.jobs) {
-            if bytes >= batch_bytes {
-                batches.push(Vec::new());
-                bytes = 0;
-            }
-            bytes += skipped.close - skipped.open;
-            let body = self.scope.ir.take_child(op).expect("a skipped region's op has a body");
-            batches.last_mut().expect("a batch was pushed").push((op, skipped, body));
+        if self.must_read_serially {
+            return Err(self.error("an op has more regions than it declares"));
         }
+        let jobs = std::mem::take(&mut self.scope.jobs);
+        let len = |job: &Job| job.1.close - job.1.open;
+        let batch_bytes = (jobs.iter().map(len).sum::<usize>() / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+        let mut bytes = 0;
+        let is_full = |job: &Job| {
+            bytes = if bytes >= batch_bytes { len(job) } else { bytes + len(job) };
+            bytes >= batch_bytes
+        };
+        let batches: Vec<&[Job]> = jobs.split_inclusive(is_full).collect();
         let (cx, source, view) = (self.cx(), self.source(), &self.text.view);
-        let read_batch = |batch: Vec<(Op, Skipped, Box<Body>)>| {
+        let read_batch = |batch: &[Job]| {
             let mut parser =
                 OpParser::new(Parser::new(cx, source, view.clone()), Box::new(Body::new(cx, view.clone())));
-            let bodies = batch.into_iter().map(|(op, skipped, body)| Ok((op, parser.read_skipped(&skipped, body)?)));
+            let bodies = batch.iter().map(|(op, skipped)| parser.read_skipped(skipped).map(|body| (*op, body.weight(), body)));
             Ok((bodies.collect::<Result<Vec<_>>>()?, parser.text.view, parser.has_pending_locations))
         };
         let read: Result<Vec<_>> = match batches.len() {
@@ -127,20 +126,22 @@ impl OpParser<'_> {
             _ => batches.into_par_iter().with_max_len(1).map(read_batch).collect(),
         };
         for (bodies, view, has_pending_locations) in read? {
-            bodies.into_iter().for_each(|(op, body)| self.scope.ir.put_child(op, body));
+            bodies.into_iter().for_each(|(op, weight, body)| self.scope.ir.put_weighed_child(op, body, weight));
             self.view.merge(cx, &view).map_err(|error| Diagnostic::error(self.location(), error.to_string()))?;
             self.has_pending_locations |= has_pending_locations;
         }
         Ok(())
     }
 
-    fn read_skipped(&mut self, skipped: &Skipped, mut body: Box<Body>) -> Result<Box<Body>> {
+    fn read_skipped(&mut self, skipped: &Skipped) -> Result<Box<Body>> {
+        let mut body = Box::new(Body::new(self.cx(), self.view.clone()));
+        let region = body.add_root();
         self.seek(skipped.open, skipped.line);
         (self.default_dialect, self.depth) = (skipped.default_dialect, skipped.depth);
         if skipped.close - skipped.open > LONGEST_UNRESERVED {
             body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(1 << 22));
         }
-        let body = self.fill_isolated(body, skipped.region, &skipped.arguments, skipped.implied)?;
+        let body = self.fill_isolated(body, region, &skipped.arguments, skipped.implied)?;
         let end = self.offset();
         self.seek(skipped.close, skipped.line);
         self.advance();

@@ -28,6 +28,8 @@ pub struct OpParser<'s> {
     skimmer: Option<defer::Skimmer>,
     /// Whether a location names an alias that is defined later.
     has_pending_locations: bool,
+    /// Whether skipping a body has gone wrong.
+    must_read_serially: bool,
     /// Tables that earlier bodies have been read with.
     spares: Vec<(names::Names<'s>, crate::store::Scratch)>,
 }
@@ -170,6 +172,7 @@ impl<'s> OpParser<'s> {
             default_dialect: "builtin",
             skimmer: None,
             has_pending_locations: false,
+ must_read_serially: false,
             spares: Vec::new(),
         }
     }

@@ -250,8 +250,10 @@ impl OpParser<'_> {
         };
         let op = self.scope.ir.create_without_regions(&state, location);
         if parsed.def.traits.contains(Traits::ISOLATED) {
-            let body = self.body_of(parsed);
-            self.scope.ir.attach_body(op, Some(body));
+            // A region after a skipped one is an error that the verifier would miss; reading serially shows it.
+            self.must_read_serially |= parsed.deferred.is_some() && parsed.body.is_some();
+            let body = parsed.deferred.is_none().then(|| self.body_of(parsed));
+            self.scope.ir.attach_body(op, body);
             self.scope.jobs.extend(parsed.deferred.take().map(|skipped| (op, *skipped)));
         }
         parsed.regions.iter().for_each(|&region| self.scope.ir.attach_region(op, region));

@@ -59,12 +59,11 @@ impl OpParser<'_> {
             op.regions.push(region);
             return self.fill_region(region, arguments, implied);
         }
-        let mut body = self.body_of(op);
-        let region = body.add_root();
-        if op.deferred.is_none() && self.try_defer(op, region, arguments, implied) {
-            op.body = Some(body);
+        if op.body.is_none() && self.try_defer(op, arguments, implied) {
             return Ok(());
         }
+        let mut body = self.body_of(op);
+        let region = body.add_root();
         op.body = Some(self.fill_isolated(body, region, arguments, implied)?);
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
+use smallvec::{SmallVec, smallvec};
 
 use crate::text::PrintOptions;
 use crate::{Block, Body, HashSet, Location, LocationKind, Op, Region, SideTable, Value};
@@ -46,8 +47,8 @@ pub(super) struct Inherited {
 
 #[derive(Default)]
 pub(super) struct Names {
-    values: Vec<Name>,
-    blocks: Vec<u32>,
+    values: SmallVec<[Name; 16]>,
+    blocks: SmallVec<[u32; 4]>,
     text: Vec<u8>,
     /// For each isolated op that inherits anything.
     nested: SideTable<Op, Inherited>,
@@ -88,8 +89,8 @@ fn count_generic(ir: &Body, counters: &mut Counters) {
 impl Names {
     pub(super) fn new(ir: &Body, inherited: Inherited, options: &PrintOptions) -> Self {
         let names = Self {
-            values: vec![Name::default(); ir.value_rows()],
-            blocks: vec![0; ir.block_rows()],
+            values: smallvec![Name::default(); ir.value_rows()],
+            blocks: smallvec![0; ir.block_rows()],
             ..Self::default()
         };
         let Inherited { counters, taken: outer } = inherited;
@@ -203,7 +204,7 @@ impl<'a> ValueNames<'a> {
     }
 
     fn name_body(&mut self) {
-        let mut pending: Vec<_> = self.ir.roots().map(|region| (Pending::Region(region), self.counters, 0)).collect();
+        let mut pending: SmallVec<[_; 8]> = self.ir.roots().map(|region| (Pending::Region(region), self.counters, 0)).collect();
         let mut snapshot = (0, self.outer.clone());
         while let Some((next, counters, taken)) = pending.pop() {
             if !self.options.generic {
