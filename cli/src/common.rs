@@ -123,7 +123,10 @@ pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<()
         Ok(matches) => matches,
         Err(error) => {
             let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
-            match unknown.and_then(|flag| crate::opt::missing_mlir_pass(flag.to_string().trim_start_matches('-'))).filter(|_| has_passes) {
+            match unknown
+                .and_then(|flag| crate::opt::missing_mlir_pass(flag.to_string().trim_start_matches('-')))
+                .filter(|_| has_passes)
+            {
                 Some(failure) => _ = writeln!(io::stderr(), "{name}: error: {failure}"),
                 None => _ = error.print(),
             }
@@ -208,9 +211,14 @@ impl CommonFlags {
             let (mut diagnostics, start) = (Vec::new(), Instant::now());
             let status = Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from).and_then(|mut module| {
                 if chunks.len() == 1 {
- input.release();
- }
-                let status = job(Work { module: &mut module, reading_time: start.elapsed(), diagnostics: &mut diagnostics, sink: output.sink() });
+                    input.release();
+                }
+                let status = job(Work {
+                    module: &mut module,
+                    reading_time: start.elapsed(),
+                    diagnostics: &mut diagnostics,
+                    sink: output.sink(),
+                });
                 if index + 1 == chunks.len() {
                     // The process is about to end, which frees the memory far sooner.
                     std::mem::forget(module);

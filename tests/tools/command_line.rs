@@ -141,7 +141,10 @@ fn headings(flags: &[&str]) -> Vec<String> {
 fn the_ir_is_printed_around_the_chosen_passes() {
     let (before, after) = ("Before Canonicalize (canonicalize)", "After Canonicalize (canonicalize)");
     assert_eq!(headings(&["--mlir-print-ir-before=canonicalize"]), [before, before]);
-    assert_eq!(headings(&["--mlir-print-ir-before-all", "--mlir-print-ir-after-all"])[..4], [before, after, before, after]);
+    assert_eq!(
+        headings(&["--mlir-print-ir-before-all", "--mlir-print-ir-after-all"])[..4],
+        [before, after, before, after]
+    );
     assert_eq!(headings(&["--mlir-print-ir-after-all", "--mlir-print-ir-after-change"]), [after]);
     assert!(headings(&["--mlir-print-ir-after-failure"]).is_empty());
     assert_fails(&run("tessir-opt", &["--mlir-print-ir-after=canonicalise"], TWO), "did you mean 'canonicalize'?");
@@ -151,17 +154,33 @@ fn the_ir_is_printed_around_the_chosen_passes() {
 fn the_module_scope_shows_the_siblings_as_they_are() {
     let log = run("tessir-opt", &["--mlir-print-ir-before-all", "--mlir-print-ir-module-scope", NESTED], TWO).stderr;
     let dumps: Vec<&str> = log.split("// -----// IR Dump ").skip(1).collect();
-    assert!(dumps[0].contains("('func.func' operation: @a)") && dumps[0].contains("arith.constant") && dumps[0].contains("@b()"));
-    assert!(dumps[1].contains("('func.func' operation: @b)") && !dumps[1].contains("arith.constant") && dumps[1].contains("@a()"));
+    assert!(
+        dumps[0].contains("('func.func' operation: @a)")
+            && dumps[0].contains("arith.constant")
+            && dumps[0].contains("@b()")
+    );
+    assert!(
+        dumps[1].contains("('func.func' operation: @b)")
+            && !dumps[1].contains("arith.constant")
+            && dumps[1].contains("@a()")
+    );
 }
 
 #[test]
 fn a_failure_can_be_printed_and_repeated() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("again.mlir").display().to_string();
-    let flags = ["--canonicalize=max-iterations=1 test-convergence", "--mlir-print-ir-after-failure", "--mlir-pass-pipeline-crash-reproducer", &file];
+    let flags = [
+        "--canonicalize=max-iterations=1 test-convergence",
+        "--mlir-print-ir-after-failure",
+        "--mlir-pass-pipeline-crash-reproducer",
+        &file,
+    ];
     assert_fails(&run("tessir-opt", &flags, TWO), "IR Dump After Canonicalize Failed (canonicalize)");
-    assert_fails(&run("tessir-opt", &["--run-reproducer", &file], ""), "<stdin>:1:1: error: 'func.func' op was still changing");
+    assert_fails(
+        &run("tessir-opt", &["--run-reproducer", &file], ""),
+        "<stdin>:1:1: error: 'func.func' op was still changing",
+    );
     assert_fails(&run("tessir-opt", &["--run-reproducer"], TWO), "needs an input with an `mlir_reproducer` resource");
 }
 
@@ -170,7 +189,9 @@ fn times_statistics_and_the_pipeline_go_to_standard_error() {
     let flags = ["--mlir-timing", "--mlir-pass-statistics", "--dump-pass-pipeline", "--verify-roundtrip", NESTED];
     let outcome = run("tessir-opt", &flags, TWO);
     assert_eq!(outcome.stdout, run("tessir-opt", &[NESTED], TWO).stdout);
-    for expected in ["builtin.module(func.func(canonicalize{", "Pass statistics report", "%)    canonicalize", "%)  Total"] {
+    for expected in
+        ["builtin.module(func.func(canonicalize{", "Pass statistics report", "%)    canonicalize", "%)  Total"]
+    {
         assert!(outcome.stderr.contains(expected), "{outcome:?}");
     }
 }
@@ -178,6 +199,9 @@ fn times_statistics_and_the_pipeline_go_to_standard_error() {
 #[test]
 fn a_pass_that_only_mlir_has_is_named_as_such() {
     for flag in ["--tosa-to-linalg", "--tosa-to-linalg=x=1", "--pass-pipeline=builtin.module(tosa-to-linalg)"] {
-        assert_fails(&run("tessir-opt", &[flag], TWO), "'tosa-to-linalg' is a pass of MLIR that this tool does not have");
+        assert_fails(
+            &run("tessir-opt", &[flag], TWO),
+            "'tosa-to-linalg' is a pass of MLIR that this tool does not have",
+        );
     }
 }

@@ -53,9 +53,11 @@ impl InspectFlags {
         };
         let mut dumps = Dumps::default();
         dumps.before = select(self.mlir_print_ir_before_all, &self.mlir_print_ir_before);
-        let after_all = self.mlir_print_ir_after_all || self.mlir_print_ir_after_change && self.mlir_print_ir_after.is_empty();
+        let after_all =
+            self.mlir_print_ir_after_all || self.mlir_print_ir_after_change && self.mlir_print_ir_after.is_empty();
         dumps.after = select(after_all, &self.mlir_print_ir_after);
-        (dumps.only_after_change, dumps.only_after_failure) = (self.mlir_print_ir_after_change, self.mlir_print_ir_after_failure);
+        (dumps.only_after_change, dumps.only_after_failure) =
+            (self.mlir_print_ir_after_change, self.mlir_print_ir_after_failure);
         (dumps.module_scope, dumps.options) = (self.mlir_print_ir_module_scope, options.clone());
         dumps
     }
@@ -82,7 +84,9 @@ pub(super) fn timing([reading, pipeline, writing]: [Duration; 3], report: &Repor
     let total = (reading + pipeline + writing).as_secs_f64();
     let mut text = heading("Execution time report") + &format!("  Total Execution Time: {total:.4} seconds\n\n");
     text += "  ----Wall Time----  ----Name----\n";
-    let mut row = |time: Duration, name: &str| _ = writeln!(text, "  {:8.4} ({:5.1}%)  {name}", time.as_secs_f64(), 100.0 * time.as_secs_f64() / total);
+    let mut row = |time: Duration, name: &str| {
+        _ = writeln!(text, "  {:8.4} ({:5.1}%)  {name}", time.as_secs_f64(), 100.0 * time.as_secs_f64() / total)
+    };
     row(reading, "Parser");
     row(pipeline, "Pipeline (a pass that runs on several threads has the sum of their times)");
     report.times.iter().for_each(|&(pass, time)| row(time, &format!("  {pass}")));

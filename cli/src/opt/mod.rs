@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser};
-use tessir::text::PrintOptions;
 use tessir::syntax::ParseOptions;
+use tessir::text::PrintOptions;
 use tessir::{Diagnostic, Module, Pass, PassDef, PassManager, Pipeline, PipelineError, Registry, Report};
 
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
@@ -92,14 +92,17 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         }
         let mut manager = PassManager::new(pipeline(&flags, matches, passes)?);
         let options = flags.print.options();
-        (manager.verify_each, manager.timing, manager.dumps) = (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
+        (manager.verify_each, manager.timing, manager.dumps) =
+            (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
         for name in flags.inspect.named_passes() {
             Pipeline::parse(&format!("any({name})"), passes).map_err(explain)?;
         }
         flags.common.process(&flags.files, registry, &mut |work| {
             let mut manager = manager.clone();
             if flags.run_reproducer && !manager.adopt_reproducer(work.module, passes).map_err(explain)? {
-                return Err(Failure::Usage("--run-reproducer needs an input with an `mlir_reproducer` resource".into()));
+                return Err(Failure::Usage(
+                    "--run-reproducer needs an input with an `mlir_reproducer` resource".into(),
+                ));
             }
             optimise(&flags, &manager, &options, work)
         })
@@ -154,7 +157,11 @@ fn verify_roundtrip(module: &Module) -> Result<(), Failure> {
             Ok(_) => "reads back as other IR".into(),
             Err(error) => format!("does not read back: {error}"),
         };
-        return Err(Diagnostic::error(module.op().location(module.ir()), format!("the {form} form of the input {fault}")).into());
+        return Err(Diagnostic::error(
+            module.op().location(module.ir()),
+            format!("the {form} form of the input {fault}"),
+        )
+        .into());
     }
     Ok(())
 }
@@ -163,7 +170,9 @@ fn verify_roundtrip(module: &Module) -> Result<(), Failure> {
 pub(crate) fn missing_mlir_pass(name: &str) -> Option<Failure> {
     let name = name.split('=').next()?;
     include_str!("mlir_passes.txt").split_whitespace().any(|known| known == name).then(|| {
-        Failure::Usage(format!("'{name}' is a pass of MLIR that this tool does not have; --list-passes shows those that it has"))
+        Failure::Usage(format!(
+            "'{name}' is a pass of MLIR that this tool does not have; --list-passes shows those that it has"
+        ))
     })
 }
 

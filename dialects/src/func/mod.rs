@@ -90,7 +90,10 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.set(FuncOp::FUNCTION_TYPE, Type::function(p, &signature.inputs, &signature.results).into());
     function::parse_attrs_and_body(p, op, &signature)?;
     if op.attrs.iter().any(|entry| entry.name.is(p, "sym_visibility")) {
-        return Err(Diagnostic::error(op.location(), "write the visibility before the function's name, not as 'sym_visibility'"));
+        return Err(Diagnostic::error(
+            op.location(),
+            "write the visibility before the function's name, not as 'sym_visibility'",
+        ));
     }
     Ok(())
 }

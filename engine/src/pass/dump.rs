@@ -71,10 +71,20 @@ impl Dumper<'_> {
         if self.settings.before.has(pass) {
             self.dump(format_args!("Before {}", title(pass)), scope, op, !self.is_verified, log);
         }
-        Fingerprint((self.settings.only_after_change && self.settings.after.has(pass)).then(|| self.exact_text(scope, op)))
+        Fingerprint(
+            (self.settings.only_after_change && self.settings.after.has(pass)).then(|| self.exact_text(scope, op)),
+        )
     }
 
-    pub(super) fn after(&self, pass: &Pass, scope: &Scope<'_>, op: Op, before: &Fingerprint, failed: bool, log: &mut Vec<u8>) {
+    pub(super) fn after(
+        &self,
+        pass: &Pass,
+        scope: &Scope<'_>,
+        op: Op,
+        before: &Fingerprint,
+        failed: bool,
+        log: &mut Vec<u8>,
+    ) {
         if let Some(mirror) = &self.mirror {
             replace(&mut mirror.lock().unwrap_or_else(PoisonError::into_inner), scope, op);
         }
@@ -87,13 +97,21 @@ impl Dumper<'_> {
     }
 
     fn exact_text(&self, ir: &Body, op: Op) -> Vec<u8> {
-        let (options, mut text) = (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
+        let (options, mut text) =
+            (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
         _ = syntax::write_op(ir, op, &self.resources, &options, &mut text);
         text
     }
 
     /// IR that may not verify is printed in the generic form.
-    fn dump(&self, heading: std::fmt::Arguments<'_>, scope: &Scope<'_>, op: Op, may_be_invalid: bool, log: &mut Vec<u8>) {
+    fn dump(
+        &self,
+        heading: std::fmt::Arguments<'_>,
+        scope: &Scope<'_>,
+        op: Op,
+        may_be_invalid: bool,
+        log: &mut Vec<u8>,
+    ) {
         let mut options = self.settings.options.clone();
         options.generic |= may_be_invalid;
         _ = write!(log, "// -----// IR Dump {heading}");
@@ -119,7 +137,10 @@ fn replace(mirror: &mut Body, scope: &Scope<'_>, op: Op) -> Option<()> {
         let owner = ir.walk().nth(index)?;
         Some(owner.body_mut(ir))
     })?;
-    let old = ir.walk().nth(*last).filter(|old| old.def(ir) == op.def(scope) && old.operands(ir).len() == op.operands(scope).len())?;
+    let old = ir
+        .walk()
+        .nth(*last)
+        .filter(|old| old.def(ir) == op.def(scope) && old.operands(ir).len() == op.operands(scope).len())?;
     let mut mapping = Mapping::default();
     op.operands(scope).zip(old.operands(ir)).for_each(|(own, mirrored)| mapping.map(own, mirrored));
     Snapshot::of_ops(scope, [op]).insert_at(ir, Position::Before(old), &mut mapping);
@@ -128,7 +149,8 @@ fn replace(mirror: &mut Body, scope: &Scope<'_>, op: Op) -> Option<()> {
 }
 
 fn camel_case(name: &str) -> String {
-    let words = name.split('-').flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)));
+    let words =
+        name.split('-').flat_map(|word| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)));
     words.collect()
 }
 

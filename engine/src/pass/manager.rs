@@ -15,8 +15,8 @@ use super::{BodyContext, Dumps, Pass, PassContext, PassState, Pipeline};
 use crate::store::{Link, State};
 use crate::verify::{Depth, verify_body};
 use crate::{
-    Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result, Scope, Traits,
-    View,
+    Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result,
+    Scope, Traits, View,
 };
 
 /// Siblings with fewer ops than this among them are not shared out.
@@ -99,7 +99,8 @@ impl PassManager {
         let runner = Runner { cx: &cx, manager: self, dumper: dumper.as_ref() };
         runner.load(&self.pipeline, ir, op, view)?;
         let mut run = || runner.run(&self.pipeline, ir, op, Link::Top, report);
-        let one_thread = (dumper.is_some() && self.dumps.module_scope).then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build());
+        let one_thread = (dumper.is_some() && self.dumps.module_scope)
+            .then(|| rayon::ThreadPoolBuilder::new().num_threads(1).build());
         match one_thread {
             Some(Ok(pool)) => pool.install(run),
             Some(Err(error)) => Err(Diagnostic::error(Location::UNKNOWN, format!("cannot start a thread: {error}"))),
@@ -323,7 +324,7 @@ impl Runner<'_> {
             let Some(run) = pass.per_body() else { continue };
             self.timed(pass, report, |report| {
                 let state = PassState { runner: self, pass, report };
-            guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))
+                guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))
             })?;
             if self.manager.verify_each && ir.is_changed() {
                 let depth = Depth { nested: false, symbols: false };

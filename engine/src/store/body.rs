@@ -93,7 +93,9 @@ impl std::ops::Deref for Body {
 impl Drop for Body {
     /// Frees nested bodies from a list, so that their depth costs no stack.
     fn drop(&mut self) {
-        let nested = |body: &mut Body| body.children.take().into_iter().flat_map(|children| children.bodies).filter_map(|child| child.1);
+        let nested = |body: &mut Body| {
+            body.children.take().into_iter().flat_map(|children| children.bodies).filter_map(|child| child.1)
+        };
         let mut pending: Vec<Box<Body>> = nested(self).collect();
         while let Some(mut body) = pending.pop() {
             pending.extend(nested(&mut body));
@@ -376,10 +378,11 @@ impl Body {
         copy.regions.restamp(stamp);
         copy.values.restamp(stamp);
         if let Some(children) = &self.children {
-            let copies = &mut copy.children.insert(Box::new(Children { weight: children.weight, ..Children::default() })).bodies;
+            let copies =
+                &mut copy.children.insert(Box::new(Children { weight: children.weight, ..Children::default() })).bodies;
             for key in copy.controls.iter_mut().filter_map(|control| control.body.as_mut()) {
-                *key =
-                    copies.insert(children.bodies[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
+                *key = copies
+                    .insert(children.bodies[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
             }
         }
         copy

@@ -101,20 +101,24 @@ impl Body {
     #[inline]
     pub(super) fn create_unlinked(&mut self, state: &OpState<'_>, operands: usize, location: Location) -> Op {
         let props = self.allocate_props(state.def, state.props);
-        let key = self.ops.insert(OpRow {
-            def: state.def,
-            location,
-            stamp: None,
-            block: NONE,
-            prev: NONE,
-            next: NONE,
-            order: Cached::default(),
-            operands: Run::default(),
-            results: Run::default(),
-            props,
-            attrs: state.attrs,
-            control: NONE,
-        }, &mut self.stamp, &mut self.spare);
+        let key = self.ops.insert(
+            OpRow {
+                def: state.def,
+                location,
+                stamp: None,
+                block: NONE,
+                prev: NONE,
+                next: NONE,
+                order: Cached::default(),
+                operands: Run::default(),
+                results: Run::default(),
+                props,
+                attrs: state.attrs,
+                control: NONE,
+            },
+            &mut self.stamp,
+            &mut self.spare,
+        );
         let result = |ty| ValueRow { stamp: None, ty, first_use: NONE, owner: key.index };
         let results = match state.result_types {
             [only] => Run { start: self.values.insert(result(*only), &mut self.stamp, &mut self.spare).index, len: 1 },
@@ -152,7 +156,11 @@ impl Body {
 
     /// Makes a region that no op holds yet.
     pub(crate) fn create_region(&mut self) -> Region {
-        Region(self.regions.insert(RegionRow { stamp: None, op: NONE, first: NONE, last: NONE }, &mut self.stamp, &mut self.spare))
+        Region(self.regions.insert(
+            RegionRow { stamp: None, op: NONE, first: NONE, last: NONE },
+            &mut self.stamp,
+            &mut self.spare,
+        ))
     }
 
     pub(crate) fn attach_region(&mut self, op: Op, region: Region) {
@@ -171,17 +179,21 @@ impl Body {
     pub fn create_block(&mut self) -> Block {
         let ordered = Cached::default();
         ordered.set(1);
-        Block(self.blocks.insert(BlockRow {
-            stamp: None,
-            region: NONE,
-            prev: NONE,
-            next: NONE,
-            first: NONE,
-            last: NONE,
-            first_use: NONE,
-            ordered,
-            args: SmallVec::new(),
-        }, &mut self.stamp, &mut self.spare))
+        Block(self.blocks.insert(
+            BlockRow {
+                stamp: None,
+                region: NONE,
+                prev: NONE,
+                next: NONE,
+                first: NONE,
+                last: NONE,
+                first_use: NONE,
+                ordered,
+                args: SmallVec::new(),
+            },
+            &mut self.stamp,
+            &mut self.spare,
+        ))
     }
 
     /// Makes a block at the end of `region`. Its arguments get the location of the region's op.
@@ -214,7 +226,8 @@ impl Body {
     pub fn insert_arg(&mut self, block: Block, position: usize, ty: Type, location: Location) -> Value {
         let owner = self.args.len() as u32 | ARG;
         self.args.push(ArgRow { location, block: self.blocks.check(block.0), position: position as u32 });
-        let key = self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner }, &mut self.stamp, &mut self.spare);
+        let key =
+            self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner }, &mut self.stamp, &mut self.spare);
         self.blocks[block.0.index].args.insert(position, key.index);
         self.renumber_args(block, position + 1);
         Value(key)
@@ -229,6 +242,10 @@ impl Body {
 
     /// A value that nothing defines, to stand for one that the parser has yet to meet.
     pub(crate) fn create_stand_in(&mut self, ty: Type) -> Value {
-        Value(self.values.insert(ValueRow { stamp: None, ty, first_use: NONE, owner: NONE }, &mut self.stamp, &mut self.spare))
+        Value(self.values.insert(
+            ValueRow { stamp: None, ty, first_use: NONE, owner: NONE },
+            &mut self.stamp,
+            &mut self.spare,
+        ))
     }
 }

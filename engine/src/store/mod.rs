@@ -13,6 +13,7 @@ mod edit;
 mod erase;
 mod handle;
 mod op;
+mod prefetch;
 mod rows;
 mod scope;
 mod scratch;

@@ -80,6 +80,10 @@ impl<T: Row> Table<T> {
         self.rows.reserve_exact(rows);
     }
 
+    pub(super) fn rows(&self) -> &[T] {
+        &self.rows
+    }
+
     pub(super) fn rows_mut(&mut self) -> &mut Vec<T> {
         &mut self.rows
     }
@@ -87,7 +91,9 @@ impl<T: Row> Table<T> {
     /// Adds a row, in a vacant place if there is one.
     #[inline]
     pub(super) fn insert(&mut self, mut row: T, stamp: &mut NonZeroU32, spare: &mut Option<Box<Spare>>) -> Key {
-        let Some(index) = spare.as_mut().and_then(|spare| T::vacant(spare).take(stamp)) else { return self.push(row, *stamp) };
+        let Some(index) = spare.as_mut().and_then(|spare| T::vacant(spare).take(stamp)) else {
+            return self.push(row, *stamp);
+        };
         row.set_stamp(Some(*stamp));
         self.rows[index as usize] = row;
         Key { index, stamp: *stamp }

@@ -114,8 +114,7 @@ pub fn print_signature(op: Op, p: &mut Printer<'_>, inputs: &[Type], results: &[
 pub fn parse_attrs_and_body(p: &mut OpParser<'_>, op: &mut ParsedOp, signature: &Signature) -> Result {
     let offset = p.offset();
     p.op_attrs_with_keyword(op)?;
-    let is_inferred =
-        |entry: &&NamedAttr| ["sym_name", "function_type"].iter().any(|name| entry.name.is(p, name));
+    let is_inferred = |entry: &&NamedAttr| ["sym_name", "function_type"].iter().any(|name| entry.name.is(p, name));
     if let Some(entry) = op.attrs.iter().find(is_inferred) {
         return Err(p.error_at(
             offset,

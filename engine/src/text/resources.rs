@@ -63,7 +63,8 @@ impl Resources {
 
     pub(crate) fn clear_external(&mut self, group: &str) {
         self.external.retain(|entries| *entries.0 != *group);
-        self.groups = self.external.iter().enumerate().map(|(position, entries)| (entries.0.clone(), position)).collect();
+        self.groups =
+            self.external.iter().enumerate().map(|(position, entries)| (entries.0.clone(), position)).collect();
     }
 
     pub(crate) fn add_external(&mut self, group: &str, key: &[u8], value: External) {

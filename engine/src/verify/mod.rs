@@ -28,13 +28,28 @@ pub(crate) struct Depth {
     pub(crate) symbols: bool,
 }
 
-/// Runs `check` on each item, and returns the first error in their order.
-fn check_each<T: Copy + Send + Sync>(items: &[T], parallel: bool, check: impl Fn(T) -> Result + Sync) -> Result {
+/// Runs `check` on each op, and returns the first error in their order. `enters` says that it reads all of an isolated
+/// op's body, and not only its first block.
+fn check_each(ir: &Body, ops: &[Op], parallel: bool, enters: bool, check: impl Fn(Op) -> Result + Sync) -> Result {
+    let check_all = |ops: &[Op]| {
+        if ops.len() < 8 || !ir.has_nested_bodies() {
+            return ops.iter().try_for_each(|&op| check(op));
+        }
+        ops.iter().enumerate().try_for_each(|(position, &op)| {
+            let upcoming = |ahead| ir.child(*ops.get(position + ahead)?);
+            if enters {
+                Body::prefetch(upcoming)
+            } else {
+                Body::prefetch_outline(upcoming)
+            }
+            check(op)
+        })
+    };
     if !parallel {
-        return items.iter().try_for_each(|&item| check(item));
+        return check_all(ops);
     }
-    let chunks = items.par_chunks(items.len().div_ceil(32 * rayon::current_num_threads()).max(1));
-    chunks.find_map_first(|chunk| chunk.iter().try_for_each(|&item| check(item)).err()).map_or(Ok(()), Err)
+    let chunks = ops.par_chunks(ops.len().div_ceil(32 * rayon::current_num_threads()).max(1));
+    chunks.find_map_first(|chunk| check_all(chunk).err()).map_or(Ok(()), Err)
 }
 
 /// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
@@ -51,22 +66,23 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
     ops.extend(ir.walk());
     let parallel = ops.len() >= PARALLEL_OPS;
     if own {
-        check_each(&ops, parallel, |op| check_declaration(ir, op))?;
+        check_each(ir, &ops, parallel, false, |op| check_declaration(ir, op))?;
         ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
         let dominance = Dominance::new(ir);
-        check_each(&ops, parallel, |op| structure::check_op(scope, op, &dominance, owner))?;
-        check_each(&ops, parallel, |op| {
+        check_each(ir, &ops, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
+        check_each(ir, &ops, parallel, false, |op| {
             traits::check_traits(scope, op)?;
             op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
         })?;
     }
     if depth.nested && ir.has_nested_bodies() {
-        let children: SmallVec<[(Op, &Body); 4]> = ops.iter().filter_map(|&op| Some((op, ir.child(op)?))).collect();
-        check_each(&children, children.len() > 1 && ir.weight() >= PARALLEL_OPS, |(op, child)| {
+        let owners: SmallVec<[Op; 4]> = ops.iter().copied().filter(|op| op.has(ir, Traits::ISOLATED)).collect();
+        check_each(ir, &owners, owners.len() > 1 && ir.weight() >= PARALLEL_OPS, true, |op| {
+            let Some(child) = ir.child(op) else { return Ok(()) };
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))
         })?;
     }
-    check_each(&ops, parallel, |op| {
+    check_each(ir, &ops, parallel, false, |op| {
         let def = op.def(ir);
         if !op.is_leaf(ir) && (own || op.has(ir, Traits::ISOLATED)) {
             traits::check_region_traits(scope, op)?;

@@ -74,12 +74,7 @@ impl Skimmer {
 
 impl OpParser<'_> {
     /// Skips the region at the current token and notes it in `op`, if it can be left for later.
-    pub(super) fn try_defer(
-        &mut self,
-        op: &mut ParsedOp,
-        arguments: &[Argument],
-        implied: Implied,
-    ) -> bool {
+    pub(super) fn try_defer(&mut self, op: &mut ParsedOp, arguments: &[Argument], implied: Implied) -> bool {
         let (text, open, line, at_brace) = (self.source().text, self.offset(), self.line(), self.at(TokenKind::LBrace));
         let is_only_region = op.deferred.is_none() && matches!(op.def.regions, [only] if !only.variadic);
         let Some(skimmer) = self.skimmer.as_mut().filter(|_| at_brace && is_only_region) else { return false };
@@ -107,7 +102,8 @@ impl OpParser<'_> {
         }
         let jobs = std::mem::take(&mut self.scope.jobs);
         let len = |job: &Job| job.1.close - job.1.open;
-        let batch_bytes = (jobs.iter().map(len).sum::<usize>() / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
+        let batch_bytes =
+            (jobs.iter().map(len).sum::<usize>() / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
         let mut bytes = 0;
         let is_full = |job: &Job| {
             bytes = if bytes >= batch_bytes { len(job) } else { bytes + len(job) };
@@ -118,7 +114,8 @@ impl OpParser<'_> {
         let read_batch = |batch: &[Job]| {
             let mut parser =
                 OpParser::new(Parser::new(cx, source, view.clone()), Box::new(Body::new(cx, view.clone())));
-            let bodies = batch.iter().map(|(op, skipped)| parser.read_skipped(skipped).map(|body| (*op, body.weight(), body)));
+            let bodies =
+                batch.iter().map(|(op, skipped)| parser.read_skipped(skipped).map(|body| (*op, body.weight(), body)));
             Ok((bodies.collect::<Result<Vec<_>>>()?, parser.text.view, parser.has_pending_locations))
         };
         let read: Result<Vec<_>> = match batches.len() {

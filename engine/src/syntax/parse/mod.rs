@@ -172,7 +172,7 @@ impl<'s> OpParser<'s> {
             default_dialect: "builtin",
             skimmer: None,
             has_pending_locations: false,
- must_read_serially: false,
+            must_read_serially: false,
             spares: Vec::new(),
         }
     }

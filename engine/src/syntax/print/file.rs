@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::names::{Inherited, Names};
 use super::{Frame, Printer};
 use crate::text::{Aliases, AttrPrinter, PrintOptions, Resources, Uses};
-use crate::{Body, Op};
+use crate::{Body, Op, Traits};
 
 /// About how many ops one worker prints at a time.
 const BATCH_OPS: usize = 2048;
@@ -74,7 +74,12 @@ impl<'a> Printer<'a> {
             let mut worker =
                 Printer { indent, default_dialect, in_alias_order, ..Printer::new(text, options, frame.clone(), None) };
             worker.text.out.reserve(FLUSH_BYTES);
-            batch.iter().for_each(|&op| worker.line(op));
+            for (position, &op) in batch.iter().enumerate() {
+                if op.has(frame.ir, Traits::ISOLATED) {
+                    Body::prefetch(|ahead| frame.ir.child(*batch.get(position + ahead)?));
+                }
+                worker.line(op);
+            }
             worker.text
         };
         match &mut self.lead {

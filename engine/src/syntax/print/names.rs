@@ -204,7 +204,8 @@ impl<'a> ValueNames<'a> {
     }
 
     fn name_body(&mut self) {
-        let mut pending: SmallVec<[_; 8]> = self.ir.roots().map(|region| (Pending::Region(region), self.counters, 0)).collect();
+        let mut pending: SmallVec<[_; 8]> =
+            self.ir.roots().map(|region| (Pending::Region(region), self.counters, 0)).collect();
         let mut snapshot = (0, self.outer.clone());
         while let Some((next, counters, taken)) = pending.pop() {
             if !self.options.generic {
