@@ -15,6 +15,9 @@ use tessir_engine::{PassDef, Registry, builtin};
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
     &affine::AFFINE_EXPAND_INDEX_OPS,
+    &affine::AFFINE_LOOP_NORMALIZE,
+    &affine::AFFINE_LOOP_TILE,
+    &affine::AFFINE_LOOP_UNROLL,
     &affine::LOWER_AFFINE,
     &arith::ARITH_EXPAND,
     &math::CONVERT_MATH_TO_FUNCS,

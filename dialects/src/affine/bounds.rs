@@ -130,6 +130,11 @@ fn divided_range(op: AffineBinaryOp, dividend: Range, divisor: i64) -> Range {
 }
 
 impl ValueMap {
+    /// The least and the greatest value of each result, where constant loop bounds decide them.
+    pub fn ranges<'a>(&'a self, ir: &'a Body) -> impl Iterator<Item = [Option<i64>; 2]> {
+        self.map.results().iter().map(move |result| Facts { ir, applied: self }.range(result))
+    }
+
     /// The map without the divisions whose outcome the loops decide.
     pub(super) fn within_loops(&self, ir: &Body) -> AffineMap {
         let facts = Facts { ir, applied: self };

@@ -243,6 +243,25 @@ impl ValueMap {
             .close()
     }
 
+    /// The same function in its simplest form for an op in `block`, with the expressions of `affine.apply` ops in
+    /// place of their results.
+    pub fn simplified(&self, ir: &Body, block: Block) -> Self {
+        let roles = Roles::in_block(ir, Some(block));
+        self.composed(ir, roles).canonical(ir, roles)
+    }
+
+    /// The results of this map and then those of `other`, over the inputs of both.
+    pub fn concat(&self, other: &Self) -> Self {
+        let mut open = OpenMap::default();
+        open.results = [self, other].into_iter().flat_map(|part| open.absorb(part)).collect();
+        open.close()
+    }
+
+    /// Other results over the same inputs.
+    pub fn with_results(&self, results: impl IntoIterator<Item = AffineExpr>) -> Self {
+        Self { map: self.map.with_results(results), operands: self.operands.clone() }
+    }
+
     /// The same function, with the expressions of `affine.apply` ops in place of their results, and simplified.
     pub(super) fn composed(&self, ir: &Body, roles: Roles) -> Self {
         let mut open = OpenMap::default();

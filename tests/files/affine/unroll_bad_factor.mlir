@@ -1,0 +1,1 @@
+// RUN-FAIL: tessir-opt --affine-loop-unroll=unroll-factor=0
