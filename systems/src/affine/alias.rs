@@ -40,7 +40,8 @@ fn viewed(ir: &Body, view: Value) -> Option<Value> {
 impl Origin {
     /// The origin of `memref`, through any views.
     pub fn of(ir: &Body, memref: Value) -> Self {
-        let base = std::iter::successors(Some(memref), |&view| viewed(ir, view)).take(MAX_VIEWS).last().unwrap_or(memref);
+        let base =
+            std::iter::successors(Some(memref), |&view| viewed(ir, view)).take(MAX_VIEWS).last().unwrap_or(memref);
         let Some(op) = base.defining_op(ir) else {
             return if base.owner_block(ir) == ir.entry() { Self::Argument } else { Self::Unknown };
         };
@@ -70,7 +71,9 @@ pub fn has_distinct_elements(cx: &Context, ty: Type) -> bool {
     let check = || {
         let (strides, _) = memref.strides_and_offset(cx)?;
         let dims = strides.into_iter().zip(memref.shape.iter().copied()).filter(|dim| dim.1 != 1);
-        let mut dims = dims.map(|(stride, size)| (stride != DYNAMIC).then(|| (stride.saturating_abs(), size))).collect::<Option<Vec<_>>>()?;
+        let mut dims = dims
+            .map(|(stride, size)| (stride != DYNAMIC).then(|| (stride.saturating_abs(), size)))
+            .collect::<Option<Vec<_>>>()?;
         dims.sort_unstable();
         // Each stride must step over all that the smaller ones reach.
         let mut reach = Some(0_i64);

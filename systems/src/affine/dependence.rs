@@ -87,7 +87,8 @@ impl Collector<'_> {
 
     fn element(&mut self, op: Op) -> Option<(Value, Vec<Option<Subscript>>)> {
         let ir = self.ir;
-        let Access { memref, map, inputs } = (op.is::<LoadOp>(ir) || op.is::<StoreOp>(ir)).then(|| Access::of(ir, op))?;
+        let Access { memref, map, inputs } =
+            (op.is::<LoadOp>(ir) || op.is::<StoreOp>(ir)).then(|| Access::of(ir, op))?;
         (!self.is_inside(memref) && has_distinct_elements(ir, memref.ty(ir))).then_some(())?;
         let ValueMap { map, operands } = simplified(&ValueMap::new(map, inputs), ir, op);
         let vars: Vec<AffineVar> = operands.iter().map(|&value| self.var(value)).collect();
@@ -188,7 +189,8 @@ impl Equation<'_> {
     fn term_range(&self, index: usize, ranges: &[[i128; 2]]) -> Option<[i128; 2]> {
         let mut others = self.factors.iter().zip(ranges).enumerate().filter(|term| term.0 != index);
         others.try_fold([self.sum.into(); 2], |[least, greatest]: [i128; 2], (_, (&factor, range))| {
-            let [low, high] = range.map(|end| end.checked_mul(factor.into()).filter(|end| end.unsigned_abs() < 1 << 96));
+            let [low, high] =
+                range.map(|end| end.checked_mul(factor.into()).filter(|end| end.unsigned_abs() < 1 << 96));
             Some([least - low?.max(high?), greatest - low?.min(high?)])
         })
     }

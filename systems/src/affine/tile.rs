@@ -42,10 +42,13 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         let Some(nest) = rectangular_nest(ir, root) else { continue };
         let sizes = match (size, &sizes[..]) {
             (0, []) => tile_sizes::for_cache(ir, &nest, cache_bytes),
-            (0, _) => (0..nest.len()).map(|depth| sizes.get(depth).map_or(DEFAULT_SIZE, |size| size.0.into())).collect(),
+            (0, _) => {
+                (0..nest.len()).map(|depth| sizes.get(depth).map_or(DEFAULT_SIZE, |size| size.0.into())).collect()
+            }
             _ => vec![size.into(); nest.len()],
         };
-        let levels: Option<Vec<Level>> = nest.iter().zip(&sizes).map(|(&op, &size)| Level::plan(ir, op, size)).collect();
+        let levels: Option<Vec<Level>> =
+            nest.iter().zip(&sizes).map(|(&op, &size)| Level::plan(ir, op, size)).collect();
         let keeps_order = sizes[..nest.len() - 1].iter().all(|&size| size == 1);
         if let Some(levels) = levels.filter(|_| keeps_order || is_permutable(ir, &nest)) {
             let b = &mut Builder::before(cx, ir, *root);
@@ -86,7 +89,8 @@ impl Level {
     /// `None` if a counter could overflow.
     fn plan(ir: &Body, op: ForOp, size: i64) -> Option<Self> {
         let (step, bounds, trips) = (op.step(ir), bounds(op, ir), Trips::of(op, ir));
-        let stride = step.checked_mul(size).filter(|&stride| stride > 0 && has_headroom(&AffineMap::constant(stride)))?;
+        let stride =
+            step.checked_mul(size).filter(|&stride| stride > 0 && has_headroom(&AffineMap::constant(stride)))?;
         bounds.iter().all(|bound| has_headroom(&simplified(bound, ir, *op).map)).then_some(())?;
         let (extent, is_ragged) = match trips.as_ref().and_then(Trips::constant) {
             Some(count) if count < size => (count * step, false),
@@ -135,7 +139,8 @@ fn separate_full_tiles(b: &mut Builder<'_>, levels: &[Level], starts: &[Value]) 
         let ends = level.ends(start);
         ends.with_results(ends.map.results()[1..].iter().map(|end| end - &ends.map.results()[0]))
     };
-    let ValueMap { map, operands } = simplified(&ragged.clone().map(room).reduce(|all, one| all.concat(&one))?, b, root);
+    let ValueMap { map, operands } =
+        simplified(&ragged.clone().map(room).reduce(|all, one| all.concat(&one))?, b, root);
     let constraints = map.results().iter().map(|expr| Constraint { expr: expr.clone(), is_equality: false });
     let test = IfOp::build(b, &[], &operands, &IntegerSet::new(map.num_dims(), map.num_symbols(), constraints));
     let [full, partial] = [test.then_region(b), test.else_region(b)].map(|region| open_region(b, region, &[]));

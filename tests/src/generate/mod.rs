@@ -8,10 +8,12 @@
 
 mod control;
 mod memory;
+mod nests;
 mod scalar;
 mod tangled;
 mod writer;
 
+pub use nests::loop_nests;
 pub use tangled::tangled_program;
 use writer::{Type, Writer};
 
