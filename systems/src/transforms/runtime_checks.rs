@@ -38,7 +38,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         let location = op.location(pass.ir).display(cx);
         // Scripts match this frame, so it is MLIR's.
         let message = |fault: &str| {
-            Ident::new(cx, &format!("ERROR: Runtime op verification failed\n{text}^ {fault}\nLocation: {location}"))
+            Ident::new(cx, format!("ERROR: Runtime op verification failed\n{text}^ {fault}\nLocation: {location}"))
         };
         build(&mut Builder::before(cx, pass.ir, op), op, &message);
     }

@@ -99,8 +99,10 @@ impl Sinker {
                 && !op.has(ir, Traits::CONSTANT)
                 && op.results(ir).types().any(|ty| ty.is_index() || ty.is_memref(ir) || ty.is_tensor(ir))
         };
-        !(op.has(ir, Traits::TERMINATOR) || op.has(ir, Traits::SYMBOL))
-            && !(self.affine.contains(region) && may_be_symbol())
+        let is_pinned = op.has(ir, Traits::TERMINATOR)
+            || op.has(ir, Traits::SYMBOL)
+            || self.affine.contains(region) && may_be_symbol();
+        !is_pinned
             && nests_at_most(ir, op, DEEPEST_MOVED)
             && op.has_no_effects(ir)
             && region.op(ir).is_some_and(|choice| !op.contains(ir, choice))
