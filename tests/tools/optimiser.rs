@@ -31,8 +31,11 @@ const VARIANTS: &[&str] = &[
     "--affine-loop-unroll=unroll-up-to-factor",
     "--canonicalize=top-down=false region-simplify=aggressive",
     "--inline=default-pipeline=",
+    "--math-expand-ops=ops=ceil,ctlz,round,roundeven",
     "--symbol-privatize=exclude=main",
 ];
+/// With their defaults, the first rounds `math.fma` twice, and the second lets later passes erase `@main`.
+const ONLY_AS_VARIANTS: [&str; 2] = ["--math-expand-ops", "--symbol-privatize"];
 
 fn main() -> Result<ExitCode, String> {
     let seeds = env::var("TESSIR_SEEDS").map_or(3, |count| count.parse().expect("TESSIR_SEEDS is a number"));
@@ -67,8 +70,7 @@ fn passes() -> Result<Vec<String>, String> {
     let list = opt("", &["--list-passes"])?;
     let flags = list.lines().filter(|line| line.starts_with("--")).filter_map(|line| line.split_whitespace().next());
     let is_for_target = |flag: &str| ["llvm", "spirv", "gpu", "nvvm", "rocdl"].iter().any(|name| flag.contains(name));
-    // Without its option, this pass lets later ones erase `@main`.
-    let flags: Vec<&str> = flags.filter(|&flag| !is_for_target(flag) && flag != "--symbol-privatize").collect();
+    let flags: Vec<&str> = flags.filter(|&flag| !is_for_target(flag) && !ONLY_AS_VARIANTS.contains(&flag)).collect();
     assert!(flags.contains(&"--canonicalize"), "the list of passes has changed its form:\n{list}");
     Ok(flags.iter().chain(VARIANTS).map(|&flag| flag.into()).collect())
 }
