@@ -162,7 +162,9 @@ pub(super) fn for_children<T: Send>(
     let scope = Scope::linked(ir, link);
     let run = |(op, body): &mut (Op, Box<Body>)| {
         let mut report = Report::default();
-        (crate::recurse(|| work(&scope, *op, body, &mut report)), report)
+        let result = crate::recurse(|| work(&scope, *op, body, &mut report));
+        body.settle();
+        (result, report)
     };
     let outcomes: Vec<_> = match children.len() > 1 && size >= PARALLEL_OPS {
         true => children.par_iter_mut().with_max_len(64).map(run).collect(),

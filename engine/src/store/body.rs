@@ -259,6 +259,13 @@ impl Body {
         self.record(|ir| Event::Touched(Op(ir.ops.key(op))));
     }
 
+    /// Forgets the erased rows of a small body, whose lists of them would take more room than they could save.
+    pub(crate) fn settle(&mut self) {
+        const LARGEST_SETTLED: usize = 64;
+        let is_small = self.ops.len() <= LARGEST_SETTLED;
+        self.spare.take_if(|spare| is_small && spare.journal.is_none());
+    }
+
     /// Adds an event to the journal, if one is kept.
     #[inline]
     pub(crate) fn record(&mut self, event: impl FnOnce(&Self) -> Event) {

@@ -282,6 +282,11 @@ impl Op {
 }
 
 impl Body {
+    /// Numbers the blocks that need it, so that parallel readers do not each do so.
+    pub(crate) fn number_all_blocks(&self) {
+        self.blocks.live().filter(|block| block.1.ordered.get() == 0).for_each(|block| self.renumber(block.0.index));
+    }
+
     /// Numbers the ops of a block afresh. Readers that race here write the same numbers.
     #[cold]
     fn renumber(&self, block: u32) {

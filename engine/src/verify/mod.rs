@@ -68,6 +68,9 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
     if own {
         check_each(ir, &ops, parallel, false, |op| check_declaration(ir, op))?;
         ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
+        if parallel {
+            ir.number_all_blocks();
+        }
         let dominance = Dominance::new(ir);
         check_each(ir, &ops, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
         check_each(ir, &ops, parallel, false, |op| {

@@ -44,7 +44,7 @@ fn main() -> ExitCode {
 
     for Benchmark { name, run } in all().filter(|benchmark| chosen(benchmark.name)) {
         match run(&settings) {
-            Ok(results) => println!("{name:<14}{results}"),
+            Ok(results) => println!("{name:<17}{results}"),
             Err(problem) => {
                 eprintln!("error: {name}: {problem}");
                 return ExitCode::FAILURE;

@@ -14,10 +14,14 @@ const MANY: Size = Size { functions: 1000, statements: 60 };
 const SINGLE: Size = Size { functions: 1, statements: 20_000 };
 const SMALL: Size = Size { functions: 1, statements: 10 };
 
+const OPTIMISE: &[&str] = &["--pass-pipeline=builtin.module(func.func(canonicalize,cse))"];
+
 pub(crate) const BENCHMARKS: &[Benchmark] = &[
     Benchmark { name: "start-up", run: |settings| beside_mlir(settings, SMALL, &[]) },
     Benchmark { name: "print-many", run: |settings| beside_mlir(settings, MANY, &[]) },
     Benchmark { name: "print-single", run: |settings| beside_mlir(settings, SINGLE, &[]) },
+    Benchmark { name: "optimise-many", run: |settings| beside_mlir(settings, MANY, OPTIMISE) },
+    Benchmark { name: "optimise-single", run: |settings| beside_mlir(settings, SINGLE, OPTIMISE) },
     Benchmark { name: "lower-many", run: |settings| beside_mlir(settings, MANY, mlir::LOWER) },
     Benchmark { name: "lower-single", run: |settings| beside_mlir(settings, SINGLE, mlir::LOWER) },
 ];
