@@ -147,7 +147,7 @@ fn parse_switch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     if !values.is_empty() {
         op.set(
             SwitchOp::CASE_VALUES,
-            Attr::dense_ints(p, Type::vector(p, &[values.len() as i64], ty), values.into_iter()),
+            Attr::dense_ints(p, Type::vector(p, &[values.len() as i64], ty), values),
         );
     }
     op.set(SwitchOp::CASE_OPERAND_SEGMENTS, Attr::i32_array(p, &sizes));

@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, LitStr, Result};
 
-use crate::declaration::{Rule, Shape, ValueDecl, constant_case};
+use crate::declaration::{Rule, Shape, constant_case};
 
 /// A part of an op that a format names.
 #[derive(Clone, Copy, PartialEq)]
@@ -172,8 +172,7 @@ impl<'a> Reader<'a> {
         let has = |part: fn(u8) -> Part, group: usize| {
             self.bound.contains(&part(group as u8)) || self.bound.contains(&part(ALL))
         };
-        let lists: [(&[ValueDecl], fn(u8) -> Part); 2] =
-            [(&self.shape.operands, Part::OperandTypes), (&self.shape.results, Part::ResultTypes)];
+        let lists = [(&self.shape.operands, Part::OperandTypes as fn(u8) -> Part), (&self.shape.results, Part::ResultTypes)];
         let all = || {
             lists.iter().flat_map(|&(values, part)| {
                 values.iter().enumerate().map(move |(group, value)| (value, has(part, group)))

@@ -149,13 +149,15 @@ fn broken_by(pass: &Pass, error: Diagnostic) -> Diagnostic {
     error.with_note(location, format!("the pass '{}' left the IR in this state", pass.name()))
 }
 
+type ChildWork<'a, T> = dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> Result<T> + Sync + 'a;
+
 /// Runs `work` on the bodies of `ops`, isolated ops of `ir`, and gives them back afterwards.
 pub(super) fn for_children<T: Send>(
     ir: &mut Body,
     link: Link<'_>,
     ops: Vec<Op>,
     report: &mut Report,
-    work: &(dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> Result<T> + Sync),
+    work: &ChildWork<'_, T>,
 ) -> Result<Vec<T>> {
     let mut children: Vec<(Op, Box<Body>)> = ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
     let size = ir.weight() + 4 * children.len();

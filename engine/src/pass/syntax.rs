@@ -67,8 +67,11 @@ pub(super) fn unwrap_value(text: &str) -> &str {
     inner.filter(|_| scan(text).all(|step| !step.2)).unwrap_or(text)
 }
 
+/// An opening bracket, and the text up to the closing one.
+type Bracketed<'a> = (char, &'a str);
+
 /// Splits `name(inner)` or `name{inner}` at its opening bracket.
-fn split_element(text: &str) -> Result<(&str, Option<(char, &str)>), PipelineError> {
+fn split_element(text: &str) -> Result<(&str, Option<Bracketed<'_>>), PipelineError> {
     let Some(open) = text.find(['(', '{']) else { return Ok((text, None)) };
     let (bracket, close, expected) = if text[open..].starts_with('(') {
         ('(', ')', "a closing `)` at its end")

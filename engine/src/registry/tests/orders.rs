@@ -48,7 +48,7 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn order_and_place_do_not_matter(steps in prop::collection::vec((0..9usize, 0..4usize), 0..14)) {
+    fn order_and_place_do_not_matter(steps in proptest::collection::vec((0..9usize, 0..4usize), 0..14)) {
         let mut in_order: Vec<_> = steps.iter().map(|&(step, _)| (step, 0)).collect();
         in_order.sort_unstable();
         prop_assert_eq!(outcome(&steps), outcome(&in_order));

@@ -11,6 +11,9 @@ struct Definition {
     count: u32,
 }
 
+/// A block, and the offset of its first use while it is undefined.
+type Label = (Block, Option<usize>);
+
 #[derive(Default)]
 pub(super) struct Names<'s> {
     /// Definitions such as `%12`, by their number, which spares most values a hash lookup.
@@ -22,8 +25,8 @@ pub(super) struct Names<'s> {
     defined: Vec<Key<'s>>,
     /// The stand-ins for values used before their definition, and their first uses.
     forward: HashMap<(&'s [u8], u32), (Value, usize)>,
-    /// Blocks by region and name, and their first use while they are undefined.
-    blocks: HashMap<(u32, &'s [u8]), (Block, Option<usize>)>,
+    /// Blocks by region and name.
+    blocks: HashMap<(u32, &'s [u8]), Label>,
     regions_seen: u32,
     region: OpenRegion,
 }

@@ -38,11 +38,14 @@ struct Counters {
     conflict: u32,
 }
 
+/// The names that the bodies around one have taken, if there are any.
+type TakenOutside = Option<Arc<HashSet<Box<[u8]>>>>;
+
 /// What a body's names take over from the body around it.
 #[derive(Clone, Default)]
 pub(super) struct Inherited {
     counters: Counters,
-    taken: Option<Arc<HashSet<Box<[u8]>>>>,
+    taken: TakenOutside,
 }
 
 #[derive(Default)]
@@ -60,7 +63,7 @@ pub struct ValueNames<'a> {
     options: &'a PrintOptions,
     names: Names,
     counters: Counters,
-    outer: Option<Arc<HashSet<Box<[u8]>>>>,
+    outer: TakenOutside,
     /// The ranges of text that the regions around the current one have taken, as a set and in order.
     taken: HashTable<(u32, u16)>,
     taken_in_order: Vec<(u32, u16)>,
@@ -234,7 +237,7 @@ impl<'a> ValueNames<'a> {
     }
 
     /// Notes what the body of `op` inherits. `snapshot` is the last set of names handed down, with the end of its text.
-    fn hand_down(&mut self, op: Op, snapshot: &mut (u32, Option<Arc<HashSet<Box<[u8]>>>>)) {
+    fn hand_down(&mut self, op: Op, snapshot: &mut (u32, TakenOutside)) {
         let version = self.taken_in_order.last().map_or(0, |last| last.0 + 1);
         if snapshot.0 != version {
             let own = self.taken_in_order.iter().map(|&range| slice(&self.names.text, range).into());
