@@ -145,10 +145,7 @@ fn parse_switch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         p.successor_with_operands(op).map(|count| sizes.push(count as i32))
     })?;
     if !values.is_empty() {
-        op.set(
-            SwitchOp::CASE_VALUES,
-            Attr::dense_ints(p, Type::vector(p, &[values.len() as i64], ty), values),
-        );
+        op.set(SwitchOp::CASE_VALUES, Attr::dense_ints(p, Type::vector(p, &[values.len() as i64], ty), values));
     }
     op.set(SwitchOp::CASE_OPERAND_SEGMENTS, Attr::i32_array(p, &sizes));
     op.set_segments(p, &[1, defaults, op.operands.len() - 1 - defaults]);

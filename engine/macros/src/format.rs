@@ -172,7 +172,8 @@ impl<'a> Reader<'a> {
         let has = |part: fn(u8) -> Part, group: usize| {
             self.bound.contains(&part(group as u8)) || self.bound.contains(&part(ALL))
         };
-        let lists = [(&self.shape.operands, Part::OperandTypes as fn(u8) -> Part), (&self.shape.results, Part::ResultTypes)];
+        let lists =
+            [(&self.shape.operands, Part::OperandTypes as fn(u8) -> Part), (&self.shape.results, Part::ResultTypes)];
         let all = || {
             lists.iter().flat_map(|&(values, part)| {
                 values.iter().enumerate().map(move |(group, value)| (value, has(part, group)))

@@ -19,7 +19,8 @@ pub(super) const ALLOCATIONS: Table = lowerings! {
     memref::DeallocOp => |op, c| {
         let pointer = c.pointer_field(op.memref(c), ALLOCATED)?;
         c.free(pointer);
-        Some(c.erase(*op))
+        c.erase(*op);
+        Some(())
     },
     memref::GlobalOp => global,
     memref::GetGlobalOp => get_global,
@@ -162,7 +163,8 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
         let undefined = llvm::UndefOp::emit(b, ty);
         llvm::ReturnOp::build(b, Some(undefined));
     }
-    Some(c.erase(*op))
+    c.erase(*op);
+    Some(())
 }
 
 fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
@@ -183,5 +185,6 @@ fn alloca_scope(op: memref::AllocaScopeOp, c: &mut Lowering<'_>) -> Option<()> {
     c.erase(end);
     c.inline_block(block, Position::Before(*op), &[]);
     llvm::StackRestoreOp::build(c, saved);
-    Some(c.replace_op(*op, &values))
+    c.replace_op(*op, &values);
+    Some(())
 }

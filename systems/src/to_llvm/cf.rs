@@ -14,7 +14,10 @@ pub(super) const CF: Table = lowerings! {
 
 pub(super) const UB: Table = lowerings! {
     ub::PoisonOp => |op, c| op.prop(c, ub::PoisonOp::VALUE).is_none().then(|| c.morph(*op, llvm::PoisonOp::DEF, &[])),
-    ub::UnreachableOp => |op, c| Some(c.morph(*op, llvm::UnreachableOp::DEF, &[])),
+    ub::UnreachableOp => |op, c| {
+        c.morph(*op, llvm::UnreachableOp::DEF, &[]);
+        Some(())
+    },
 };
 
 /// Turns a branch into its twin, whose properties have the same names.

@@ -22,7 +22,8 @@ pub(super) const FUNC: Table = lowerings! {
     func::CallIndirectOp => |op, c| call(*op, c, None, c.options),
     func::ConstantOp => |op, c| {
         let name = Attr::symbol(op.value(c));
-        Some(c.morph(*op, llvm::AddressOfOp::DEF, &[Some(name)]))
+        c.morph(*op, llvm::AddressOfOp::DEF, &[Some(name)]);
+        Some(())
     },
 };
 
@@ -66,7 +67,8 @@ pub(super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
     let (options, entry) = (own_options(c)?, c.entry()?);
     let old = entry.args(c).to_list();
     if !entry.args(c).types().any(|ty| ty.is_memref(c)) {
-        return Some(c.convert_block(entry));
+        c.convert_block(entry);
+        return Some(());
     }
     c.position = Position::start(c, entry);
     for &arg in &old {
@@ -106,7 +108,8 @@ fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
     }
     let value = packed.map(|ty| if values.len() > 1 { c.pack(ty, &values) } else { values[0] });
     c.set_operands(*op, value.as_slice());
-    Some(c.morph(*op, llvm::ReturnOp::DEF, &[]))
+    c.morph(*op, llvm::ReturnOp::DEF, &[]);
+    Some(())
 }
 
 fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options) -> Option<()> {
@@ -128,7 +131,8 @@ fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options) -> 
             _ => value,
         });
     }
-    Some(c.replace(op, &values))
+    c.replace(op, &values);
+    Some(())
 }
 
 /// The dictionaries of the lowered parameters. Those of an argument that becomes several are empty.

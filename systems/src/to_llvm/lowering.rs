@@ -29,6 +29,9 @@ impl LowerToLlvm {
     }
 }
 
+/// Builds the results of the given types from the given operands.
+type LowerElements<'a, 'f> = dyn Fn(&mut Lowering<'a>, &[Value], &[Type]) -> ValueList + 'f;
+
 /// What a lowering works with. It dereferences to the [`Converter`], and so to a builder placed before the op.
 pub struct Lowering<'a> {
     converter: Converter<'a>,
@@ -198,7 +201,7 @@ impl<'a> Lowering<'a> {
 
     /// Lowers an op that acts on each element. `lower` gets scalars or one-dimensional vectors and the types of the
     /// results for them; for more dimensions it runs on each innermost vector.
-    pub fn elementwise(&mut self, op: Op, lower: &dyn Fn(&mut Self, &[Value], &[Type]) -> ValueList) -> Option<()> {
+    pub fn elementwise(&mut self, op: Op, lower: &LowerElements<'a, '_>) -> Option<()> {
         const MOST_UNROLLED: i64 = 1 << 20;
         let cx = self.cx();
         let outer =

@@ -19,13 +19,15 @@ pub(super) const ACCESSES: Table = lowerings! {
         let (address, value) = (c.address(op.memref(c), &op.indices(c).to_list(), true)?, c.operand(*op, 0));
         let store = llvm::StoreOp::build(c, value, address);
         copy_hints(c, *store, op.nontemporal(c), op.alignment(c));
-        Some(c.erase(*op))
+        c.erase(*op);
+        Some(())
     },
     memref::PrefetchOp => |op, c| {
         let address = c.address(op.memref(c), &op.indices(c).to_list(), false)?;
         let (is_write, locality, is_data) = (op.is_write(c), op.locality_hint(c), op.is_data_cache(c));
         llvm::PrefetchOp::build(c, address, is_write.into(), locality, is_data.into());
-        Some(c.erase(*op))
+        c.erase(*op);
+        Some(())
     },
     memref::AtomicRMWOp => atomic,
     memref::GenericAtomicRMWOp[splits_block] => generic_atomic,
@@ -34,14 +36,16 @@ pub(super) const ACCESSES: Table = lowerings! {
         let (address, alignment) = (c.address(op.memref(c), &[], false)?, op.alignment(c));
         let alignment = c.index(alignment.into());
         assume(c, "align", [address, alignment]);
-        Some(c.replace_op_by_operands(*op))
+        c.replace_op_by_operands(*op);
+        Some(())
     },
     memref::DistinctObjectsOp => |op, c| {
         let pointers: Vec<Value> = op.inputs(c).to_list().into_iter().map(|memref| c.address(memref, &[], false)).collect::<Option<_>>()?;
         for (index, &first) in pointers.iter().enumerate() {
             pointers[index + 1..].iter().for_each(|&second| assume(c, "separate_storage", [first, second]));
         }
-        Some(c.replace_op_by_operands(*op))
+        c.replace_op_by_operands(*op);
+        Some(())
     },
 };
 
@@ -163,5 +167,6 @@ fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
         c.call("memrefCopy", None, &[each, source, target]);
         llvm::StackRestoreOp::build(c, saved);
     }
-    Some(c.erase(*op))
+    c.erase(*op);
+    Some(())
 }

@@ -23,6 +23,31 @@ static APPROXIMATE_LOG1P: PassOption<bool> =
     PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
 static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
 
+static VECTOR_ALIGNMENT: PassOption<bool> =
+    PassOption::new("use-vector-alignment", "false", "Take a vector in memory to be aligned as a whole");
+
+/// MLIR's options that concern only ops or mechanisms that Tessir lacks. They are accepted so that scripts work.
+macro_rules! without_effect {
+    ($($name:ident: $ty:ty = $flag:literal, $default:literal;)*) => {$(
+        static $name: PassOption<$ty> = PassOption::new($flag, $default, "Has no effect on the ops that Tessir has");
+    )*};
+}
+
+without_effect! {
+    DYNAMIC: bool = "dynamic", "false";
+    ROLLBACK: bool = "allow-pattern-rollback", "true";
+    REASSOCIATE: bool = "reassociate-fp-reductions", "false";
+    NARROW_INDICES: bool = "force-32bit-vector-indices", "true";
+    AMX: bool = "enable-amx", "false";
+    NEON: bool = "enable-arm-neon", "false";
+    SVE: bool = "enable-arm-sve", "false";
+    I8MM: bool = "enable-arm-i8mm", "false";
+    ARM_BF16: bool = "enable-arm-bf16", "false";
+    X86: bool = "enable-x86vector", "false";
+    CONTRACTION: String = "vector-contract-lowering", "dot";
+    TRANSPOSITION: String = "vector-transpose-lowering", "eltwise";
+}
+
 macro_rules! extensions {
     ($($dialect:ident: $($table:expr),+;)*) => {$(
         pub(super) fn $dialect() -> Registry {
@@ -59,7 +84,7 @@ pub static CONVERT_TO_LLVM: PassDef =
         })
     })
     .builds(&[&llvm::DIALECT])
-    .options(&[&FILTER_DIALECTS]);
+    .options(&[&FILTER_DIALECTS, &DYNAMIC, &ROLLBACK]);
 
 fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
     match *pass.option(&INDEX_BITWIDTH) {
@@ -98,7 +123,9 @@ passes! {
     CONVERT_MATH_TO_LLVM = "convert-math-to-llvm", math, [APPROXIMATE_LOG1P],
         |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..Options::default() });
     CONVERT_UB_TO_LLVM = "convert-ub-to-llvm", ub, [INDEX_BITWIDTH], with_index_width;
-    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector, [], |_| Ok(Options::default());
+    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector,
+        [VECTOR_ALIGNMENT, REASSOCIATE, NARROW_INDICES, AMX, NEON, SVE, I8MM, ARM_BF16, X86, CONTRACTION, TRANSPOSITION],
+        |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..Options::default() });
     FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS], |pass| {
         let (aligned_alloc, generic_allocators) = (*pass.option(&ALIGNED_ALLOC), *pass.option(&GENERIC_ALLOCATORS));
         Ok(Options { aligned_alloc, generic_allocators, ..with_index_width(pass)? })

@@ -14,6 +14,8 @@ pub(super) struct Options {
     pub(super) aligned_alloc: bool,
     pub(super) generic_allocators: bool,
     pub(super) approximate_log1p: bool,
+    /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
+    pub(super) vector_alignment: bool,
 }
 
 impl Default for Options {
@@ -24,6 +26,7 @@ impl Default for Options {
             aligned_alloc: false,
             generic_allocators: false,
             approximate_log1p: true,
+            vector_alignment: false,
         }
     }
 }

@@ -26,7 +26,8 @@ pub(super) const VECTOR: Table = lowerings! {
         let value = c.operand(*op, 0);
         let store = llvm::StoreOp::build(c, value, address);
         copy_hints(c, *store, op.nontemporal(c), op.alignment(c).or(Some(alignment)));
-        Some(c.erase(*op))
+        c.erase(*op);
+        Some(())
     },
     vector::ExtractOp => |op, c| {
         let (outer, lane) = split_position(c, op.source(c), op.result(c), op.static_position(c).to_vec(), op.dynamic_position(c).next_back())?;
@@ -53,7 +54,8 @@ fn access(c: &mut Lowering<'_>, base: Value, indices: &[Value], vector: Type) ->
         .ty(c)
         .element(c)
         .filter(|&element| element == vector || vector.shape(c).is_some_and(|shape| shape.len() <= 1))?;
-    let alignment = natural_alignment(c.cx(), c.ty(element)?);
+    let aligned_as = if c.options.vector_alignment { vector } else { element };
+    let alignment = natural_alignment(c.cx(), c.ty(aligned_as)?);
     Some((c.address(base, indices, false)?, alignment))
 }
 
@@ -120,7 +122,8 @@ fn print(op: vector::PrintOp, c: &mut Lowering<'_>) -> Option<()> {
     if let Some(text) = op.string_literal(c) {
         let text = c.c_string("vector_print_str", text.bytes(cx));
         c.call("printString", None, &[text]);
-        return Some(c.erase(*op));
+        c.erase(*op);
+        return Some(());
     }
     if let Some(source) = op.source(c) {
         let (vector, printer) = (source.ty(c).as_vector(cx), printer(source.ty(c).element_or_self(cx))?);
@@ -138,5 +141,6 @@ fn print(op: vector::PrintOp, c: &mut Lowering<'_>) -> Option<()> {
         _ => None,
     };
     name.map(|name| c.call(name, None, &[]));
-    Some(c.erase(*op))
+    c.erase(*op);
+    Some(())
 }

@@ -24,7 +24,8 @@ pub(super) const VIEWS: Table = lowerings! {
         let (ty, source) = (c.result_type(*op, 0)?, c.operand(*op, 0));
         let (fields, zero) = (c.fields(source, op.sizes(c).len()), c.index(0));
         let base = c.pack(ty, &[fields.allocated, fields.aligned, zero]);
-        Some(c.replace(*op, &std::iter::once(base).chain(fields.into_list().skip(2)).collect::<Vec<_>>()))
+        c.replace(*op, &std::iter::once(base).chain(fields.into_list().skip(2)).collect::<Vec<_>>());
+        Some(())
     },
     memref::CastOp => cast,
     memref::MemorySpaceCastOp => memory_space_cast,
