@@ -144,7 +144,11 @@ impl Unroller<'_> {
             if inner.has(self.ir, Traits::ISOLATED) {
                 inner.body(self.ir).walk_nested(&mut |_, _| size += 1);
             }
-            (size <= self.budget / copies).then_some(())?;
+            if size > self.budget / copies {
+                // Counting is paid for too, or each loop of a deep nest would count the same ops again.
+                self.budget = self.budget.saturating_sub(size);
+                return None;
+            }
         }
         self.budget -= size * copies;
         Some(())
