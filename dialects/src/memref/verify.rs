@@ -81,7 +81,11 @@ pub(super) fn allocation(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 pub(super) fn alloca(op: Op, ir: &Scope<'_>) -> Result {
-    if !ir.ancestors(op).any(|outer| outer.op.has(outer.ir, Traits::ALLOCATION_SCOPE)) {
+    // An unregistered op may be one.
+    if !ir
+        .ancestors(op)
+        .any(|outer| outer.op.has(outer.ir, Traits::ALLOCATION_SCOPE) || !outer.op.is_registered(outer.ir))
+    {
         return Err(op.error(ir, "must be inside an allocation scope, such as a function"));
     }
     allocation(op, ir)
