@@ -2,10 +2,25 @@
 
 use std::ops::Range;
 
-use crate::{Attr, Body, Builder, Context, FunctionType, Op, Type, Value, interface};
+use crate::{Attr, Body, Builder, Context, FunctionType, NamedAttr, Op, Result, Scope, Type, Value, interface};
 
 /// For a dialect: builds a constant of a type, so that folds of its ops can give attributes.
 pub struct MaterializeConstant(pub fn(&mut Builder<'_>, Attr, Type) -> Option<Value>);
+
+/// For a dialect: checks an attribute whose name has the dialect's prefix, on any op. The op and all that it holds have
+/// been verified.
+pub struct VerifyAttribute(pub fn(Op, AttrSite, NamedAttr, &Scope<'_>) -> Result);
+
+/// What an attribute of an op is about.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum AttrSite {
+    /// The op itself.
+    Op,
+    /// The argument of a [`Function`] at this position.
+    Argument(usize),
+    /// The result of a [`Function`] at this position.
+    Result(usize),
+}
 
 /// For a terminator that passes operands to its successors. The verifier checks their types.
 pub struct Branch {
@@ -81,6 +96,7 @@ pub struct Speculation(pub fn(&Body, Op) -> bool);
 pub struct MemoryEffects(pub fn(&Body, Op, &mut dyn FnMut(crate::Effect)));
 
 interface!(MaterializeConstant);
+interface!(VerifyAttribute);
 interface!(Branch);
 interface!(Function);
 interface!(Call);

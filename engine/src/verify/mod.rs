@@ -4,6 +4,7 @@
 //! ops' own verifiers and dominance, then the nested bodies in parallel, then what looks into regions or at symbols.
 //! The error reported is the first in source order of the first layer that has one.
 
+mod attributes;
 mod declaration;
 mod structure;
 mod traits;
@@ -90,6 +91,10 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
         if !op.is_leaf(ir) && (own || op.has(ir, Traits::ISOLATED)) {
             traits::check_region_traits(scope, op)?;
             def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
+            attributes::check_signature(scope, op)?;
+        }
+        if own || op.has(ir, Traits::ISOLATED) {
+            attributes::check_own(scope, op)?;
         }
         match def.verify_symbols {
             Some(verify) if depth.symbols && scope.nearest_table(op).is_some() => verify(op, scope),

@@ -1,0 +1,33 @@
+//! Has each dialect check the attributes that carry its prefix.
+
+use crate::{AttrSite, Function, NamedAttr, Op, Result, Scope, VerifyAttribute};
+
+#[inline]
+pub(super) fn check_own(scope: &Scope<'_>, op: Op) -> Result {
+    op.attrs(scope).iter().try_for_each(|&entry| check(scope, op, AttrSite::Op, entry))
+}
+
+/// Checks the attributes of a function's arguments and results.
+pub(super) fn check_signature(scope: &Scope<'_>, op: Op) -> Result {
+    if op.interface::<Function>(scope).is_none() {
+        return Ok(());
+    }
+    let sites: [(_, fn(usize) -> AttrSite); 2] = [("arg_attrs", AttrSite::Argument), ("res_attrs", AttrSite::Result)];
+    for (name, site) in sites {
+        let dicts = op.attr(scope, name).and_then(|dicts| dicts.as_array(scope)).unwrap_or_default();
+        for (position, dict) in dicts.iter().enumerate() {
+            let entries = dict.as_dict(scope).unwrap_or_default();
+            entries.iter().try_for_each(|&entry| check(scope, op, site(position), entry))?;
+        }
+    }
+    Ok(())
+}
+
+fn check(scope: &Scope<'_>, op: Op, site: AttrSite, entry: NamedAttr) -> Result {
+    let (view, name) = (scope.view(), entry.name.bytes(scope));
+    let dialect = memchr::memchr(b'.', name).and_then(|dot| view.dialect(&name[..dot]));
+    match dialect.and_then(|dialect| view.interface::<VerifyAttribute>(dialect)) {
+        Some(verify) => verify.0(op, site, entry, scope),
+        None => Ok(()),
+    }
+}
