@@ -58,6 +58,7 @@ pub enum Rule {
     Fixed(Path),
     Var(u8),
     Derived(u8, Path),
+    Built(Path),
 }
 
 #[derive(Clone)]
@@ -152,6 +153,9 @@ impl Shape {
         if input.peek(token::Paren) {
             let content;
             parenthesized!(content in input);
+            if content.is_empty() {
+                return Ok(Rule::Built(path));
+            }
             return Ok(Rule::Derived(self.parse_var(&content)?, path));
         }
         Ok(match path.get_ident().and_then(|ident| self.var(ident)) {

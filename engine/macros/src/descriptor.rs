@@ -72,6 +72,7 @@ fn groups(e: &TokenTree, values: &[ValueDecl], segments: Option<usize>) -> Token
             Rule::Constraint(path) => quote!(Constraint(&#path)),
             Rule::Fixed(path) => quote!(Fixed(#e::#path)),
             Rule::Var(var) => quote!(Var(#var)),
+            Rule::Built(path) => quote!(Built(#path)),
             Rule::Derived(var, path) => quote!(Derived(#var, #path)),
         };
         quote!(#e::ValueDef { name: #name, arity: #e::Arity::#arity, ty: #e::TypeRule::#rule })

@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
         };
         let unknown = all().find(|&(value, written)| match value.rule {
             _ if written => false,
-            Rule::Fixed(_) => false,
+            Rule::Fixed(_) | Rule::Built(_) => false,
             Rule::Constraint(_) => true,
             Rule::Var(var) | Rule::Derived(var, _) => !is_bound(var),
         });

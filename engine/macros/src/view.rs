@@ -171,6 +171,7 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             _ if result.arity != Arity::Single => None,
             Rule::Constraint(_) => None,
             Rule::Fixed(path) => Some(quote!(#e::#path)),
+            Rule::Built(build) => Some(quote!(#build(builder))),
             Rule::Var(var) => bound_type(e, shape, *var),
             Rule::Derived(var, derive) => bound_type(e, shape, *var)
                 .map(|ty| quote!(#derive(builder, #ty).expect("the result's type follows from the operand's"))),

@@ -32,7 +32,7 @@
 /// | Part | Meaning |
 /// |---|---|
 /// | `<T: CONSTRAINT>` | Type variables. All values of one variable have one type. |
-/// | `(a: T, b?: RULE, c: [RULE])` | Operands: single, optional, variadic. A rule is a variable, a [`TypeConstraint`](crate::TypeConstraint), a fixed `Type::I1`, or `function(T)`. |
+/// | `(a: T, b?: RULE, c: [RULE])` | Operands: single, optional, variadic. A rule is a variable, a [`TypeConstraint`](crate::TypeConstraint), a fixed `Type::I1`, `function()` for one type that needs the context, or `function(T)`. |
 /// | `{a: P, b?: P, c: P = x, d?: P = x}` | Properties of a [`Property`](crate::Property) type: required, optional, with a default that the generic form shows, and with one that it does not; `x` may use the context `cx`. `a: P of T` ties the attribute's type to `T`. `a "text-name": P` gives another name in text. |
 /// | `-> (r: T)` | Results, as operands. |
 /// | `regions(a, b: OneBlock, c: [Any])` | Regions: `Any`, `OneBlock`, `AtMostOneBlock` or `NotEmpty`. The last may be variadic. |

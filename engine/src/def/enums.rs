@@ -67,6 +67,7 @@ impl Keywords {
 ///
 /// With `as Type::I64` it is stored as an integer of that type, and a format writes the bare keyword. With
 /// `as DIALECT["llvm.linkage"]` it is an attribute of its own, written `<keyword>`, whose descriptor is `Name::ATTR`.
+/// `as DIALECT::bare["gpu.dim"]` is the same with no brackets: `#gpu<dim x>`.
 #[macro_export]
 macro_rules! enumeration {
     ($(#[$doc:meta])* $vis:vis enum $name:ident as $storage:ident $(::$int:ident)? $([$attr:literal])? {
@@ -198,6 +199,27 @@ macro_rules! keyword_property {
             |cx, value| $crate::Attr::int(cx, $crate::Type::$int, value.bits() as i64),
             syntax($name::starts, |p| Ok($name::parse(p)?.attr(p)), $name::print_attr));
     };
+    (@store $name:ident, $dialect:ident::bare[$attr:literal]) => {
+        const _: () = {
+            static DEF: $crate::AttrDef = $crate::AttrDef::new(&$dialect, $attr, |p| Ok($name::parse(p)?.attr(p)), |p, attr| {
+                p.char(b' ');
+                $name::print_attr(p, attr);
+            });
+
+            $crate::keyword_property!(@attr $name, $attr, DEF, |p| $name::starts(p) || p.at($crate::text::TokenKind::HashIdent));
+        };
+    };
+    (@attr $name:ident, $attr:literal, $def:ident, $starts:expr) => {
+        impl $name {
+            /// The descriptor of its attribute, for its dialect's list.
+            pub const ATTR: &'static $crate::AttrDef = &$def;
+        }
+
+        $crate::property!($name => $name, $attr,
+            |cx, attr| $name::from_bits($crate::Keywords::unwrap(cx, &$def, attr)?),
+            |cx, value| $crate::Keywords::wrap(cx, &$def, value.bits()),
+            syntax($starts, |p| p.stripped_attr(&$def), |p, attr| p.stripped_attr(attr)));
+    };
     (@store $name:ident, $dialect:ident[$attr:literal]) => {
         const _: () = {
             static DEF: $crate::AttrDef = $crate::AttrDef::new(
@@ -216,19 +238,8 @@ macro_rules! keyword_property {
                 },
             );
 
-            impl $name {
-                /// The descriptor of its attribute, for its dialect's list.
-                pub const ATTR: &'static $crate::AttrDef = &DEF;
-            }
-
-            $crate::property!($name => $name, $attr,
-                |cx, attr| $name::from_bits($crate::Keywords::unwrap(cx, &DEF, attr)?),
-                |cx, value| $crate::Keywords::wrap(cx, &DEF, value.bits()),
-                syntax(
-                    |p| p.at($crate::text::TokenKind::Less) || p.at($crate::text::TokenKind::HashIdent),
-                    |p| p.stripped_attr(&DEF),
-                    |p, attr| p.stripped_attr(attr)
-                ));
+            $crate::keyword_property!(@attr $name, $attr, DEF,
+                |p| p.at($crate::text::TokenKind::Less) || p.at($crate::text::TokenKind::HashIdent));
         };
     };
 }

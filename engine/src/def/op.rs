@@ -171,6 +171,8 @@ pub enum TypeRule {
     Fixed(Type),
     /// The same as all others with this type variable.
     Var(u8),
+    /// The one type that a function makes.
+    Built(fn(&Context) -> Type),
     /// A function of a type variable.
     Derived(u8, fn(&Context, Type) -> Option<Type>),
 }

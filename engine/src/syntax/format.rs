@@ -285,6 +285,7 @@ impl Parts<'_> {
             let ty = match value.ty {
                 TypeRule::Constraint(_) => None,
                 TypeRule::Fixed(ty) => Some(ty),
+                TypeRule::Built(build) => Some(build(cx)),
                 TypeRule::Var(var) => vars[usize::from(var)],
                 TypeRule::Derived(var, derive) => vars[usize::from(var)].and_then(|ty| derive(cx, ty)),
             };

@@ -49,7 +49,7 @@ pub(crate) fn check_declaration(ir: &Body, op: Op) -> Result {
                 Err(wrong_type(ir, op, value.name, &format!("'{}'", fixed.display(ir)), ty))
             }
             rule => {
-                has_derived |= matches!(rule, TypeRule::Derived(..));
+                has_derived |= matches!(rule, TypeRule::Derived(..) | TypeRule::Built(_));
                 Ok(())
             }
         })?;
@@ -79,6 +79,12 @@ fn bind(ir: &Body, op: Op, vars: &mut Vars, var: u8, ty: Type, name: &'static st
 }
 
 fn check_derived(ir: &Body, op: Op, vars: &Vars, value: &ValueDef, ty: Type) -> Result {
+    if let TypeRule::Built(build) = value.ty
+        && build(ir) != ty
+    {
+        let (name, needed) = (value.name, build(ir).display(ir));
+        return Err(op.error(ir, format_args!("needs `{name}` to be {needed}, but it is {}", ty.display(ir))));
+    }
     let TypeRule::Derived(var, derive) = value.ty else { return Ok(()) };
     let Some((source, source_name)) = vars[usize::from(var)] else { return Ok(()) };
     match derive(ir, source) {

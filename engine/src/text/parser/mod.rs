@@ -42,6 +42,11 @@ impl std::ops::Deref for Parser<'_> {
 }
 
 impl<'s> Parser<'s> {
+    /// The dialects and extensions that the text has loaded so far.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
     pub(crate) fn new(cx: &'s Context, source: Source<'s>, view: View) -> Self {
         let lexer = Lexer::new(source.text, 0, source.first_line);
         Self { cx, source, lexer, view, depth: 0, cache: cache::Cache::default(), cycles: Vec::new(), expansion: 0 }
