@@ -4,12 +4,14 @@ pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod func;
+pub mod gpu;
 pub mod index;
 pub mod llvm;
 mod loop_syntax;
 pub mod math;
 pub mod memref;
 pub mod mixed;
+mod record;
 pub mod regions;
 pub mod scf;
 pub mod ub;
@@ -22,6 +24,7 @@ static ALL: &[&DialectDef] = &[
     &arith::DIALECT,
     &cf::DIALECT,
     &func::DIALECT,
+    &gpu::DIALECT,
     &index::DIALECT,
     &llvm::DIALECT,
     &math::DIALECT,

@@ -26,7 +26,18 @@ const INLINE: Inline =
 /// For an op that may stand in `scf.forall.in_parallel`: the shared output that it writes a part of.
 pub struct ParallelCombining(pub fn(&Body, Op) -> Value);
 
+/// For an attribute that may stand in the `mapping` of `scf.forall`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum DeviceMapping {
+    /// It names what runs the iterations along one counter.
+    Processor,
+    /// It says which processors take part.
+    Mask,
+}
+
 interface!(ParallelCombining);
+interface!(DeviceMapping);
 
 const RANKED_TENSOR: TypeConstraint = TypeConstraint::new("a ranked tensor", |cx, ty| ty.as_tensor(cx).is_some());
 

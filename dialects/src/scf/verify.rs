@@ -133,17 +133,28 @@ pub fn forall(op: ForallOp, ir: &Scope<'_>) -> Result {
 /// A mapping names a processor for each counter, and may add one mask.
 fn check_mapping(op: ForallOp, ir: &Body) -> Result {
     let (mapping, rank) = (op.mapping(ir).unwrap_or_default(), op.rank(ir));
-    let is_of_dialect = |attr: &&Attr| matches!(attr.kind(ir), AttrKind::Dialect(..) | AttrKind::Opaque(..));
-    if let Some(other) = mapping.iter().find(|attr| !is_of_dialect(attr)) {
-        return Err(op.error(
-            ir,
-            format_args!("must map to processors such as #gpu.thread<x>, but maps to {}", other.display(ir)),
-        ));
+    let (mut processors, mut masks, mut unknown) = (0, 0, 0);
+    for attr in mapping {
+        match attr.kind(ir) {
+            AttrKind::Opaque(..) => unknown += 1,
+            AttrKind::Dialect(def, _) if ir.view().interface(def) == Some(&super::DeviceMapping::Processor) => {
+                processors += 1
+            }
+            AttrKind::Dialect(def, _) if ir.view().interface(def) == Some(&super::DeviceMapping::Mask) => masks += 1,
+            _ => {
+                let message =
+                    format_args!("must map to processors such as #gpu.thread<x>, but maps to {}", attr.display(ir));
+                return Err(op.error(ir, message));
+            }
+        }
     }
-    if !mapping.is_empty() && !(rank..=rank + 1).contains(&mapping.len()) {
-        return Err(
-            op.error(ir, format_args!("needs a mapping for each of its {rank} counters, but has {}", mapping.len()))
-        );
+    if masks > 1 {
+        return Err(op.error(ir, format_args!("can have one mask in its mapping, but has {masks}")));
+    }
+    // An attribute of an unregistered dialect may be the mask.
+    let count = processors + unknown;
+    if !mapping.is_empty() && count != rank && !(count == rank + 1 && unknown > 0 && masks == 0) {
+        return Err(op.error(ir, format_args!("needs a mapping for each of its {rank} counters, but has {count}")));
     }
     Ok(())
 }
