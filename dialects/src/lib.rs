@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod arith;
 pub mod cf;
+pub mod dlti;
 pub mod func;
 pub mod gpu;
 pub mod index;
@@ -14,6 +15,7 @@ pub mod mixed;
 mod record;
 pub mod regions;
 pub mod scf;
+pub mod schema;
 pub mod ub;
 pub mod vector;
 
@@ -23,6 +25,7 @@ static ALL: &[&DialectDef] = &[
     &affine::DIALECT,
     &arith::DIALECT,
     &cf::DIALECT,
+    &dlti::DIALECT,
     &func::DIALECT,
     &gpu::DIALECT,
     &index::DIALECT,

@@ -12,7 +12,7 @@ ops! { DIALECT = "llvm";
     /// A part of a struct or array.
     "extractvalue" ExtractValueOp(container: AGGREGATE) {position: I64Array} -> (res: VALUE)
         "$container `` $position attr-dict `:` type($container) custom<PartType>(type($res), ref(type($container)), ref($position))"
-        : Pure, verify = verify_extract, fold = fold_extract;
+        : Pure, verify = verify_extract, fold = super::folds::extract;
     /// A struct or array with one part replaced.
     "insertvalue" InsertValueOp<T: AGGREGATE>(container: T, value: VALUE) {position: I64Array} -> (res: T)
         "$value `,` $container `` $position attr-dict `:` type($container) custom<PartType>(type($value), ref(type($container)), ref($position))"
@@ -25,7 +25,8 @@ ops! { DIALECT = "llvm";
         "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)" : Pure;
     /// The elements of two vectors that a mask picks.
     "shufflevector" ShuffleVectorOp<T: VECTOR>(v1: T, v2: T) {mask: I32Array} -> (res: VECTOR)
-        "$v1 `,` $v2 $mask attr-dict `:` type($v1) custom<ShuffledType>(type($res), ref(type($v1)), ref($mask))" : Pure;
+        "$v1 `,` $v2 $mask attr-dict `:` type($v1) custom<ShuffledType>(type($res), ref(type($v1)), ref($mask))" : Pure,
+        verify = verify_shuffle, fold = super::folds::shuffle;
 }
 
 const PART_TYPE: Directive = Directive::new(
@@ -97,24 +98,11 @@ fn verify_insert(op: InsertValueOp, ir: &Scope<'_>) -> Result {
     verify_part(*op, ir, op.position(ir), op.value(ir))
 }
 
-/// Looks back through insertions at other positions for the one at this position.
-fn fold_extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> {
-    const MOST_STEPS: usize = 64;
-    let (position, start) = (op.position(f), op.container(f));
-    let mut container = start;
-    for _ in 0..MOST_STEPS {
-        let Some(insert) = container.defined_by::<InsertValueOp>(f) else { break };
-        let written = insert.position(f);
-        if written == position {
-            return Some(insert.value(f).into());
-        }
-        if written.starts_with(position) || position.starts_with(written) {
-            break;
-        }
-        container = insert.container(f);
+fn verify_shuffle(op: ShuffleVectorOp, ir: &Scope<'_>) -> Result {
+    if op.v1(ir).ty(ir).as_vector(ir).is_some_and(|vector| vector.scalable[0])
+        && op.mask(ir).iter().any(|&lane| lane != 0)
+    {
+        return Err(op.error(ir, "takes scalable vectors, so its mask must be all zeros"));
     }
-    (container != start).then(|| {
-        f.set_operand(*op, 0, container);
-        Folded::InPlace
-    })
+    Ok(())
 }

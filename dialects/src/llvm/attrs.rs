@@ -103,3 +103,58 @@ enumeration! {
         Uno = 14 "uno", True = 15 "_true",
     }
 }
+
+enumeration! {
+    /// Which functions keep a frame pointer.
+    pub enum FramePointer as DIALECT["llvm.framePointerKind"] {
+        None = 0 "none", NonLeaf = 1 "non-leaf", All = 2 "all", Reserved = 3 "reserved", NonLeafNoReserve = 4 "non-leaf-no-reserve",
+    }
+}
+
+enumeration! {
+    /// Which tables for unwinding a function has.
+    pub enum UnwindTable as DIALECT["llvm.uwtableKind"] { None = 0 "none", Sync = 1 "sync", Async = 2 "async" }
+}
+
+enumeration! {
+    /// The syntax of x86 assembly code.
+    pub enum AsmDialect as Type::I64 { Att = 0 "att", Intel = 1 "intel" }
+}
+
+enumeration! {
+    /// How the linker picks among comdats of one name.
+    pub enum ComdatKind as Type::I64 {
+        Any = 0 "any", ExactMatch = 1 "exactmatch", Largest = 2 "largest", NoDeduplicate = 3 "nodeduplicate", SameSize = 4 "samesize",
+    }
+}
+
+enumeration! {
+    /// How the linker merges module flags of one key.
+    pub enum FlagBehavior as Type::I64 {
+        Error = 1 "error", Warning = 2 "warning", Require = 3 "require", Override = 4 "override", Append = 5 "append",
+        AppendUnique = 6 "append_unique", Max = 7 "max", Min = 8 "min",
+    }
+}
+
+enumeration! {
+    /// What may be done to a kind of memory.
+    pub enum ModRef as Type::I64 { None = 0 "none", Read = 1 "read", Write = 2 "write", ReadWrite = 3 "readwrite" }
+}
+
+enumeration! {
+    /// How a profile was taken.
+    pub enum ProfileFormat as Type::I64 { Sample = 0 "SampleProfile", Instrumented = 1 "InstrProf", ContextSensitive = 2 "CSInstrProf" }
+}
+
+enumeration! {
+    /// How a constrained float op rounds.
+    pub enum RoundingMode as Type::I64 {
+        TowardZero = 0 "towardzero", ToNearest = 1 "tonearest", Upward = 2 "upward", Downward = 3 "downward",
+        ToNearestAway = 4 "tonearestaway", Dynamic = 7 "dynamic",
+    }
+}
+
+enumeration! {
+    /// Whether a constrained float op must keep its exceptions.
+    pub enum ExceptionBehavior as Type::I64 { Ignore = 0 "ignore", MayTrap = 1 "maytrap", Strict = 2 "strict" }
+}

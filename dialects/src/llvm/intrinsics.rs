@@ -1,11 +1,10 @@
-//! LLVM's intrinsic functions.
+//! LLVM's intrinsics for arithmetic.
 
 use tessir_engine::constraint::SIGNLESS_INT;
-use tessir_engine::prop::{Array, DictArray, I32Array};
 use tessir_engine::*;
 
-use super::types::{AGGREGATE, BOOL, FLOAT, INT, POINTER, VALUE};
-use super::{DIALECT, FastMath};
+use super::types::{AGGREGATE, BOOL, FLOAT, INT, VALUE};
+use super::{DIALECT, ExceptionBehavior, FastMath, RoundingMode};
 
 ops! { DIALECT = "llvm";
     shape Float1<T: FLOAT>(a: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
@@ -16,6 +15,11 @@ ops! { DIALECT = "llvm";
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape Int1<T: INT>(a: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape Int2<T: INT>(a: T, b: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    shape Int3<T: INT>(a: T, b: T, c: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    shape Compare<T: INT>(a: T, b: T) -> (res: INT) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    shape ToInt(val: FLOAT) -> (res: VALUE) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    shape Rounded(arg: VALUE) {roundingmode: RoundingMode, fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
+        "$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)" : Pure;
     shape Count<T: INT>(a: T) {is_zero_poison: bool} -> (res: T) : Pure;
     shape Checked<T: INT>(a: T, b: T) -> (res: AGGREGATE) : Pure;
 
@@ -31,12 +35,26 @@ ops! { DIALECT = "llvm";
     "intr.round" RoundOp: Float1;
     /// Rounds to the nearest, and halves to even.
     "intr.roundeven" RoundEvenOp: Float1;
+    /// Rounds as the current mode says.
+    "intr.rint" RintOp: Float1;
+    /// Rounds as the current mode says, and raises no exception.
+    "intr.nearbyint" NearbyIntOp: Float1;
+    /// Rounds to a `long`, and halves away from zero.
+    "intr.lround" LRoundOp: ToInt;
+    /// Rounds to a `long long`, and halves away from zero.
+    "intr.llround" LlRoundOp: ToInt;
+    /// Rounds to a `long` as the current mode says.
+    "intr.lrint" LRintOp: ToInt;
+    /// Rounds to a `long long` as the current mode says.
+    "intr.llrint" LlRintOp: ToInt;
     /// Square root.
     "intr.sqrt" SqrtOp: Float1;
     /// `e` to a power.
     "intr.exp" ExpOp: Float1;
     /// 2 to a power.
     "intr.exp2" Exp2Op: Float1;
+    /// 10 to a power.
+    "intr.exp10" Exp10Op: Float1;
     /// Natural logarithm.
     "intr.log" LogOp: Float1;
     /// Logarithm to the base 2.
@@ -82,9 +100,24 @@ ops! { DIALECT = "llvm";
     /// A float to an integer power.
     "intr.powi" PowIOp<T: FLOAT>(val: T, power: SIGNLESS_INT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    /// A float times a power of 2.
+    "intr.ldexp" LdExpOp<T: FLOAT>(val: T, power: SIGNLESS_INT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    /// The fraction and the exponent of a float, in a struct.
+    "intr.frexp" FrExpOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE)
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    /// Narrows a float under the given rules.
+    "intr.experimental.constrained.fptrunc" ConstrainedFPTruncOp: Rounded;
+    /// Converts a signed integer to a float under the given rules.
+    "intr.experimental.constrained.sitofp" ConstrainedSIToFPOp: Rounded;
+    /// Converts an unsigned integer to a float under the given rules.
+    "intr.experimental.constrained.uitofp" ConstrainedUIToFPOp: Rounded;
+    /// Widens a float under the given rule.
+    "intr.experimental.constrained.fpext" ConstrainedFPExtOp(arg: VALUE) {fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
+        "$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// Sine and cosine, in a struct.
     "intr.sincos" SincosOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: AGGREGATE)
-        "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_sincos;
     /// Whether a float is in one of the classes that `bit` has.
     "intr.is.fpclass" IsFpClassOp(val: FLOAT) {bit: i32} -> (res: BOOL) : Pure;
 
@@ -106,19 +139,47 @@ ops! { DIALECT = "llvm";
     "intr.abs" AbsOp<T: INT>(a: T) {is_int_min_poison: bool} -> (res: T) : Pure;
     /// The unsigned sum and its carry, in a struct.
     "intr.uadd.with.overflow" UAddWithOverflowOp: Checked;
+    /// The signed sum and whether it overflowed, in a struct.
+    "intr.sadd.with.overflow" SAddWithOverflowOp: Checked;
+    /// The unsigned difference and whether it overflowed, in a struct.
+    "intr.usub.with.overflow" USubWithOverflowOp: Checked;
+    /// The signed difference and whether it overflowed, in a struct.
+    "intr.ssub.with.overflow" SSubWithOverflowOp: Checked;
+    /// The unsigned product and whether it overflowed, in a struct.
+    "intr.umul.with.overflow" UMulWithOverflowOp: Checked;
+    /// The signed product and whether it overflowed, in a struct.
+    "intr.smul.with.overflow" SMulWithOverflowOp: Checked;
+    /// The unsigned sum, clamped to the type's range.
+    "intr.uadd.sat" UAddSatOp: Int2;
+    /// The signed sum, clamped to the type's range.
+    "intr.sadd.sat" SAddSatOp: Int2;
+    /// The unsigned difference, clamped to the type's range.
+    "intr.usub.sat" USubSatOp: Int2;
+    /// The signed difference, clamped to the type's range.
+    "intr.ssub.sat" SSubSatOp: Int2;
+    /// The unsigned shift to the left, clamped to the type's range.
+    "intr.ushl.sat" UShlSatOp: Int2;
+    /// The signed shift to the left, clamped to the type's range.
+    "intr.sshl.sat" SShlSatOp: Int2;
+    /// The bits in reverse order.
+    "intr.bitreverse" BitReverseOp: Int1;
+    /// The bytes in reverse order.
+    "intr.bswap" ByteSwapOp: Int1;
+    /// The upper half of `a` and `b` joined and shifted left by `c`.
+    "intr.fshl" FshlOp: Int3;
+    /// The lower half of `a` and `b` joined and shifted right by `c`.
+    "intr.fshr" FshrOp: Int3;
+    /// -1, 0 or 1 as signed integers compare.
+    "intr.scmp" SCmpOp: Compare;
+    /// -1, 0 or 1 as unsigned integers compare.
+    "intr.ucmp" UCmpOp: Compare;
+}
 
-    /// Copies bytes between ranges that do not overlap.
-    "intr.memcpy" MemcpyOp(dst: POINTER, src: POINTER, len: SIGNLESS_INT) {
-        isVolatile: bool, access_groups?: Array, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array,
-        arg_attrs?: DictArray, res_attrs?: DictArray,
-    }, effects = [Write(dst), Read(src)];
-    /// Asks for memory to be brought into a cache.
-    "intr.prefetch" PrefetchOp(addr: POINTER) {rw: i32, hint: i32, cache: i32};
-    /// The state of the stack.
-    "intr.stacksave" StackSaveOp -> (res: VALUE) "attr-dict `:` type($res)";
-    /// Frees what has been allocated on the stack since a state was saved.
-    "intr.stackrestore" StackRestoreOp(ptr: POINTER) "$ptr attr-dict `:` type($ptr)";
-    /// Tells the optimiser that a condition, and what its operand bundles say, is true.
-    "intr.assume" AssumeOp(cond: Type::I1, op_bundle_operands: [VALUE]) {op_bundle_sizes: I32Array, op_bundle_tags?: Array},
-        parse = super::control::parse_assume, print = super::control::print_assume, verify = super::control::verify_assume;
+fn verify_sincos(op: SincosOp, ir: &Scope<'_>) -> Result {
+    let (ty, result) = (op.val(ir).ty(ir), op.res(ir).ty(ir));
+    let is_struct = matches!(super::LlvmType::of(ir, result), Some(super::LlvmType::Struct(_)));
+    if is_struct && [0, 1, 2].map(|field| super::element_at(ir, result, &[field])) == [Some(ty), Some(ty), None] {
+        return Ok(());
+    }
+    Err(op.error(ir, format_args!("needs a result that is a struct of two '{}'", ty.display(ir))))
 }

@@ -2,40 +2,43 @@
 
 use smallvec::SmallVec;
 use tessir_engine::constraint::SIGNLESS_INT;
-use tessir_engine::prop::{Array, Flag, I32Array};
+use tessir_engine::prop::{Flag, I32Array};
 use tessir_engine::syntax::{Directive, OpParser, ParsedOp, Part, Parts, Printer};
 use tessir_engine::text::TokenKind;
 use tessir_engine::*;
 
 use super::types::{INT, LOADABLE, POINTER, POINTERS};
-use super::{AtomicOp, AtomicOrdering, DIALECT, LlvmType, NoWrap};
+use super::{
+    AccessGroups, AliasScopes, AtomicOp, AtomicOrdering, DIALECT, Dereferenceable, LlvmType, NoWrap, TbaaTags,
+};
+use crate::dlti::DataLayout;
 
 ops! { DIALECT = "llvm";
     /// Room on the stack for a number of elements.
     "alloca" AllocaOp(array_size: SIGNLESS_INT) {elem_type: Type, alignment?: i64, inalloca: Flag} -> (res: POINTER),
-        parse = parse_alloca, print = print_alloca, effects = [Allocate(res)];
+        parse = parse_alloca, print = print_alloca, verify = verify_alloca, effects = [Allocate(res)];
 
     /// The address of a part of what a pointer points at.
     "getelementptr" GepOp(base: POINTERS, dynamic_indices: [INT])
         {rawConstantIndices: I32Array, elem_type: Type, noWrapFlags: NoWrap = NoWrap::NONE} -> (res: POINTERS)
         "($noWrapFlags^)? $base `[` custom<Indices>($dynamic_indices, $rawConstantIndices) `]` attr-dict `:` \
-         functional-type(operands, results) `,` $elem_type" : Pure, verify = verify_gep;
+         functional-type(operands, results) `,` $elem_type" : Pure, verify = verify_gep, fold = super::folds::address;
 
     /// Reads memory.
     "load" LoadOp(addr: POINTER) {
         alignment?: i64, volatile "volatile_": Flag, nontemporal: Flag, invariant: Flag, invariantGroup: Flag,
-        ordering: AtomicOrdering = AtomicOrdering::NotAtomic, syncscope?: Ident, dereferenceable?: Attr,
-        access_groups?: Array, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array,
+        ordering: AtomicOrdering = AtomicOrdering::NotAtomic, syncscope?: Ident, dereferenceable?: Dereferenceable,
+        access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: LOADABLE)
         "(`volatile` $volatile^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? (`invariant` $invariant^)? \
-         (`invariant_group` $invariantGroup^)? attr-dict `:` type($addr) `->` type($res)",
+         (`invariant_group` $invariantGroup^)? (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($addr) `->` type($res)",
         verify = verify_load, implements = [LOAD_EFFECTS];
 
     /// Writes memory.
     "store" StoreOp(value: LOADABLE, addr: POINTER) {
         alignment?: i64, volatile "volatile_": Flag, nontemporal: Flag, invariantGroup: Flag,
         ordering: AtomicOrdering = AtomicOrdering::NotAtomic, syncscope?: Ident,
-        access_groups?: Array, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array,
+        access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } "(`volatile` $volatile^)? $value `,` $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? \
        (`invariant_group` $invariantGroup^)? attr-dict `:` type($value) `,` type($addr)",
         verify = verify_store, effects = [Write];
@@ -43,7 +46,7 @@ ops! { DIALECT = "llvm";
     /// Changes memory atomically, and gives what it held.
     "atomicrmw" AtomicRmwOp<T: LOADABLE>(ptr: POINTER, val: T) {
         bin_op: AtomicOp, ordering: AtomicOrdering, syncscope?: Ident, alignment?: i64, volatile "volatile_": Flag,
-        access_groups?: Array, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array,
+        access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: T)
         "(`volatile` $volatile^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict `:` type($ptr) `,` type($val)",
         verify = verify_rmw;
@@ -51,10 +54,13 @@ ops! { DIALECT = "llvm";
     /// Writes memory atomically if it holds a given value, and gives what it held and whether it was written.
     "cmpxchg" AtomicCmpXchgOp<T: LOADABLE>(ptr: POINTER, cmp: T, val: T) {
         success_ordering: AtomicOrdering, failure_ordering: AtomicOrdering, syncscope?: Ident, alignment?: i64, weak: Flag,
-        volatile "volatile_": Flag, access_groups?: Array, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array,
+        volatile "volatile_": Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: with_flag(T))
         "(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)? $success_ordering \
          $failure_ordering attr-dict `:` type($ptr) `,` type($val)", verify = verify_cmpxchg;
+
+    /// Orders the accesses before it with those after it.
+    "fence" FenceOp {ordering: AtomicOrdering, syncscope?: Ident} "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict", verify = verify_fence;
 }
 
 fn with_flag(cx: &Context, ty: Type) -> Option<Type> {
@@ -81,18 +87,25 @@ pub enum GepIndex {
 /// Stands for an operand among the constant indices.
 const OPERAND: i32 = i32::MIN;
 
+fn split(indices: &[GepIndex]) -> (ValueList, SmallVec<[i32; 4]>) {
+    let operands =
+        indices.iter().filter_map(|index| if let GepIndex::Value(value) = index { Some(*value) } else { None });
+    let raw = indices.iter().map(|index| if let GepIndex::Constant(number) = index { *number } else { OPERAND });
+    (operands.collect(), raw.collect())
+}
+
 impl GepOp {
     /// Builds the address of the part at `indices` of the `element`s that `base` points at.
     pub fn at(b: &mut Builder<'_>, element: Type, base: Value, indices: &[GepIndex]) -> Self {
-        let operands: ValueList = indices
-            .iter()
-            .filter_map(|index| if let GepIndex::Value(value) = index { Some(*value) } else { None })
-            .collect();
-        let raw: SmallVec<[i32; 4]> = indices
-            .iter()
-            .map(|index| if let GepIndex::Constant(number) = index { *number } else { OPERAND })
-            .collect();
+        let (operands, raw) = split(indices);
         Self::build(b, base.ty(b), base, &operands, &raw, element)
+    }
+
+    /// Replaces its indices.
+    pub fn set_indices(self, ir: &mut Body, indices: &[GepIndex]) {
+        let (operands, raw) = split(indices);
+        ir.set_operand_group(*self, Self::DYNAMIC_INDICES, &operands);
+        self.set_raw_constant_indices(ir, &raw);
     }
 
     /// Its indices, in order.
@@ -134,6 +147,9 @@ fn parse_indices(p: &mut OpParser<'_>, parts: &mut Parts<'_>, args: &[Part]) -> 
 fn verify_gep(op: GepOp, ir: &Scope<'_>) -> Result {
     if op.raw_constant_indices(ir).iter().filter(|&&raw| raw == OPERAND).count() != op.dynamic_indices(ir).len() {
         return Err(op.error(ir, "needs one operand for each index that 'rawConstantIndices' leaves open"));
+    }
+    if op.no_wrap_flags(ir) == NoWrap::INBOUNDS_FLAG {
+        return Err(op.error(ir, "cannot have 'inbounds_flag' alone; write 'inbounds'"));
     }
     let step = |ty: Type, (position, index): (usize, GepIndex)| {
         let inner = match (LlvmType::of(ir, ty), index) {
@@ -182,11 +198,42 @@ fn print_alloca(op: AllocaOp, p: &mut Printer<'_>) {
     p.function_type(&[op.array_size(ir).ty(ir)], &[op.res(ir).ty(ir)]);
 }
 
-/// Checks a load or store, to which the orderings `refused` do not apply.
-fn verify_access(op: Op, ir: &Body, ordering: AtomicOrdering, refused: [AtomicOrdering; 2]) -> Result {
+fn verify_alloca(op: AllocaOp, ir: &Scope<'_>) -> Result {
+    let ty = op.elem_type(ir);
+    if matches!(LlvmType::of(ir, ty), Some(LlvmType::Target(_))) && !LOADABLE.accepts(ir, ty) {
+        return Err(op.error(ir, format_args!("cannot keep a '{}' in memory", ty.display(ir))));
+    }
+    Ok(())
+}
+
+/// Whether an atomic access by `op` can have the type `ty`.
+fn is_atomic(op: Op, ir: &Scope<'_>, ty: Type) -> bool {
+    match ty.width() {
+        Some(width) => width >= 8 && width.is_power_of_two(),
+        None if POINTER.accepts(ir, ty) => DataLayout::at(ir, op).size(ir, ty).is_some_and(u64::is_power_of_two),
+        None => super::is_float(ir, ty),
+    }
+}
+
+/// Checks a load or store of a `ty`, to which the orderings `refused` do not apply.
+#[inline]
+fn verify_access(
+    op: Op,
+    ir: &Scope<'_>,
+    ty: Type,
+    ordering: AtomicOrdering,
+    scope: Option<Ident>,
+    refused: AtomicOrdering,
+) -> Result {
     match ordering {
+        AtomicOrdering::NotAtomic if scope.is_some() => {
+            Err(op.error(ir, "is not atomic, so it cannot have a 'syncscope'"))
+        }
         AtomicOrdering::NotAtomic => Ok(()),
-        _ if refused.contains(&ordering) => {
+        _ if !is_atomic(op, ir, ty) => {
+            Err(op.error(ir, format_args!("cannot be atomic for the type '{}'", ty.display(ir))))
+        }
+        _ if [refused, AtomicOrdering::AcqRel].contains(&ordering) => {
             Err(op.error(ir, format_args!("cannot have the ordering '{}'", ordering.keyword())))
         }
         _ if op.attr(ir, "alignment").is_none() => Err(op.error(ir, "is atomic, so it needs an 'alignment'")),
@@ -194,12 +241,28 @@ fn verify_access(op: Op, ir: &Body, ordering: AtomicOrdering, refused: [AtomicOr
     }
 }
 
+#[inline]
+pub(super) fn check_dereferenceable(op: Op, ir: &Body, slot: usize) -> Result {
+    if op.prop(ir, slot).is_some() && !POINTER.accepts(ir, op.result_at(ir, 0).ty(ir)) {
+        return Err(op.error(ir, "is 'dereferenceable', so its result must be a pointer"));
+    }
+    Ok(())
+}
+
 fn verify_load(op: LoadOp, ir: &Scope<'_>) -> Result {
-    verify_access(*op, ir, op.ordering(ir), [AtomicOrdering::Release, AtomicOrdering::AcqRel])
+    check_dereferenceable(*op, ir, LoadOp::DEREFERENCEABLE)?;
+    verify_access(*op, ir, op.res(ir).ty(ir), op.ordering(ir), op.syncscope(ir), AtomicOrdering::Release)
 }
 
 fn verify_store(op: StoreOp, ir: &Scope<'_>) -> Result {
-    verify_access(*op, ir, op.ordering(ir), [AtomicOrdering::Acquire, AtomicOrdering::AcqRel])
+    verify_access(*op, ir, op.value(ir).ty(ir), op.ordering(ir), op.syncscope(ir), AtomicOrdering::Acquire)
+}
+
+fn verify_fence(op: FenceOp, ir: &Scope<'_>) -> Result {
+    if op.ordering(ir).bits() <= AtomicOrdering::Monotonic.bits() {
+        return Err(op.error(ir, "needs the ordering 'acquire', 'release', 'acq_rel' or 'seq_cst'"));
+    }
+    Ok(())
 }
 
 fn verify_atomic(op: Op, ir: &Body, orderings: &[AtomicOrdering], fits: bool) -> Result {
@@ -213,17 +276,15 @@ fn verify_atomic(op: Op, ir: &Body, orderings: &[AtomicOrdering], fits: bool) ->
     }
 }
 
-fn is_atomic_int(ty: Type) -> bool {
-    ty.is_integer() && ty.width().is_some_and(|width| width >= 8 && width.is_power_of_two())
-}
-
 fn verify_rmw(op: AtomicRmwOp, ir: &Scope<'_>) -> Result {
     use AtomicOp::{FAdd, FMax, FMaximum, FMin, FMinimum, FSub, Xchg};
     let ty = op.val(ir).ty(ir);
     let fits = match op.bin_op(ir) {
-        FAdd | FSub | FMax | FMin | FMaximum | FMinimum => super::is_float(ir, super::scalar(ir, ty)),
-        Xchg => is_atomic_int(ty) || super::is_float(ir, ty) || POINTER.accepts(ir, ty),
-        _ => is_atomic_int(ty),
+        FAdd | FSub | FMax | FMin | FMaximum | FMinimum => {
+            super::is_float(ir, super::scalar(ir, ty)) && ty.as_vector(ir).is_none_or(|vector| !vector.scalable[0])
+        }
+        Xchg => is_atomic(*op, ir, ty),
+        _ => ty.is_integer() && matches!(ty.width(), Some(8 | 16 | 32 | 64)),
     };
     verify_atomic(*op, ir, &[op.ordering(ir)], fits)
 }
@@ -233,5 +294,5 @@ fn verify_cmpxchg(op: AtomicCmpXchgOp, ir: &Scope<'_>) -> Result {
     if matches!(failure, AtomicOrdering::Release | AtomicOrdering::AcqRel) {
         return Err(op.error(ir, "writes nothing when it fails, so its failure ordering cannot release"));
     }
-    verify_atomic(*op, ir, &[op.success_ordering(ir), failure], is_atomic_int(ty) || POINTER.accepts(ir, ty))
+    verify_atomic(*op, ir, &[op.success_ordering(ir), failure], is_atomic(*op, ir, ty) && !super::is_float(ir, ty))
 }

@@ -1,35 +1,69 @@
-//! The `llvm` dialect: all of its types, and the ops and attributes that lowerings produce. The rest passes through in
-//! generic form.
+//! The `llvm` dialect: LLVM's instructions, intrinsics, types and metadata.
 
 mod aggregates;
+mod attr_checks;
 mod attrs;
+mod calls;
+mod constants;
 mod control;
+mod debug;
+pub mod dwarf;
+mod folds;
 mod intrinsics;
+mod linking;
 mod memory;
+mod metadata;
+mod runtime_intrinsics;
 mod scalar;
 mod symbols;
 mod type_syntax;
 mod types;
+mod vector_intrinsics;
 
-pub use aggregates::{ExtractElementOp, ExtractValueOp, InsertElementOp, InsertValueOp, ShuffleVectorOp};
+pub use aggregates::*;
+pub use attr_checks::{ParamAttr, ParamValue};
 pub use attrs::*;
-pub use control::{BrOp, CallOp, CondBrOp, ReturnOp, SwitchOp, UnreachableOp};
+pub use calls::*;
+pub use control::*;
+pub use debug::*;
 pub use intrinsics::*;
-pub use memory::{AllocaOp, AtomicCmpXchgOp, AtomicRmwOp, GepIndex, GepOp, LoadOp, StoreOp};
+pub use linking::*;
+pub use memory::*;
+pub use metadata::*;
+pub use runtime_intrinsics::*;
 pub use scalar::*;
-pub use symbols::{AddressOfOp, FuncOp, GlobalOp};
+pub use symbols::*;
 pub use types::*;
+pub use vector_intrinsics::*;
 
-use tessir_engine::{DialectDef, Implementation, MaterializeConstant, Promise, Subject, interface};
+use tessir_engine::{AttrDef, DialectDef, Implementation, MaterializeConstant, Promise, Subject, interface};
+
+use crate::schema;
 
 /// The dialect's descriptor.
+#[rustfmt::skip]
 pub static DIALECT: DialectDef = DialectDef::new("llvm")
-    .ops(&[aggregates::OPS, control::OPS, intrinsics::OPS, memory::OPS, scalar::OPS, symbols::OPS])
+    .ops(&[
+        aggregates::OPS, calls::OPS, control::OPS, intrinsics::OPS, linking::OPS, memory::OPS, runtime_intrinsics::OPS, scalar::OPS,
+        symbols::OPS, vector_intrinsics::OPS,
+    ])
     .types(type_syntax::TYPES)
-    .attrs(&[FastMath::ATTR, Linkage::ATTR, CallingConvention::ATTR, TailCallKind::ATTR])
-    .implements(&[Implementation::of(&MaterializeConstant(scalar::materialize))])
-    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION)])
-    .partial();
+    .attrs(&schema::join::<{ schema::count(ATTRS) }>(ATTRS))
+    .implements(&[Implementation::of(&MaterializeConstant(folds::materialize)), Implementation::of(&attr_checks::VERIFY)])
+    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION)]);
+
+const ATTRS: &[&[&AttrDef]] = &[
+    &[
+        FastMath::ATTR,
+        Linkage::ATTR,
+        CallingConvention::ATTR,
+        TailCallKind::ATTR,
+        FramePointer::ATTR,
+        UnwindTable::ATTR,
+    ],
+    debug::RECORDS,
+    metadata::RECORDS,
+];
 
 /// The IDs of the extensions that translate `llvm` and `builtin` to LLVM IR.
 pub const TRANSLATION_IDS: &[&str] = &[TRANSLATION, "builtin-to-llvm-ir"];

@@ -5,8 +5,10 @@ use tessir_engine::prop::Flag;
 use tessir_engine::syntax::{Directive, Part};
 use tessir_engine::*;
 
-use super::types::{BOOL, FLOAT, INT, INT_OR_POINTERS, NOT_AGGREGATE, POINTERS, VALUE};
-use super::{DIALECT, FCmpPredicate, FastMath, ICmpPredicate, LlvmType, Overflow, address_space, is_float, scalar};
+use super::types::{BOOL, FLOAT, INT, INT_OR_POINTERS, NOT_AGGREGATE, POINTERS, TOKEN_TYPE, VALUE};
+use super::{
+    DIALECT, Dereferenceable, FCmpPredicate, FastMath, ICmpPredicate, LlvmType, Overflow, address_space, folds, scalar,
+};
 
 ops! { DIALECT = "llvm";
     shape Nullary -> (res: VALUE) "attr-dict `:` type($res)" : Pure;
@@ -28,7 +30,9 @@ ops! { DIALECT = "llvm";
     /// A value that makes what depends on it poison too.
     "mlir.poison" PoisonOp: Nullary;
     /// The value whose bits are all zero.
-    "mlir.zero" ZeroOp: Nullary;
+    "mlir.zero" ZeroOp: Nullary, verify = verify_zero;
+    /// The token that stands for none.
+    "mlir.none" NoneTokenOp -> (res: TOKEN_TYPE) "attr-dict `:` type($res)" : Pure;
 
     /// Integer addition.
     "add" AddOp: Wrapping + Commutative;
@@ -37,7 +41,7 @@ ops! { DIALECT = "llvm";
     /// Integer multiplication.
     "mul" MulOp: Wrapping + Commutative;
     /// Shift to the left.
-    "shl" ShlOp: Wrapping;
+    "shl" ShlOp: Wrapping, fold = folds::shl;
     /// Unsigned division.
     "udiv" UDivOp: Exact;
     /// Signed division, toward zero.
@@ -55,7 +59,8 @@ ops! { DIALECT = "llvm";
     /// Bitwise exclusive or.
     "xor" XOrOp: Int + Pure;
     /// Bitwise or.
-    "or" OrOp<T: INT>(lhs: T, rhs: T) {isDisjoint: Flag} -> (res: T) "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($res)" : Pure;
+    "or" OrOp<T: INT>(lhs: T, rhs: T) {isDisjoint: Flag} -> (res: T) "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($res)" : Pure,
+        fold = folds::or;
 
     /// Float addition.
     "fadd" FAddOp: Float;
@@ -72,7 +77,7 @@ ops! { DIALECT = "llvm";
 
     /// Compares integers or pointers.
     "icmp" ICmpOp<T: INT_OR_POINTERS>(lhs: T, rhs: T) {predicate: ICmpPredicate} -> (res: bool_like(T))
-        "custom<QuotedIcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)" : Pure;
+        "custom<QuotedIcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)" : Pure, fold = folds::icmp;
     /// Compares floats.
     "fcmp" FCmpOp<T: FLOAT>(lhs: T, rhs: T) {predicate: FCmpPredicate, fastmathFlags: FastMath = FastMath::NONE} -> (res: bool_like(T))
         "custom<QuotedFcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)" : Pure;
@@ -86,7 +91,7 @@ ops! { DIALECT = "llvm";
     "sext" SExtOp(arg: INT) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_widens;
     /// Widens an integer with zeros.
     "zext" ZExtOp(arg: INT) {nonNeg: Flag} -> (res: INT) "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        verify = verify_widens;
+        verify = verify_widens, fold = folds::zext;
     /// Narrows an integer.
     "trunc" TruncOp(arg: INT) {overflowFlags: Overflow = Overflow::NONE} -> (res: INT)
         "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
@@ -106,13 +111,14 @@ ops! { DIALECT = "llvm";
     /// The address of a pointer.
     "ptrtoint" PtrToIntOp(arg: POINTERS) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// The pointer with an address.
-    "inttoptr" IntToPtrOp(arg: INT) {dereferenceable?: Attr} -> (res: POINTERS) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
+    "inttoptr" IntToPtrOp(arg: INT) {dereferenceable?: Dereferenceable} -> (res: POINTERS)
+        "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_to_pointer;
     /// The same pointer in another address space.
     "addrspacecast" AddrSpaceCastOp(arg: POINTERS) -> (res: POINTERS) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        fold = fold_cast;
+        fold = folds::cast;
     /// The same bits as another type.
     "bitcast" BitcastOp(arg: NOT_AGGREGATE) -> (res: NOT_AGGREGATE) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        verify = verify_bitcast, fold = fold_cast;
+        verify = verify_bitcast, fold = folds::cast;
 }
 
 macro_rules! quoted_predicate {
@@ -137,41 +143,20 @@ impl ConstantOp {
     }
 }
 
-pub(super) fn materialize(b: &mut Builder<'_>, attr: Attr, ty: Type) -> Option<Value> {
-    (attr.ty(b) == Some(ty) && super::is_compatible(b, ty)).then(|| ConstantOp::emit(b, ty, attr))
+fn verify_zero(op: ZeroOp, ir: &Scope<'_>) -> Result {
+    match LlvmType::of(ir, op.res(ir).ty(ir)) {
+        Some(LlvmType::Target(target)) if !target.is_spirv(ir) => Err(op.error(ir, "needs a type that has a zero")),
+        _ => Ok(()),
+    }
+}
+
+fn verify_to_pointer(op: Op, ir: &Scope<'_>) -> Result {
+    super::memory::check_dereferenceable(op, ir, IntToPtrOp::DEREFERENCEABLE)
 }
 
 fn verify_constant(op: ConstantOp, ir: &Scope<'_>) -> Result {
     let (value, ty) = (op.value(ir), op.res(ir).ty(ir));
-    let fits = match (value.kind(ir), LlvmType::of(ir, ty)) {
-        (AttrKind::Int(_), _) => ty.is_integer(),
-        (AttrKind::Float(float), _) => {
-            ty == Type::float(float.kind())
-                || ty == Type::int(float.kind().width())
-                || !ty.is_number() && is_float(ir, ty)
-        }
-        (AttrKind::String(text, _), Some(LlvmType::Array(len, Type::I8))) => text.bytes(ir).len() as u64 == len,
-        (AttrKind::Array(items), Some(LlvmType::Struct(parts))) => {
-            parts.fields.is_some_and(|fields| fields.iter().len() == items.len())
-        }
-        (AttrKind::Array(items), Some(LlvmType::Array(len, _))) => items.len() as u64 == len,
-        (AttrKind::Dense(_) | AttrKind::DenseResource(..) | AttrKind::Sparse { .. }, _) => {
-            let mut innermost = ty;
-            let mut count = Some(1i64);
-            while let Some(LlvmType::Array(len, element)) = LlvmType::of(ir, innermost) {
-                (innermost, count) = (element, count.and_then(|count| count.checked_mul(len as i64)));
-            }
-            let count = count
-                .zip(element_count(innermost.shape(ir).unwrap_or_default()))
-                .and_then(|(outer, inner)| outer.checked_mul(inner));
-            let is_scalable = innermost.as_vector(ir).is_some_and(|vector| vector.scalable.contains(&true));
-            (innermost != ty || ty.shape(ir).is_some())
-                && (is_scalable || count == value.ty(ir).and_then(|own| element_count(own.shape(ir)?)))
-        }
-        (AttrKind::Opaque(..), _) => true,
-        _ => false,
-    };
-    if fits {
+    if super::constants::fits(ir, value, ty) {
         Ok(())
     } else {
         Err(op.error(ir, format_args!("cannot give {} the type '{}'", value.display(ir), ty.display(ir))))
@@ -213,11 +198,4 @@ fn verify_bitcast(op: Op, ir: &Scope<'_>) -> Result {
                 .error(ir, "cannot cast between a pointer and something else; use 'llvm.ptrtoint' or 'llvm.inttoptr'"))
         }
     }
-}
-
-/// A cast to the same type, or back to the type before another, is its source.
-fn fold_cast(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
-    let (arg, to) = (op.operand(f, 0), op.result_at(f, 0).ty(f));
-    let earlier = arg.defining_op(f).filter(|earlier| earlier.def(f) == op.def(f)).map(|earlier| earlier.operand(f, 0));
-    [Some(arg), earlier].into_iter().flatten().find(|source| source.ty(f) == to).map(Folded::from)
 }

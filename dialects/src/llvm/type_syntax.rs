@@ -26,7 +26,7 @@ pub(super) static PTR: TypeDef = TypeDef::new(&DIALECT, "llvm.ptr", parse_pointe
 pub(super) static ARRAY: TypeDef = TypeDef::new(&DIALECT, "llvm.array", parse_array, print_type);
 pub(super) static STRUCT: TypeDef = TypeDef::new(&DIALECT, "llvm.struct", parse_struct, print_type);
 pub(super) static FUNC: TypeDef = TypeDef::new(&DIALECT, "llvm.func", parse_function, print_type);
-static TARGET: TypeDef = TypeDef::new(&DIALECT, "llvm.target", parse_target, print_target).vector_element();
+pub(super) static TARGET: TypeDef = TypeDef::new(&DIALECT, "llvm.target", parse_target, print_target).vector_element();
 
 pub(super) static TYPES: &[&TypeDef] =
     &[&VOID, &TOKEN, &LABEL, &METADATA, &X86_AMX, &PPC_FP128, &PTR, &ARRAY, &STRUCT, &FUNC, &TARGET];
@@ -84,7 +84,8 @@ fn parse_array(p: &mut Parser<'_>) -> Result<Type> {
 
 fn parse_function(p: &mut Parser<'_>) -> Result<Type> {
     p.expect(TokenKind::Less)?;
-    let (result, mut params, mut variadic) = (parse_part(p)?, TypeList::new(), false);
+    let (offset, result, mut params, mut variadic) = (p.offset(), parse_part(p)?, TypeList::new(), false);
+    check_result(p, offset, result)?;
     p.list(TokenKind::LParen, TokenKind::RParen, |p| {
         if variadic {
             return Err(p.error("`...` must come last among the parameters"));
@@ -101,6 +102,15 @@ fn parse_function(p: &mut Parser<'_>) -> Result<Type> {
     })?;
     p.expect(TokenKind::Greater)?;
     Ok(super::function(p, Some(result), &params, variadic))
+}
+
+pub(super) fn check_result(p: &Parser<'_>, offset: usize, ty: Type) -> Result {
+    match ty.kind(p) {
+        TypeKind::Dialect(def, _) if [&FUNC, &LABEL, &METADATA].contains(&def) => {
+            Err(p.error_at(offset, format!("a function cannot return a '{}'", ty.display(p))))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn parse_fields(p: &mut Parser<'_>) -> Result<Type> {
@@ -183,9 +193,11 @@ fn parse_target(p: &mut Parser<'_>) -> Result<Type> {
     p.expect(TokenKind::Less)?;
     let mut params = vec![Some(Attr::from(p.string()?))];
     while p.eat(TokenKind::Comma) {
+        let has_numbers = params.last().copied().flatten().is_some_and(|last| last.as_int(p).is_some());
         params.push(Some(match p.optional_integer()? {
             Some(number) => Attr::int(p, Type::I64, number),
-            None => p.ty()?.into(),
+            None if has_numbers => return Err(p.expected("an integer, because types come before integers")),
+            None => parse_part(p)?.into(),
         }));
     }
     p.expect(TokenKind::Greater)?;

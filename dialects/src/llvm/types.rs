@@ -5,7 +5,7 @@ use tessir_engine::math::FloatKind;
 use tessir_engine::{Attr, Context, Ident, Type, TypeConstraint, TypeKind};
 
 use super::DIALECT;
-use super::type_syntax::{ARRAY, FUNC, LABEL, METADATA, PPC_FP128, PTR, STRUCT, TOKEN, VOID};
+use super::type_syntax::{ARRAY, FUNC, LABEL, METADATA, PPC_FP128, PTR, STRUCT, TARGET, TOKEN, VOID, X86_AMX};
 
 /// What a type of the dialect is made of.
 #[derive(Clone, Copy)]
@@ -21,8 +21,35 @@ pub enum LlvmType<'a> {
     Struct(StructType<'a>),
     /// `!llvm.func`.
     Function(Signature<'a>),
-    /// A type with no parts that other types can be read from: a token, a label, a target's own type.
-    Other,
+    /// `!llvm.target`.
+    Target(TargetType<'a>),
+    /// `!llvm.token`.
+    Token,
+    /// `!llvm.label`.
+    Label,
+    /// `!llvm.metadata`.
+    Metadata,
+    /// `!llvm.x86_amx`.
+    X86Amx,
+    /// `!llvm.ppc_fp128`.
+    PpcFp128,
+}
+
+/// The parts of a target's own type.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct TargetType<'a> {
+    /// Its name.
+    pub name: Ident,
+    /// Its types, and then its integers.
+    pub params: &'a [Option<Attr>],
+}
+
+impl TargetType<'_> {
+    /// SPIR-V's types have a zero, and can be in globals.
+    pub(super) fn is_spirv(self, cx: &Context) -> bool {
+        self.name.bytes(cx).starts_with(b"spirv.")
+    }
 }
 
 /// The fields of a struct or the parameters of a function.
@@ -88,7 +115,14 @@ impl<'a> LlvmType<'a> {
                 variadic: flag(variadic),
             }),
             _ if def == &VOID => Self::Void,
-            _ if def.dialect() == &DIALECT => Self::Other,
+            [Some(name), params @ ..] if def == &TARGET => {
+                Self::Target(TargetType { name: name.as_string(cx)?, params })
+            }
+            _ if def == &TOKEN => Self::Token,
+            _ if def == &LABEL => Self::Label,
+            _ if def == &METADATA => Self::Metadata,
+            _ if def == &X86_AMX => Self::X86Amx,
+            _ if def == &PPC_FP128 => Self::PpcFp128,
             _ => return None,
         })
     }
@@ -103,6 +137,11 @@ fn with_types(cx: &Context, def: &'static tessir_engine::TypeDef, head: [Option<
 /// `!llvm.void`.
 pub fn void(cx: &Context) -> Type {
     Type::dialect(cx, &VOID, &[])
+}
+
+/// `!llvm.token`.
+pub fn token(cx: &Context) -> Type {
+    Type::dialect(cx, &TOKEN, &[])
 }
 
 /// `!llvm.ptr<address_space>`.
@@ -189,6 +228,27 @@ fn is_compatible_compound(cx: &Context, ty: Type) -> bool {
     }
 }
 
+/// Whether LLVM has types of the kind of `ty`, whatever its parts are.
+#[inline]
+fn is_compatible_outside(cx: &Context, ty: Type) -> bool {
+    match ty.is_number() {
+        true => is_compatible(cx, ty),
+        false => match ty.kind(cx) {
+            TypeKind::Dialect(def, _) => def.dialect() == &DIALECT,
+            TypeKind::Vector(vector) => vector.shape.len() == 1,
+            kind => matches!(kind, TypeKind::Opaque(..)),
+        },
+    }
+}
+
+fn is_loadable(cx: &Context, ty: Type) -> bool {
+    match LlvmType::of(cx, ty) {
+        Some(LlvmType::Void | LlvmType::Function(_) | LlvmType::Struct(StructType { fields: None, .. })) => false,
+        Some(LlvmType::Target(target)) => target.is_spirv(cx) || target.name.is(cx, "aarch64.svcount"),
+        _ => is_compatible_outside(cx, ty),
+    }
+}
+
 /// Whether `ty` can be the type of a value in memory, or of a field.
 pub(super) fn is_storable(cx: &Context, ty: Type) -> bool {
     !matches!(ty.kind(cx), TypeKind::Dialect(def, _) if [&VOID, &FUNC, &LABEL, &METADATA, &TOKEN].contains(&def))
@@ -198,7 +258,9 @@ fn is_aggregate(cx: &Context, ty: Type) -> bool {
     matches!(LlvmType::of(cx, ty), Some(LlvmType::Array(..) | LlvmType::Struct(_)))
 }
 
-pub(super) const VALUE: TypeConstraint = TypeConstraint::new("a type that LLVM has", is_compatible);
+pub(super) const VALUE: TypeConstraint = TypeConstraint::new("a type that LLVM has", is_compatible_outside);
+pub(super) const TOKEN_TYPE: TypeConstraint =
+    TypeConstraint::new("an !llvm.token", |cx, ty| ty.params(cx, &TOKEN).is_some());
 pub(super) const INT: TypeConstraint =
     TypeConstraint::new("a signless integer, or a vector of them", |cx, ty| scalar(cx, ty).is_signless_integer());
 pub(super) const FLOAT: TypeConstraint =
@@ -218,7 +280,6 @@ pub(super) const VECTOR: TypeConstraint = TypeConstraint::new("a one-dimensional
 pub(super) const AGGREGATE: TypeConstraint = TypeConstraint::new("an !llvm.struct or an !llvm.array", is_aggregate);
 pub(super) const NOT_AGGREGATE: TypeConstraint =
     TypeConstraint::new("a type that LLVM has, but no struct or array", |cx, ty| {
-        is_compatible(cx, ty) && !is_aggregate(cx, ty)
+        is_compatible_outside(cx, ty) && !is_aggregate(cx, ty)
     });
-pub(super) const LOADABLE: TypeConstraint =
-    TypeConstraint::new("a type that LLVM can keep in memory", |cx, ty| is_compatible(cx, ty) && is_storable(cx, ty));
+pub(super) const LOADABLE: TypeConstraint = TypeConstraint::new("a type that LLVM can keep in memory", is_loadable);
