@@ -67,7 +67,7 @@ impl Input {
     /// The whole text or, with a marker, its parts between markers.
     pub(crate) fn chunks(&self, marker: Option<&str>) -> Vec<Chunk<'_>> {
         let (text, mut chunks, mut start, mut first_line) = (self.text(), Vec::new(), 0, 1);
-        let marker = marker.unwrap_or_default().as_bytes();
+        let marker = marker.filter(|_| !tessir::bytecode::is_bytecode(text)).unwrap_or_default().as_bytes();
         for at in memchr::memmem::find_iter(text, marker).take_while(|_| !marker.is_empty()) {
             chunks.push(Chunk { text: &text[start..at], first_line });
             first_line += memchr::memchr_iter(b'\n', &text[start..at + marker.len()]).count() as u32;

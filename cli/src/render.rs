@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use tessir::bytecode::is_bytecode;
 use tessir::{Context, Diagnostic};
 
 use crate::input::Input;
@@ -26,7 +27,7 @@ pub(crate) fn render(cx: &Context, input: &Input, diagnostic: &Diagnostic) -> St
             part.severity(),
             part.message()
         );
-        if place.file.is(cx, &input.name) && shown.replace(place) != Some(place) {
+        if place.file.is(cx, &input.name) && !is_bytecode(input.text()) && shown.replace(place) != Some(place) {
             text.extend(excerpt(input.text(), place.line, place.column));
         }
     }

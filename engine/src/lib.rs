@@ -2,7 +2,9 @@
 //! It knows no dialect but `builtin`.
 
 mod analysis;
+mod batches;
 pub mod builtin;
+pub mod bytecode;
 mod checks;
 mod context;
 mod def;
@@ -18,6 +20,7 @@ mod pass;
 mod registry;
 mod rewrite;
 mod slots;
+mod spelling;
 mod store;
 mod symbols;
 pub mod syntax;

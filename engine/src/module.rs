@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 
 use crate::builtin::ModuleOp;
+use crate::bytecode::{self, BytecodeOptions};
 use crate::syntax::{self, ParseOptions};
 use crate::text::{PrintOptions, Resources};
 use crate::verify::{Depth, verify_body};
-use crate::{Body, Builder, Context, Location, Op, Position, Result, Scope, Traits};
+use crate::{
+    Body, Builder, Context, Diagnostic, Ident, Location, Op, OpKind, OpState, Position, Result, Scope, Traits, View,
+};
 
 /// A top-level op, usually a `builtin.module`, with its contents and resources.
 pub struct Module {
@@ -28,18 +31,54 @@ impl Module {
         Self::from_parts(holder, op, Resources::default())
     }
 
+    /// The module for the ops in the one block of `top`, which have been read from a file that ends at `end`.
+    pub(crate) fn from_top_level(
+        top: Box<Body>,
+        view: &View,
+        resources: Resources,
+        options: &ParseOptions,
+        end: Location,
+    ) -> Result<Self> {
+        let (cx, block) = (top.context().clone(), top.entry().expect("the top level has a block"));
+        let only = block.first(&top).filter(|op| op.next(&top).is_none());
+        let (mut holder, op) = match only {
+            Some(op) if !options.implicit_module || op.is::<ModuleOp>(&top) => (*top, op),
+            _ if options.implicit_module => {
+                let (mut holder, block) = Body::holder(&cx, view.clone());
+                let location = Location::file(&cx, Ident::new(&cx, &options.file_name), 0, 0);
+                let op = holder.create_without_regions(&OpState::new(ModuleOp::DEF), location);
+                holder.attach_body(op, Some(top));
+                holder.move_op(op, Position::End(block));
+                (holder, op)
+            }
+            _ => {
+                let (location, count) =
+                    (block.ops(&top).nth(1).map_or(end, |op| op.location(&top)), block.ops(&top).count());
+                let message = format!("without an implicit module the file must be exactly one op, but it has {count}");
+                return Err(Diagnostic::error(location, message));
+            }
+        };
+        holder.for_each_body(&|body| {
+            if !body.view.is_same(view) {
+                body.view = view.clone();
+            }
+        });
+        Ok(Self::from_parts(holder, op, resources))
+    }
+
     pub(crate) fn from_parts(holder: Body, op: Op, resources: Resources) -> Self {
         Self { holder, op, resources, is_verified: false }
     }
 
-    /// Reads and verifies `text`.
+    /// Reads and verifies `text`, which may also be bytecode.
     pub fn parse(cx: &Context, text: impl AsRef<[u8]>) -> Result<Self> {
         Self::parse_with(cx, text.as_ref(), &ParseOptions::default())
     }
 
     /// Reads and verifies `text` as `options` say.
     pub fn parse_with(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Self> {
-        let mut module = syntax::parse_file(cx, text, options)?;
+        let read = if bytecode::is_bytecode(text) { bytecode::read_file } else { syntax::parse_file };
+        let mut module = read(cx, text, options)?;
         module.verify()?;
         Ok(module)
     }
@@ -100,6 +139,17 @@ impl Module {
         let mut options = options.clone();
         options.generic = options.generic || !self.is_verified && self.check().is_err();
         syntax::write_op(&self.holder, self.op, &self.resources, &options, sink)
+    }
+
+    /// Writes the module as MLIR's bytecode.
+    ///
+    /// # Errors
+    /// Those of `sink`, and [`io::ErrorKind::InvalidInput`] if the IR does not verify or the version cannot hold it.
+    pub fn write_bytecode(&self, options: &BytecodeOptions, sink: &mut dyn Write) -> io::Result<()> {
+        if !self.is_verified {
+            self.check().map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
+        }
+        bytecode::write_module(self, options, sink)
     }
 }
 

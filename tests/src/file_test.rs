@@ -79,7 +79,7 @@ impl RunLine {
     /// Returns the stream that the test compares.
     fn execute(&self, file: &Path, tools: &Path) -> Result<String, String> {
         let mut stages = self.words.split(|word| word == "|").enumerate().peekable();
-        let mut text = String::new();
+        let mut piped = Vec::new();
         while let Some((index, words)) = stages.next() {
             let (name, flags) = words
                 .split_first()
@@ -88,15 +88,15 @@ impl RunLine {
             let mut command = Command::new(tools.join(name));
             command.current_dir(file.with_file_name(".")).args(flags).args(file.file_name().filter(|_| index == 0));
             if self.must_fail && stages.peek().is_none() {
-                let tool::Outcome { status, stderr, .. } = tool::run(&mut command, &text)?;
+                let tool::Outcome { status, stderr, .. } = tool::run(&mut command, &piped)?;
                 return match status.code() {
                     Some(1) => Ok(stderr),
                     _ => Err(format!("{command:?} must exit with status 1, but ended with {status}:\n{stderr}")),
                 };
             }
-            text = tool::output(&mut command, &text)?;
+            piped = tool::binary_output(&mut command, &piped)?;
         }
-        Ok(text)
+        Ok(tool::text(&piped))
     }
 }
 

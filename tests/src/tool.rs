@@ -35,17 +35,24 @@ pub struct Outcome {
     pub stdout: String,
     /// Standard error, likewise.
     pub stderr: String,
+    /// Standard output as it is.
+    pub bytes: Vec<u8>,
 }
 
 /// Runs a tool on `input`. It is an error only if the tool does not start or does not end.
-pub fn run(command: &mut Command, input: &str) -> Result<Outcome, String> {
-    run_on_files(command, input).map_err(|error| format!("cannot run {command:?}: {error}"))
+pub fn run(command: &mut Command, input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Outcome, String> {
+    run_on_files(command, input.as_ref()).map_err(|error| format!("cannot run {command:?}: {error}"))
 }
 
 /// Runs a tool that must succeed, and returns its standard output.
-pub fn output(command: &mut Command, input: &str) -> Result<String, String> {
-    let Outcome { status, stdout, stderr } = run(command, input)?;
-    if status.success() { Ok(stdout) } else { Err(format!("{command:?} failed ({status}):\n{stderr}")) }
+pub fn output(command: &mut Command, input: &(impl AsRef<[u8]> + ?Sized)) -> Result<String, String> {
+    binary_output(command, input).map(|bytes| text(&bytes))
+}
+
+/// Runs a tool that must succeed, and returns the bytes of its standard output.
+pub fn binary_output(command: &mut Command, input: &(impl AsRef<[u8]> + ?Sized)) -> Result<Vec<u8>, String> {
+    let Outcome { status, bytes, stderr, .. } = run(command, input)?;
+    if status.success() { Ok(bytes) } else { Err(format!("{command:?} failed ({status}):\n{stderr}")) }
 }
 
 /// Hides where in memory a printed memref lay, which changes from run to run.
@@ -57,9 +64,9 @@ pub fn without_addresses(printed: &str) -> String {
 }
 
 /// Unlike pipes, files never fill up and block the tool.
-fn run_on_files(command: &mut Command, input: &str) -> io::Result<Outcome> {
+fn run_on_files(command: &mut Command, input: &[u8]) -> io::Result<Outcome> {
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input.as_bytes())?;
+    stdin.write_all(input)?;
     stdin.rewind()?;
     let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
@@ -67,12 +74,18 @@ fn run_on_files(command: &mut Command, input: &str) -> io::Result<Outcome> {
         child.wait()?;
         return Err(io::Error::other(format!("it did not end in {TIME_LIMIT:?}")));
     };
-    Ok(Outcome { status, stdout: read_text(stdout)?, stderr: read_text(stderr)? })
+    let bytes = read(stdout)?;
+    Ok(Outcome { status, stdout: text(&bytes), stderr: text(&read(stderr)?), bytes })
 }
 
-fn read_text(mut file: fs::File) -> io::Result<String> {
+fn read(mut file: fs::File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect())
+    Ok(bytes)
+}
+
+/// `bytes` as text, with those that are not UTF-8 as `\xNN`.
+pub fn text(bytes: &[u8]) -> String {
+    bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }

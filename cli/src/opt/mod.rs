@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser};
+use tessir::bytecode::{BytecodeOptions, NEWEST_VERSION};
 use tessir::syntax::ParseOptions;
 use tessir::text::PrintOptions;
 use tessir::{Diagnostic, Module, Pass, PassDef, PassManager, Pipeline, PipelineError, Registry, Report};
@@ -69,6 +70,12 @@ struct PrintFlags {
     /// Leave out the contents of constants that have more than N elements
     #[arg(long, value_name = "N")]
     mlir_elide_elementsattrs_if_larger: Option<usize>,
+    /// Write bytecode instead of text
+    #[arg(long)]
+    emit_bytecode: bool,
+    /// The version of the bytecode [default: the newest]
+    #[arg(long, value_name = "N", requires = "emit_bytecode", value_parser = clap::value_parser!(u64).range(..=NEWEST_VERSION))]
+    emit_bytecode_version: Option<u64>,
 }
 
 impl PrintFlags {
@@ -132,8 +139,14 @@ fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: 
         return Err(error.clone().with_note(error.location(), note).into());
     }
     status?;
-    module.write(options, sink)?;
-    sink.write_all(b"\n")?;
+    if flags.print.emit_bytecode {
+        let mut options = BytecodeOptions::default();
+        options.version = flags.print.emit_bytecode_version.unwrap_or(options.version);
+        module.write_bytecode(&options, sink)?;
+    } else {
+        module.write(options, sink)?;
+        sink.write_all(b"\n")?;
+    }
     if flags.inspect.mlir_pass_statistics {
         write!(log, "{}", inspect::statistics(&report))?;
     }

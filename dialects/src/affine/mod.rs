@@ -141,6 +141,6 @@ ops! { DIALECT = "affine";
     "linearize_index" LinearizeIndexOp(multi_index: [Type::INDEX], dynamic_basis: [Type::INDEX])
         {static_basis: I64Array, disjoint: ShownFlag = false} -> (linear_index: Type::INDEX) : Pure,
         parse = syntax::parse_linearize, print = syntax::print_linearize, verify = verify::linearize,
-        fold = index_ops::fold_linearize,
+        fold = index_ops::fold_linearize, implements = [bytecode::PlainProperty::Flag(LinearizeIndexOp::DISJOINT)],
         canonicalize = [index_ops::cancel_split_digits, index_ops::drop_leading_zero, index_ops::drop_zero_digits];
 }

@@ -137,6 +137,11 @@ impl Subject {
         }
     }
 
+    /// The interface `I`, if its descriptor lists one. No view is needed for that.
+    pub(crate) fn own_interface<I: Interface>(self) -> Option<&'static I> {
+        self.own_interfaces().iter().find_map(|own| (own.value as &dyn Any).downcast_ref())
+    }
+
     pub(crate) fn own_interfaces(self) -> &'static [Implementation] {
         match self {
             Self::Dialect(def) => def.interfaces,

@@ -146,6 +146,15 @@ impl OpDef {
     pub fn prop_slot(&self, name: &[u8]) -> Option<usize> {
         self.sorted_props.iter().map(|&slot| usize::from(slot)).find(|&slot| self.props[slot].name.as_bytes() == name)
     }
+
+    /// As [`Self::prop_slot`], but segment sizes may also have their older name.
+    pub(crate) fn slot_in_file(&self, name: &[u8]) -> Option<usize> {
+        match name {
+            b"operand_segment_sizes" => self.operands.segment_slot(),
+            b"result_segment_sizes" => self.results.segment_slot(),
+            _ => self.prop_slot(name),
+        }
+    }
 }
 
 #[doc(hidden)]

@@ -164,6 +164,17 @@ impl Attr {
         Self(NonZeroU32::new(tag << PAYLOAD_BITS | payload & PAYLOAD).expect("interned ids start at 1"))
     }
 
+    /// The handle as a number, which is never 0.
+    #[inline]
+    pub(crate) const fn to_bits(self) -> u32 {
+        self.0.get()
+    }
+
+    #[inline]
+    pub(crate) const fn from_bits(bits: u32) -> Self {
+        Self(NonZeroU32::new(bits).expect("the bits are those of a handle"))
+    }
+
     const fn tag(self) -> u32 {
         self.0.get() >> PAYLOAD_BITS
     }

@@ -7,6 +7,7 @@ mod ident;
 pub(crate) mod intern;
 mod layout;
 mod location;
+pub(crate) mod rules;
 mod shaped;
 mod types;
 

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use super::syntax::{nearest, split_outside_brackets, unwrap_value};
+use super::syntax::{split_outside_brackets, unwrap_value};
 use super::{AnyOption, BodyContext, PassContext, PipelineError};
+use crate::spelling::nearest;
 use crate::{DialectDef, OpDef, Registry, Result};
 
 /// A kind of pass. Declare it as a `static`.

@@ -27,12 +27,6 @@ fn did_you_mean(hint: Option<&str>) -> String {
     hint.map(|hint| format!("; did you mean '{hint}'?")).unwrap_or_default()
 }
 
-/// The known name that `name` is most likely a slip for.
-pub(super) fn nearest(name: &str, known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
-    let (distance, best) = known.map(|known| (strsim::osa_distance(name, known), known)).min()?;
-    (distance <= 1 + name.len() / 3).then_some(best)
-}
-
 /// Each letter's offset, the letter, and whether it is outside all brackets and quotes. Brackets count as inside.
 fn scan(text: &str) -> impl Iterator<Item = (usize, char, bool)> {
     let (mut depth, mut quote) = (0usize, None);
@@ -111,7 +105,7 @@ fn parse_nested(anchor: &str, text: &str, passes: &[&PassDef], depth: usize) -> 
         let Some(def) = passes.iter().find(|def| def.name() == name) else {
             return Err(PipelineError::UnknownPass {
                 name: name.into(),
-                hint: nearest(name, passes.iter().map(|def| def.name())),
+                hint: crate::spelling::nearest(name, passes.iter().map(|def| def.name())),
             });
         };
         if let Some(needed) = def.anchor.filter(|needed| anchor != "any" && needed.name() != anchor) {

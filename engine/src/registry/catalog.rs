@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::error::nearest;
 use super::shared_map::SharedMap;
 use super::{Extension, ExtensionReport, Fingerprint, RegistryError, run};
 use crate::DialectDef;
+use crate::spelling::nearest;
 
 /// The dialects and extensions that a context may load. Cloning it takes constant time.
 ///

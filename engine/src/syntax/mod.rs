@@ -6,7 +6,7 @@ mod parse;
 mod print;
 
 pub use format::{Directive, Format, Part, Parts, Step};
-pub(crate) use parse::parse_file;
 pub use parse::{Argument, ArgumentList, OpParser, Operand, OperandList, ParseOptions, ParsedOp};
+pub(crate) use parse::{SHORTEST_PARALLEL, parse_file, passes_through, unknown_op};
 pub use print::{Printer, RegionStyle, ValueNames};
 pub(crate) use print::{has_plain_ops, write_op};

@@ -77,6 +77,11 @@ impl Aliases {
         aliases
     }
 
+    /// No aliases, and the given ids for distinct attributes.
+    pub(crate) fn with_distinct_ids(distinct_ids: HashMap<Attr, u64>) -> Self {
+        Self { distinct_ids, ..Self::default() }
+    }
+
     /// Whether [`Self::follow_print_order`] can change anything.
     pub(crate) fn need_print_order(cx: &Context, resources: &Resources) -> bool {
         resources.has_blobs() || cx.interner().next_distinct.load(Ordering::Relaxed) > 0
@@ -278,7 +283,7 @@ fn depends_on_file(cx: &Context, element: Element) -> bool {
 }
 
 /// Whether an attribute, or the type that it holds, prints as an alias.
-pub(super) fn has_alias(cx: &Context, attr: Attr) -> bool {
+pub(crate) fn has_alias(cx: &Context, attr: Attr) -> bool {
     base_name(cx, attr.as_type().map_or(Element::Attr(attr), Element::Type)).is_some()
 }
 

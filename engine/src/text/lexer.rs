@@ -106,7 +106,7 @@ fn is(byte: u8, class: u8) -> bool {
 
 /// Whether `text` can be written without quotes.
 #[inline]
-pub(super) fn is_bare_ident(text: &[u8]) -> bool {
+pub(crate) fn is_bare_ident(text: &[u8]) -> bool {
     text.first().is_some_and(|&first| is(first, LETTER)) && text.iter().all(|&byte| is(byte, BARE))
 }
 

@@ -9,13 +9,14 @@ mod resources;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use aliases::{Aliases, Uses};
+pub(crate) use aliases::{Aliases, Uses, has_alias};
 pub use attr_printer::AttrPrinter;
+pub(crate) use lexer::is_bare_ident;
 pub use lexer::{Token, TokenKind};
 pub use parser::Parser;
-pub(crate) use parser::{FileState, Source};
-pub(crate) use resources::External;
+pub(crate) use parser::{FileState, Source, most_expansion};
 pub use resources::Resources;
+pub(crate) use resources::{Blob, External};
 
 use crate::{Attr, Context, Ident, Result, Type};
 

@@ -31,7 +31,7 @@ pub(crate) enum External {
 
 impl Blob {
     /// `None` unless `bytes` starts with an alignment.
-    pub(super) fn new(mut bytes: Vec<u8>) -> Option<Self> {
+    pub(crate) fn new(mut bytes: Vec<u8>) -> Option<Self> {
         if u32::from_le_bytes(*bytes.first_chunk()?).count_ones() > 1 {
             return None;
         }
@@ -41,19 +41,35 @@ impl Blob {
         }
         Some(Self(Arc::new(bytes)))
     }
+
+    pub(crate) fn alignment(&self) -> usize {
+        self.0.first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes) as usize)
+    }
+
+    pub(crate) fn data(&self) -> &[u8] {
+        &self.0[4..]
+    }
 }
 
 impl Resources {
     /// The data of the blob that `dense_resource<name>` stands for.
     pub fn blob(&self, name: &[u8]) -> Option<&[u8]> {
-        self.blobs.get(name).map(|blob| &blob.0[4..])
+        self.blobs.get(name).map(Blob::data)
+    }
+
+    pub(crate) fn aligned_blob(&self, name: &[u8]) -> Option<&Blob> {
+        self.blobs.get(name)
+    }
+
+    pub(crate) fn external_groups(&self) -> &[(Box<str>, Vec<Entry>)] {
+        &self.external
     }
 
     pub(super) fn has_blobs(&self) -> bool {
         !self.blobs.is_empty()
     }
 
-    pub(super) fn add_blob(&mut self, name: &[u8], blob: Blob) {
+    pub(crate) fn add_blob(&mut self, name: &[u8], blob: Blob) {
         self.blobs.insert(name.into(), blob);
     }
 

@@ -1,18 +1,12 @@
 //! Skimming over the bodies of isolated ops, and reading them in parallel afterwards.
 
-use rayon::prelude::*;
-
 use super::region::Implied;
 use super::{Argument, OpParser, ParsedOp};
 use crate::text::{Parser, TokenKind};
-use crate::{Body, Diagnostic, Op, Result, Traits};
+use crate::{Body, Diagnostic, Op, Result, Traits, batches};
 
 /// A symbol table longer than this is entered instead, so that what it holds can be shared out.
 const LONGEST_SKIPPED_TABLE: usize = 64 << 10;
-/// The text that one worker takes at a time is this share of all, within the bounds below. It does not depend on the
-/// number of threads, so nothing else does.
-const BATCHES: usize = 128;
-const BATCH_BYTES: std::ops::RangeInclusive<usize> = 48 << 10..=512 << 10;
 /// A longer body gets its tables at once, rather than by doubling them.
 const LONGEST_UNRESERVED: usize = 1 << 20;
 /// A low guess at the text of one op, to size a body's tables.
@@ -101,15 +95,6 @@ impl OpParser<'_> {
             return Err(self.error("an op has more regions than it declares"));
         }
         let jobs = std::mem::take(&mut self.scope.jobs);
-        let len = |job: &Job| job.1.close - job.1.open;
-        let batch_bytes =
-            (jobs.iter().map(len).sum::<usize>() / BATCHES).clamp(*BATCH_BYTES.start(), *BATCH_BYTES.end());
-        let mut bytes = 0;
-        let is_full = |job: &Job| {
-            bytes = if bytes >= batch_bytes { len(job) } else { bytes + len(job) };
-            bytes >= batch_bytes
-        };
-        let batches: Vec<&[Job]> = jobs.split_inclusive(is_full).collect();
         let (cx, source, view) = (self.cx(), self.source(), &self.text.view);
         let read_batch = |batch: &[Job]| {
             let mut parser =
@@ -118,11 +103,7 @@ impl OpParser<'_> {
                 batch.iter().map(|(op, skipped)| parser.read_skipped(skipped).map(|body| (*op, body.weight(), body)));
             Ok((bodies.collect::<Result<Vec<_>>>()?, parser.text.view, parser.has_pending_locations))
         };
-        let read: Result<Vec<_>> = match batches.len() {
-            1 => batches.into_iter().map(read_batch).collect(),
-            _ => batches.into_par_iter().with_max_len(1).map(read_batch).collect(),
-        };
-        for (bodies, view, has_pending_locations) in read? {
+        for (bodies, view, has_pending_locations) in batches::map(&jobs, |job| job.1.close - job.1.open, read_batch)? {
             bodies.into_iter().for_each(|(op, weight, body)| self.scope.ir.put_weighed_child(op, body, weight));
             self.view.merge(cx, &view).map_err(|error| Diagnostic::error(self.location(), error.to_string()))?;
             self.has_pending_locations |= has_pending_locations;

@@ -4,12 +4,11 @@ use rayon::prelude::*;
 
 use super::OpParser;
 use super::defer::Skimmer;
-use crate::builtin::ModuleOp;
 use crate::text::{FileState, Parser, Resources, Source, TokenKind};
-use crate::{Body, Context, Diagnostic, Ident, Location, Module, OpKind, OpState, Position, Result};
+use crate::{Body, Context, Diagnostic, Ident, Location, Module, Result};
 
 /// A shorter file is read sooner than threads are woken.
-const SHORTEST_PARALLEL: usize = 16 << 10;
+pub(crate) const SHORTEST_PARALLEL: usize = 16 << 10;
 
 /// How a file is read.
 #[derive(Clone, Debug)]
@@ -62,32 +61,7 @@ fn read(cx: &Context, text: &[u8], options: &ParseOptions, skimmer: Option<Skimm
     if p.has_pending_locations {
         resolve_locations(&mut top, &p.text).map_err(|first| first.1)?;
     }
-    let only = block.first(&top).filter(|op| op.next(&top).is_none());
-    let (mut holder, op) = match only {
-        Some(op) if !options.implicit_module || op.is::<ModuleOp>(&top) => (*top, op),
-        _ if options.implicit_module => {
-            let (mut holder, block) = Body::holder(cx, p.text.view.clone());
-            let op = holder.create_without_regions(&OpState::new(ModuleOp::DEF), Location::file(cx, name, 0, 0));
-            holder.attach_body(op, Some(top));
-            holder.move_op(op, Position::End(block));
-            (holder, op)
-        }
-        _ => {
-            let location = block.ops(&top).nth(1).map_or_else(|| p.text.location(), |op| op.location(&top));
-            let message = format!(
-                "without an implicit module the file must be exactly one op, but it has {}",
-                block.ops(&top).count()
-            );
-            return Err(Diagnostic::error(location, message));
-        }
-    };
-    let view = &p.text.view;
-    holder.for_each_body(&|body| {
-        if !body.view.is_same(view) {
-            body.view = view.clone();
-        }
-    });
-    Ok(Module::from_parts(holder, op, resources))
+    Module::from_top_level(top, &p.text.view, resources, options, p.text.location())
 }
 
 /// Replaces the locations that name later aliases. An error comes with its offset, so that the first can be picked.

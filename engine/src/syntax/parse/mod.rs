@@ -12,7 +12,8 @@ mod region;
 use smallvec::SmallVec;
 
 pub use file::ParseOptions;
-pub(crate) use file::parse_file;
+pub(crate) use file::{SHORTEST_PARALLEL, parse_file};
+pub(crate) use op::{passes_through, unknown_op};
 
 use crate::math::AffineExpr;
 use crate::text::{Parser, TokenKind};

@@ -5,7 +5,9 @@ use smallvec::{SmallVec, smallvec};
 use super::{OpParser, Operand, ParsedOp};
 use crate::def::UNREGISTERED;
 use crate::text::TokenKind;
-use crate::{Attr, Block, Diagnostic, LoadReason, Location, Op, OpDef, OpState, Position, Result, Syntax, Traits};
+use crate::{
+    Attr, Block, Context, Diagnostic, LoadReason, Location, Op, OpDef, OpState, Position, Result, Syntax, Traits, View,
+};
 
 impl ParsedOp {
     #[inline]
@@ -21,15 +23,6 @@ impl ParsedOp {
             regions: SmallVec::new(),
             body: None,
             deferred: None,
-        }
-    }
-
-    /// The slot of the property `name`. Segment sizes also have an older name.
-    fn slot(&self, name: &[u8]) -> Option<usize> {
-        match name {
-            b"operand_segment_sizes" => self.def.operands.segment_slot(),
-            b"result_segment_sizes" => self.def.results.segment_slot(),
-            _ => self.def.prop_slot(name),
         }
     }
 }
@@ -107,7 +100,8 @@ impl OpParser<'_> {
                     name.push(b'.');
                 }
                 name.extend_from_slice(written);
-                self.find_op(&name, location)?.ok_or_else(|| self.unknown_op(written, location, false))?
+                self.find_op(&name, location)?
+                    .ok_or_else(|| Diagnostic::error(location, unknown_op(&self.view, written, false)))?
             }
         };
         self.advance();
@@ -128,41 +122,12 @@ impl OpParser<'_> {
         if let Some(def) = self.find_op(name, location)? {
             return Ok(ParsedOp::new(def, location));
         }
-        if !cx.allows_unregistered_dialects()
-            || self.view.dialect(dialect_of(name)).is_some_and(|dialect| !dialect.partial)
-        {
-            return Err(self.unknown_op(name, location, true));
+        if !passes_through(cx, &self.view, name) {
+            return Err(Diagnostic::error(location, unknown_op(&self.view, name, true)));
         }
         let mut op = ParsedOp::new(&UNREGISTERED, location);
         op.set(0, ident.into());
         Ok(op)
-    }
-
-    #[cold]
-    fn unknown_op(&self, name: &[u8], location: Location, generic: bool) -> Diagnostic {
-        let (shown, prefix) = (String::from_utf8_lossy(name), String::from_utf8_lossy(dialect_of(name)));
-        let dialect = self.view.dialect(dialect_of(name));
-        let distance = |known: &str| {
-            let compared =
-                if shown.contains('.') { known } else { known.split_once('.').map_or(known, |parts| parts.1) };
-            if shown.len() > 100 { usize::MAX } else { strsim::osa_distance(&shown, compared) }
-        };
-        let nearest =
-            self.view.ops().map(|def| (distance(def.name()), def.name())).min().filter(|nearest| nearest.0 <= 2);
-        let mut message = match dialect {
-            Some(_) => format!("the dialect '{prefix}' has no op '{shown}'"),
-            None if shown.contains('.') => {
-                format!("the op '{shown}' belongs to the dialect '{prefix}', which is not registered")
-            }
-            None => format!("there is no op '{shown}' here"),
-        };
-        if let Some((_, nearest)) = nearest {
-            message += &format!("; did you mean '{nearest}'?");
-        } else if dialect.is_none_or(|dialect| dialect.partial) {
-            let form = if generic { "" } else { "write it in generic form and " };
-            message += &format!("; to keep it as it is, {form}pass --allow-unregistered-dialect");
-        }
-        Diagnostic::error(location, message)
     }
 
     #[inline]
@@ -222,7 +187,7 @@ impl OpParser<'_> {
         }
         // As in MLIR, an entry that names no property is dropped, so that files from other releases open.
         for entry in props.as_dict(self).ok_or_else(|| self.error_at(offset, "expected a dictionary of properties"))? {
-            if let Some(slot) = op.slot(entry.name.bytes(self)) {
+            if let Some(slot) = op.def.slot_in_file(entry.name.bytes(self)) {
                 op.set(slot, entry.value);
             }
         }
@@ -235,7 +200,7 @@ impl OpParser<'_> {
         if !parsed.attrs.is_empty() {
             let mut entries = std::mem::take(&mut parsed.attrs);
             entries.retain(|entry| {
-                parsed.slot(entry.name.bytes(self)).map(|slot| parsed.set(slot, entry.value)).is_none()
+                parsed.def.slot_in_file(entry.name.bytes(self)).map(|slot| parsed.set(slot, entry.value)).is_none()
             });
             attrs = (!entries.is_empty()).then(|| Attr::dict(self, &entries));
         }
@@ -259,6 +224,43 @@ impl OpParser<'_> {
         parsed.regions.iter().for_each(|&region| self.scope.ir.attach_region(op, region));
         op
     }
+}
+
+/// Whether an op called `name` that `view` does not define may be kept in generic form.
+pub(crate) fn passes_through(cx: &Context, view: &View, name: &[u8]) -> bool {
+    cx.allows_unregistered_dialects() && view.dialect(dialect_of(name)).is_none_or(|dialect| dialect.partial)
+}
+
+/// The message for an op that `view` does not define.
+#[cold]
+pub(crate) fn unknown_op(view: &View, name: &[u8], generic: bool) -> String {
+    let (shown, prefix) = (String::from_utf8_lossy(name), String::from_utf8_lossy(dialect_of(name)));
+    let dialect = view.dialect(dialect_of(name));
+    let mnemonic = |name: &'static str| name.split_once('.').map_or(name, |parts| parts.1);
+    let ops = || view.ops().filter(|def| !shown.contains('.') || Some(def.dialect()) == dialect).map(OpDef::name);
+    let nearest = crate::spelling::nearest(shown.split_once('.').map_or(&shown, |parts| parts.1), ops().map(mnemonic));
+    let mut message = match dialect {
+        Some(_) => format!("the dialect '{prefix}' has no op '{shown}'"),
+        None if shown.contains('.') => {
+            format!("the op '{shown}' belongs to the dialect '{prefix}', which is not registered")
+        }
+        None => format!("there is no op '{shown}' here"),
+    };
+    let nearest = match dialect {
+        None if shown.contains('.') => view.registry().nearest_dialect(&prefix),
+        _ => ops().filter(|&name| Some(mnemonic(name)) == nearest).min(),
+    };
+    if let Some(nearest) = nearest {
+        message += &format!("; did you mean '{nearest}'?");
+    }
+    if dialect.is_none_or(|dialect| dialect.partial) {
+        let (joint, form) = (
+            if nearest.is_some() { " To" } else { "; to" },
+            if generic { "" } else { "write it in generic form and " },
+        );
+        message += &format!("{joint} keep it as it is, {form}pass --allow-unregistered-dialect");
+    }
+    message
 }
 
 fn dialect_of(name: &[u8]) -> &[u8] {

@@ -4,6 +4,7 @@ use tessir_math::{ApInt, Float};
 
 use super::AttrPrinter;
 use crate::ir::dense::low_bits;
+use crate::ir::rules;
 use crate::{Attr, AttrKind, DenseArray, DenseElements, Type, element_count};
 
 /// More numbers than this are written as a hexadecimal string.
@@ -68,7 +69,9 @@ impl AttrPrinter<'_> {
         let shape = attr.ty(cx).and_then(|ty| ty.shape(cx)).filter(|_| !(is_splat && allow_splat)).unwrap_or_default();
         let stored = |index| if is_splat { 0 } else { index };
         match attr.kind(cx) {
-            AttrKind::Dense(dense) if allow_hex && !is_splat && self.count(attr) > MOST_IN_DECIMAL => self.raw(dense),
+            AttrKind::Dense(dense) if allow_hex && !is_splat && self.count(attr) > MOST_IN_DECIMAL => {
+                self.hex_string(&rules::pack(cx, dense))
+            }
             AttrKind::Dense(DenseElements { ty, data }) => {
                 let element = ty.element_or_self(cx);
                 let (size, part) = (DenseElements::element_size(cx, element).unwrap_or(0), element.as_complex(cx));
@@ -87,14 +90,6 @@ impl AttrPrinter<'_> {
             }
             _ => {}
         }
-    }
-
-    fn raw(&mut self, dense: DenseElements<'_>) {
-        if dense.ty.element_or_self(self.cx).width() != Some(1) {
-            return self.hex_string(dense.data);
-        }
-        let pack = |bits: &[u8]| bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit & 1);
-        self.hex_string(&dense.data.chunks(8).map(pack).collect::<Vec<u8>>());
     }
 
     /// Writes nested lists of the given shape, with `element` writing the one at each position.

@@ -192,12 +192,17 @@ impl<'a> AttrPrinter<'a> {
     /// Writes the right side of the alias definition at `position`.
     pub(super) fn definition(&mut self, position: usize, element: Element) {
         self.defining = Some(position);
+        self.in_place(element);
+        self.defining = None;
+    }
+
+    /// Writes `element` itself, even if it has an alias.
+    pub(crate) fn in_place(&mut self, element: Element) {
         match element {
             Element::Type(ty) => self.type_in_place(ty),
             Element::Attr(attr) => self.attr_in_place(attr, attrs::Elide::Nothing),
             Element::Location(location) => self.wrapped_location(location, false),
         }
-        self.defining = None;
     }
 
     /// Records `element` if this is a collector, and says whether it is.

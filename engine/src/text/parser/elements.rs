@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 
 use super::{Parser, TokenKind};
 use crate::ir::dense::write_float;
+use crate::ir::rules::{self, Holder};
 use crate::text::hex;
-use crate::{Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, Ident, Result, Signedness, Type, element_count};
+use crate::{Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, Ident, Result, Signedness, Type};
 
 /// The most bytes that the elements of one literal may take, beyond what the length of the file accounts for.
 /// A very wide type would otherwise turn a short text into gigabytes.
@@ -33,9 +34,7 @@ struct Literal {
 
 impl Parser<'_> {
     pub(super) fn dense_array_body(&mut self) -> Result<Attr> {
-        let element = self.element_type("an `array`, whose elements are 1 bit or whole bytes wide,", |ty, _| {
-            ty.width().is_some_and(|width| width == 1 || width % 8 == 0)
-        })?;
+        let element = self.element_type(Holder::Array)?;
         let (mut data, mut len) = (Vec::new(), 0);
         let mut separator = TokenKind::Colon;
         while self.eat(separator) {
@@ -88,12 +87,8 @@ impl Parser<'_> {
                     );
                 }
             };
-            // One number alone stands for every coordinate of one index.
-            let coordinates = indices.data.as_chunks().0.iter().map(|&bytes| i64::from_le_bytes(bytes)).cycle();
-            let mut pairs = coordinates.zip(shape.iter().cycle()).take((count * rank) as usize);
-            if let Some((index, size)) = pairs.find(|&(index, &size)| !(0..size).contains(&index)) {
-                return Err(parser.error_at(start, format!("the index {index} is outside a dimension of size {size}")));
-            }
+            rules::check_sparse_indices(&indices.data, count as usize, shape)
+                .map_err(|why| parser.error_at(start, why))?;
             let indices = parser.literal_attr(start, indices, indices_type)?;
             let values = parser.literal_attr(start, values, Type::tensor(cx, &[count], element))?;
             Ok(Attr::new(cx, AttrKind::Sparse { ty, indices, values }))
@@ -242,45 +237,22 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn literal_attr(&self, start: usize, mut literal: Literal, ty: Type) -> Result<Attr> {
+    fn literal_attr(&self, start: usize, literal: Literal, ty: Type) -> Result<Attr> {
         let shape = ty.shape(self.cx).unwrap_or_default();
         if !literal.shape.is_empty() && *literal.shape != *shape {
             let found = Type::tensor(self.cx, &literal.shape, literal.element);
             let (wanted, found) = (ty.display(self.cx), found.display(self.cx));
             return Err(self.error_at(start, format!("expected elements in the shape of `{wanted}`, found `{found}`")));
         }
-        let Some(size) = literal.size else {
+        if literal.size.is_none() {
             return Ok(Attr::new(self.cx, AttrKind::DenseStrings(ty, &literal.strings)));
-        };
-        let found = literal.data.len();
-        if literal.is_raw && !literal.unpack(size, element_count(shape).map(|count| count as usize)) {
+        }
+        let (found, data) = (literal.data.len(), literal.data.into());
+        let Some(data) = (if literal.is_raw { rules::unpack(self.cx, ty, data) } else { Some(data) }) else {
             let message =
                 format!("expected the bytes of one or all elements of `{}`, found {found}", ty.display(self.cx));
             return Err(self.error_at(start, message));
-        }
-        Ok(Attr::new(self.cx, AttrKind::Dense(DenseElements { ty, data: &literal.data })))
-    }
-}
-
-impl Literal {
-    /// Turns hexadecimal data into stored elements, and says whether it has the right length.
-    fn unpack(&mut self, size: usize, count: Option<usize>) -> bool {
-        let width = self.part.unwrap_or(self.element).constant_width().unwrap_or(0);
-        if self.element.width() == Some(1) {
-            // The text packs eight booleans in a byte.
-            self.data = match (&*self.data, count) {
-                (&[all @ (0 | 0xff)], _) => vec![all & 1],
-                (bytes, Some(count)) if bytes.len() == count.div_ceil(8) => {
-                    (0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()
-                }
-                _ => return false,
-            };
-            return true;
-        }
-        if !width.is_multiple_of(8) {
-            let bytes = width.div_ceil(8) as usize;
-            self.data.iter_mut().skip(bytes - 1).step_by(bytes).for_each(|top| *top &= (1 << (width % 8)) - 1);
-        }
-        self.data.len() == size || count.and_then(|count| count.checked_mul(size)) == Some(self.data.len())
+        };
+        Ok(Attr::new(self.cx, AttrKind::Dense(DenseElements { ty, data: &data })))
     }
 }

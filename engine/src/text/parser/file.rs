@@ -13,6 +13,11 @@ use crate::{Attr, Context, HashMap, Ident, MAX_NESTING, Result};
 /// The most bytes that an alias may stand for, beyond four times the length of the file.
 const MOST_EXPANSION: usize = 1 << 24;
 
+/// The most bytes that one thing in a file of `len` bytes may stand for.
+pub(crate) fn most_expansion(len: usize) -> usize {
+    MOST_EXPANSION + 4 * len
+}
+
 /// The text of a file, or of one part of a split file.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'s> {
@@ -47,7 +52,7 @@ impl FileState {
     }
 
     /// The attribute that the file calls `distinct[id]`, or what it carried before if that differs.
-    pub(super) fn distinct(&self, cx: &Context, id: u64, carried: Attr) -> Result<Attr, Attr> {
+    pub(crate) fn distinct(&self, cx: &Context, id: u64, carried: Attr) -> Result<Attr, Attr> {
         let mut all = self.distinct.lock().unwrap_or_else(PoisonError::into_inner);
         let (attr, first) = *all.entry(id).or_insert_with(|| (Attr::distinct(cx, carried), carried));
         if first == carried { Ok(attr) } else { Err(first) }
@@ -71,7 +76,7 @@ impl Parser<'_> {
         let value = if is_type { self.ty()?.into() } else { self.attr()? };
         let end = self.lexer.previous_end;
         let mut expansion = self.expansion.saturating_add(end - start);
-        if expansion > MOST_EXPANSION + 4 * self.lexer.text.len() {
+        if expansion > most_expansion(self.lexer.text.len()) {
             let message =
                 format!("the alias {} stands for more than {} MiB of text", quoted(name), MOST_EXPANSION >> 20);
             return Err(self.error_at(start, message));

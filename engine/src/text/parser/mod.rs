@@ -13,7 +13,7 @@ mod types;
 
 use std::borrow::Cow;
 
-pub(crate) use file::{FileState, Source};
+pub(crate) use file::{FileState, Source, most_expansion};
 
 use super::lexer::{self, Lexer, Token, TokenKind};
 use crate::{Context, Diagnostic, Ident, Location, MAX_NESTING, Result, Type, View};

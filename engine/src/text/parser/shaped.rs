@@ -1,10 +1,9 @@
-//! Vector, tensor and memref types, and the rules for their parts.
-//!
-//! Nothing is known about a type or attribute of an unregistered dialect, so it may stand in any place.
+//! Vector, tensor and memref types.
 
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, numbers};
+use crate::ir::rules::{self, Holder};
 use crate::{Attr, AttrKind, DYNAMIC, Result, TensorType, Type, TypeKind, VectorType};
 
 impl Parser<'_> {
@@ -51,13 +50,9 @@ impl Parser<'_> {
         self.dimension_list(true).map(Some)
     }
 
-    pub(super) fn element_type(&mut self, holder: &str, allowed: fn(Type, TypeKind<'_>) -> bool) -> Result<Type> {
-        let start = self.offset();
-        let ty = self.ty()?;
-        if allowed(ty, ty.kind(self.cx)) {
-            return Ok(ty);
-        }
-        Err(self.error_at(start, format!("{holder} cannot have elements of type `{}`", ty.display(self.cx))))
+    pub(super) fn element_type(&mut self, holder: Holder) -> Result<Type> {
+        let (start, ty) = (self.offset(), self.ty()?);
+        holder.admit(self.cx, ty).map_err(|why| self.error_at(start, why))
     }
 
     pub(super) fn vector_body(&mut self) -> Result<Type> {
@@ -82,19 +77,13 @@ impl Parser<'_> {
             scalable.push(is_scalable);
             self.times_after(end)?;
         }
-        let element = self.element_type("a vector", |ty, kind| match kind {
-            TypeKind::Dialect(def, _) => def.in_vectors,
-            _ => ty.is_number() || matches!(kind, TypeKind::Opaque(..)),
-        })?;
+        let element = self.element_type(Holder::Vector)?;
         Ok(Type::new(self.cx, TypeKind::Vector(VectorType { shape: &shape, scalable: &scalable, element })))
     }
 
     pub(super) fn tensor_body(&mut self) -> Result<Type> {
         let shape = self.optional_shape()?;
-        let element = self.element_type("a tensor", |ty, kind| {
-            use TypeKind::{Complex, Dialect, Opaque, Vector};
-            ty.is_number() || matches!(kind, Complex(_) | Vector(_) | Dialect(..) | Opaque(..))
-        })?;
+        let element = self.element_type(Holder::Tensor)?;
         let has_encoding = self.eat(TokenKind::Comma) && !self.at(TokenKind::Greater);
         let Some(shape) = shape else {
             if has_encoding {
@@ -108,16 +97,7 @@ impl Parser<'_> {
 
     pub(super) fn memref_body(&mut self) -> Result<Type> {
         let shape = self.optional_shape()?;
-        let element = self.element_type("a memref", |ty, kind| {
-            use TypeKind::{Complex, Dialect, MemRef, Opaque, UnrankedMemRef, Vector};
-            match kind {
-                Dialect(def, _) => def.in_memrefs,
-                _ => {
-                    ty.is_number()
-                        || matches!(kind, Complex(_) | Vector(_) | MemRef(_) | UnrankedMemRef(..) | Opaque(..))
-                }
-            }
-        })?;
+        let element = self.element_type(Holder::MemRef)?;
         let (mut layout, mut space) = (None, None);
         while self.eat(TokenKind::Comma) {
             let start = self.offset();
@@ -125,8 +105,7 @@ impl Parser<'_> {
             let rank = shape.as_ref().map(|shape| shape.len());
             let layout_rank = match attr.kind(self.cx) {
                 _ if space.is_some() => return Err(self.error_at(start, "nothing may follow a memref's memory space")),
-                AttrKind::AffineMap(map) => map.num_dims() as usize,
-                AttrKind::Strided { strides, .. } => strides.len(),
+                _ if let Some(rank) = rules::layout_rank(self.cx, attr) => rank,
                 AttrKind::Opaque(..) if layout.is_none() && self.at(TokenKind::Comma) => rank.unwrap_or(0),
                 _ => {
                     space = Some(self.checked_memory_space(start, attr)?);
@@ -150,8 +129,7 @@ impl Parser<'_> {
     }
 
     fn checked_memory_space(&self, start: usize, attr: Attr) -> Result<Attr> {
-        use AttrKind::{Dialect, Dict, Int, Opaque, String};
-        if matches!(attr.kind(self.cx), Int(_) | String(..) | Dict(_) | Dialect(..) | Opaque(..)) {
+        if rules::is_memory_space(self.cx, attr) {
             return Ok(attr);
         }
         let wanted = "a layout, or an integer, string, dictionary or dialect attribute as the memory space";

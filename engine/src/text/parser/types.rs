@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use tessir_math::FloatKind;
 
 use super::{Parser, TokenKind, ascii, numbers};
+use crate::ir::rules::Holder;
 use crate::{Attr, Result, Signedness, Type, TypeKind};
 
 type Types = SmallVec<[Type; 8]>;
@@ -105,7 +106,7 @@ impl Parser<'_> {
     }
 
     fn complex_body(&mut self) -> Result<Type> {
-        let part = self.element_type("a complex number", |ty, _| ty.is_integer() || ty.is_float())?;
+        let part = self.element_type(Holder::Complex)?;
         Ok(Type::new(self.cx, TypeKind::Complex(part)))
     }
 

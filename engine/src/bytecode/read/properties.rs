@@ -1,0 +1,112 @@
+//! An op's properties and other attributes.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Reader;
+use super::tables::OpName;
+use crate::bytecode::format::{Field, fields};
+use crate::{Attr, NamedAttr, Result, Type};
+
+/// The indices that a file gives for an op.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Indices {
+    pub(super) name: u64,
+    pub(super) dict: Option<u64>,
+    pub(super) properties: Option<u64>,
+}
+
+/// What those come to.
+#[derive(Clone)]
+pub(super) struct Decoded {
+    pub(super) props: SmallVec<[Option<Attr>; 4]>,
+    pub(super) attrs: Option<Attr>,
+}
+
+const CACHE_SLOTS: usize = 256;
+
+/// Remembers recent results, since most ops repeat a few.
+pub(super) struct Cache(Vec<Option<(Indices, Decoded)>>);
+
+impl Cache {
+    pub(super) fn new() -> Self {
+        Self(vec![None; CACHE_SLOTS])
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<&Decoded> {
+        let hash = indices.name ^ (indices.properties.unwrap_or(0) ^ indices.dict.unwrap_or(0)).wrapping_mul(37);
+        let slot = &mut self.0[hash as usize % CACHE_SLOTS];
+        slot.take_if(|known| known.0 != indices);
+        Ok(match slot {
+            Some(known) => &known.1,
+            None => &slot.insert((indices, decode(r, name, indices)?)).1,
+        })
+    }
+}
+
+fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded> {
+    let (cx, def) = (r.cx(), name.def);
+    let mut props: SmallVec<[Option<Attr>; 4]> = smallvec![None; def.props.len()];
+    let take = |entries: &[NamedAttr], props: &mut [Option<Attr>]| -> Vec<NamedAttr> {
+        let stays = |entry: &&NamedAttr| {
+            def.slot_in_file(entry.name.bytes(cx)).map(|slot| props[slot] = Some(entry.value)).is_none()
+        };
+        entries.iter().filter(stays).copied().collect()
+    };
+    if let Some(index) = indices.properties {
+        let data = *r.input.lookup(&r.file.properties, index, "entry of properties")?;
+        r.within(data, |r| match (name.unregistered, name.was_registered) {
+            (Some(name), true) => Err(r.input.refusal(format_args!(
+                "'{}' is not registered, so its properties cannot be decoded; pass the IR as generic text, or write it with --emit-bytecode-version=4",
+                name.bytes(cx).escape_ascii()
+            ))),
+            (Some(_), false) => r.attr().map(|attr| props[1] = Some(attr)),
+            (None, false) => {
+                let entries = r.attr()?.as_dict(cx).ok_or_else(|| r.error("expected a dictionary of properties"))?;
+                Ok(_ = take(entries, &mut props))
+            }
+            (None, true) => fields(def, r.file.header.version).try_for_each(|(slot, kind)| field(r, kind).map(|attr| props[slot] = attr)),
+        })?;
+    }
+    let mut attrs = None;
+    if let Some(index) = indices.dict {
+        let dict = r.attr_at(index)?;
+        let entries = dict.as_dict(cx).ok_or_else(|| r.error("expected a dictionary of attributes"))?;
+        attrs = match take(entries, &mut props) {
+            rest if rest.is_empty() => None,
+            rest => Some(if rest.len() == entries.len() { dict } else { Attr::dict(cx, &rest) }),
+        };
+    }
+    if let Some(name) = name.unregistered {
+        props[0] = Some(name.into());
+    }
+    props.iter_mut().zip(def.props).for_each(|(value, prop)| *value = prop.stored(cx, *value));
+    Ok(Decoded { props, attrs })
+}
+
+fn field(r: &mut Reader<'_>, field: Field) -> Result<Option<Attr>> {
+    Ok(match field {
+        Field::Required => Some(r.attr()?),
+        Field::Optional => r.optional_attr()?,
+        Field::Flag => r.bool()?.then_some(Attr::UNIT),
+        Field::Number => Some(Attr::int(r.cx(), Type::I32, small_number(r)?.into())),
+        Field::Segments(count) => Some(segments(r, count)?),
+    })
+}
+
+fn small_number(r: &mut Reader<'_>) -> Result<i32> {
+    r.number()?.try_into().map_err(|_| r.error("a property is too large"))
+}
+
+/// Sizes are listed in order, or only those that are not 0, each with its position in its low bits.
+fn segments(r: &mut Reader<'_>, count: usize) -> Result<Attr> {
+    let mut sizes: SmallVec<[i32; 8]> = smallvec![0; count];
+    let (listed, is_sparse) = r.input.flagged()?;
+    let bits = if is_sparse && listed > 0 { r.number()?.min(8) } else { 0 };
+    for position in 0..r.input.fitting(listed)? {
+        let pair = small_number(r)?;
+        let position = if is_sparse { pair as usize & ((1 << bits) - 1) } else { position };
+        *sizes.get_mut(position).ok_or_else(|| r.error("there are too many segment sizes"))? = pair >> bits;
+    }
+    Ok(Attr::i32_array(r, &sizes))
+}

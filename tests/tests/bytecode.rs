@@ -1,0 +1,151 @@
+//! Bytecode keeps all of the IR, is what MLIR reads and writes, and when damaged gives an error with an offset.
+
+use std::path::Path;
+use std::process::Command;
+
+use tessir::bytecode::{BytecodeOptions, NEWEST_VERSION};
+use tessir::text::PrintOptions;
+use tessir::{Context, Module, PassManager, passes};
+use tessir_tests::generate::{self, Size};
+use tessir_tests::{compare, file_test, mlir, tool};
+
+const BUILTIN: &str = include_str!("../files/bytecode/builtin.mlir");
+
+fn context() -> Context {
+    let cx = Context::new(tessir::all_dialects().append(&tessir::all_extensions()));
+    cx.allow_unregistered_dialects(true);
+    cx
+}
+
+fn text(module: &Module) -> String {
+    let (mut options, mut text) = (PrintOptions::default(), Vec::new());
+    (options.generic, options.debug_info) = (true, true);
+    module.write(&options, &mut text).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+fn bytes(module: &Module, version: u64) -> Vec<u8> {
+    let (mut options, mut bytes) = (BytecodeOptions::default(), Vec::new());
+    options.version = version;
+    module.write_bytecode(&options, &mut bytes).unwrap();
+    bytes
+}
+
+/// What `mlir-opt` writes for `input`.
+fn through_mlir(input: &[u8], flags: &[&str]) -> Vec<u8> {
+    tool::binary_output(Command::new(mlir::OPT).arg("--allow-unregistered-dialect").args(flags), input).unwrap()
+}
+
+/// For each value, where in the text each of its uses is.
+fn use_orders(module: &Module) -> Vec<Vec<(usize, usize)>> {
+    let mut ops = Vec::new();
+    module.ir().walk_nested(&mut |ir, op| ops.push((ir, op)));
+    let places: tessir::HashMap<_, _> = ops.iter().enumerate().map(|(place, &(_, op))| (op, place)).collect();
+    let operands = ops.iter().flat_map(|&(ir, op)| op.operands(ir).map(move |value| (ir, value)));
+    operands.map(|(ir, value)| value.uses(ir).map(|operand| (places[&operand.op], operand.index)).collect()).collect()
+}
+
+fn optimised_program(seed: u64, functions: usize) -> Module {
+    let mut module = Module::parse(&context(), generate::program(seed, Size { functions, statements: 30 })).unwrap();
+    let pipeline =
+        tessir::Pipeline::parse("builtin.module(canonicalize,cse,lower-affine,convert-scf-to-cf)", passes::PASSES);
+    PassManager::new(pipeline.unwrap()).run(&mut module).unwrap();
+    module
+}
+
+#[test]
+fn every_valid_test_file_reads_back_the_same() {
+    let mut checked = 0;
+    for file in file_test::find(&Path::new(env!("CARGO_MANIFEST_DIR")).join("files")).unwrap() {
+        let Ok(module) = Module::parse(&context(), std::fs::read(&file).unwrap()) else { continue };
+        for version in [5, NEWEST_VERSION] {
+            let reread = Module::parse(&context(), bytes(&module, version));
+            let reread = reread.unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+            compare(&file.display().to_string(), &text(&module), &text(&reread)).unwrap();
+            assert_eq!(use_orders(&module), use_orders(&reread), "{}", file.display());
+        }
+        checked += 1;
+    }
+    assert!(checked > 50);
+}
+
+#[test]
+fn each_version_passes_both_ways_between_tessir_and_mlir() {
+    // Before version 5, MLIR drops the properties of an unregistered op.
+    let builtin = Module::parse(&context(), BUILTIN.replace("<{kept = 1}>", "")).unwrap();
+    for version in 0..=NEWEST_VERSION {
+        for module in [&builtin, &optimised_program(version, 3)] {
+            let flag = format!("--emit-bytecode-version={version}");
+            let rewritten = through_mlir(&bytes(module, version), &["--emit-bytecode", &flag]);
+            let reread = Module::parse(&context(), rewritten).unwrap();
+            compare(&format!("version {version}"), &text(module), &text(&reread)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_order_of_uses_passes_through_mlir() {
+    let casts: String = (0..12).map(|index| format!("%{index} = arith.index_cast %x : i32 to index\n")).collect();
+    for moved in [2, 8] {
+        let mut module = Module::parse(&context(), format!("func.func @f(%x: i32) {{ {casts} return }}")).unwrap();
+        let function = module.body().walk().next().unwrap();
+        let ir = function.body_mut(module.body_mut());
+        // Moving an op leaves its use where it was in the list.
+        let ops: Vec<_> = ir.walk().collect();
+        ir.move_op(ops[moved], tessir::Position::Before(ops[0]));
+        let rewritten = through_mlir(&bytes(&module, NEWEST_VERSION), &["--emit-bytecode"]);
+        assert_eq!(use_orders(&module), use_orders(&Module::parse(&context(), rewritten).unwrap()), "{moved}");
+    }
+}
+
+#[test]
+fn a_large_module_has_the_same_bytes_on_any_number_of_threads() {
+    let module = optimised_program(3, 150);
+    let [first, second] = [1, 5].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let written = bytes(&module, NEWEST_VERSION);
+            let reread = Module::parse(&context(), &written).unwrap();
+            compare("the text", &text(&module), &text(&reread)).unwrap();
+            assert!(use_orders(&module) == use_orders(&reread));
+            written
+        })
+    });
+    assert!(first == second && first.len() > 100_000);
+}
+
+#[test]
+fn damage_gives_an_error_with_an_offset_or_a_module_that_prints() {
+    let cx = context();
+    let whole = bytes(&Module::parse(&cx, BUILTIN).unwrap(), NEWEST_VERSION);
+    for len in 4..whole.len() {
+        let error = Module::parse(&cx, &whole[..len]).err().unwrap_or_else(|| panic!("{len} bytes are accepted"));
+        assert!(error.message().starts_with("at byte "), "{error}");
+    }
+    let mut refused = 0;
+    for (at, change) in (4..whole.len()).zip([0xff, 0x02, 0x80, 0x01, 0x06].into_iter().cycle()) {
+        let mut damaged = whole.clone();
+        damaged[at] ^= change;
+        match Module::parse(&cx, &damaged) {
+            Ok(module) => assert!(!module.to_string().is_empty()),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > whole.len() / 3);
+}
+
+#[test]
+fn properties_that_cannot_be_decoded_are_refused() {
+    let cx = Context::new(&tessir::Registry::new());
+    cx.allow_unregistered_dialects(true);
+    let module = Module::parse(&context(), "%0 = arith.constant 1 : i32").unwrap();
+    let error = Module::parse(&cx, bytes(&module, NEWEST_VERSION)).err().unwrap();
+    assert!(error.message().contains("'arith.constant' is not registered, so its properties cannot be decoded"));
+    assert!(Module::parse(&cx, bytes(&module, 4)).unwrap().to_string().contains("{value = 1 : i32}"));
+}
+
+/// The file is never written again: it stands for what earlier releases have written.
+#[test]
+fn a_stored_file_opens() {
+    let stored = Module::parse(&context(), include_bytes!("../files/bytecode/stored.mlirbc")).unwrap();
+    assert_eq!(stored.to_string(), Module::parse(&context(), BUILTIN).unwrap().to_string());
+}
