@@ -1,6 +1,6 @@
 //! Bytecode keeps all of the IR, is what MLIR reads and writes, and when damaged gives an error with an offset.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tessir::bytecode::{BytecodeOptions, NEWEST_VERSION};
@@ -45,6 +45,10 @@ fn use_orders(module: &Module) -> Vec<Vec<(usize, usize)>> {
     operands.map(|(ir, value)| value.uses(ir).map(|operand| (places[&operand.op], operand.index)).collect()).collect()
 }
 
+fn test_files() -> Vec<PathBuf> {
+    file_test::find(&Path::new(env!("CARGO_MANIFEST_DIR")).join("files")).unwrap()
+}
+
 fn optimised_program(seed: u64, functions: usize) -> Module {
     let mut module = Module::parse(&context(), generate::program(seed, Size { functions, statements: 30 })).unwrap();
     let pipeline =
@@ -56,7 +60,7 @@ fn optimised_program(seed: u64, functions: usize) -> Module {
 #[test]
 fn every_valid_test_file_reads_back_the_same() {
     let mut checked = 0;
-    for file in file_test::find(&Path::new(env!("CARGO_MANIFEST_DIR")).join("files")).unwrap() {
+    for file in test_files() {
         let Ok(module) = Module::parse(&context(), std::fs::read(&file).unwrap()) else { continue };
         for version in [5, NEWEST_VERSION] {
             let reread = Module::parse(&context(), bytes(&module, version));
@@ -67,6 +71,26 @@ fn every_valid_test_file_reads_back_the_same() {
         checked += 1;
     }
     assert!(checked > 50);
+}
+
+#[test]
+fn every_test_file_that_mlir_accepts_passes_both_ways() {
+    let mut checked = 0;
+    // MLIR rounds the text of wide floats.
+    for file in test_files().into_iter().filter(|file| !file.ends_with("float_wide_literal.mlir")) {
+        let source = std::fs::read(&file).unwrap();
+        let Ok(module) = Module::parse(&context(), &source) else { continue };
+        let Ok(theirs) = tool::binary_output(Command::new(mlir::OPT).arg("--emit-bytecode"), &text(&module)) else {
+            continue;
+        };
+        let rewritten = through_mlir(&bytes(&module, NEWEST_VERSION), &["--emit-bytecode"]);
+        let [theirs, rewritten] = [theirs, rewritten].map(|bytes| {
+            text(&Module::parse(&context(), bytes).unwrap_or_else(|error| panic!("{}: {error}", file.display())))
+        });
+        compare(&file.display().to_string(), &theirs, &rewritten).unwrap();
+        checked += 1;
+    }
+    assert!(checked > 40);
 }
 
 #[test]

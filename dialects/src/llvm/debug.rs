@@ -119,6 +119,18 @@ fn is_among(cx: &Context, attr: Attr, defs: &[&AttrDef]) -> bool {
     matches!(attr.kind(cx), AttrKind::Dialect(def, _) if defs.contains(&def))
 }
 
+pub(super) fn is_node(cx: &Context, attr: Attr) -> bool {
+    is_among(cx, attr, RECORDS) && !is_among(cx, attr, NOT_NODES)
+}
+
+pub(super) fn is_type(cx: &Context, attr: Attr) -> bool {
+    is_among(cx, attr, TYPES)
+}
+
+pub(super) fn is_scope(cx: &Context, attr: Attr) -> bool {
+    is_local_scope(cx, attr) || is_among(cx, attr, OTHER_SCOPES)
+}
+
 /// Whether `attr` is a function or a block of one.
 pub fn is_local_scope(cx: &Context, attr: Attr) -> bool {
     is_among(cx, attr, LOCAL_SCOPES)
@@ -150,11 +162,11 @@ macro_rules! class {
 
 params! {
     /// Any debug info node.
-    DiNode => Option<Attr>, class!("a debug info node", |cx, attr| is_among(cx, attr, RECORDS) && !is_among(cx, attr, NOT_NODES)), |_, stored| stored;
+    DiNode => Option<Attr>, class!("a debug info node", is_node), |_, stored| stored;
     /// A debug info type.
-    AnyDiType => Option<Attr>, class!("a debug info type", |cx, attr| is_among(cx, attr, TYPES)), |_, stored| stored;
+    AnyDiType => Option<Attr>, class!("a debug info type", is_type), |_, stored| stored;
     /// A debug info scope.
-    DiScope => Option<Attr>, class!("a debug info scope", |cx, attr| is_local_scope(cx, attr) || is_among(cx, attr, OTHER_SCOPES)), |_, stored| stored;
+    DiScope => Option<Attr>, class!("a debug info scope", is_scope), |_, stored| stored;
     /// A local or global variable.
     DiVariable => Option<Attr>, class!("a debug info variable", |cx, attr| is_among(cx, attr, &[DiLocalVariable::ATTR, DiGlobalVariable::ATTR])),
         |_, stored| stored;

@@ -22,7 +22,8 @@ ops! { DIALECT = "llvm";
     "getelementptr" GepOp(base: POINTERS, dynamic_indices: [INT])
         {rawConstantIndices: I32Array, elem_type: Type, noWrapFlags: NoWrap = NoWrap::NONE} -> (res: POINTERS)
         "($noWrapFlags^)? $base `[` custom<Indices>($dynamic_indices, $rawConstantIndices) `]` attr-dict `:` \
-         functional-type(operands, results) `,` $elem_type" : Pure, verify = verify_gep, fold = super::folds::address;
+         functional-type(operands, results) `,` $elem_type" : Pure, verify = verify_gep, fold = super::folds::address,
+        implements = [bytecode::PlainProperty::Number(GepOp::NO_WRAP_FLAGS)];
 
     /// Reads memory.
     "load" LoadOp(addr: POINTER) {

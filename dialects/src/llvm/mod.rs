@@ -3,6 +3,7 @@
 mod aggregates;
 mod attr_checks;
 mod attrs;
+mod bytecode;
 mod calls;
 mod constants;
 mod control;
@@ -49,7 +50,10 @@ pub static DIALECT: DialectDef = DialectDef::new("llvm")
     ])
     .types(type_syntax::TYPES)
     .attrs(&schema::join::<{ schema::count(ATTRS) }>(ATTRS))
-    .implements(&[Implementation::of(&MaterializeConstant(folds::materialize)), Implementation::of(&attr_checks::VERIFY)])
+    .implements(&[
+        Implementation::of(&MaterializeConstant(folds::materialize)), Implementation::of(&attr_checks::VERIFY),
+        Implementation::of(&bytecode::ENCODING),
+    ])
     .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION)]);
 
 const ATTRS: &[&[&AttrDef]] = &[

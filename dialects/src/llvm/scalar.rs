@@ -10,11 +10,13 @@ use super::{
     DIALECT, Dereferenceable, FCmpPredicate, FastMath, ICmpPredicate, LlvmType, Overflow, address_space, folds, scalar,
 };
 
+const OVERFLOW_FLAGS: bytecode::PlainProperty = bytecode::PlainProperty::Number(AddOp::OVERFLOW_FLAGS);
+
 ops! { DIALECT = "llvm";
     shape Nullary -> (res: VALUE) "attr-dict `:` type($res)" : Pure;
     shape Int<T: INT>(lhs: T, rhs: T) -> (res: T) "$lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
     shape Wrapping<T: INT>(lhs: T, rhs: T) {overflowFlags: Overflow = Overflow::NONE} -> (res: T)
-        "$lhs `,` $rhs (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($res)" : Pure;
+        "$lhs `,` $rhs (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($res)" : Pure, implements = [OVERFLOW_FLAGS];
     shape Exact<T: INT>(lhs: T, rhs: T) {isExact: Flag} -> (res: T)
         "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
     shape Float<T: FLOAT>(lhs: T, rhs: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
@@ -94,7 +96,8 @@ ops! { DIALECT = "llvm";
         verify = verify_widens, fold = folds::zext;
     /// Narrows an integer.
     "trunc" TruncOp(arg: INT) {overflowFlags: Overflow = Overflow::NONE} -> (res: INT)
-        "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
+        "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes,
+        implements = [OVERFLOW_FLAGS];
     /// Converts a signed integer to a float.
     "sitofp" SIToFPOp(arg: INT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
     /// Converts an unsigned integer to a float.

@@ -38,6 +38,6 @@ func.func @branches(%count: index loc("count"), %buffer: memref<?xf32> loc(unkno
 }
 
 {-#
-  dialect_resources: {builtin: {weights: "0x400000000100000002000000"}},
+  dialect_resources: {builtin: {weights: "0x100000000100000002000000"}},
   external_resources: {tool: {flag: true, text: "note", blob: "0x08000000FF"}}
 #-}
