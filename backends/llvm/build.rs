@@ -1,4 +1,4 @@
-//! Links LLVM 22 statically: the JIT, the optimiser, and the host, NVPTX and AMDGPU targets.
+//! Compiles the C++ shim, and links LLVM 22 statically: the JIT, the optimiser, and the host, NVPTX and AMDGPU targets.
 //!
 //! `llvm-sys` can link LLVM too, but it copies every archive of every target into its own library, and needs Polly.
 //! Here the linker reads the archives where they are installed.
@@ -9,10 +9,12 @@ use std::process::{Command, ExitCode};
 
 /// Names the folder that holds `bin/llvm-config`, as it does for `llvm-sys`.
 const PREFIX: &str = "LLVM_SYS_221_PREFIX";
+const SHIM: &str = "src/translate/shim.cpp";
 const COMPONENTS: &[&str] = &["orcjit", "passes", "irreader", "bitwriter", "linker", "native", "nvptx", "amdgpu"];
 
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed={SHIM}");
     println!("cargo::rerun-if-env-changed={PREFIX}");
     match link() {
         Ok(()) => ExitCode::SUCCESS,
@@ -34,6 +36,11 @@ fn link() -> Result<(), String> {
         .find(|config| output(Command::new(config).arg("--version")).is_ok_and(|version| version.starts_with("22.")))
         .ok_or("found no llvm-config of LLVM 22")?;
     let ask = |flag: &str| output(Command::new(config).args(["--link-static", flag]).args(COMPONENTS));
+
+    let mut shim = cc::Build::new();
+    output(Command::new(config).arg("--cxxflags"))?.split_whitespace().for_each(|flag| _ = shim.flag(flag));
+    shim.cpp(true).cpp_link_stdlib(None).warnings(false).define("NDEBUG", None).file(SHIM);
+    shim.try_compile("tessir_shim").map_err(|error| format!("cannot compile {SHIM}: {error}"))?;
 
     println!("cargo::rustc-link-search=native={}", output(Command::new(config).arg("--libdir"))?);
     // As `dylib`, an archive follows all Rust crates on the link line, where GNU ld needs it for `inkwell`'s calls.

@@ -70,7 +70,7 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
 
 fn execute(flags: &Flags, module: &Module) -> Result<jit::Value, Diagnostic> {
     let context = Context::create();
-    let translated = tessir::llvm::translate(module, &context)?;
+    let translated = tessir::llvm::native::Machine::host(Default::default()).translate(module, &context)?;
     let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(flags.level)];
     let program = Program::compile(&translated, &flags.entry_point, level).map_err(|error| locate(module, &error))?;
     if let Some(expected) =

@@ -2,7 +2,11 @@
 
 mod contain;
 pub mod jit;
+pub mod native;
 mod translate;
 
 pub use inkwell;
-pub use translate::{TranslateToLlvmIr, Translator, all_translations, translate};
+pub use translate::{
+    TargetLayout, TranslateAttribute, TranslateToLlvmIr, Translated, Translator, all_translations, base_translations,
+    translate, translate_op, write_text,
+};

@@ -72,10 +72,10 @@ ops! { DIALECT = "llvm";
     "intr.lifetime.end" LifetimeEndOp: OnPointer;
     /// Says that memory does not change from here on.
     "intr.invariant.start" InvariantStartOp(ptr: POINTER) {size: i64} -> (res: PLAIN_POINTER)
-        "$size `,` $ptr attr-dict `:` type($ptr) custom<Implied>(type($res))";
+        "$size `,` $ptr attr-dict `:` type($ptr) `` custom<Implied>(type($res))";
     /// Says that memory may change again.
     "intr.invariant.end" InvariantEndOp(start: PLAIN_POINTER, ptr: POINTER) {size: i64}
-        "$start `,` $size `,` $ptr attr-dict `:` type($ptr) custom<Implied>(type($start))";
+        "$start `,` $size `,` $ptr attr-dict `:` type($ptr) `` custom<Implied>(type($start))";
     /// The same address, in a new invariant group.
     "intr.launder.invariant.group" LaunderInvariantGroupOp: SamePointer;
     /// The same address, in no invariant group.
@@ -139,7 +139,7 @@ ops! { DIALECT = "llvm";
     "intr.coro.save" CoroSaveOp(handle: POINTER) -> (res: VALUE) "$handle attr-dict `:` functional-type(operands, results)";
     /// Suspends the coroutine, and tells whether it was resumed or destroyed.
     "intr.coro.suspend" CoroSuspendOp(save: TOKEN_TYPE, is_final: Type::I1) -> (res: VALUE)
-        "$save `,` $is_final attr-dict `:` type($res) custom<ImpliedToken>(type($save))";
+        "$save `,` $is_final attr-dict `:` type($res) `` custom<ImpliedToken>(type($save))";
     /// Marks where a coroutine's run ends.
     "intr.coro.end" CoroEndOp(handle: POINTER, unwind: Type::I1, retvals: TOKEN_TYPE) -> (res: VALUE)
         "$handle `,` $unwind `,` $retvals attr-dict `:` functional-type(operands, results)";

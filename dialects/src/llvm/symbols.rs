@@ -141,6 +141,12 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         op.set(FuncOp::VSCALE_RANGE, VScaleRange::new(p, &bounds).attr());
     }
     parse_comdat(p, op, FuncOp::COMDAT)?;
+    p.op_attrs_with_keyword(op)?;
+    // As in MLIR, empty braces make a declaration.
+    if signature.arguments.is_empty() && p.at(TokenKind::LBrace) && p.next_is(TokenKind::RBrace) {
+        p.advance();
+        p.advance();
+    }
     function::parse_attrs_and_body(p, op, &signature)
 }
 

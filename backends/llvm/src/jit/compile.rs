@@ -1,18 +1,15 @@
 //! From a module to an object file for the host.
 
-use std::sync::Once;
-
 use inkwell::OptimizationLevel;
-use inkwell::context::Context;
 use inkwell::intrinsics::Intrinsic;
-use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine};
+use inkwell::targets::TargetMachine;
 use inkwell::values::BasicValue;
 
 use super::{Error, Program, ResultType, driver};
 use crate::contain::contain;
+use crate::native::{Format, Machine};
 
 /// The prefixes, after `llvm.`, of the intrinsics that belong to one kind of processor.
 const TARGET_PREFIXES: &[&str] = &[
@@ -35,7 +32,6 @@ const TARGET_PREFIXES: &[&str] = &[
     "x86",
     "xcore",
 ];
-const HOST_PREFIX: &str = if cfg!(target_arch = "aarch64") { "aarch64" } else { "x86" };
 
 /// How hard LLVM optimises. Higher levels compile for longer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +48,24 @@ pub enum OptLevel {
     O3,
 }
 
+impl OptLevel {
+    pub(crate) fn for_generator(self) -> OptimizationLevel {
+        match self {
+            Self::O0 => OptimizationLevel::None,
+            Self::O1 => OptimizationLevel::Less,
+            Self::O2 => OptimizationLevel::Default,
+            Self::O3 => OptimizationLevel::Aggressive,
+        }
+    }
+
+    pub(crate) fn optimise(self, module: &Module<'_>, generator: &TargetMachine) -> Result<(), String> {
+        let options = PassBuilderOptions::create();
+        options.set_loop_vectorization(self >= Self::O2);
+        options.set_loop_slp_vectorization(self >= Self::O2);
+        module.run_passes(&format!("default<{self:?}>"), generator, options).map_err(|message| message.to_string())
+    }
+}
+
 impl Program {
     /// Compiles a copy of `module` for this machine's processor, whatever target the module names.
     ///
@@ -61,7 +75,9 @@ impl Program {
         let result_type = entry_point_result(module, entry)?;
         check_supported(module)?;
         let (bitcode, entry) = (module.write_bitcode_to_memory().as_slice().to_vec(), entry.to_owned());
-        let object = contain(move |context| generate(context, &bitcode, &entry, level));
+        let object = contain(move |context| {
+            Machine::host(level).generate(context, &bitcode, Format::Object, |module| driver::add(module, &entry))
+        });
         Ok(Program { object: object.flatten().map_err(Error::CodeGeneration)?, result_type })
     }
 }
@@ -80,14 +96,8 @@ fn entry_point_result(module: &Module<'_>, entry: &str) -> Result<ResultType, Er
 
 /// Refuses by name what LLVM would crash on, or refuse with a message about its own internals.
 fn check_supported(module: &Module<'_>) -> Result<(), Error> {
-    let mut unavailable: Vec<String> = module
-        .get_functions()
-        .filter(|function| function.as_global_value().as_pointer_value().get_first_use().is_some())
-        .map(|function| function.get_name().to_string_lossy().into_owned())
-        .filter(|name| is_unavailable_intrinsic(name))
-        .collect();
+    let unavailable = unavailable_intrinsics(module, std::env::consts::ARCH);
     if !unavailable.is_empty() {
-        unavailable.sort_unstable();
         return Err(Error::UnavailableIntrinsics(unavailable));
     }
     match module.get_globals().find(|global| global.is_thread_local()) {
@@ -96,54 +106,25 @@ fn check_supported(module: &Module<'_>) -> Result<(), Error> {
     }
 }
 
-fn is_unavailable_intrinsic(name: &str) -> bool {
-    let Some(rest) = name.strip_prefix("llvm.") else { return false };
-    let prefix = rest.split_once('.').map_or(rest, |(prefix, _)| prefix);
-    (prefix != HOST_PREFIX && TARGET_PREFIXES.contains(&prefix)) || Intrinsic::find(name).is_none()
-}
-
-fn generate(context: &Context, bitcode: &[u8], entry: &str, level: OptLevel) -> Result<Vec<u8>, String> {
-    let (pipeline, codegen_level) = match level {
-        OptLevel::O0 => ("default<O0>", OptimizationLevel::None),
-        OptLevel::O1 => ("default<O1>", OptimizationLevel::Less),
-        OptLevel::O2 => ("default<O2>", OptimizationLevel::Default),
-        OptLevel::O3 => ("default<O3>", OptimizationLevel::Aggressive),
+/// The names of the intrinsics that `module` uses and the processor of `triple` lacks, sorted.
+pub(crate) fn unavailable_intrinsics(module: &Module<'_>, triple: &str) -> Vec<String> {
+    let own = match triple.split('-').next().unwrap_or_default() {
+        "nvptx" | "nvptx64" => "nvvm",
+        "amdgcn" => "amdgcn",
+        _ if cfg!(target_arch = "aarch64") => "aarch64",
+        _ => "x86",
     };
-    let machine = host_machine(codegen_level)?;
-    let buffer = MemoryBuffer::create_from_memory_range(bitcode, "program");
-    let module = Module::parse_bitcode_from_buffer(&buffer, context).map_err(|message| message.to_string())?;
-    module.set_triple(&machine.get_triple());
-    module.set_data_layout(&machine.get_target_data().get_data_layout());
-    driver::add(&module, entry)?;
-
-    let options = PassBuilderOptions::create();
-    options.set_loop_vectorization(level >= OptLevel::O2);
-    options.set_loop_slp_vectorization(level >= OptLevel::O2);
-    module.run_passes(pipeline, &machine, options).map_err(|message| message.to_string())?;
-    let object = machine.write_to_memory_buffer(&module, FileType::Object).map_err(|message| message.to_string())?;
-    Ok(object.as_slice().to_vec())
-}
-
-/// Registers the host's target alone, so that a program pays for no other at start-up.
-fn host_machine(level: OptimizationLevel) -> Result<TargetMachine, String> {
-    static INITIALIZE: Once = Once::new();
-    INITIALIZE.call_once(|| {
-        #[cfg(target_arch = "x86_64")]
-        Target::initialize_x86(&InitializationConfig::default());
-        #[cfg(target_arch = "aarch64")]
-        Target::initialize_aarch64(&InitializationConfig::default());
-    });
-    let triple = TargetMachine::get_default_triple();
-    let (cpu, features) = (TargetMachine::get_host_cpu_name(), TargetMachine::get_host_cpu_features());
-    Target::from_triple(&triple)
-        .map_err(|message| message.to_string())?
-        .create_target_machine(
-            &triple,
-            &cpu.to_string(),
-            &features.to_string(),
-            level,
-            RelocMode::PIC,
-            CodeModel::Default,
-        )
-        .ok_or_else(|| format!("LLVM has no code generator for {triple}"))
+    let is_unavailable = |name: &String| {
+        let Some(rest) = name.strip_prefix("llvm.") else { return false };
+        let prefix = rest.split_once('.').map_or(rest, |(prefix, _)| prefix);
+        (prefix != own && TARGET_PREFIXES.contains(&prefix)) || Intrinsic::find(name).is_none()
+    };
+    let mut names: Vec<String> = module
+        .get_functions()
+        .filter(|function| function.as_global_value().as_pointer_value().get_first_use().is_some())
+        .map(|function| function.get_name().to_string_lossy().into_owned())
+        .filter(is_unavailable)
+        .collect();
+    names.sort_unstable();
+    names
 }

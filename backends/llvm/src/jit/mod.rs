@@ -22,6 +22,7 @@ mod run;
 mod value;
 
 pub use compile::OptLevel;
+pub(crate) use compile::unavailable_intrinsics;
 pub use error::Error;
 pub use value::{ResultType, Value};
 

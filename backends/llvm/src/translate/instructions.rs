@@ -1,44 +1,24 @@
-//! The translations of the ops inside functions.
+//! The translations of constants, arithmetic, memory accesses and branches.
 
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::*;
+use smallvec::SmallVec;
 use tessir_dialects::llvm::*;
-use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, DialectDef, Op, OpDef, OpKind, Property, Result, Subject, Type, Values};
+use tessir_engine::{Op, OpKind, Result, Type};
 
-use super::raw::{self, Ty, Val};
-use super::{TranslateToLlvmIr, Translator};
+use super::raw::{self, Val, correspondence};
+use super::{List, Table, Translator, translations};
 
-/// A table of translations: `OpType => |op, t| ...`, which gives the value of the op's result.
-macro_rules! translations {
-    ($($op:ty => $translate:expr),* $(,)?) => {
-        &[$((<$op>::DEF, TranslateToLlvmIr(|op, t| {
-            let translate: fn($op, &mut Translator<'_, '_>) -> Result<Val> = $translate;
-            let value = translate(<$op>::wrap(op), t)?;
-            t.finish(op, value);
-            Ok(())
-        }))),*]
-    };
-}
-
-/// The translations of all ops that have one here. An intrinsic with none of its own is overloaded on its result.
-pub(super) fn all() -> impl Iterator<Item = (&'static OpDef, TranslateToLlvmIr)> {
-    let plain = TranslateToLlvmIr(|op, t| {
-        let ty = t.result_type(op)?;
-        t.intrinsic(op, &[ty], &[]).map(|value| t.finish(op, value))
-    });
-    let is_plain = |def: &&'static OpDef| def.name().starts_with("llvm.intr.") && !OWN.iter().any(|own| own.0 == *def);
-    let ops = DialectDef::definitions(&DIALECT)
-        .filter_map(|subject| if let Subject::Op(def) = subject { Some(def) } else { None });
-    OWN.iter().copied().chain(ops.filter(is_plain).map(move |def| (def, plain)))
-}
-
-const OWN: &[(&OpDef, TranslateToLlvmIr)] = translations! {
-    ConstantOp => |op, t| t.constant(*op, op.value(t.ir), op.res(t.ir).ty(t.ir)),
+pub(super) const ALL: Table = translations! {
+    ConstantOp => |op, t| t.raw_constant(*op, op.value(t.ir), op.res(t.ir).ty(t.ir)),
     UndefOp => |op, t| t.result_type(*op).map(raw::undefined),
     PoisonOp => |op, t| t.result_type(*op).map(raw::poison),
-    ZeroOp => |op, t| t.sized_type(op.res(t.ir).ty(t.ir), op.location(t.ir)).map(raw::zero),
-    AddressOfOp => |op, t| t.symbol(*op, op.global_name(t.ir)),
+    ZeroOp => |op, t| t.zero(op.res(t.ir).ty(t.ir)).ok_or_else(|| t.no_value_type(op.res(t.ir).ty(t.ir), op.location(t.ir))),
+    NoneTokenOp => |op, t| t.result_type(*op).map(raw::zero),
+    AddressOfOp => |op, t| t.raw_symbol(*op, op.global_name(t.ir)).and_then(|address| t.typed(*op, address)),
+    DsoLocalEquivalentOp => |op, t| t.raw_symbol(*op, op.function_name(t.ir)).and_then(|function| t.typed(*op, raw::local_equivalent(function))),
+    BlockAddressOp => |op, t| t.block_address(op).and_then(|address| t.typed(*op, address)),
+    BlockTagOp => |op, t| Ok(t.tag_block(op)),
 
     AddOp => |op, t| t.binary(*op, LLVMAdd).map(|value| no_wrap(value, op.overflow_flags(t.ir))),
     SubOp => |op, t| t.binary(*op, LLVMSub).map(|value| no_wrap(value, op.overflow_flags(t.ir))),
@@ -53,18 +33,23 @@ const OWN: &[(&OpDef, TranslateToLlvmIr)] = translations! {
     SRemOp => |op, t| t.binary(*op, LLVMSRem),
     AndOp => |op, t| t.binary(*op, LLVMAnd),
     XOrOp => |op, t| t.binary(*op, LLVMXor),
-    FAddOp => |op, t| t.binary(*op, LLVMFAdd),
-    FSubOp => |op, t| t.binary(*op, LLVMFSub),
-    FMulOp => |op, t| t.binary(*op, LLVMFMul),
-    FDivOp => |op, t| t.binary(*op, LLVMFDiv),
-    FRemOp => |op, t| t.binary(*op, LLVMFRem),
-    FNegOp => |op, t| t.operands(*op).map(|[value]| raw::negate(t.b(), value)),
+    FAddOp => |op, t| t.binary(*op, LLVMFAdd).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
+    FSubOp => |op, t| t.binary(*op, LLVMFSub).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
+    FMulOp => |op, t| t.binary(*op, LLVMFMul).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
+    FDivOp => |op, t| t.binary(*op, LLVMFDiv).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
+    FRemOp => |op, t| t.binary(*op, LLVMFRem).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
+    FNegOp => |op, t| t.operands(*op).map(|[value]| fast_math(raw::negate(t.b(), value), op.fastmath_flags(t.ir))),
     FreezeOp => |op, t| t.operands(*op).map(|[value]| raw::freeze(t.b(), value)),
     ICmpOp => |op, t| t.operands(*op).map(|[lhs, rhs]| raw::compare_ints(t.b(), int_predicate(op.predicate(t.ir)), lhs, rhs)),
-    FCmpOp => |op, t| t.operands(*op).map(|[lhs, rhs]| raw::compare_floats(t.b(), float_predicate(op.predicate(t.ir)), lhs, rhs)),
-    SelectOp => |op, t| t.operands(*op).map(|[condition, then, otherwise]| raw::select(t.b(), condition, then, otherwise)),
+    FCmpOp => |op, t| t.operands(*op).map(|[lhs, rhs]| {
+        fast_math(raw::compare_floats(t.b(), float_predicate(op.predicate(t.ir)), lhs, rhs), op.fastmath_flags(t.ir))
+    }),
+    SelectOp => select,
 
-    TruncOp => |op, t| t.cast(*op, LLVMTrunc),
+    TruncOp => |op, t| t.cast(*op, LLVMTrunc).map(|value| match op.arg(t.ir).ty(t.ir) == op.res(t.ir).ty(t.ir) {
+        true => value,
+        false => no_wrap(value, op.overflow_flags(t.ir)),
+    }),
     ZExtOp => |op, t| t.cast(*op, LLVMZExt).map(|value| flag(value, op.non_neg(t.ir), raw::set_not_negative)),
     UIToFPOp => |op, t| t.cast(*op, LLVMUIToFP).map(|value| flag(value, op.non_neg(t.ir), raw::set_not_negative)),
     SExtOp => |op, t| t.cast(*op, LLVMSExt),
@@ -74,64 +59,54 @@ const OWN: &[(&OpDef, TranslateToLlvmIr)] = translations! {
     FPExtOp => |op, t| t.cast(*op, LLVMFPExt),
     FPTruncOp => |op, t| t.cast(*op, LLVMFPTrunc),
     PtrToIntOp => |op, t| t.cast(*op, LLVMPtrToInt),
-    IntToPtrOp => |op, t| t.cast(*op, LLVMIntToPtr),
+    IntToPtrOp => |op, t| t.cast(*op, LLVMIntToPtr).inspect(|&address| t.add_dereferenceable(address, op.dereferenceable(t.ir))),
     AddrSpaceCastOp => |op, t| t.cast(*op, LLVMAddrSpaceCast),
     BitcastOp => |op, t| t.cast(*op, LLVMBitCast),
 
-    ExtractValueOp => |op, t| t.operands(*op).map(|[whole]| op.position(t.ir).iter().fold(whole, |whole, &index| raw::extract_value(t.b(), whole, index as u32))),
-    InsertValueOp => |op, t| t.operands(*op).map(|[whole, part]| t.insert(whole, part, op.position(t.ir))),
+    ExtractValueOp => |op, t| Ok(match (t.operands(*op)?, &t.path(*op, op.position(t.ir))?[..]) {
+        ([whole], []) => whole,
+        ([whole], path) => raw::extract_value(t.b(), whole, path),
+    }),
+    InsertValueOp => |op, t| Ok(match (t.operands(*op)?, &t.path(*op, op.position(t.ir))?[..]) {
+        ([_, part], []) => part,
+        ([whole, part], path) => raw::insert_value(t.b(), whole, part, path),
+    }),
     ExtractElementOp => |op, t| t.operands(*op).map(|[whole, index]| raw::extract_element(t.b(), whole, index)),
     InsertElementOp => |op, t| t.operands(*op).map(|[whole, part, index]| raw::insert_element(t.b(), whole, part, index)),
     ShuffleVectorOp => shuffle,
 
     AllocaOp => alloca,
     GepOp => address,
-    LoadOp => |op, t| {
-        let (ty, [address]) = (t.sized_type(op.res(t.ir).ty(t.ir), op.location(t.ir))?, t.operands(*op)?);
-        t.access(*op, raw::load(t.b(), ty, address), op.ordering(t.ir))
-    },
-    StoreOp => |op, t| {
-        let (_, [value, address]) = (t.sized_type(op.value(t.ir).ty(t.ir), op.location(t.ir))?, t.operands(*op)?);
-        t.access(*op, raw::store(t.b(), value, address), op.ordering(t.ir))
-    },
+    LoadOp => load,
+    StoreOp => store,
     AtomicRmwOp => |op, t| {
-        let ([address, value], order) = (t.operands(*op)?, op.ordering(t.ir));
-        t.access(*op, raw::atomic(t.b(), atomic_op(op.bin_op(t.ir)), address, value, ordering(order)), order)
+        let (ir, [address, value]) = (t.ir, t.operands(*op)?);
+        let access = raw::atomic(t.b(), atomic_op(op.bin_op(ir)), address, value, ordering(op.ordering(ir)));
+        t.access(*op, access, op.alignment(ir), op.volatile(ir))
     },
     AtomicCmpXchgOp => |op, t| {
-        let ([address, old, new], orderings) = (t.operands(*op)?, [op.success_ordering(t.ir), op.failure_ordering(t.ir)].map(ordering));
-        t.access(*op, flag(raw::exchange(t.b(), address, old, new, orderings), op.weak(t.ir), raw::set_weak), AtomicOrdering::NotAtomic)
+        let (ir, [address, old, new]) = (t.ir, t.operands(*op)?);
+        let access = raw::exchange(t.b(), address, old, new, [op.success_ordering(ir), op.failure_ordering(ir)].map(ordering));
+        t.access(*op, flag(access, op.weak(ir), raw::set_weak), op.alignment(ir), op.volatile(ir))
     },
+    FenceOp => |op, t| t.access(*op, raw::fence(t.b(), ordering(op.ordering(t.ir))), None, false),
 
-    BrOp => |op, t| t.successors(*op).map(|to| raw::branch(t.b(), to[0])),
+    BrOp => |op, t| t.add_loop(*op, raw::branch(t.b(), t.successor(*op, 0)), op.loop_annotation(t.ir)),
     CondBrOp => |op, t| {
-        let ([condition], to) = (t.operands(*op)?, t.successors(*op)?);
-        Ok(raw::branch_if(t.b(), condition, to[0], to[1]))
+        let branch = raw::branch_if(t.b(), t.get(op.condition(t.ir))?, t.successor(*op, 0), t.successor(*op, 1));
+        t.add_loop(*op, t.add_weights(branch, op.branch_weights(t.ir)), op.loop_annotation(t.ir))
     },
     SwitchOp => |op, t| {
-        let (ir, [value], to) = (t.ir, t.operands(*op)?, t.successors(*op)?);
-        let cases: Vec<_> = op.cases(ir).zip(&to[1..]).map(|(case, &to)| (raw::int(raw::type_of(value), case.words()), to)).collect();
-        Ok(raw::switch(t.b(), value, to[0], &cases))
+        let (ir, [value]) = (t.ir, t.operands(*op)?);
+        let cases: Vec<_> = op.cases(ir).zip(1..).map(|(case, to)| (raw::int(raw::type_of(value), case.words()), t.successor(*op, to))).collect();
+        Ok(t.add_weights(raw::switch(t.b(), value, t.successor(*op, 0), &cases), op.branch_weights(ir)))
+    },
+    IndirectBrOp => |op, t| {
+        let targets: Vec<_> = (0..op.dests(t.ir).len()).map(|position| t.successor(*op, position)).collect();
+        t.operands(*op).map(|[address]| raw::branch_to_address(t.b(), address, &targets))
     },
     ReturnOp => |op, t| op.arg(t.ir).map(|value| t.get(value)).transpose().map(|value| raw::ret(t.b(), value)),
     UnreachableOp => |_, t| Ok(raw::unreachable(t.b())),
-    CallOp => call,
-
-    PowIOp => |op, t| t.overloaded_intrinsic(*op, 2, &[]),
-    SincosOp => |op, t| t.overloaded_intrinsic(*op, 1, &[]),
-    UAddWithOverflowOp => |op, t| t.overloaded_intrinsic(*op, 1, &[]),
-    StackRestoreOp => |op, t| t.overloaded_intrinsic(*op, 1, &[]),
-    IsFpClassOp => |op, t| t.overloaded_intrinsic(*op, 1, &[IsFpClassOp::BIT]),
-    AbsOp => |op, t| t.overloaded_intrinsic(*op, 1, &[AbsOp::IS_INT_MIN_POISON]),
-    CountLeadingZerosOp => |op, t| t.overloaded_intrinsic(*op, 1, &[CountLeadingZerosOp::IS_ZERO_POISON]),
-    CountTrailingZerosOp => |op, t| t.overloaded_intrinsic(*op, 1, &[CountTrailingZerosOp::IS_ZERO_POISON]),
-    MemcpyOp => |op, t| t.overloaded_intrinsic(*op, 3, &[MemcpyOp::IS_VOLATILE]),
-    PrefetchOp => |op, t| t.overloaded_intrinsic(*op, 1, &[PrefetchOp::RW, PrefetchOp::HINT, PrefetchOp::CACHE]),
-    AssumeOp => |op, t| {
-        let (ir, condition, callee) = (t.ir, t.operands::<1>(*op)?, raw::intrinsic(t.raw_module(), "llvm.assume", &[]));
-        let bundles = t.bundles(op.op_bundle_operands(ir), op.op_bundle_sizes(ir), op.op_bundle_tags(ir))?;
-        Ok(raw::call(t.b(), raw::value_type(callee), callee, &condition, bundles))
-    },
 };
 
 /// Sets a flag on `value`, unless the builder has folded it to a constant.
@@ -149,29 +124,33 @@ fn no_wrap(value: Val, flags: Overflow) -> Val {
     value
 }
 
-impl Translator<'_, '_> {
-    /// Makes `value` stand for the result of `op`, and gives it the op's fast-math flags.
-    fn finish(&mut self, op: Op, value: Val) {
-        let ir = self.ir;
-        let Some(result) = op.results(ir).get(0) else { return };
-        self.values.insert(result, value);
-        let flags = op.props(ir).iter().flatten().find_map(|&prop| FastMath::get(ir, prop));
-        if let Some(flags) = flags.filter(|_| raw::is_instruction(value)) {
-            let pairs = [
-                (FastMath::REASSOC, LLVMFastMathAllowReassoc),
-                (FastMath::NNAN, LLVMFastMathNoNaNs),
-                (FastMath::NINF, LLVMFastMathNoInfs),
-                (FastMath::NSZ, LLVMFastMathNoSignedZeros),
-                (FastMath::ARCP, LLVMFastMathAllowReciprocal),
-                (FastMath::CONTRACT, LLVMFastMathAllowContract),
-                (FastMath::AFN, LLVMFastMathApproxFunc),
-            ];
-            raw::set_fast_math(value, pairs.into_iter().filter(|pair| flags.contains(pair.0)).map(|pair| pair.1).sum());
-        }
+#[inline]
+pub(super) fn fast_math(value: Val, flags: FastMath) -> Val {
+    const PAIRS: [(FastMath, LLVMFastMathFlags); 7] = [
+        (FastMath::REASSOC, LLVMFastMathAllowReassoc),
+        (FastMath::NNAN, LLVMFastMathNoNaNs),
+        (FastMath::NINF, LLVMFastMathNoInfs),
+        (FastMath::NSZ, LLVMFastMathNoSignedZeros),
+        (FastMath::ARCP, LLVMFastMathAllowReciprocal),
+        (FastMath::CONTRACT, LLVMFastMathAllowContract),
+        (FastMath::AFN, LLVMFastMathApproxFunc),
+    ];
+    if flags != FastMath::NONE && raw::is_instruction(value) {
+        raw::set_fast_math(value, PAIRS.into_iter().filter(|pair| flags.contains(pair.0)).map(|pair| pair.1).sum());
     }
+    value
+}
 
-    fn result_type(&mut self, op: Op) -> Result<Ty> {
-        self.type_of(op.result_at(self.ir, 0))
+impl Translator<'_, '_> {
+    /// Checks that `value` has the type of the result of `op`, where the verifier has not.
+    fn typed(&mut self, op: Op, value: Val) -> Result<Val> {
+        if raw::type_of(value) == self.result_type(op)? {
+            return Ok(value);
+        }
+        Err(op.error(
+            self.ir,
+            format_args!("gives a {} in LLVM IR, which is not its result's type", raw::type_text(raw::type_of(value))),
+        ))
     }
 
     fn binary(&mut self, op: Op, opcode: LLVMOpcode) -> Result<Val> {
@@ -182,15 +161,20 @@ impl Translator<'_, '_> {
     fn cast(&mut self, op: Op, opcode: LLVMOpcode) -> Result<Val> {
         let (ir, [value], ty) = (self.ir, self.operands(op)?, self.result_type(op)?);
         let (from, to) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
-        let (from_width, to_width) = (scalar(ir, from).width(), scalar(ir, to).width());
-        let bits = |ty: Type, width: Option<u32>| {
-            Some(i128::from(width?) * i128::from(ty.shape(ir).map_or(1, |shape| shape[0])))
+        let width = |ty: Type| match LlvmType::of(ir, scalar(ir, ty)) {
+            Some(LlvmType::PpcFp128) => Some(128),
+            Some(LlvmType::X86Amx) => Some(8192),
+            _ => scalar(ir, ty).width(),
+        };
+        let bits = |ty: Type| {
+            let (count, is_scalable) = lanes(ir, ty).unwrap_or((1, false));
+            Some((i128::from(width(ty)?) * i128::from(count), is_scalable))
         };
         let is_valid = match opcode {
-            LLVMBitCast => bits(from, from_width) == bits(to, to_width),
-            _ if from.shape(ir) != to.shape(ir) => false,
-            LLVMTrunc | LLVMFPTrunc => from_width > to_width,
-            LLVMFPExt => from_width < to_width,
+            LLVMBitCast => bits(from).is_some() && bits(from) == bits(to),
+            _ if lanes(ir, from) != lanes(ir, to) => false,
+            LLVMTrunc | LLVMFPTrunc => width(from) > width(to),
+            LLVMFPExt => width(from) < width(to),
             _ => true,
         };
         if from == to || is_valid {
@@ -199,152 +183,107 @@ impl Translator<'_, '_> {
         Err(op.error(ir, format_args!("cannot cast '{}' to '{}' in LLVM IR", from.display(ir), to.display(ir))))
     }
 
-    /// LLVM's C interface takes one index at a time, so the enclosing parts are taken out and put back.
-    fn insert(&self, whole: Val, part: Val, position: &[i64]) -> Val {
-        let mut enclosing = vec![whole];
-        for &index in position.split_last().map_or(&[][..], |split| split.1) {
-            enclosing.push(raw::extract_value(self.b(), enclosing[enclosing.len() - 1], index as u32));
-        }
-        enclosing
-            .into_iter()
-            .zip(position)
-            .rev()
-            .fold(part, |part, (whole, &index)| raw::insert_value(self.b(), whole, part, index as u32))
+    #[inline]
+    fn path(&self, op: Op, position: &[i64]) -> Result<SmallVec<[u32; 4]>> {
+        position
+            .iter()
+            .map(|&index| u32::try_from(index).map_err(|_| op.error(self.ir, "has a position beyond LLVM's 32 bits")))
+            .collect()
     }
 
-    /// Gives a load, store or atomic op what `op` says of it.
-    fn access(&self, op: Op, access: Val, order: AtomicOrdering) -> Result<Val> {
-        let ir = self.ir;
-        flag(access, op.attr(ir, "volatile_").is_some(), raw::set_volatile);
-        if order != AtomicOrdering::NotAtomic {
-            raw::set_ordering(access, ordering(order));
+    /// Gives an access or a fence what `op` says of it.
+    fn access(&mut self, op: Op, access: Val, alignment: Option<i64>, is_volatile: bool) -> Result<Val> {
+        if let Some(scope) = op.attr(self.ir, "syncscope").and_then(|scope| scope.as_string(self.ir)) {
+            raw::set_sync_scope(self.cx(), access, scope.bytes(self.ir));
         }
-        if let Some(scope) = op.attr(ir, "syncscope").and_then(|scope| scope.as_string(ir)) {
-            raw::set_sync_scope(self.cx(), access, scope.bytes(ir));
-        }
-        if op.attr(ir, "nontemporal").is_some() {
-            raw::set_nontemporal(self.cx(), access);
-        }
-        self.set_alignment(op, access).map(|()| access)
+        self.add_memory_metadata(op, access);
+        self.set_alignment(op, access, alignment).map(|()| flag(access, is_volatile, raw::set_volatile))
     }
 
-    /// Calls the intrinsic that `op` is named after, on its operands and then the properties in `slots`.
-    fn intrinsic(&mut self, op: Op, overloads: &[Ty], slots: &[usize]) -> Result<Val> {
-        let ir = self.ir;
-        let mut arguments = self.get_all(op.operands(ir))?;
-        for attr in slots.iter().filter_map(|&slot| op.prop(ir, slot)) {
-            arguments.push(self.constant(op, attr, attr.ty(ir).unwrap_or(Type::NONE))?);
-        }
-        let callee = raw::intrinsic(self.raw_module(), &op.def(ir).name().replacen("intr.", "", 1), overloads);
-        let call = raw::call(self.b(), raw::value_type(callee), callee, &arguments, Vec::new());
-        match op.results(ir).get(0).map(|result| self.type_of(result)).transpose()? {
-            Some(ty) if ty != raw::type_of(call) => {
-                Err(op.error(ir, "does not have the result type that LLVM's intrinsic has"))
-            }
-            _ => Ok(call),
+    pub(super) fn set_nontemporal(&self, access: Val, is_set: bool) {
+        if is_set {
+            self.set_metadata(access, "nontemporal", self.tuple(&[self.number_node(32, 1)]));
         }
     }
 
-    /// As [`Self::intrinsic`], for one that is overloaded on its first `count` operands.
-    fn overloaded_intrinsic(&mut self, op: Op, count: usize, slots: &[usize]) -> Result<Val> {
-        let overloads: Vec<Ty> =
-            op.operands(self.ir).take(count).map(|operand| self.type_of(operand)).collect::<Result<_>>()?;
-        self.intrinsic(op, &overloads, slots)
+    fn set_marker(&self, access: Val, kind: &str, is_set: bool) {
+        if is_set {
+            self.set_metadata(access, kind, self.tuple(&[]));
+        }
     }
+}
 
-    fn bundles(
-        &mut self,
-        operands: Values<'_>,
-        sizes: &[i32],
-        tags: Option<&[Attr]>,
-    ) -> Result<Vec<prelude::LLVMOperandBundleRef>> {
-        let (ir, values) = (self.ir, self.get_all(operands)?);
-        let mut rest = &values[..];
-        let bundle = |(tag, &size): (&Attr, &i32)| {
-            Some(raw::bundle(tag.as_string(ir)?.bytes(ir), rest.split_off(..size as usize)?))
-        };
-        Ok(tags.unwrap_or_default().iter().zip(sizes).filter_map(bundle).collect())
-    }
+/// The length of a vector, and whether that scales.
+fn lanes(cx: &tessir_engine::Context, ty: Type) -> Option<(i64, bool)> {
+    ty.as_vector(cx).and_then(|vector| Some((*vector.shape.first()?, *vector.scalable.first()?)))
+}
 
-    fn i32(&self, value: i32) -> Val {
-        raw::int(raw::int_type(self.cx(), 32), ApInt::from_i64(32, value.into()).words())
+fn select(op: SelectOp, t: &mut Translator<'_, '_>) -> Result<Val> {
+    let (ir, [condition, then, otherwise]) = (t.ir, t.operands(*op)?);
+    if lanes(ir, op.condition(ir).ty(ir)).is_some_and(|own| Some(own) != lanes(ir, op.res(ir).ty(ir))) {
+        return Err(op.error(ir, "needs a condition that is an i1, or a vector as long as its result"));
     }
+    Ok(fast_math(raw::select(t.b(), condition, then, otherwise), op.fastmath_flags(ir)))
 }
 
 fn shuffle(op: ShuffleVectorOp, t: &mut Translator<'_, '_>) -> Result<Val> {
     let (ir, [first, second]) = (t.ir, t.operands(*op)?);
-    let lanes = op
-        .v1(ir)
-        .ty(ir)
-        .as_vector(ir)
-        .filter(|vector| vector.scalable == [false])
-        .map_or(0, |vector| 2 * vector.shape[0]);
-    if op.mask(ir).iter().any(|&lane| i64::from(lane) >= lanes)
-        || op.res(ir).ty(ir).shape(ir) != Some(&[op.mask(ir).len() as i64])
-    {
-        return Err(
-            op.error(ir, "needs fixed-size vectors, a mask that names their lanes, and a result as long as the mask")
-        );
+    let limit = lanes(ir, op.v1(ir).ty(ir)).map_or(0, |(count, _)| 2 * count);
+    if op.mask(ir).is_empty() || op.mask(ir).iter().any(|&lane| !(-1..limit).contains(&lane.into())) {
+        return Err(op.error(ir, "needs a mask that names lanes of its operands, or has -1"));
     }
-    let mask: Vec<Val> = op
-        .mask(ir)
-        .iter()
-        .map(|&lane| if lane < 0 { raw::poison(raw::int_type(t.cx(), 32)) } else { t.i32(lane) })
-        .collect();
-    Ok(raw::shuffle(t.b(), first, second, raw::vector(&mask)))
+    t.typed(*op, raw::shuffle(t.b(), first, second, op.mask(ir)))
 }
 
 fn alloca(op: AllocaOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (element, [count]) = (t.sized_type(op.elem_type(t.ir), op.location(t.ir))?, t.operands(*op)?);
-    let slot = raw::alloca(t.b(), element, count);
-    t.set_alignment(*op, slot)?;
-    Ok(raw::cast(t.b(), LLVMAddrSpaceCast, slot, t.result_type(*op)?))
+    let (ir, [count]) = (t.ir, t.operands(*op)?);
+    let (element, _) = (t.sized_type(op.elem_type(ir), op.location(ir))?, t.result_type(*op)?);
+    let slot = raw::alloca(t.b(), element, address_space(ir, op.res(ir).ty(ir)).unwrap_or(0), count, op.inalloca(ir));
+    t.set_alignment(*op, slot, op.alignment(ir)).map(|()| slot)
 }
 
 fn address(op: GepOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [base]) = (t.ir, t.operands(*op)?);
+    let (ir, [base], mut indices) = (t.ir, t.operands(*op)?, List::new());
     let element = t.sized_type(op.elem_type(ir), op.location(ir))?;
-    let index = |index| match index {
-        GepIndex::Constant(number) => Ok(t.i32(number)),
-        GepIndex::Value(value) => t.get(value),
-    };
-    let indices: Vec<Val> = op.indices(ir).map(index).collect::<Result<_>>()?;
-    // The dialect's flags have LLVM's numbers.
-    Ok(raw::address(t.b(), element, base, &indices, op.no_wrap_flags(ir).bits() as u32))
-}
-
-fn call(op: CallOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, location) = (t.ir, op.location(t.ir));
-    let callee = match op.callee(ir) {
-        Some(name) => t.symbol(*op, name)?,
-        None => t.get(op.operand(ir, 0))?,
-    };
-    let own = || function(ir, op.result(ir).map(|result| result.ty(ir)), &op.arguments(ir).type_list(), false);
-    let signature = signature(ir, op.var_callee_type(ir).unwrap_or_else(own))
-        .ok_or_else(|| op.error(ir, "needs a function type"))?;
-    let (ty, arguments) = (t.function_type(signature, location)?, t.get_all(op.arguments(ir))?);
-    let bundles = t.bundles(op.op_bundle_operands(ir), op.op_bundle_sizes(ir), op.op_bundle_tags(ir))?;
-    let call = raw::call(t.b(), ty, callee, &arguments, bundles);
-    raw::set_call_convention(call, op.convention(ir).bits() as u32);
-    match op.tail_call(ir) {
-        TailCallKind::Tail => raw::set_tail_call(call, LLVMTailCallKind::LLVMTailCallKindTail),
-        TailCallKind::MustTail => raw::set_tail_call(call, LLVMTailCallKind::LLVMTailCallKindMustTail),
-        TailCallKind::NoTail => raw::set_tail_call(call, LLVMTailCallKind::LLVMTailCallKindNoTail),
-        _ => {}
+    let mut vectors = op.operands(ir).types().filter_map(|ty| lanes(ir, ty));
+    if vectors.next().is_some_and(|first| vectors.any(|other| other != first)) {
+        return Err(op.error(ir, "needs its vectors to have one length"));
     }
-    t.for_each_attribute(*op, &|index, attribute| raw::add_call_attribute(call, index, attribute)).map(|()| call)
+    for index in op.indices(ir) {
+        indices.push(match index {
+            GepIndex::Constant(number) => t.int(32, number.into()),
+            GepIndex::Value(value) => t.get(value)?,
+        });
+    }
+    // The dialect's flags have LLVM's numbers.
+    t.typed(*op, raw::address(t.b(), element, base, &indices, op.no_wrap_flags(ir).bits() as u32))
 }
 
-/// A function from one of the dialect's enumerations to LLVM's. The last case also stands for any added later.
-macro_rules! correspondence {
-    ($name:ident: $from:ident => $to:ident { $($case:ident => $twin:ident,)* _ => $last:ident }) => {
-        fn $name(value: $from) -> $to {
-            match value {
-                $($from::$case => $to::$twin,)*
-                _ => $to::$last,
-            }
-        }
-    };
+fn load(op: LoadOp, t: &mut Translator<'_, '_>) -> Result<Val> {
+    let (ir, [address]) = (t.ir, t.operands(*op)?);
+    let load = raw::load(t.b(), t.sized_type(op.res(ir).ty(ir), op.location(ir))?, address);
+    if op.props(ir).iter().all(Option::is_none) {
+        return Ok(load);
+    }
+    raw::set_ordering(load, ordering(op.ordering(ir)));
+    t.set_marker(load, "invariant.load", op.invariant(ir));
+    t.set_marker(load, "invariant.group", op.invariant_group(ir));
+    t.set_nontemporal(load, op.nontemporal(ir));
+    t.add_dereferenceable(load, op.dereferenceable(ir));
+    t.access(*op, load, op.alignment(ir), op.volatile(ir))
+}
+
+fn store(op: StoreOp, t: &mut Translator<'_, '_>) -> Result<Val> {
+    let (ir, [value, address]) = (t.ir, t.operands(*op)?);
+    t.sized_type(op.value(ir).ty(ir), op.location(ir))?;
+    let store = raw::store(t.b(), value, address);
+    if op.props(ir).iter().all(Option::is_none) {
+        return Ok(store);
+    }
+    raw::set_ordering(store, ordering(op.ordering(ir)));
+    t.set_marker(store, "invariant.group", op.invariant_group(ir));
+    t.set_nontemporal(store, op.nontemporal(ir));
+    t.access(*op, store, op.alignment(ir), op.volatile(ir))
 }
 
 correspondence!(int_predicate: ICmpPredicate => LLVMIntPredicate {

@@ -1,38 +1,103 @@
 //! Translation from the `llvm` dialect to LLVM IR.
 //!
 //! Each op's translation is the interface [`TranslateToLlvmIr`], which an extension attaches; [`all_translations`]
-//! has those of Tessir's dialects.
+//! has those of Tessir's dialects. The steps come in MLIR's order, so that the text does too.
 
+mod attributes;
+mod calls;
 mod constants;
+mod debug;
+mod extend;
+mod function;
 mod instructions;
-mod raw;
+mod metadata;
+mod module;
+pub(crate) mod raw;
 mod symbols;
 mod types;
 
-use inkwell::builder::Builder as LlvmBuilder;
+use std::io;
+
 use inkwell::context::Context as LlvmContext;
-use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMContextRef, LLVMModuleRef};
-use inkwell::module::{FlagBehavior, Module as LlvmModule};
-use inkwell::values::{AsValueRef, BasicValueEnum};
+use inkwell::module::Module as LlvmModule;
+use inkwell::values::{FunctionValue, GlobalValue, InstructionValue};
+use smallvec::SmallVec;
 use tessir_dialects::llvm::{self, TranslatesToLlvmIr};
 use tessir_engine::text::Resources;
 use tessir_engine::*;
 
-use raw::{Bb, Ty, Val};
+use raw::{Bb, Meta, Ty, Val};
 
-/// For an op: adds its LLVM IR. An op directly in the module runs after all functions and globals are declared.
+/// For an op: adds its LLVM IR. An op directly in the module runs after all functions and globals are declared, and before
+/// any function's body is translated; the builder then has no place.
 #[derive(Clone, Copy)]
 pub struct TranslateToLlvmIr(pub fn(Op, &mut Translator<'_, '_>) -> Result);
 
+/// For a dialect: acts on each attribute with its prefix, such as `nvvm.kernel`, once the op that has it is translated.
+#[derive(Clone, Copy)]
+pub struct TranslateAttribute(
+    pub for<'ctx> fn(Op, NamedAttr, Translated<'_, 'ctx>, &mut Translator<'_, 'ctx>) -> Result,
+);
+
 interface!(TranslateToLlvmIr);
+interface!(TranslateAttribute);
+
+/// What the thing that has an attribute has become.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Translated<'a, 'ctx> {
+    /// The module, which is still empty.
+    Module,
+    /// A function.
+    Function(FunctionValue<'ctx>),
+    /// The parameter of a function at a position.
+    Parameter(FunctionValue<'ctx>, u32),
+    /// A global or an alias.
+    Global(GlobalValue<'ctx>),
+    /// The instructions that an op has added to the block in which it ended.
+    Instructions(&'a [InstructionValue<'ctx>]),
+}
+
+/// A triple and a data layout, in LLVM's notation. Constants are folded under the layout, so code that will be compiled
+/// must be translated with that of its machine.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct TargetLayout {
+    triple: String,
+    data_layout: String,
+}
+
+impl TargetLayout {
+    /// The triple and the data layout of `machine`.
+    pub fn of(machine: &inkwell::targets::TargetMachine) -> Self {
+        Self {
+            triple: machine.get_triple().as_str().to_string_lossy().into_owned(),
+            data_layout: machine.get_target_data().get_data_layout().as_str().to_string_lossy().into_owned(),
+        }
+    }
+}
 
 /// A registry of every translation to LLVM IR, and of no dialect.
 pub fn all_translations() -> Registry {
+    base_translations()
+}
+
+/// A registry of the translations of `llvm` and `builtin`.
+pub fn base_translations() -> Registry {
     let llvm = Extension::new("llvm-to-llvm-ir").needs(&[&llvm::DIALECT]).run(|changes| {
-        changes.attach(&llvm::DIALECT, TranslatesToLlvmIr);
-        instructions::all()
-            .chain(symbols::ALL.iter().copied())
-            .for_each(|(def, translation)| _ = changes.attach(def, translation));
+        changes
+            .attach(&llvm::DIALECT, TranslatesToLlvmIr)
+            .attach(&llvm::DIALECT, TranslateAttribute(metadata::translate_attribute));
+        let own: HashMap<_, _> =
+            [instructions::ALL, calls::ALL, debug::ALL, module::ALL].concat().into_iter().collect();
+        for subject in llvm::DIALECT.definitions() {
+            match subject {
+                Subject::Op(def) if let Some(&translation) = own.get(def) => _ = changes.attach(def, translation),
+                Subject::Op(def) if def.name().starts_with("llvm.intr.") => {
+                    _ = changes.attach(def, calls::PLAIN_INTRINSIC)
+                }
+                _ => {}
+            }
+        }
         Ok(())
     });
     let builtin = Extension::new("builtin-to-llvm-ir").needs(&[&builtin::DIALECT]).run(|changes| {
@@ -45,18 +110,47 @@ pub fn all_translations() -> Registry {
     Registry::new().add_extension(llvm).add_extension(builtin).clone()
 }
 
+/// A table of translations: `OpType => |op, t| ...`, which gives the value of the op's result if it has one.
+macro_rules! translations {
+    ($($op:ty => $translate:expr),* $(,)?) => {
+        &[$((<$op>::DEF, super::TranslateToLlvmIr(|op, t| {
+            let translate: fn($op, &mut Translator<'_, '_>) -> Result<Val> = $translate;
+            let value = translate(<$op>::wrap(op), t)?;
+            t.finish(op, value);
+            Ok(())
+        }))),*]
+    };
+}
+use translations;
+
+type Table = &'static [(&'static OpDef, TranslateToLlvmIr)];
+type List = SmallVec<[Val; 8]>;
+
 /// What a translation works with.
 pub struct Translator<'a, 'ctx> {
     /// The body that the op being translated is in.
     ir: &'a Body,
+    /// The body of the module.
+    top: &'a Scope<'a>,
     resources: &'a Resources,
     context: &'ctx LlvmContext,
     module: &'a LlvmModule<'ctx>,
-    builder: LlvmBuilder<'ctx>,
+    builders: raw::Builders<'ctx>,
     types: HashMap<Type, Ty>,
     symbols: HashMap<Ident, Val>,
     values: SideTable<Value, Val>,
     blocks: SideTable<Block, Bb>,
+    /// The block that stands between a terminator and its successor at a position.
+    detours: HashMap<(Op, usize), Bb>,
+    /// The block of each tag of each function.
+    tagged: HashMap<(Val, Attr), Bb>,
+    intrinsic_ids: HashMap<&'static OpDef, u32>,
+    intrinsics: HashMap<(u32, Ty), Val>,
+    /// The metadata for each attribute that is no debug info.
+    nodes: HashMap<Attr, Meta>,
+    debug: debug::Nodes,
+    /// The entries of `llvm.global_ctors` and `llvm.global_dtors`.
+    structors: [Vec<Val>; 2],
 }
 
 /// Translates `module`, which has been verified, into a new module of `context`.
@@ -64,111 +158,111 @@ pub struct Translator<'a, 'ctx> {
 /// # Errors
 /// If an op has no translation, or LLVM does not accept the result.
 pub fn translate<'ctx>(module: &Module, context: &'ctx LlvmContext) -> Result<LlvmModule<'ctx>> {
-    let (top, ir, output) = (module.op(), module.body(), context.create_module("LLVMDialectModule"));
-    let Some(block) = ir.entry().filter(|_| top.has(module.ir(), Traits::SYMBOL_TABLE | Traits::ISOLATED)) else {
-        return Err(top.error(module.ir(), "is not a module, so it cannot be translated to LLVM IR"));
+    translate_op(&Scope::top(module.ir()), module.op(), module.resources(), None, context)
+}
+
+/// As [`translate`], for any op of the body of `scope` that is a module, such as a `gpu.module`. A `target` replaces the
+/// one that the op names. Threads may translate at the same time, each into a context of its own.
+///
+/// # Errors
+/// As for [`translate`].
+pub fn translate_op<'ctx>(
+    scope: &Scope<'_>,
+    op: Op,
+    resources: &Resources,
+    target: Option<&TargetLayout>,
+    context: &'ctx LlvmContext,
+) -> Result<LlvmModule<'ctx>> {
+    let (ir, output) = (op.body(scope), context.create_module("LLVMDialectModule"));
+    let Some(block) = ir.entry().filter(|_| op.has(scope, Traits::SYMBOL_TABLE | Traits::ISOLATED)) else {
+        return Err(op.error(scope, "is not a module, so it cannot be translated to LLVM IR"));
     };
-    symbols::set_target(module, &output)?;
+    module::set_target(scope, op, target, &output)?;
+    let top = scope.enter(op, ir);
     let mut t = Translator {
-        ir,
-        resources: module.resources(),
+        ir: scope,
+        top: &top,
+        resources,
         context,
         module: &output,
-        builder: context.create_builder(),
+        builders: raw::Builders::new(&output),
         types: HashMap::default(),
         symbols: HashMap::default(),
         values: SideTable::default(),
         blocks: SideTable::default(),
+        detours: HashMap::default(),
+        tagged: HashMap::default(),
+        intrinsic_ids: HashMap::default(),
+        intrinsics: HashMap::default(),
+        nodes: HashMap::default(),
+        debug: debug::Nodes::default(),
+        structors: Default::default(),
     };
-    for op in block.ops(ir) {
-        if t.translation(op).map(|_| op.results(ir).len() + op.operands(ir).len())? > 0
-            || op.def(ir).dialect() == &llvm::DIALECT && !op.has(ir, Traits::SYMBOL)
-        {
-            return Err(op.error(ir, "must be inside a function to be translated to LLVM IR"));
-        }
-        t.declare(op)?;
-    }
-    block.ops(ir).try_for_each(|op| t.op(op))?;
+    t.translate_module(op, block)?;
     drop(t);
-    output.add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, context.i32_type().const_int(3, false));
     output.verify().map_err(|reason| {
-        top.error(module.ir(), format_args!("is not valid as LLVM IR: {}", reason.to_string_lossy().trim_end()))
+        op.error(scope, format_args!("is not valid as LLVM IR: {}", reason.to_string_lossy().trim_end()))
     })?;
     Ok(output)
 }
 
-impl<'a, 'ctx> Translator<'a, 'ctx> {
-    /// The body that the op is in.
-    pub fn ir(&self) -> &'a Body {
-        self.ir
+/// Writes the text of `module` as it is made.
+///
+/// # Errors
+/// The first of `sink`.
+pub fn write_text(module: &LlvmModule<'_>, sink: &mut dyn io::Write) -> io::Result<()> {
+    raw::print(module, sink)
+}
+
+impl Translator<'_, '_> {
+    #[inline]
+    fn b(&self) -> raw::B {
+        self.builders.code.as_mut_ptr()
     }
 
-    /// The LLVM module being filled.
-    pub fn module(&self) -> &'a LlvmModule<'ctx> {
-        self.module
-    }
-
-    /// The builder, placed where the op's instructions go.
-    pub fn builder(&self) -> &LlvmBuilder<'ctx> {
-        &self.builder
-    }
-
-    /// The LLVM value for an operand.
-    pub fn value(&self, value: Value) -> Option<BasicValueEnum<'ctx>> {
-        self.values.get(value).map(|&value| raw::wrap(value))
-    }
-
-    /// Makes `translated` stand for the result `value`.
-    ///
-    /// # Errors
-    /// If it does not have the result's type.
-    pub fn define(&mut self, value: Value, translated: BasicValueEnum<'ctx>) -> Result {
-        let (ty, location) = (value.ty(self.ir), value.location(self.ir));
-        if self.ty(ty, location)? != raw::type_of(translated.as_value_ref()) {
-            return Err(Diagnostic::error(
-                location,
-                format!("the translation of this '{}' has the type {}", ty.display(self.ir), translated.get_type()),
-            ));
-        }
-        self.values.insert(value, translated.as_value_ref());
-        Ok(())
-    }
-
-    fn b(&self) -> LLVMBuilderRef {
-        self.builder.as_mut_ptr()
-    }
-
-    fn cx(&self) -> LLVMContextRef {
+    #[inline]
+    fn cx(&self) -> raw::Cx {
         self.context.raw()
     }
 
-    fn raw_module(&self) -> LLVMModuleRef {
+    fn raw_module(&self) -> raw::Md {
         self.module.as_mut_ptr()
     }
 
-    fn translation(&self, op: Op) -> Result<TranslateToLlvmIr> {
+    #[cold]
+    fn untranslatable(&self, op: Op) -> Diagnostic {
         let ir = self.ir;
-        if let Some(&translation) = op.interface::<TranslateToLlvmIr>(ir) {
-            return Ok(translation);
+        if let Err(promise) = ir.view().promised_interface::<TranslatesToLlvmIr>(op.def(ir).dialect()) {
+            return op.error(ir, format_args!("cannot be translated: {promise}"));
         }
-        let dialect = op.def(ir).dialect();
-        ir.view()
-            .promised_interface::<TranslatesToLlvmIr>(dialect)
-            .map_err(|promise| op.error(ir, format_args!("cannot be translated: {promise}")))?;
         let hint = match op.is::<builtin::UnrealizedConversionCastOp>(ir) {
             true => {
                 "an op that makes or uses its value has not been lowered, or --reconcile-unrealized-casts has not run"
             }
+            false if op.def(ir).dialect() == &llvm::DIALECT => "it cannot be inside this op",
             false => "lower it to the llvm dialect first",
         };
-        Err(op.error(ir, format_args!("has no translation to LLVM IR; {hint}")))
+        op.error(ir, format_args!("has no translation to LLVM IR; {hint}"))
     }
 
+    #[inline]
     fn op(&mut self, op: Op) -> Result {
-        self.translation(op)?.0(op, self)
+        let &TranslateToLlvmIr(translate) = op.interface(self.ir).ok_or_else(|| self.untranslatable(op))?;
+        if op.attr_dict(self.ir).is_none() {
+            return translate(op, self);
+        }
+        let last = |t: &Self| t.builder().get_insert_block().and_then(|block| block.get_last_instruction());
+        let before = last(self);
+        translate(op, self)?;
+        let mut added: Vec<_> = std::iter::successors(last(self), |later| later.get_previous_instruction())
+            .take_while(|&instruction| Some(instruction) != before)
+            .collect();
+        added.reverse();
+        self.dialect_attributes(op, op.attrs(self.ir), Translated::Instructions(&added))
     }
 
     /// The LLVM value for `value`. Only in an unreachable block can it have none yet, and there any will do.
+    #[inline]
     fn get(&mut self, value: Value) -> Result<Val> {
         match self.values.get(value) {
             Some(&known) => Ok(known),
@@ -176,75 +270,28 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         }
     }
 
-    fn get_all(&mut self, values: impl IntoIterator<Item = Value>) -> Result<Vec<Val>> {
-        values.into_iter().map(|value| self.get(value)).collect()
+    fn get_all(&mut self, values: impl IntoIterator<Item = Value>) -> Result<List> {
+        let mut all = List::new();
+        for value in values {
+            all.push(self.get(value)?);
+        }
+        Ok(all)
     }
 
+    #[inline]
     fn operands<const N: usize>(&mut self, op: Op) -> Result<[Val; N]> {
         let mut values = [std::ptr::null_mut(); N];
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = self.get(op.operand(self.ir, index))?;
+        for (value, operand) in values.iter_mut().zip(op.operands(self.ir)) {
+            *value = self.get(operand)?;
         }
         Ok(values)
     }
 
-    fn type_of(&mut self, value: Value) -> Result<Ty> {
-        self.ty(value.ty(self.ir), value.location(self.ir))
-    }
-
-    /// Translates the blocks of `body` into `function`, each after those that dominate it.
-    fn fill(&mut self, body: &'a Body, function: Val) -> Result {
-        let Some(region) = body.roots().next() else { return Ok(()) };
-        let outer = std::mem::replace(&mut self.ir, body);
-        for block in region.blocks(body) {
-            let translated = raw::append_block(self.cx(), function);
-            self.blocks.insert(block, translated);
-            raw::position_at_end(self.b(), translated);
-            for (arg, index) in block.args(body).zip(0..) {
-                let value = match self.type_of(arg)? {
-                    _ if block.is_entry(body) => raw::param(function, index),
-                    ty if block.uses(body).next().is_none() => raw::poison(ty),
-                    ty => raw::phi(self.b(), ty),
-                };
-                self.values.insert(arg, value);
-            }
+    /// Makes `value` stand for the result of `op`.
+    #[inline]
+    fn finish(&mut self, op: Op, value: Val) {
+        if let Some(result) = op.results(self.ir).get(0) {
+            self.values.insert(result, value);
         }
-        let dominance = Dominance::of_regions(body, [region]);
-        for block in dominance
-            .pre_order(body, region)
-            .into_iter()
-            .chain(region.blocks(body).filter(|&block| !dominance.is_reachable(body, block)))
-        {
-            raw::position_at_end(self.b(), self.block(block));
-            block.ops(body).try_for_each(|op| self.op(op))?;
-        }
-        self.ir = outer;
-        Ok(())
-    }
-
-    fn block(&self, block: Block) -> Bb {
-        *self.blocks.get(block).expect("all blocks of the function have been made")
-    }
-
-    /// The blocks that `op` branches to, with its operands added to their phis. A phi takes one value from each block,
-    /// so a second branch to a block with arguments goes through a new one.
-    fn successors(&mut self, op: Op) -> Result<Vec<Bb>> {
-        let (ir, from, mut seen) = (self.ir, raw::current_block(self.b()), HashSet::default());
-        let passed = op.interface::<Branch>(ir).map(|branch| branch.operands);
-        let edge = |(index, block): (usize, Block)| {
-            let (mut source, mut target) = (from, self.block(block));
-            if !block.args(ir).is_empty() && !seen.insert(block) {
-                source = raw::append_block(self.cx(), raw::function_of(from));
-                raw::position_at_end(self.b(), source);
-                raw::branch(self.b(), std::mem::replace(&mut target, source));
-                raw::position_at_end(self.b(), from);
-            }
-            let range = passed.filter(|_| !block.args(ir).is_empty()).map_or(0..0, |passed| passed(ir, op, index));
-            for (arg, value) in block.args(ir).zip(op.operands(ir).slice(range)) {
-                raw::add_incoming(self.get(arg)?, self.get(value)?, source);
-            }
-            Ok(target)
-        };
-        op.successors(ir).enumerate().map(edge).collect()
     }
 }

@@ -1,116 +1,56 @@
-//! Functions, globals, and the module's target.
+//! Functions, globals, aliases and constructors.
 
-use inkwell::llvm_sys::prelude::LLVMAttributeRef;
-use inkwell::llvm_sys::{
-    LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMLinkage, LLVMUnnamedAddr, LLVMVisibility,
-};
-use inkwell::module::Module as LlvmModule;
-use inkwell::targets::TargetTriple;
-use tessir_dialects::llvm::{FuncOp, GlobalOp, Linkage, ReturnOp, SymbolVisibility, UnnamedAddr};
+use inkwell::llvm_sys::comdat::LLVMComdatSelectionKind;
+use inkwell::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr, LLVMVisibility};
+use tessir_dialects::llvm::*;
 use tessir_engine::*;
 
-use super::raw::{self, Val};
+use super::raw::{self, Val, correspondence};
 use super::types::c_string;
-use super::{TranslateToLlvmIr, Translator};
+use super::{Translated, Translator};
 
-pub(super) const ALL: &[(&OpDef, TranslateToLlvmIr)] =
-    &[(FuncOp::DEF, TranslateToLlvmIr(function_body)), (GlobalOp::DEF, TranslateToLlvmIr(initializer))];
+correspondence!(linkage: Linkage => LLVMLinkage {
+    AvailableExternally => LLVMAvailableExternallyLinkage, Linkonce => LLVMLinkOnceAnyLinkage, LinkonceOdr => LLVMLinkOnceODRLinkage,
+    Weak => LLVMWeakAnyLinkage, WeakOdr => LLVMWeakODRLinkage, Appending => LLVMAppendingLinkage, Internal => LLVMInternalLinkage,
+    Private => LLVMPrivateLinkage, ExternWeak => LLVMExternalWeakLinkage, Common => LLVMCommonLinkage, _ => LLVMExternalLinkage
+});
 
-/// The flags of functions and calls, with LLVM's names for them.
-const FLAGS: [(&str, &str); 7] = [
-    ("no_inline", "noinline"),
-    ("always_inline", "alwaysinline"),
-    ("inline_hint", "inlinehint"),
-    ("optimize_none", "optnone"),
-    ("convergent", "convergent"),
-    ("no_unwind", "nounwind"),
-    ("will_return", "willreturn"),
-];
+correspondence!(visibility: SymbolVisibility => LLVMVisibility {
+    Hidden => LLVMHiddenVisibility, Protected => LLVMProtectedVisibility, _ => LLVMDefaultVisibility
+});
 
-// The attributes of parameters and results, which are `llvm.` and LLVM's name, by the kind of their value.
-const PARAM_FLAGS: &[&str] = &[
-    "noalias",
-    "nonnull",
-    "noundef",
-    "readonly",
-    "readnone",
-    "writeonly",
-    "signext",
-    "zeroext",
-    "inreg",
-    "nest",
-    "nofree",
-    "returned",
-];
-const PARAM_NUMBERS: &[&str] = &["align", "dereferenceable", "dereferenceable_or_null"];
-const PARAM_TYPES: &[&str] = &["byval", "byref", "sret", "inalloca", "elementtype"];
+correspondence!(unnamed: UnnamedAddr => LLVMUnnamedAddr { Local => LLVMLocalUnnamedAddr, Global => LLVMGlobalUnnamedAddr, _ => LLVMNoUnnamedAddr });
 
-/// Gives `output` the module's `llvm.target_triple`.
-pub(super) fn set_target(module: &Module, output: &LlvmModule<'_>) -> Result {
-    let (ir, op) = (module.ir(), module.op());
-    if let Some(triple) = op.attr(ir, "llvm.target_triple") {
-        let triple = triple.as_string(ir).ok_or_else(|| op.error(ir, "needs 'llvm.target_triple' to be a string"))?;
-        output.set_triple(&TargetTriple::create(&c_string(triple.bytes(ir)).to_string_lossy()));
-    }
-    Ok(())
-}
+correspondence!(selection: ComdatKind => LLVMComdatSelectionKind {
+    ExactMatch => LLVMExactMatchComdatSelectionKind, Largest => LLVMLargestComdatSelectionKind,
+    NoDeduplicate => LLVMNoDuplicatesComdatSelectionKind, SameSize => LLVMSameSizeComdatSelectionKind, _ => LLVMAnyComdatSelectionKind
+});
 
-fn linkage(linkage: Linkage) -> LLVMLinkage {
-    match linkage {
-        Linkage::AvailableExternally => LLVMLinkage::LLVMAvailableExternallyLinkage,
-        Linkage::Linkonce => LLVMLinkage::LLVMLinkOnceAnyLinkage,
-        Linkage::LinkonceOdr => LLVMLinkage::LLVMLinkOnceODRLinkage,
-        Linkage::Weak => LLVMLinkage::LLVMWeakAnyLinkage,
-        Linkage::WeakOdr => LLVMLinkage::LLVMWeakODRLinkage,
-        Linkage::Appending => LLVMLinkage::LLVMAppendingLinkage,
-        Linkage::Internal => LLVMLinkage::LLVMInternalLinkage,
-        Linkage::Private => LLVMLinkage::LLVMPrivateLinkage,
-        Linkage::ExternWeak => LLVMLinkage::LLVMExternalWeakLinkage,
-        Linkage::Common => LLVMLinkage::LLVMCommonLinkage,
-        _ => LLVMLinkage::LLVMExternalLinkage,
-    }
+/// Gives `$symbol` what all kinds of symbol have, and makes it stand for `$op`.
+macro_rules! bind {
+    ($t:ident, $op:ident, $symbol:ident) => {
+        raw::set_linkage($symbol, linkage($op.linkage($t.ir)));
+        raw::set_visibility($symbol, visibility($op.link_visibility($t.ir)));
+        raw::set_unnamed_address($symbol, unnamed(Option::from($op.unnamed_addr($t.ir)).unwrap_or(UnnamedAddr::None)));
+        if $op.dso_local($t.ir) {
+            raw::set_dso_local($symbol);
+        }
+        $t.symbols.insert($op.sym_name($t.ir), $symbol);
+    };
 }
 
 impl Translator<'_, '_> {
-    /// Declares `op` if it is a function or a global.
-    pub(super) fn declare(&mut self, op: Op) -> Result {
-        let (ir, location) = (self.ir, op.location(self.ir));
-        let (symbol, own_linkage, visibility, unnamed, section) = if let Some(func) = op.cast::<FuncOp>(ir) {
-            let ty = self.function_type(func.function_type(ir), location)?;
-            let function = raw::function(self.raw_module(), func.sym_name(ir).bytes(ir), ty);
-            raw::set_convention(function, func.convention(ir).bits() as u32);
-            self.for_each_attribute(op, &|index, attribute| raw::add_attribute(function, index, attribute))?;
-            (function, func.linkage(ir), func.link_visibility(ir), func.unnamed_addr(ir), func.section(ir))
-        } else if let Some(op) = op.cast::<GlobalOp>(ir) {
-            let global =
-                raw::global(self.raw_module(), self.ty(op.global_type(ir), location)?, op.addr_space(ir) as u32);
-            raw::set_name(global, op.sym_name(ir).bytes(ir));
-            raw::set_constant(global, op.constant(ir));
-            raw::set_thread_local(global, op.thread_local(ir));
-            raw::set_externally_initialized(global, op.externally_initialized(ir));
-            (global, op.linkage(ir), op.link_visibility(ir), op.unnamed_addr(ir), op.section(ir))
-        } else {
-            return Ok(());
-        };
-        raw::set_linkage(symbol, linkage(own_linkage));
-        match visibility {
-            SymbolVisibility::Hidden => raw::set_visibility(symbol, LLVMVisibility::LLVMHiddenVisibility),
-            SymbolVisibility::Protected => raw::set_visibility(symbol, LLVMVisibility::LLVMProtectedVisibility),
-            _ => {}
-        }
-        match unnamed {
-            Some(UnnamedAddr::Local) => raw::set_unnamed_address(symbol, LLVMUnnamedAddr::LLVMLocalUnnamedAddr),
-            Some(UnnamedAddr::Global) => raw::set_unnamed_address(symbol, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr),
-            _ => {}
-        }
-        section.into_iter().for_each(|section| raw::set_section(symbol, &c_string(section.bytes(ir))));
-        self.symbols.extend(op.symbol_name(ir).map(|name| (name, symbol)));
-        self.set_alignment(op, symbol)
+    /// The function or global called `name`, for the op `user`.
+    pub(super) fn raw_symbol(&self, user: Op, name: Ident) -> Result<Val> {
+        self.symbols.get(&name).copied().ok_or_else(|| {
+            user.error(self.ir, format_args!("refers to @{}, which has no translation", name.text(self.ir)))
+        })
     }
 
-    /// Gives `value` the `alignment` of `op`, if that has one.
-    pub(super) fn set_alignment(&self, op: Op, value: Val) -> Result {
-        match op.attr(self.ir, "alignment").and_then(|alignment| alignment.as_i64(self.ir)).map(u32::try_from) {
+    /// Gives `value` the `alignment` of `op`.
+    #[inline]
+    pub(super) fn set_alignment(&self, op: Op, value: Val, alignment: Option<i64>) -> Result {
+        match alignment.map(u32::try_from) {
             None | Some(Ok(0)) => {}
             Some(Ok(bytes)) if bytes.is_power_of_two() => raw::set_alignment(value, bytes),
             Some(_) => return Err(op.error(self.ir, "needs an alignment that is a power of 2 below 2^32")),
@@ -118,66 +58,180 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    /// The function or global called `name`, for the op `user`.
-    pub(super) fn symbol(&self, user: Op, name: Ident) -> Result<Val> {
-        self.symbols.get(&name).copied().ok_or_else(|| {
-            user.error(self.ir, format_args!("refers to @{}, which has no translation", name.text(self.ir)))
-        })
+    fn set_comdat(&self, symbol: Val, selector: Option<Attr>) {
+        let found = selector.and_then(|selector| self.lookup(selector));
+        if let Some((selector, ir)) =
+            found.and_then(|found| Some((found.op.cast::<ComdatSelectorOp>(found.ir)?, found.ir)))
+        {
+            raw::set_comdat(
+                self.raw_module(),
+                symbol,
+                &c_string(selector.sym_name(ir).bytes(ir)),
+                selection(selector.comdat(ir)),
+            );
+        }
     }
 
-    /// Visits LLVM's attributes for a function or a call, and for its parameters and result, each with its index.
-    pub(super) fn for_each_attribute(&mut self, op: Op, add: &dyn Fn(u32, LLVMAttributeRef)) -> Result {
-        let (ir, cx) = (self.ir, self.cx());
-        for (_, name) in FLAGS.into_iter().filter(|flag| op.attr(ir, flag.0).is_some()) {
-            add(LLVMAttributeFunctionIndex, raw::attribute(cx, raw::attribute_kind(name), 0));
+    pub(super) fn declare_func(&mut self, op: FuncOp) -> Result {
+        let ir = self.ir;
+        let ty = self.function_type(op.function_type(ir), op.location(ir))?;
+        let function = raw::function(self.raw_module(), op.sym_name(ir).bytes(ir), ty);
+        let wrapped = raw::wrap_function(function).filter(|_| raw::value_type(function) == ty);
+        let wrapped =
+            wrapped.ok_or_else(|| op.error(ir, "has a name that the translation needs for something else"))?;
+        bind!(self, op, function);
+        raw::set_convention(function, op.convention(ir).bits() as u32);
+        self.add_function_attributes(op, function)?;
+        for (dict, position) in op.arg_attrs(ir).unwrap_or_default().iter().zip(0..) {
+            self.dialect_attributes(
+                *op,
+                dict.as_dict(ir).unwrap_or_default(),
+                Translated::Parameter(wrapped, position),
+            )?;
         }
-        for (list, first) in [("res_attrs", LLVMAttributeReturnIndex), ("arg_attrs", 1)] {
-            let dicts = op.attr(ir, list).and_then(|dicts| dicts.as_array(ir)).unwrap_or_default();
-            for (entry, index) in dicts
-                .iter()
-                .zip(first..)
-                .flat_map(|(dict, index)| dict.as_dict(ir).into_iter().flatten().map(move |entry| (entry, index)))
-            {
-                let text = entry.name.text(ir);
-                let name = text.strip_prefix("llvm.").unwrap_or_default();
-                let (kind, number) = (raw::attribute_kind(name), entry.value.as_i64(ir).filter(|&number| number > 0));
-                match (entry.value.as_type(), number) {
-                    _ if PARAM_FLAGS.contains(&name) => add(index, raw::attribute(cx, kind, 0)),
-                    (Some(ty), _) if PARAM_TYPES.contains(&name) => {
-                        add(index, raw::type_attribute(cx, kind, self.ty(ty, op.location(ir))?))
-                    }
-                    (_, Some(number)) if PARAM_NUMBERS.contains(&name) => {
-                        add(index, raw::attribute(cx, kind, number as u64))
-                    }
-                    _ => {}
-                }
+        self.set_comdat(function, op.comdat(ir));
+        op.garbage_collector(ir).into_iter().for_each(|name| raw::set_collector(function, &c_string(name.bytes(ir))));
+        self.set_alignment(*op, function, op.alignment(ir))?;
+        self.describe_function(*op, function)
+    }
+
+    pub(super) fn define_func(&mut self, op: FuncOp) -> Result {
+        let (ir, function) = (self.ir, self.raw_symbol(*op, op.sym_name(self.ir))?);
+        if op.body(ir).entry().is_some() {
+            if let Some(name) = op.personality(ir) {
+                raw::set_personality(function, self.raw_symbol(*op, name)?);
             }
+            op.section(ir).into_iter().for_each(|section| raw::set_section(function, &c_string(section.bytes(ir))));
+            self.debug.subprogram = raw::subprogram(function);
+            self.fill(op.body(ir), function)?;
+        }
+        raw::wrap_function(function)
+            .map_or(Ok(()), |function| self.dialect_attributes(*op, op.attrs(ir), Translated::Function(function)))
+    }
+
+    /// Translates the globals, aliases, indirect functions and constructors among `ops`.
+    pub(super) fn define_globals(&mut self, ops: &[Op]) -> Result {
+        let ir = self.ir;
+        ops.iter().try_for_each(|&op| self.declare_global(op))?;
+        for &op in ops {
+            let name = op.symbol_name(ir).filter(|_| op.def(ir).dialect() == &DIALECT);
+            let Some(&symbol) = name.and_then(|name| self.symbols.get(&name)) else {
+                self.define_structors(op)?;
+                continue;
+            };
+            if let Some(global) = op.cast::<GlobalOp>(ir) {
+                self.initialize(global, symbol)?;
+            } else if let Some(ifunc) = op.cast::<IFuncOp>(ir) {
+                raw::set_resolver(symbol, self.raw_symbol(op, ifunc.resolver(ir))?);
+            } else {
+                raw::set_aliasee(symbol, self.fold_region(op)?);
+            }
+            self.dialect_attributes(op, op.attrs(ir), Translated::Global(raw::wrap_global(symbol)))?;
+        }
+        self.list_described_globals();
+        Ok(())
+    }
+
+    fn declare_global(&mut self, op: Op) -> Result {
+        let (ir, module, location) = (self.ir, self.raw_module(), op.location(self.ir));
+        let placeholder = |t: &mut Self, space: u32| t.ty(pointer(ir, space), location).map(raw::poison);
+        let (symbol, is_thread_local) = if let Some(op) = op.cast::<GlobalOp>(ir) {
+            placeholder(self, op.addr_space(ir) as u32)?;
+            let global = raw::global(module, self.value_type(op.global_type(ir), location)?, op.addr_space(ir) as u32);
+            bind!(self, op, global);
+            raw::set_constant(global, op.constant(ir));
+            raw::set_externally_initialized(global, op.externally_initialized(ir));
+            op.section(ir).into_iter().for_each(|section| raw::set_section(global, &c_string(section.bytes(ir))));
+            self.set_comdat(global, op.comdat(ir));
+            self.set_alignment(*op, global, op.alignment(ir))?;
+            for &entry in op.target_specific_attrs(ir).unwrap_or_default() {
+                raw::add_global_attribute(global, self.passed_attribute(*op, entry)?);
+            }
+            self.describe_global(op, global)?;
+            (global, op.thread_local(ir))
+        } else if let Some(op) = op.cast::<AliasOp>(ir) {
+            let space = op.address_space(ir).unwrap_or(0);
+            let alias = raw::alias(module, self.ty(op.alias_type(ir), location)?, space, placeholder(self, space)?);
+            bind!(self, op, alias);
+            (alias, op.thread_local(ir))
+        } else if let Some(op) = op.cast::<IFuncOp>(ir) {
+            let space = op.address_space(ir) as u32;
+            let ifunc = raw::ifunc(module, self.ty(op.i_func_type(ir), location)?, space, placeholder(self, space)?);
+            bind!(self, op, ifunc);
+            (ifunc, false)
+        } else {
+            return Ok(());
+        };
+        op.symbol_name(ir).into_iter().for_each(|name| raw::set_name(symbol, name.bytes(ir)));
+        if is_thread_local {
+            raw::set_thread_local(symbol);
         }
         Ok(())
     }
-}
 
-fn function_body(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    t.fill(op.body(t.ir), t.symbol(op, FuncOp::wrap(op).sym_name(t.ir))?)
-}
+    fn initialize(&mut self, op: GlobalOp, global: Val) -> Result {
+        let ir = self.ir;
+        let value = match (op.linkage(ir), op.value(ir)) {
+            (Linkage::ExternWeak, _) => return Ok(()),
+            (_, Some(value)) => self.raw_constant(*op, value, op.global_type(ir))?,
+            _ if op.body(ir).entry().is_some() => self.fold_region(*op)?,
+            (Linkage::External, None) => return Ok(()),
+            _ => raw::undefined(raw::value_type(global)),
+        };
+        raw::set_initializer(global, value);
+        Ok(())
+    }
 
-/// A region is translated into a scratch function, where LLVM's builder folds it to a constant.
-fn initializer(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    let (ir, op) = (t.ir, GlobalOp::wrap(op));
-    let (global, body, ty) = (t.symbol(*op, op.sym_name(ir))?, op.body(ir), op.global_type(ir));
-    let value = match (op.value(ir), body.entry().and_then(|entry| entry.last(body)?.cast::<ReturnOp>(body)?.arg(body)))
-    {
-        (Some(value), _) => t.constant(*op, value, ty)?,
-        (_, Some(returned)) => {
-            let scratch = raw::function(t.raw_module(), b"", raw::function_type(raw::value_type(global), &[], false));
-            t.fill(body, scratch)?;
-            let value = t.values.get(returned).copied().filter(|&value| raw::is_constant(value));
-            raw::delete_function(scratch);
-            value.ok_or_else(|| op.error(ir, "has a region that does not fold to a constant"))?
+    /// A region is translated into a scratch function, where LLVM's builder folds it to a constant.
+    fn fold_region(&mut self, op: Op) -> Result<Val> {
+        let (ir, body) = (self.ir, op.body(self.ir));
+        let returned = body.entry().and_then(|entry| entry.last(body)?.cast::<ReturnOp>(body)?.arg(body));
+        let scratch = raw::function(self.raw_module(), b"", raw::function_type(raw::void_type(self.cx()), &[], false));
+        if body.entry().is_some_and(|entry| entry.args(body).is_empty()) {
+            self.fill(body, scratch)?;
         }
-        _ if matches!(op.linkage(ir), Linkage::External | Linkage::ExternWeak) => return Ok(()),
-        _ => raw::undefined(raw::value_type(global)),
-    };
-    raw::set_initializer(global, value);
-    Ok(())
+        let value =
+            returned.and_then(|returned| self.values.get(returned)).copied().filter(|&value| raw::is_constant(value));
+        raw::delete_function(scratch);
+        value.ok_or_else(|| op.error(ir, "has a region that does not fold to a constant"))
+    }
+
+    fn define_structors(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        let (functions, priorities, data) = match (op.cast::<GlobalCtorsOp>(ir), op.cast::<GlobalDtorsOp>(ir)) {
+            (Some(op), _) => (op.ctors(ir), op.priorities(ir), op.data(ir)),
+            (_, Some(op)) => (op.dtors(ir), op.priorities(ir), op.data(ir)),
+            _ => return Ok(()),
+        };
+        let symbol = |attr: &Attr| attr.as_symbol().map(|name| self.raw_symbol(op, name)).transpose();
+        let mut entries = Vec::new();
+        for ((function, priority), data) in functions.iter().zip(priorities).zip(data) {
+            let data = symbol(data)?;
+            entries.extend(symbol(function)?.map(|function| (function, priority.as_i64(ir).unwrap_or(0) as i32, data)));
+        }
+        self.add_structors(op.is::<GlobalDtorsOp>(ir), entries);
+        Ok(())
+    }
+
+    /// Makes the list of constructors or destructors anew, with these functions, priorities and data at its end.
+    pub(super) fn add_structors(&mut self, at_exit: bool, entries: impl IntoIterator<Item = (Val, i32, Option<Val>)>) {
+        let (cx, name) = (self.cx(), if at_exit { c"llvm.global_dtors" } else { c"llvm.global_ctors" });
+        let (int, address) = (raw::int_type(cx, 32), raw::pointer_type(cx, 0));
+        let (ty, list) =
+            (raw::struct_type(cx, &[int, address, address], false), &mut self.structors[usize::from(at_exit)]);
+        list.extend(entries.into_iter().map(|(function, priority, data)| {
+            let [function, data] =
+                [function, data.unwrap_or(raw::zero(address))].map(|value| raw::pointer_cast(value, address));
+            raw::structure(ty, &[raw::small_int(int, priority as u32 as u64), function, data])
+        }));
+        let (value, module) = (raw::array(ty, list), self.raw_module());
+        let old = raw::named_global(module, name);
+        if !old.is_null() && !self.symbols.values().any(|&symbol| symbol == old) {
+            raw::delete_global(old);
+        }
+        let global = raw::global(module, raw::type_of(value), 0);
+        raw::set_name(global, name.to_bytes());
+        raw::set_linkage(global, LLVMLinkage::LLVMAppendingLinkage);
+        raw::set_initializer(global, value);
+    }
 }

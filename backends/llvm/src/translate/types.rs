@@ -1,9 +1,9 @@
 //! LLVM's types for those of the dialect.
 
 use inkwell::types::AsTypeRef;
-use tessir_dialects::llvm::{LlvmType, Signature, StructType, Types};
+use tessir_dialects::llvm::{LlvmType, Signature, StructType, TargetType, Types};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Diagnostic, Location, Result, Type, TypeKind, VectorType, recurse};
+use tessir_engine::{Diagnostic, Location, Op, Result, Type, TypeKind, Value, VectorType, recurse};
 
 use super::Translator;
 use super::raw::{self, Ty};
@@ -18,10 +18,40 @@ pub(super) fn c_string(text: &[u8]) -> std::ffi::CString {
 
 impl Translator<'_, '_> {
     /// The LLVM type for a value of type `ty`, which is used at `location`.
+    #[inline]
     pub(super) fn ty(&mut self, ty: Type, location: Location) -> Result<Ty> {
         self.try_type(ty).ok_or_else(|| {
             Diagnostic::error(location, format!("the type '{}' has no translation to LLVM IR", ty.display(self.ir)))
         })
+    }
+
+    /// As [`Self::ty`], for a type that values can have.
+    #[inline]
+    pub(super) fn value_type(&mut self, ty: Type, location: Location) -> Result<Ty> {
+        Some(self.ty(ty, location)?)
+            .filter(|&translated| raw::has_values(translated))
+            .ok_or_else(|| self.no_value_type(ty, location))
+    }
+
+    #[cold]
+    pub(super) fn no_value_type(&self, ty: Type, location: Location) -> Diagnostic {
+        Diagnostic::error(
+            location,
+            format!("a value of type '{}' has no translation to LLVM IR here", ty.display(self.ir)),
+        )
+    }
+
+    #[inline]
+    pub(super) fn type_of(&mut self, value: Value) -> Result<Ty> {
+        match self.types.get(&value.ty(self.ir)) {
+            Some(&known) if !known.is_null() && raw::has_values(known) => Ok(known),
+            _ => self.value_type(value.ty(self.ir), value.location(self.ir)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn result_type(&mut self, op: Op) -> Result<Ty> {
+        self.type_of(op.result_at(self.ir, 0))
     }
 
     /// As [`Self::ty`], for a type whose size is needed.
@@ -52,7 +82,24 @@ impl Translator<'_, '_> {
     }
 
     fn fields(&mut self, fields: Types<'_>) -> Option<Vec<Ty>> {
-        fields.iter().map(|field| self.try_type(field)).collect()
+        fields.iter().map(|field| self.part(field)).collect()
+    }
+
+    /// The type of a field or an element.
+    fn part(&mut self, ty: Type) -> Option<Ty> {
+        self.try_type(ty)
+            .filter(|&part| raw::has_values(part) && !matches!(LlvmType::of(self.ir, ty), Some(LlvmType::X86Amx)))
+    }
+
+    fn target_type(&mut self, target: TargetType<'_>) -> Option<Ty> {
+        let (ir, params) = (self.ir, target.params.iter().flatten());
+        let types: Vec<Ty> =
+            params.clone().filter_map(|param| param.as_type()).map(|ty| self.try_type(ty)).collect::<Option<_>>()?;
+        let numbers: Vec<u32> = params.filter_map(|param| Some(param.as_i64(ir)? as u32)).collect();
+        // LLVM lays this one out from its parameters, and takes them on trust.
+        let is_unchecked = target.name.is(ir, "riscv.vector.tuple") && !types.iter().all(|&ty| raw::is_scalable(ty));
+        Some(raw::target_type(self.cx(), target.name.bytes(ir), &types, &numbers))
+            .filter(|ty| !ty.is_null() && !is_unchecked)
     }
 
     fn new_type(&mut self, ty: Type) -> Option<Ty> {
@@ -69,7 +116,7 @@ impl Translator<'_, '_> {
                 raw::vector_type(self.try_type(element)?, len.try_into().ok().filter(|&len| len > 0)?, scalable)
             }
             (_, Some(LlvmType::Pointer(space @ ..=MAX_ADDRESS_SPACE))) => raw::pointer_type(cx, space),
-            (_, Some(LlvmType::Array(len, element))) => raw::array_type(self.try_type(element)?, len),
+            (_, Some(LlvmType::Array(len, element))) => raw::array_type(self.part(element)?, len),
             (_, Some(LlvmType::Struct(StructType { name: None, fields, packed, .. }))) => {
                 raw::struct_type(cx, &self.fields(fields?)?, packed)
             }
@@ -81,6 +128,14 @@ impl Translator<'_, '_> {
                 }
                 named
             }
+            (_, Some(LlvmType::Function(signature))) => self.function_type(signature, Location::UNKNOWN).ok()?,
+            (_, Some(LlvmType::Target(target))) => self.target_type(target)?,
+            (_, Some(LlvmType::Void)) => raw::void_type(cx),
+            (_, Some(LlvmType::Token)) => raw::token_type(cx),
+            (_, Some(LlvmType::Label)) => raw::label_type(cx),
+            (_, Some(LlvmType::Metadata)) => context.metadata_type().as_type_ref(),
+            (_, Some(LlvmType::X86Amx)) => raw::amx_type(cx),
+            (_, Some(LlvmType::PpcFp128)) => context.ppc_f128_type().as_type_ref(),
             _ => return None,
         })
     }
