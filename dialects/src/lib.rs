@@ -7,13 +7,16 @@ pub mod dlti;
 pub mod func;
 pub mod gpu;
 pub mod index;
+mod intrinsic;
 pub mod llvm;
 mod loop_syntax;
 pub mod math;
 pub mod memref;
 pub mod mixed;
+pub mod nvvm;
 mod record;
 pub mod regions;
+pub mod rocdl;
 pub mod scf;
 pub mod schema;
 pub mod ub;
@@ -32,6 +35,8 @@ static ALL: &[&DialectDef] = &[
     &llvm::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
+    &nvvm::DIALECT,
+    &rocdl::DIALECT,
     &scf::DIALECT,
     &ub::DIALECT,
     &vector::DIALECT,

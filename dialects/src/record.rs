@@ -72,16 +72,24 @@ impl Field {
     pub(crate) const fn or(self, default: fn(&Context) -> Option<Attr>) -> Self {
         Self { default, ..self }
     }
+}
 
-    /// How `value` is stored.
-    pub(crate) fn stored(&self, cx: &Context, value: Option<Attr>) -> Option<Attr> {
-        value.filter(|_| value != (self.default)(cx))
-    }
+/// How `values` are stored.
+pub(crate) fn stored<const N: usize>(
+    cx: &Context,
+    fields: &[Field; N],
+    values: &[Option<Attr>; N],
+) -> [Option<Attr>; N] {
+    std::array::from_fn(|index| values[index].filter(|&value| Some(value) != (fields[index].default)(cx)))
+}
 
-    /// What `stored` stands for.
-    pub(crate) fn value(&self, cx: &Context, stored: Option<Attr>) -> Option<Attr> {
-        stored.or_else(|| (self.default)(cx))
-    }
+/// What `stored` stands for.
+pub(crate) fn values<const N: usize>(
+    cx: &Context,
+    fields: &[Field; N],
+    stored: &[Option<Attr>; N],
+) -> [Option<Attr>; N] {
+    std::array::from_fn(|index| stored[index].or_else(|| (fields[index].default)(cx)))
 }
 
 /// Reads fields up to and including the `>`.
@@ -108,7 +116,7 @@ pub(crate) fn parse_rest<const N: usize>(p: &mut Parser<'_>, fields: &[Field; N]
         return Err(p.expected(&format!("`{} = ...`", field.name)));
     }
     p.advance();
-    Ok(std::array::from_fn(|index| fields[index].stored(p, values[index])))
+    Ok(stored(p, fields, &values))
 }
 
 /// Reads `<fields>`, which may be left out if no field is required.

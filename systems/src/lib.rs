@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod arith;
 pub mod func;
+pub mod gpu;
 pub mod math;
 pub mod memref;
 pub mod scf;
@@ -20,6 +21,14 @@ pub static PASSES: &[&PassDef] = &[
     &affine::AFFINE_LOOP_UNROLL,
     &affine::LOWER_AFFINE,
     &arith::ARITH_EXPAND,
+    &gpu::CONVERT_PARALLEL_LOOPS_TO_GPU,
+    &gpu::GPU_ASYNC_REGION,
+    &gpu::GPU_KERNEL_OUTLINING,
+    &gpu::GPU_LAUNCH_SINK_INDEX_COMPUTATIONS,
+    &gpu::GPU_MAP_PARALLEL_LOOPS,
+    &gpu::GPU_MODULE_TO_BINARY,
+    &gpu::NVVM_ATTACH_TARGET,
+    &gpu::ROCDL_ATTACH_TARGET,
     &math::CONVERT_MATH_TO_FUNCS,
     &math::CONVERT_MATH_TO_LIBM,
     &math::MATH_EXPAND_OPS,
@@ -34,6 +43,11 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::CONVERT_ARITH_TO_LLVM,
     &to_llvm::CONVERT_CF_TO_LLVM,
     &to_llvm::CONVERT_FUNC_TO_LLVM,
+    &to_llvm::CONVERT_GPU_TO_NVVM,
+    &to_llvm::CONVERT_GPU_TO_ROCDL,
+    &to_llvm::CONVERT_NVVM_TO_LLVM,
+    &to_llvm::GPU_LOWER_TO_NVVM_PIPELINE,
+    &to_llvm::GPU_TO_LLVM,
     &to_llvm::CONVERT_INDEX_TO_LLVM,
     &to_llvm::CONVERT_MATH_TO_LLVM,
     &to_llvm::CONVERT_TO_LLVM,

@@ -17,7 +17,7 @@ mod metadata;
 mod runtime_intrinsics;
 mod scalar;
 mod symbols;
-mod type_syntax;
+pub(crate) mod type_syntax;
 mod types;
 mod vector_intrinsics;
 

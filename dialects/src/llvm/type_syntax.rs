@@ -22,9 +22,9 @@ plain_types! {
     PPC_FP128 = "llvm.ppc_fp128".vector_element();
 }
 
-pub(super) static PTR: TypeDef = TypeDef::new(&DIALECT, "llvm.ptr", parse_pointer, print_type).vector_element();
+pub(crate) static PTR: TypeDef = TypeDef::new(&DIALECT, "llvm.ptr", parse_pointer, print_type).vector_element();
 pub(super) static ARRAY: TypeDef = TypeDef::new(&DIALECT, "llvm.array", parse_array, print_type);
-pub(super) static STRUCT: TypeDef = TypeDef::new(&DIALECT, "llvm.struct", parse_struct, print_type);
+pub(crate) static STRUCT: TypeDef = TypeDef::new(&DIALECT, "llvm.struct", parse_struct, print_type);
 pub(super) static FUNC: TypeDef = TypeDef::new(&DIALECT, "llvm.func", parse_function, print_type);
 pub(super) static TARGET: TypeDef = TypeDef::new(&DIALECT, "llvm.target", parse_target, print_target).vector_element();
 

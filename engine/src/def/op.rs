@@ -26,6 +26,7 @@ pub struct OpDef {
 
 /// What a declaration says of an op. Only `ops!` fills it in.
 #[doc(hidden)]
+#[derive(Clone, Copy)]
 pub struct OpParts {
     pub traits: Traits,
     pub type_vars: &'static [&'static TypeConstraint],
@@ -119,6 +120,11 @@ impl OpDef {
         Self { dialect, name, slot: Slot::new(), parts }
     }
 
+    /// Another op of the same dialect that differs only in its full name, and has no typed view of its own.
+    pub const fn renamed(&self, name: &'static str) -> Self {
+        Self::declared(self.dialect, name, self.parts)
+    }
+
     /// The interfaces that it implements itself.
     pub const fn implements(mut self, interfaces: &'static [Implementation]) -> Self {
         self.parts.interfaces = interfaces;
@@ -158,6 +164,7 @@ impl OpDef {
 }
 
 #[doc(hidden)]
+#[derive(Clone, Copy)]
 pub enum Syntax {
     Generic,
     Format(Format),
@@ -198,6 +205,7 @@ pub struct ValueDef {
 
 /// The declared operands or results of an op.
 #[doc(hidden)]
+#[derive(Clone, Copy)]
 pub struct ValueGroups {
     pub defs: &'static [ValueDef],
     /// The property that holds each group's size. Without it, all groups of varying size have one size.

@@ -9,6 +9,7 @@ use crate::{Arity, Attr, Body, Diagnostic, Op, OpDef, Result, Type, TypeList, Ty
 
 /// A compiled format.
 #[doc(hidden)]
+#[derive(Clone, Copy)]
 pub struct Format {
     pub steps: &'static [Step],
     /// The slots of the properties that `attr-dict` leaves out.

@@ -5,7 +5,6 @@ use tessir_dialects::memref;
 use tessir_engine::*;
 
 use super::descriptor::ALLOCATED;
-use super::types::data_pointer;
 use super::{Lowering, Table, lowerings};
 
 /// The allocated pointer of a global, so that freeing it fails at once.
@@ -58,18 +57,23 @@ impl Lowering<'_> {
 }
 
 /// The sizes, strides and number of elements of a new memref with no layout.
-struct Shape {
-    sizes: ValueList,
-    strides: ValueList,
-    count: Value,
-    element: Type,
-    pointer: Type,
+pub(super) struct Shape {
+    pub(super) sizes: ValueList,
+    pub(super) strides: ValueList,
+    pub(super) count: Value,
+    pub(super) element: Type,
+    pub(super) pointer: Type,
 }
 
-fn shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
-    let ty = op.result_at(c, 0).ty(c);
+fn result_shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
+    let dynamic_sizes = c.operands(op);
+    shape(op.result_at(c, 0).ty(c), &dynamic_sizes, c)
+}
+
+pub(super) fn shape(ty: Type, dynamic_sizes: &[Value], c: &mut Lowering<'_>) -> Option<Shape> {
     let memref = ty.as_memref(c.cx()).filter(|memref| memref.has_identity_layout(c))?;
-    let (element, pointer, mut dynamic) = (c.ty(memref.element)?, data_pointer(c, ty)?, c.operands(op).into_iter());
+    let (element, pointer, mut dynamic) =
+        (c.ty(memref.element)?, c.options.data_pointer(c, ty)?, dynamic_sizes.iter().copied());
     let sizes: ValueList = memref
         .shape
         .iter()
@@ -107,7 +111,7 @@ pub(super) fn natural_alignment(cx: &Context, mut ty: Type) -> i64 {
 }
 
 fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, asked) = (shape(*op, c)?, op.alignment(c));
+    let (shape, asked) = (result_shape(*op, c)?, op.alignment(c));
     let bytes = c.size_in_bytes(shape.element, GepIndex::Value(shape.count));
     if c.options.aligned_alloc {
         let alignment = c.index(asked.unwrap_or(natural_alignment(c, shape.element).max(MALLOC_ALIGNMENT)));
@@ -132,7 +136,7 @@ fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, alignment) = (shape(*op, c)?, op.alignment(c));
+    let (shape, alignment) = (result_shape(*op, c)?, op.alignment(c));
     let pointer =
         llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment).res(c);
     finish(*op, c, shape, pointer, pointer)
@@ -147,7 +151,7 @@ fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
 
 fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, memref, initial) = (c.cx(), op.ty(c), op.initial_value(c));
-    let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, data_pointer(cx, memref)?)?);
+    let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, c.options.data_pointer(cx, memref)?)?);
     let scalar =
         initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
     let is_exported = op.visibility(c) == Visibility::Public || initial.is_none();
@@ -169,7 +173,7 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
 
 fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let (memref, name) = (op.result(c).ty(c), op.global(c));
-    let (ty, shape) = (global_type(c, memref)?, shape(*op, c)?);
+    let (ty, shape) = (global_type(c, memref)?, result_shape(*op, c)?);
     let address = llvm::AddressOfOp::emit(c, shape.pointer, name);
     let first = llvm::GepOp::at(c, ty, address, &vec![GepIndex::Constant(0); shape.sizes.len() + 1]).res(c);
     let marker = c.index(NOT_ALLOCATED);

@@ -8,7 +8,6 @@ use tessir_dialects::llvm::{self, GepIndex};
 use tessir_engine::{DYNAMIC, Type, Value, ValueList};
 
 use super::Lowering;
-use super::types::data_pointer;
 
 pub(super) const ALLOCATED: i64 = 0;
 pub(super) const ALIGNED: i64 = 1;
@@ -178,7 +177,7 @@ impl Lowering<'_> {
     /// The address of a field of the ranked descriptor at `ranked`, for a memref of type `memref`. The strides follow
     /// the sizes.
     pub(super) fn field_address(&mut self, memref: Type, ranked: Value, field: i64) -> Option<Value> {
-        let (pointer, index) = (data_pointer(self, memref)?, self.index_type());
+        let (pointer, index) = (self.options.data_pointer(self, memref)?, self.index_type());
         let head = llvm::structure(self, &[pointer, pointer, index, index]);
         Some(llvm::GepOp::at(self, head, ranked, &[GepIndex::Constant(0), GepIndex::Constant(field as i32)]).res(self))
     }
@@ -189,7 +188,7 @@ impl Lowering<'_> {
         if ty.as_memref(self).is_some() {
             return Some(self.field(descriptor, &[field]));
         }
-        let (pointer, ranked) = (data_pointer(self, ty)?, self.field(descriptor, &[RANKED]));
+        let (pointer, ranked) = (self.options.data_pointer(self, ty)?, self.field(descriptor, &[RANKED]));
         let address = self.field_address(ty, ranked, field)?;
         Some(llvm::LoadOp::emit(self, pointer, address))
     }

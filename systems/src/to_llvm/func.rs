@@ -28,7 +28,7 @@ pub(super) const FUNC: Table = lowerings! {
 };
 
 /// The options for one function, which can ask for bare pointers itself.
-fn options_of(options: Options, ir: &Body, func: Op) -> Options {
+pub(super) fn options_of(options: Options, ir: &Body, func: Op) -> Options {
     Options {
         bare_pointers: options.bare_pointers
             || func.attr_dict(ir).is_some_and(|dict| dict.get(ir, "llvm.bareptr").is_some()),
@@ -53,7 +53,7 @@ fn assemble(c: &mut Lowering<'_>, options: Options, ty: Type, params: &[Value]) 
 }
 
 /// Adds the parameters that stand for `value`, the converted form of a value of type `ty`.
-fn disassemble(c: &mut Lowering<'_>, options: Options, ty: Type, value: Value, params: &mut ValueList) {
+pub(super) fn disassemble(c: &mut Lowering<'_>, options: Options, ty: Type, value: Value, params: &mut ValueList) {
     match ty.kind(c.cx()) {
         TypeKind::MemRef(_) if options.bare_pointers => params.push(c.field(value, &[ALIGNED])),
         TypeKind::MemRef(memref) => params.extend(c.fields(value, memref.shape.len()).into_list()),
@@ -64,7 +64,11 @@ fn disassemble(c: &mut Lowering<'_>, options: Options, ty: Type, value: Value, p
 
 /// Gives the first block of a function's body the lowered parameters.
 pub(super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
-    let (options, entry) = (own_options(c)?, c.entry()?);
+    lower_entry(c, own_options(c)?)
+}
+
+pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options) -> Option<()> {
+    let entry = c.entry()?;
     let old = entry.args(c).to_list();
     if !entry.args(c).types().any(|ty| ty.is_memref(c)) {
         c.convert_block(entry);
@@ -95,7 +99,7 @@ fn copy_unranked(c: &mut Lowering<'_>, descriptor: Value, to_heap: bool) -> Valu
     c.unranked(rank, copy)
 }
 
-fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
+pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
     // As in MLIR, a return is lowered also in a function whose arguments cannot be.
     let (options, types) = (options_of(c.options, c.outer, c.owner), op.values(c).type_list());
     let (packed, mut values) = (options.packed_results(c, &types)?, c.operands(*op));
@@ -146,7 +150,7 @@ fn param_attrs(c: &Lowering<'_>, options: Options, op: func::FuncOp) -> Option<A
     dicts.iter().any(|dict| dict.as_dict(c).is_some_and(|entries| !entries.is_empty())).then(|| Attr::array(c, &dicts))
 }
 
-fn header(op: func::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
+pub(super) fn header(op: func::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, options) = (c.cx(), options_of(c.options, c, *op));
     let signature = op.prop(c, func::FuncOp::FUNCTION_TYPE)?.as_type()?.as_function(cx)?;
     let (params, result) = options.signature(cx, signature)?;

@@ -22,6 +22,10 @@ impl LowerToLlvm {
         Self { lower, splits_block: false }
     }
 
+    pub(super) fn run(self, op: Op, c: &mut Lowering<'_>) -> Option<()> {
+        (self.lower)(op, c)
+    }
+
     /// Marks a lowering that splits its op's block. These run last and backwards, so that each split moves few ops, and
     /// not at all in a region that can have only one block.
     pub const fn splits_block(self) -> Self {
@@ -83,6 +87,9 @@ fn lower_body(
     selected: &dyn Fn(&DialectDef) -> bool,
     needs: Needs,
 ) -> Result<Needs> {
+    if options.gpu.is_some_and(|side| side.skips(body)) {
+        return Ok(needs);
+    }
     let (cx, outer, owner, mut unkept) = (body.cx(), body.outer(), body.owner().op, None);
     let types = move |cx: &Context, ty| options.convert(cx, ty);
     let mut last = (&builtin::DIALECT, false);
@@ -103,13 +110,19 @@ fn lower_body(
     let mut c = Lowering { needs, ..Lowering::new(converter, options, outer, owner) };
     if selected(owner.def(outer).dialect()) && owner.interface::<LowerToLlvm>(outer).is_some() {
         super::func::lower_arguments(&mut c);
+    } else if options.gpu.is_some() {
+        super::gpu::lower_arguments(&mut c);
     }
     let mut splitting = Vec::new();
     while let Some(op) = c.next_op() {
         if !selected(op.def(&c).dialect()) || c.fold(op) {
             continue;
         }
-        match op.interface::<LowerToLlvm>(&c).copied() {
+        match options
+            .gpu
+            .and_then(|side| side.lowering(op.def(&c)))
+            .or_else(|| op.interface::<LowerToLlvm>(&c).copied())
+        {
             Some(lowering) if lowering.splits_block => splitting.push((op, lowering)),
             Some(lowering) => c.lower(op, lowering),
             None => {}
@@ -141,7 +154,7 @@ impl<'a> Lowering<'a> {
     #[inline]
     fn lower(&mut self, op: Op, lowering: LowerToLlvm) {
         if self.can_convert(op) {
-            (lowering.lower)(op, self);
+            lowering.run(op, self);
         }
     }
 

@@ -9,6 +9,7 @@ mod cf;
 mod declarations;
 mod descriptor;
 mod func;
+mod gpu;
 mod lowering;
 mod math;
 mod memref;
@@ -17,6 +18,10 @@ mod types;
 mod vector;
 mod views;
 
+pub use gpu::{
+    CONVERT_GPU_TO_NVVM, CONVERT_GPU_TO_ROCDL, CONVERT_NVVM_TO_LLVM, GPU_LOWER_TO_NVVM_PIPELINE, GPU_TO_LLVM,
+    NvvmPipeline,
+};
 pub use lowering::{LowerToLlvm, Lowering};
 pub use passes::*;
 
@@ -46,6 +51,7 @@ pub fn extensions() -> Registry {
         passes::index,
         passes::math,
         passes::memref,
+        gpu::nvvm_extension,
         passes::ub,
         passes::vector,
     ] {

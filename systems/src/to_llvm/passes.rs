@@ -6,8 +6,9 @@ use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, PassOption, Re
 use super::types::Options;
 use super::{lowering, lowering_extension};
 
-static INDEX_BITWIDTH: PassOption<u32> = PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means 64");
-static BARE_POINTERS: PassOption<bool> = PassOption::new(
+pub(super) static INDEX_BITWIDTH: PassOption<u32> =
+    PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means 64");
+pub(super) static BARE_POINTERS: PassOption<bool> = PassOption::new(
     "use-bare-ptr-memref-call-conv",
     "false",
     "Pass a memref as a pointer to its data, which needs static shapes",
@@ -29,7 +30,7 @@ static VECTOR_ALIGNMENT: PassOption<bool> =
 /// MLIR's options that concern only ops or mechanisms that Tessir lacks. They are accepted so that scripts work.
 macro_rules! without_effect {
     ($($name:ident: $ty:ty = $flag:literal, $default:literal;)*) => {$(
-        static $name: PassOption<$ty> = PassOption::new($flag, $default, "Has no effect on the ops that Tessir has");
+        pub(super) static $name: PassOption<$ty> = PassOption::new($flag, $default, "Has no effect on the ops that Tessir has");
     )*};
 }
 
@@ -86,7 +87,7 @@ pub static CONVERT_TO_LLVM: PassDef =
     .builds(&[&llvm::DIALECT])
     .options(&[&FILTER_DIALECTS, &DYNAMIC, &ROLLBACK]);
 
-fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
+pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
     match *pass.option(&INDEX_BITWIDTH) {
         0 => Ok(Options::default()),
         width @ ..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),

@@ -1,8 +1,8 @@
 //! The LLVM types that stand for builtin types, following MLIR's ABI.
 
-use tessir_dialects::llvm;
+use tessir_dialects::{llvm, nvvm};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Context, FunctionType, MemRefType, Type, TypeKind, TypeList, VectorType};
+use tessir_engine::{Attr, Context, FunctionType, MemRefType, Property, Type, TypeKind, TypeList, VectorType};
 
 /// The choices that the passes' options make.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub(super) struct Options {
     pub(super) approximate_log1p: bool,
     /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
     pub(super) vector_alignment: bool,
+    /// The part of a GPU program that the code is, if it is one.
+    pub(super) gpu: Option<super::gpu::Side>,
 }
 
 impl Default for Options {
@@ -27,17 +29,23 @@ impl Default for Options {
             generic_allocators: false,
             approximate_log1p: true,
             vector_alignment: false,
+            gpu: None,
         }
     }
 }
 
-/// The type of a pointer to the data of a memref.
-pub(super) fn data_pointer(cx: &Context, memref: Type) -> Option<Type> {
-    let space = memref.memory_space(cx).map_or(Some(0), |space| space.as_i64(cx)?.try_into().ok())?;
-    Some(llvm::pointer(cx, space))
-}
-
 impl Options {
+    /// The type of a pointer to the data of a memref.
+    pub(super) fn data_pointer(self, cx: &Context, memref: Type) -> Option<Type> {
+        let number = |space: Attr| match space.as_i64(cx) {
+            Some(number) => number.try_into().ok(),
+            None => nvvm::MemorySpace::get(cx, space)
+                .map(|space| space.bits() as u32)
+                .or_else(|| self.gpu?.address_space(cx, space)),
+        };
+        Some(llvm::pointer(cx, memref.memory_space(cx).map_or(Some(0), number)?))
+    }
+
     #[inline]
     pub(super) fn convert(self, cx: &Context, ty: Type) -> Option<Type> {
         if ty.is_signless_integer() || ty == Type::F32 || ty == Type::F64 {
@@ -59,9 +67,9 @@ impl Options {
             TypeKind::MemRef(memref) => tessir_engine::recurse(|| self.descriptor(cx, ty, memref)),
             TypeKind::UnrankedMemRef(element, _) => self
                 .convert(cx, element)
-                .and(data_pointer(cx, ty))
+                .and(self.data_pointer(cx, ty))
                 .map(|_| llvm::structure(cx, &[self.index, llvm::pointer(cx, 0)])),
-            TypeKind::Dialect(..) => llvm::is_compatible(cx, ty).then_some(ty),
+            TypeKind::Dialect(..) => llvm::is_compatible(cx, ty).then_some(ty).or_else(|| self.gpu?.convert(cx, ty)),
             _ => None,
         }
     }
@@ -81,7 +89,7 @@ impl Options {
     /// `(allocated, aligned, offset, sizes, strides)`; the last two only if the rank is not 0.
     fn descriptor(self, cx: &Context, ty: Type, memref: MemRefType<'_>) -> Option<Type> {
         memref.strides_and_offset(cx).and(self.convert(cx, memref.element))?;
-        let (pointer, list) = (data_pointer(cx, ty)?, llvm::array(cx, memref.shape.len() as u64, self.index));
+        let (pointer, list) = (self.data_pointer(cx, ty)?, llvm::array(cx, memref.shape.len() as u64, self.index));
         Some(llvm::structure(
             cx,
             &[pointer, pointer, self.index, list, list][..if memref.shape.is_empty() { 3 } else { 5 }],
@@ -96,7 +104,7 @@ impl Options {
         }
         let memref = ty.as_memref(cx)?;
         let (strides, offset) = memref.strides_and_offset(cx)?;
-        data_pointer(cx, ty).filter(|_| {
+        self.data_pointer(cx, ty).filter(|_| {
             !memref.shape.iter().chain(&strides).chain([&offset]).any(|&number| number == tessir_engine::DYNAMIC)
         })
     }
@@ -107,7 +115,7 @@ impl Options {
         match ty.kind(cx) {
             _ if self.bare_pointers => params.push(whole),
             TypeKind::MemRef(memref) => {
-                params.extend([data_pointer(cx, ty)?; 2]);
+                params.extend([self.data_pointer(cx, ty)?; 2]);
                 params.extend(std::iter::repeat_n(self.index, 1 + 2 * memref.shape.len()));
             }
             TypeKind::UnrankedMemRef(..) => params.extend([self.index, llvm::pointer(cx, 0)]),

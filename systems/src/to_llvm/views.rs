@@ -5,7 +5,6 @@ use tessir_dialects::memref;
 use tessir_engine::*;
 
 use super::descriptor::{ALIGNED, ALLOCATED, Fields, OFFSET, RANK, RANKED, SIZES};
-use super::types::data_pointer;
 use super::{Lowering, Table, lowerings};
 
 pub(super) const VIEWS: Table = lowerings! {
@@ -96,7 +95,7 @@ fn pointers(c: &mut Lowering<'_>, memref: Value) -> Option<[Value; 2]> {
 
 fn memory_space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()> {
     let (from, to, source) = (op.source(c).ty(c), op.dest(c).ty(c), c.operand(*op, 0));
-    let pointer = data_pointer(c, to)?;
+    let pointer = c.options.data_pointer(c, to)?;
     if let Some(shape) = to.shape(c.cx()) {
         let fields = c.fields(source, shape.len());
         let [allocated, aligned] = [fields.allocated, fields.aligned].map(|old| c.in_space(old, pointer));
