@@ -19,6 +19,7 @@ pub mod regions;
 pub mod rocdl;
 pub mod scf;
 pub mod schema;
+pub mod spirv;
 pub mod ub;
 pub mod vector;
 
@@ -38,6 +39,7 @@ static ALL: &[&DialectDef] = &[
     &nvvm::DIALECT,
     &rocdl::DIALECT,
     &scf::DIALECT,
+    &spirv::DIALECT,
     &ub::DIALECT,
     &vector::DIALECT,
 ];

@@ -1,7 +1,7 @@
 //! The `cf` dialect: branches between the blocks of a region, and assertions.
 
 mod canonicalize;
-mod switch;
+pub(crate) mod switch;
 
 use std::ops::Range;
 
@@ -43,13 +43,13 @@ ops! { DIALECT = "cf";
         canonicalize = [canonicalize::drop_default_cases, canonicalize::take_constant_edge, canonicalize::skip_forwarders, canonicalize::repeat_switch];
 }
 
-const BRANCH: Branch = Branch {
+pub(crate) const BRANCH: Branch = Branch {
     operands: |ir, op, _| 0..op.operands(ir).len(),
     set_operands: |ir, op, _, values| ir.set_operands(op, values),
     taken: |_, _, _| Some(0),
 };
 
-const COND_BRANCH: Branch = Branch {
+pub(crate) const COND_BRANCH: Branch = Branch {
     operands: cond_branch_operands,
     set_operands: |ir, op, index, values| ir.set_operand_group(op, CondBranchOp::TRUE_DEST_OPERANDS + index, values),
     taken: |ir, op, constants| Some(usize::from(!constants(op.operand(ir, 0))?.as_bool()?)),

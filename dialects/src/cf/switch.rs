@@ -12,7 +12,7 @@ use tessir_engine::{
 
 use super::SwitchOp;
 
-pub(super) const BRANCH: Branch = Branch {
+pub(crate) const BRANCH: Branch = Branch {
     operands: |ir, op, index| SwitchOp::wrap(op).passed(ir, index),
     set_operands: |ir, op, index, values| SwitchOp::wrap(op).set_passed(ir, index, values),
     taken: |ir, op, constants| {
@@ -84,11 +84,11 @@ impl SwitchOp {
     }
 }
 
-fn case_values(cx: &Context, ty: Type, values: impl ExactSizeIterator<Item = ApInt>) -> Option<Attr> {
+pub(crate) fn case_values(cx: &Context, ty: Type, values: impl ExactSizeIterator<Item = ApInt>) -> Option<Attr> {
     (values.len() > 0).then(|| Attr::dense_ints(cx, Type::vector(cx, &[values.len() as i64], ty), values))
 }
 
-pub(super) fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
+pub(crate) fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     let (flag, offset, ty) = (p.operand()?, p.offset(), p.colon_type()?);
     let width = ty
         .width()
@@ -127,7 +127,7 @@ fn parse_case_value(p: &mut OpParser<'_>, ty: Type, width: u32) -> Result<ApInt>
     }
 }
 
-pub(super) fn print(op: SwitchOp, p: &mut Printer<'_>) {
+pub(crate) fn print(op: SwitchOp, p: &mut Printer<'_>) {
     let ir = p.ir();
     let ty = op.flag(ir).ty(ir);
     p.char(b' ');
@@ -159,7 +159,7 @@ pub(super) fn print(op: SwitchOp, p: &mut Printer<'_>) {
     p.op_attrs(*op, &[SwitchOp::CASE_VALUES, SwitchOp::CASE_OPERAND_SEGMENTS]);
 }
 
-pub(super) fn verify(op: SwitchOp, ir: &Scope<'_>) -> Result {
+pub(crate) fn verify(op: SwitchOp, ir: &Scope<'_>) -> Result {
     let (cases, sizes, ty) = (op.case_destinations(ir).len(), op.case_operand_segments(ir), op.flag(ir).ty(ir));
     let total = sizes.iter().try_fold(0, |total, &size| Some(total + usize::try_from(size).ok()?));
     if sizes.len() != cases || total != Some(op.case_operands(ir).len()) {
