@@ -7,6 +7,7 @@ pub mod gpu;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod spirv;
 pub mod to_llvm;
 pub mod transforms;
 
@@ -40,6 +41,8 @@ pub static PASSES: &[&PassDef] = &[
     &scf::SCF_FORALL_TO_FOR,
     &scf::SCF_FORALL_TO_PARALLEL,
     &scf::SCF_FOR_TO_WHILE,
+    &spirv::SPIRV_LOWER_ABI_ATTRS,
+    &spirv::SPIRV_UPDATE_VCE,
     &to_llvm::CONVERT_ARITH_TO_LLVM,
     &to_llvm::CONVERT_CF_TO_LLVM,
     &to_llvm::CONVERT_FUNC_TO_LLVM,
