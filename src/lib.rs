@@ -20,5 +20,6 @@ pub use tessir_dialects::all_dialects;
 pub use tessir_engine::*;
 #[cfg(feature = "llvm")]
 pub use tessir_llvm as llvm;
+pub use tessir_spirv as spirv;
 pub use tessir_systems as passes;
 pub use tessir_systems::all_extensions;

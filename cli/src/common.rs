@@ -154,6 +154,9 @@ pub(crate) struct Work<'a> {
     pub(crate) sink: &'a mut (dyn Write + Send),
 }
 
+/// Reads an input that is not MLIR.
+type Reader = fn(&Context, &Input) -> Result<Module, Failure>;
+
 type Job<'a> = dyn FnMut(Work<'_>) -> Result<(), Failure> + 'a;
 
 impl CommonFlags {
@@ -188,6 +191,17 @@ impl CommonFlags {
 
     /// Reads each part of the input, runs `job` on it, and shows or checks the diagnostics.
     pub(crate) fn process(&self, files: &FileFlags, registry: &Registry, job: &mut Job<'_>) -> Result<(), Failure> {
+        self.process_from(None, files, registry, job)
+    }
+
+    /// As [`Self::process`], with `reader` in place of the parser.
+    pub(crate) fn process_from(
+        &self,
+        reader: Option<Reader>,
+        files: &FileFlags,
+        registry: &Registry,
+        job: &mut Job<'_>,
+    ) -> Result<(), Failure> {
         let Some(registry) = self.registry(registry)? else { return Ok(()) };
         let threads = if self.mlir_disable_threading { 1 } else { self.threads.map_or(0, usize::from) };
         if threads > 0 {
@@ -209,7 +223,8 @@ impl CommonFlags {
             (options.file_name, options.first_line, options.implicit_module) =
                 (input.name.clone(), chunk.first_line, !self.no_implicit_module);
             let (mut diagnostics, start) = (Vec::new(), Instant::now());
-            let status = Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from).and_then(|mut module| {
+            let parse = || Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from);
+            let status = reader.map_or_else(parse, |read| read(&cx, &input)).and_then(|mut module| {
                 if chunks.len() == 1 {
                     input.release();
                 }

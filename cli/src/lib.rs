@@ -8,12 +8,12 @@ mod output;
 mod render;
 #[cfg(feature = "llvm")]
 mod run;
-#[cfg(feature = "llvm")]
 mod translate;
 
 pub use opt::opt_main;
 #[cfg(feature = "llvm")]
-pub use {run::run_main, translate::translate_main};
+pub use run::run_main;
+pub use translate::translate_main;
 
 /// Every extension that Tessir ships, whether or not a tool registers it. Translations are named without their code,
 /// which would link LLVM into every tool.

@@ -1,30 +1,13 @@
-//! `tessir-translate`: writes IR in another system's format.
+//! `--mlir-to-llvmir`, and what LLVM makes of its result.
 
 use std::mem::ManuallyDrop;
-use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
-use tessir::Registry;
+use clap::ValueEnum;
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::OptLevel;
 use tessir::llvm::native::{Format, Machine};
 
-use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
-
-/// Translates MLIR to LLVM IR
-#[derive(Parser)]
-#[command(args_override_self = true)]
-struct Flags {
-    /// Translate a module of the llvm dialect to LLVM IR
-    #[arg(long, required_unless_present_any = ["list_extensions", "show_dialects"], help_heading = "Translations")]
-    mlir_to_llvmir: bool,
-    #[command(flatten)]
-    native: NativeFlags,
-    #[command(flatten)]
-    common: CommonFlags,
-    #[command(flatten)]
-    files: FileFlags,
-}
+use crate::common::Failure;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
@@ -40,7 +23,10 @@ enum Emit {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output of --mlir-to-llvmir")]
-struct NativeFlags {
+pub(super) struct NativeFlags {
+    /// Translate a module of the llvm dialect to LLVM IR
+    #[arg(long, group = "translation", help_heading = "Translations")]
+    pub(super) mlir_to_llvmir: bool,
     /// What to write
     #[arg(long, value_enum, default_value = "llvm")]
     emit: Emit,
@@ -59,7 +45,7 @@ struct NativeFlags {
 }
 
 impl NativeFlags {
-    fn write(&self, module: &tessir::Module, sink: &mut dyn std::io::Write) -> Result<(), Failure> {
+    pub(super) fn write(&self, module: &tessir::Module, sink: &mut dyn std::io::Write) -> Result<(), Failure> {
         let names = [&self.triple, &self.cpu, &self.features].map(Option::as_deref);
         let format = match self.emit {
             Emit::Llvm | Emit::Bc if names == [None; 3] && self.opt_level.is_none() => {
@@ -88,12 +74,4 @@ impl NativeFlags {
             _ => tessir::llvm::write_text(&translated, sink),
         }?)
     }
-}
-
-/// Runs a `translate` tool called `name` on the process's arguments, with the given dialects and translations.
-pub fn translate_main(name: &'static str, registry: &Registry) -> ExitCode {
-    common::main(Flags::command().name(name), |matches| {
-        let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
-        flags.common.process(&flags.files, registry, &mut |Work { module, sink, .. }| flags.native.write(module, sink))
-    })
 }
