@@ -183,7 +183,7 @@ fn print_launch(op: LaunchOp, p: &mut Printer<'_>) {
 
 fn check_cluster(ir: &Body, op: Op) -> Result {
     let count: usize = (0..3).map(|axis| op.operand_group(ir, LaunchOp::CLUSTER_SIZE_X + axis).len()).sum();
-    require(ir, op, count % 3 == 0, "needs all three sizes of a cluster, or none")
+    require(ir, op, count.is_multiple_of(3), "needs all three sizes of a cluster, or none")
 }
 
 fn verify_launch(op: LaunchOp, ir: &Scope<'_>) -> Result {

@@ -12,6 +12,7 @@ enumeration! {
     pub enum ObjectFormat as Type::I32 { Offload = 1 "offload", Assembly = 2 "assembly", Binary = 3 "bin", Fatbin = 4 "fatbin" }
 }
 
+#[expect(clippy::derivable_impls, reason = "`enumeration!` takes no attributes on its cases")]
 impl Default for ObjectFormat {
     fn default() -> Self {
         Self::Fatbin
