@@ -27,6 +27,8 @@ pub enum SlotUse {
     Load,
     /// It has no results, and the slot then holds the operand at this position.
     Store(usize),
+    /// It only says something about the slot, and goes with it. Only other such ops use its results.
+    Marker,
 }
 
 /// For an op that uses a [`PromotableSlot`]: what it does with it, if that is all that it does.

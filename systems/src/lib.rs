@@ -4,6 +4,7 @@ pub mod affine;
 pub mod arith;
 pub mod func;
 pub mod gpu;
+pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod scf;
@@ -78,6 +79,8 @@ pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(builtin::casts_extension());
     registry.add_extension(func::inliner_extension());
+    registry.add_extension(llvm::inliner_extension());
+    registry.add_extension(llvm::memory_slot_extension());
     registry.add_extension(memref::memory_slot_extension());
     registry.add_extension(memref::runtime_verification_extension());
     registry.append(&to_llvm::extensions());

@@ -36,9 +36,6 @@ fn verify(op: Op, site: AttrSite, entry: NamedAttr, ir: &Scope<'_>) -> Result {
     if def != Spec::ATTR || !op.has(ir, Traits::SYMBOL_TABLE) || !op.is_registered(ir) {
         return Ok(());
     }
-    if op.attrs(ir).iter().filter(|other| Spec::of(ir, other.value).is_some()).count() > 1 {
-        return Err(op.error(ir, "can have only one data layout"));
-    }
     let outer: Vec<Attr> = ir.ancestors(op).filter_map(|parent| spec_of(parent.ir, parent.op)).collect();
     entries(ir, entry.value).try_for_each(|(key, value)| {
         let clashes = |&spec: &Attr| query(ir, spec, &[key]).is_some_and(|old| !refines(ir, key, old, value));

@@ -21,7 +21,7 @@ records! { DIALECT;
     /// A data layout: a list of [`Entry`].
     Spec = "dlti.dl_spec" { [entries]: Entries }.listed("").checked(check_keys);
     /// Any facts about a target: a list of [`Entry`].
-    Map = "dlti.map" { entries: Entries }.listed("").checked(check_keys);
+    Map = "dlti.map" { [entries]: Entries }.listed("").checked(check_keys);
     /// The facts about one device: a list of [`Entry`] with names as keys.
     DeviceSpec = "dlti.target_device_spec" { entries: Entries }.listed("").checked(check_device);
     /// A [`DeviceSpec`] for the name of each device.

@@ -196,6 +196,9 @@ fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
 
 pub(super) fn check_weights(op: Op, ir: &Body, weights: Option<&[i32]>) -> Result {
     let (count, successors) = (weights.map_or(0, <[_]>::len), op.successors(ir).len());
+    if count > 0 && weights.is_some_and(|weights| weights.iter().all(|&weight| weight == 0)) {
+        return Err(op.error(ir, "needs a weight that is not zero"));
+    }
     if count == 0 || count == successors {
         return Ok(());
     }

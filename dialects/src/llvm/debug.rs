@@ -112,7 +112,7 @@ const TYPES: &[&AttrDef] = &[
 ];
 const LOCAL_SCOPES: &[&AttrDef] = &[DiSubprogram::ATTR, DiLexicalBlock::ATTR, DiLexicalBlockFile::ATTR];
 const OTHER_SCOPES: &[&AttrDef] =
-    &[DiCommonBlock::ATTR, DiCompileUnit::ATTR, DiCompositeType::ATTR, DiFile::ATTR, DiModule::ATTR, DiNamespace::ATTR];
+    &[DiCommonBlock::ATTR, DiCompileUnit::ATTR, DiCompositeType::ATTR, DiDerivedType::ATTR, DiFile::ATTR, DiModule::ATTR, DiNamespace::ATTR];
 const NOT_NODES: &[&AttrDef] = &[DiExpression::ATTR, DiExpressionElem::ATTR, DiGlobalVariableExpression::ATTR];
 
 fn is_among(cx: &Context, attr: Attr, defs: &[&AttrDef]) -> bool {
@@ -208,7 +208,7 @@ fn print_operation(p: &mut AttrPrinter<'_>, attr: Attr) {
     p.char(b')');
 }
 
-/// In the order in which they are printed. A name whose bits an earlier one has taken is only read.
+/// In the order in which they are printed.
 #[rustfmt::skip]
 const FLAGS: &[(&str, u64)] = &[
     ("Zero", 0), ("Public", 3), ("Protected", 2), ("Private", 1), ("Bit0", 1), ("Bit1", 2), ("FwdDecl", 1 << 2), ("AppleBlock", 1 << 3),
@@ -242,7 +242,8 @@ fn print_flags(p: &mut AttrPrinter<'_>, flags: &[(&str, u64)], attr: Attr) {
     let mut names = Vec::new();
     for &(name, mask) in flags {
         if mask != 0 && rest & mask == mask {
-            rest &= !mask;
+            // Only the access levels, in the lowest bits, hide the names after them.
+            rest &= !(mask & 3);
             names.push(name);
         }
     }

@@ -53,7 +53,7 @@ named! {
 
 #[rustfmt::skip]
 const TAGS: Names = Names("DW_TAG_", &[
-    (0x01, "array_type class_type entry_point enumeration_type formal_parameter"), (0x08, "imported_declaration"),
+    (0x00, "null array_type class_type entry_point enumeration_type formal_parameter"), (0x08, "imported_declaration"),
     (0x0a, "label lexical_block"), (0x0d, "member"), (0x0f, "pointer_type reference_type compile_unit string_type structure_type"),
     (0x15, "subroutine_type typedef union_type unspecified_parameters variant common_block common_inclusion inheritance \
         inlined_subroutine module ptr_to_member_type set_type subrange_type with_stmt access_declaration base_type catch_block \

@@ -3,7 +3,7 @@
 use tessir_engine::constraint::SIGNLESS_INT;
 use tessir_engine::*;
 
-use super::types::{AGGREGATE, BOOL, FLOAT, INT, VALUE};
+use super::types::{AGGREGATE, FLOAT, INT, VALUE};
 use super::{DIALECT, ExceptionBehavior, FastMath, RoundingMode};
 
 ops! { DIALECT = "llvm";
@@ -21,7 +21,7 @@ ops! { DIALECT = "llvm";
     shape Rounded(arg: VALUE) {roundingmode: RoundingMode, fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
         "$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)" : Pure;
     shape Count<T: INT>(a: T) {is_zero_poison: bool} -> (res: T) : Pure;
-    shape Checked<T: INT>(a: T, b: T) -> (res: AGGREGATE) : Pure;
+    shape Checked<T: INT>(a: T, b: T) -> (res: VALUE) : Pure;
 
     /// Absolute value of a float.
     "intr.fabs" FAbsOp: Float1;
@@ -101,7 +101,7 @@ ops! { DIALECT = "llvm";
     "intr.powi" PowIOp<T: FLOAT>(val: T, power: SIGNLESS_INT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     /// A float times a power of 2.
-    "intr.ldexp" LdExpOp<T: FLOAT>(val: T, power: SIGNLESS_INT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
+    "intr.ldexp" LdExpOp(val: FLOAT, power: SIGNLESS_INT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     /// The fraction and the exponent of a float, in a struct.
     "intr.frexp" FrExpOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE)
@@ -119,7 +119,7 @@ ops! { DIALECT = "llvm";
     "intr.sincos" SincosOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: AGGREGATE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_sincos;
     /// Whether a float is in one of the classes that `bit` has.
-    "intr.is.fpclass" IsFpClassOp(val: FLOAT) {bit: i32} -> (res: BOOL) : Pure;
+    "intr.is.fpclass" IsFpClassOp(val: FLOAT) {bit: i32} -> (res: VALUE) : Pure;
 
     /// The number of bits that are set.
     "intr.ctpop" CtPopOp: Int1;

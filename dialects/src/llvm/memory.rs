@@ -127,7 +127,7 @@ const INDICES: Directive = Directive::new(parse_indices, |op, p, _| {
 
 fn parse_indices(p: &mut OpParser<'_>, parts: &mut Parts<'_>, args: &[Part]) -> Result {
     let mut raw = SmallVec::<[i32; 4]>::new();
-    while if raw.is_empty() { !p.at(TokenKind::RSquare) } else { p.eat(TokenKind::Comma) } {
+    while raw.is_empty() || p.eat(TokenKind::Comma) {
         if p.at_operand() {
             parts.add_operand(args[0], p.operand()?);
             raw.push(OPERAND);

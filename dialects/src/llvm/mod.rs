@@ -37,7 +37,7 @@ pub use symbols::*;
 pub use types::*;
 pub use vector_intrinsics::*;
 
-use tessir_engine::{AttrDef, DialectDef, Implementation, MaterializeConstant, Promise, Subject, interface};
+use tessir_engine::{AttrDef, DialectDef, Implementation, Inline, MaterializeConstant, Promise, Subject, interface};
 
 use crate::schema;
 
@@ -54,7 +54,7 @@ pub static DIALECT: DialectDef = DialectDef::new("llvm")
         Implementation::of(&MaterializeConstant(folds::materialize)), Implementation::of(&attr_checks::VERIFY),
         Implementation::of(&bytecode::ENCODING),
     ])
-    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION)]);
+    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION), Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER)]);
 
 const ATTRS: &[&[&AttrDef]] = &[
     &[
@@ -68,6 +68,9 @@ const ATTRS: &[&[&AttrDef]] = &[
     debug::RECORDS,
     metadata::RECORDS,
 ];
+
+/// The ID of the extension that makes functions inlinable.
+pub const INLINER: &str = "llvm-inliner";
 
 /// The IDs of the extensions that translate `llvm` and `builtin` to LLVM IR.
 pub const TRANSLATION_IDS: &[&str] = &[TRANSLATION, "builtin-to-llvm-ir"];

@@ -21,8 +21,8 @@ ops! { DIALECT = "llvm";
         "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
     shape Float<T: FLOAT>(lhs: T, rhs: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
         "$lhs `,` $rhs attr-dict `:` type($res)" : Pure;
-    shape FloatToFloat(arg: FLOAT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
-    shape FloatToInt(arg: FLOAT) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
+    shape FloatToFloat(arg: FLOAT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
+    shape FloatToInt(arg: FLOAT) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
 
     /// A constant. An `index` attribute stands for an integer of the result's width.
     "mlir.constant" ConstantOp {value: Attr} -> (res: VALUE) "`(` $value `)` attr-dict `:` type($res)" : Constant + Pure,
@@ -96,13 +96,12 @@ ops! { DIALECT = "llvm";
         verify = verify_widens, fold = folds::zext;
     /// Narrows an integer.
     "trunc" TruncOp(arg: INT) {overflowFlags: Overflow = Overflow::NONE} -> (res: INT)
-        "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes,
+        "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure,
         implements = [OVERFLOW_FLAGS];
     /// Converts a signed integer to a float.
-    "sitofp" SIToFPOp(arg: INT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_lanes;
+    "sitofp" SIToFPOp(arg: INT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// Converts an unsigned integer to a float.
-    "uitofp" UIToFPOp(arg: INT) {nonNeg: Flag} -> (res: FLOAT) "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        verify = verify_lanes;
+    "uitofp" UIToFPOp(arg: INT) {nonNeg: Flag} -> (res: FLOAT) "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// Converts a float to a signed integer.
     "fptosi" FPToSIOp: FloatToInt;
     /// Converts a float to an unsigned integer.
@@ -172,7 +171,7 @@ fn cast_types(op: Op, ir: &Body) -> (Type, Type) {
 
 fn verify_lanes(op: Op, ir: &Scope<'_>) -> Result {
     let (from, to) = cast_types(op, ir);
-    if from.shape(ir) == to.shape(ir) {
+    if from.with_element(ir, Type::I1) == to.with_element(ir, Type::I1) {
         Ok(())
     } else {
         Err(op.error(ir, "needs an operand and a result with the same number of elements"))

@@ -7,7 +7,7 @@ use super::types::Options;
 use super::{lowering, lowering_extension};
 
 pub(super) static INDEX_BITWIDTH: PassOption<u32> =
-    PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means 64");
+    PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means that of the data layout, or 64");
 pub(super) static BARE_POINTERS: PassOption<bool> = PassOption::new(
     "use-bare-ptr-memref-call-conv",
     "false",
@@ -80,7 +80,8 @@ pub static CONVERT_TO_LLVM: PassDef =
                 .dialect(name)
                 .map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
         }
-        lowering::run(pass, Options::default(), &|dialect| {
+        let options = of_layout(pass)?;
+        lowering::run(pass, options, &|dialect| {
             names.is_empty() || names.iter().any(|name| name == dialect.name())
         })
     })
@@ -89,11 +90,22 @@ pub static CONVERT_TO_LLVM: PassDef =
 
 pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
     match *pass.option(&INDEX_BITWIDTH) {
-        0 => Ok(Options::default()),
-        width @ ..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
+        0 => of_layout(pass),
+        width => with_width(pass, width),
+    }
+}
+
+/// The default options, with the width that the data layout gives `index`.
+fn of_layout(pass: &PassContext<'_>) -> Result<Options> {
+    with_width(pass, dialects::dlti::DataLayout::at(&pass.scope(), pass.op).index_width(pass.ir).unwrap_or(64))
+}
+
+fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options> {
+    match width {
+        1..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
         width => Err(Diagnostic::error(
             pass.op.location(pass.ir),
-            format!("no integer has the {width} bits of 'index-bitwidth'"),
+            format!("no integer has the {width} bits that `index` is to have"),
         )),
     }
 }
@@ -122,11 +134,11 @@ passes! {
         |pass| Ok(Options { bare_pointers: *pass.option(&BARE_POINTERS), ..with_index_width(pass)? });
     CONVERT_INDEX_TO_LLVM = "convert-index-to-llvm", index, [INDEX_BITWIDTH], with_index_width;
     CONVERT_MATH_TO_LLVM = "convert-math-to-llvm", math, [APPROXIMATE_LOG1P],
-        |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..Options::default() });
+        |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..of_layout(pass)? });
     CONVERT_UB_TO_LLVM = "convert-ub-to-llvm", ub, [INDEX_BITWIDTH], with_index_width;
     CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector,
         [VECTOR_ALIGNMENT, REASSOCIATE, NARROW_INDICES, AMX, NEON, SVE, I8MM, ARM_BF16, X86, CONTRACTION, TRANSPOSITION],
-        |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..Options::default() });
+        |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..of_layout(pass)? });
     FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS], |pass| {
         let (aligned_alloc, generic_allocators) = (*pass.option(&ALIGNED_ALLOC), *pass.option(&GENERIC_ALLOCATORS));
         Ok(Options { aligned_alloc, generic_allocators, ..with_index_width(pass)? })

@@ -35,7 +35,7 @@ const HINTS: &[(&AttrDef, &[Hint])] = {
         ]),
         (LoopInterleave::ATTR, &[Number("loop.interleave.count")]),
         (LoopUnroll::ATTR, &[
-            Switch("loop.unroll"), Number("loop.unroll.count"), Flag("loop.unroll.runtime.disable"), Flag("loop.unroll.full"),
+            Switch("loop.unroll"), Number("loop.unroll.count"), Bool("loop.unroll.runtime.disable"), Flag("loop.unroll.full"),
             Followup("loop.unroll.followup_unrolled"), Followup("loop.unroll.followup_remainder"), Followup("loop.unroll.followup_all"),
         ]),
         (LoopUnrollAndJam::ATTR, &[

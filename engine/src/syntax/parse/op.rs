@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{OpParser, Operand, ParsedOp};
+use crate::bytecode::PlainProperty as Plain;
 use crate::def::UNREGISTERED;
 use crate::text::TokenKind;
 use crate::{
@@ -199,8 +200,11 @@ impl OpParser<'_> {
         let mut attrs = None;
         if !parsed.attrs.is_empty() {
             let mut entries = std::mem::take(&mut parsed.attrs);
+            // As in MLIR, an attribute may have the name of a plain property, and is then a thing apart.
+            let plain = self.view.interface(parsed.def).map(|&(Plain::Flag(slot) | Plain::Number(slot))| slot);
             entries.retain(|entry| {
-                parsed.def.slot_in_file(entry.name.bytes(self)).map(|slot| parsed.set(slot, entry.value)).is_none()
+                let slot = parsed.def.slot_in_file(entry.name.bytes(self)).filter(|&slot| Some(slot) != plain);
+                slot.map(|slot| parsed.set(slot, entry.value)).is_none()
             });
             attrs = (!entries.is_empty()).then(|| Attr::dict(self, &entries));
         }

@@ -34,7 +34,7 @@ pub(super) struct Planner<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Stack {
     None,
-    /// The same for each call: it is allocated in the first block, without operands.
+    /// The same for each call: it is allocated in the first block, and any operands are constants.
     Fixed,
     Varying,
 }
@@ -62,7 +62,7 @@ fn inspect_callee(site: &CallSite<'_>) -> Result<Option<Stack>> {
             return Ok(None);
         }
         if (rules.allocates_stack)(ir, op) && !op.ancestors(ir).any(|outer| is_frame(ir, outer)) {
-            let is_fixed = op.block(ir) == ir.entry() && op.operands(ir).is_empty();
+            let is_fixed = op.block(ir) == ir.entry() && op.operands(ir).all(|size| size.constant(ir).is_some());
             stack = stack.max(if is_fixed { Stack::Fixed } else { Stack::Varying });
         }
     }

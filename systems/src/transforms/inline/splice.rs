@@ -1,7 +1,7 @@
 //! Putting a copy of a callee in the place of a call.
 
 use tessir_engine::{
-    Block, Body, Builder, Call, Context, Inline, Location, LocationKind, Mapping, Op, Position, Snapshot, Traits, Value,
+    Block, Body, Builder, Call, Context, HashSet, Inline, Location, LocationKind, Mapping, Op, Position, Snapshot, Traits, Value,
 };
 
 use super::plan::Inlining;
@@ -33,7 +33,10 @@ pub(super) fn inline_call(cx: &Context, ir: &mut Body, &Inlining { call, frame, 
     if let Some(frame) = frame {
         let allocates = |&op: &Op| rules(ir, op).is_some_and(|rules| (rules.allocates_stack)(ir, op));
         let (allocations, start) = (Vec::from_iter(entry.ops(ir).filter(allocates)), Position::start(ir, frame));
-        allocations.into_iter().for_each(|op| ir.move_op(op, start));
+        let mut seen = HashSet::default();
+        let sizes = allocations.iter().flat_map(|op| op.operands(ir)).filter_map(|size| size.defining_op(ir));
+        let sizes: Vec<Op> = sizes.filter(|&size| seen.insert(size)).collect();
+        sizes.into_iter().chain(allocations).for_each(|op| ir.move_op(op, start));
     }
     let arguments = (call.interface::<Call>(ir).expect("a planned call is a call").arguments)(ir, call);
     let arguments = call.operands(ir).slice(arguments).to_list();

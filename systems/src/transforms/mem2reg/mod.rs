@@ -63,6 +63,7 @@ fn promote(cx: &Context, ir: &mut Body, plans: &[Plan]) -> Vec<Op> {
             again.extend(stored.filter(|&op| op.interface::<PromotableSlot>(ir).is_some() && seen.insert(op)));
             ir.erase(store.op);
         }
+        ir.erase_ops(&plan.markers);
         ir.erase(plan.allocation);
     }
     for op in made.iter().filter_map(|made| made.undefined?.defining_op(ir)).collect::<Vec<_>>() {

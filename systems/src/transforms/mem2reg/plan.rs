@@ -32,6 +32,7 @@ pub struct Plan {
     /// Each comes after those that dominate it.
     pub loads: Vec<(Op, Source)>,
     pub stores: Vec<Use>,
+    pub markers: Vec<Op>,
     pub merges: Vec<Merge>,
 }
 
@@ -84,12 +85,16 @@ impl Planner {
         let (slot, home) = (slot(ir, allocation)?, allocation.block(ir)?);
         let region = home.region(ir)?;
         self.survey(ir, region);
-        let (loads, stores, merges) = (Vec::new(), Vec::new(), Vec::new());
-        let mut plan = Plan { allocation, home, content: slot.content, undefined, loads, stores, merges };
+        let (loads, stores, markers, merges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut plan = Plan { allocation, home, content: slot.content, undefined, loads, stores, markers, merges };
         let mut accesses = Vec::new();
         for op in slot.pointer.users(ir) {
             let block = op.block(ir).filter(|block| block.region(ir) == Some(region))?;
             let stored = match op.interface::<SlotAccess>(ir)?.0(ir, op, slot)? {
+                SlotUse::Marker => {
+                    plan.markers.push(op);
+                    continue;
+                }
                 SlotUse::Load => None,
                 SlotUse::Store(index) => Some(Use { op, index }),
                 _ => return None,
