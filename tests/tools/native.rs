@@ -1,4 +1,4 @@
-//! Native output, and translations that a user's dialect adds.
+//! Native output, round trips of translated files, and translations that a user's dialect adds.
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 use tessir::llvm::inkwell::attributes::AttributeLoc;
 use tessir::llvm::inkwell::context::Context as LlvmContext;
 use tessir::llvm::{TranslateAttribute, TranslateToLlvmIr, Translated};
-use tessir::{Context, DialectDef, Extension, Module, OpKind, Registry, Type};
+use tessir::{Context, DialectDef, Extension, Module, OpKind, Registry};
 
 const SUM: &str = "
 func.func @sum(%values: memref<?xi64>) -> i64 attributes {llvm.emit_c_interface} {
@@ -88,6 +88,19 @@ fn what_a_machine_lacks_is_an_error() {
         let output = translate(text, flags);
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && errors.contains(message), "{flags}: {errors}");
+    }
+}
+
+#[test]
+fn printing_loses_nothing_that_is_translated() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/files/translate");
+    for name in ["intrinsics_all", "metadata", "symbols_and_calls"] {
+        let expected = std::fs::read_to_string(folder.join(format!("{name}.out"))).unwrap();
+        for form in ["", "--mlir-print-op-generic", "--mlir-print-local-scope"] {
+            let flags = format!("{name}.mlir --mlir-print-debuginfo {form}");
+            let printed = String::from_utf8(succeeds(run(&folder, env!("CARGO_BIN_EXE_tessir-opt"), &flags))).unwrap();
+            assert_eq!(String::from_utf8(succeeds(translate(&printed, ""))).unwrap(), expected, "{flags}");
+        }
     }
 }
 

@@ -111,8 +111,15 @@ const TYPES: &[&AttrDef] = &[
     DiSubroutineType::ATTR,
 ];
 const LOCAL_SCOPES: &[&AttrDef] = &[DiSubprogram::ATTR, DiLexicalBlock::ATTR, DiLexicalBlockFile::ATTR];
-const OTHER_SCOPES: &[&AttrDef] =
-    &[DiCommonBlock::ATTR, DiCompileUnit::ATTR, DiCompositeType::ATTR, DiDerivedType::ATTR, DiFile::ATTR, DiModule::ATTR, DiNamespace::ATTR];
+const OTHER_SCOPES: &[&AttrDef] = &[
+    DiCommonBlock::ATTR,
+    DiCompileUnit::ATTR,
+    DiCompositeType::ATTR,
+    DiDerivedType::ATTR,
+    DiFile::ATTR,
+    DiModule::ATTR,
+    DiNamespace::ATTR,
+];
 const NOT_NODES: &[&AttrDef] = &[DiExpression::ATTR, DiExpressionElem::ATTR, DiGlobalVariableExpression::ATTR];
 
 fn is_among(cx: &Context, attr: Attr, defs: &[&AttrDef]) -> bool {

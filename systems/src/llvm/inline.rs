@@ -20,7 +20,8 @@ const RULES: Inline = Inline {
 };
 
 /// The attributes in `passthrough` that need the function to keep its own frame or its own rules.
-const OWN_FRAME: &[&str] = &["noinline", "optnone", "naked", "presplitcoroutine", "returns_twice", "strictfp", "noduplicate"];
+const OWN_FRAME: &[&str] =
+    &["noinline", "optnone", "naked", "presplitcoroutine", "returns_twice", "strictfp", "noduplicate"];
 
 /// The attributes of a parameter that make the call copy or place memory.
 const OWN_MEMORY: &[&str] = &["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
@@ -77,9 +78,13 @@ fn replaces_call(site: &CallSite<'_>) -> bool {
 fn can_copy(ir: &Body, op: Op) -> bool {
     let name = op.cast::<CallIntrinsicOp>(ir).map_or(op.def(ir).name().as_bytes(), |call| call.intrin(ir).bytes(ir));
     // A scope holds for one call, so two copies would wrongly promise not to alias each other.
-    let is_scope = |attr: Attr| AliasScope::of(ir, attr.as_array(ir).and_then(|list| list.first().copied()).unwrap_or(attr)).is_some();
+    let is_scope = |attr: Attr| {
+        AliasScope::of(ir, attr.as_array(ir).and_then(|list| list.first().copied()).unwrap_or(attr)).is_some()
+    };
     // A loop's own locations would still be in the callee.
-    let is_located = |attr: Attr| LoopAnnotation::of(ir, attr).is_some_and(|hints| hints.start_loc(ir).or(hints.end_loc(ir)).is_some());
+    let is_located = |attr: Attr| {
+        LoopAnnotation::of(ir, attr).is_some_and(|hints| hints.start_loc(ir).or(hints.end_loc(ir)).is_some())
+    };
     // A tail call promises not to touch its caller's stack, which would now hold more.
     let is_tail = |call: CallOp| matches!(call.tail_call(ir), TailCallKind::Tail | TailCallKind::MustTail);
     op.def(ir) != BlockTagOp::DEF

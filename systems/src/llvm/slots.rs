@@ -13,7 +13,14 @@ pub fn memory_slot_extension() -> Extension {
     Extension::new("llvm-memory-slot").needs(&[&DIALECT]).run(|changes| {
         changes.attach(AllocaOp::DEF, PromotableSlot { slot, undefined: UndefOp::emit });
         changes.attach(AllocaOp::DEF, SplittableSlot { pointer, allocate_part });
-        for def in [LoadOp::DEF, StoreOp::DEF, LifetimeStartOp::DEF, LifetimeEndOp::DEF, InvariantStartOp::DEF, InvariantEndOp::DEF] {
+        for def in [
+            LoadOp::DEF,
+            StoreOp::DEF,
+            LifetimeStartOp::DEF,
+            LifetimeEndOp::DEF,
+            InvariantStartOp::DEF,
+            InvariantEndOp::DEF,
+        ] {
             changes.attach(def, SlotAccess(slot_use));
         }
         for def in [LoadOp::DEF, StoreOp::DEF, GepOp::DEF, LifetimeStartOp::DEF, LifetimeEndOp::DEF] {
@@ -31,7 +38,9 @@ fn slot(ir: &Body, op: Op) -> Option<MemorySlot> {
 
 /// The type and the alignment of a load or store through `pointer` that is not volatile and does not store `pointer` itself.
 fn access(ir: &Body, op: Op, pointer: Value) -> Option<(Type, Option<i64>)> {
-    let is_plain = |is_volatile: bool, order| !is_volatile && matches!(order, AtomicOrdering::NotAtomic | AtomicOrdering::Unordered);
+    let is_plain = |is_volatile: bool, order| {
+        !is_volatile && matches!(order, AtomicOrdering::NotAtomic | AtomicOrdering::Unordered)
+    };
     if let Some(load) = op.cast::<LoadOp>(ir) {
         return is_plain(load.volatile(ir), load.ordering(ir)).then(|| (load.res(ir).ty(ir), load.alignment(ir)));
     }
@@ -44,8 +53,13 @@ fn is_lifetime(ir: &Body, op: Op) -> bool {
 }
 
 fn slot_use(ir: &Body, op: Op, slot: MemorySlot) -> Option<SlotUse> {
-    let is_end = |op: Op| op.cast::<InvariantEndOp>(ir).is_some_and(|end| end.ptr(ir) == slot.pointer && end.start(ir) != slot.pointer);
-    if is_lifetime(ir, op) || is_end(op) || op.cast::<InvariantStartOp>(ir).is_some_and(|start| start.res(ir).users(ir).all(is_end)) {
+    let is_end = |op: Op| {
+        op.cast::<InvariantEndOp>(ir).is_some_and(|end| end.ptr(ir) == slot.pointer && end.start(ir) != slot.pointer)
+    };
+    if is_lifetime(ir, op)
+        || is_end(op)
+        || op.cast::<InvariantStartOp>(ir).is_some_and(|start| start.res(ir).users(ir).all(is_end))
+    {
         return Some(SlotUse::Marker);
     }
     access(ir, op, slot.pointer).filter(|access| access.0 == slot.content)?;
@@ -60,7 +74,8 @@ fn pointer(ir: &Body, op: Op) -> Option<Value> {
 
 /// The part of `whole` at `index`, unless it may be out of alignment.
 fn inner(cx: &Context, whole: Type, index: i64) -> Option<Type> {
-    element_at(cx, whole, &[index]).filter(|_| !matches!(LlvmType::of(cx, whole), Some(LlvmType::Struct(parts)) if parts.packed))
+    element_at(cx, whole, &[index])
+        .filter(|_| !matches!(LlvmType::of(cx, whole), Some(LlvmType::Struct(parts)) if parts.packed))
 }
 
 /// The indices of an address inside one `ty`, after the first, and the type that they reach.
@@ -70,7 +85,11 @@ fn path(ir: &Body, op: GepOp, ty: Type) -> Option<(Vec<i32>, Type)> {
         GepIndex::Value(_) => None,
     };
     let indices: Vec<i32> = op.indices(ir).map(constant).collect::<Option<_>>()?;
-    let (0, rest) = indices.split_first().filter(|_| op.elem_type(ir) == ty && op.res(ir).ty(ir) == op.base(ir).ty(ir))? else { return None };
+    let (0, rest) =
+        indices.split_first().filter(|_| op.elem_type(ir) == ty && op.res(ir).ty(ir) == op.base(ir).ty(ir))?
+    else {
+        return None;
+    };
     Some((rest.to_vec(), rest.iter().try_fold(ty, |ty, &index| inner(ir, ty, index.into()))?))
 }
 
@@ -79,7 +98,8 @@ fn stays_inside(ir: &Body, user: Op, pointer: Value, ty: Type) -> bool {
     if let Some(address) = user.cast::<GepOp>(ir) {
         let result = address.res(ir);
         let reached = path(ir, address, ty).filter(|(rest, _)| !rest.is_empty());
-        return reached.is_some_and(|(_, part)| recurse(|| result.users(ir).all(|user| stays_inside(ir, user, result, part))));
+        return reached
+            .is_some_and(|(_, part)| recurse(|| result.users(ir).all(|user| stays_inside(ir, user, result, part))));
     }
     access(ir, user, pointer).is_some_and(|(accessed, alignment)| {
         let bytes = address_space(ir, accessed).map_or(accessed.width().unwrap_or(8) / 8, |_| 8);

@@ -81,9 +81,7 @@ pub static CONVERT_TO_LLVM: PassDef =
                 .map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
         }
         let options = of_layout(pass)?;
-        lowering::run(pass, options, &|dialect| {
-            names.is_empty() || names.iter().any(|name| name == dialect.name())
-        })
+        lowering::run(pass, options, &|dialect| names.is_empty() || names.iter().any(|name| name == dialect.name()))
     })
     .builds(&[&llvm::DIALECT])
     .options(&[&FILTER_DIALECTS, &DYNAMIC, &ROLLBACK]);

@@ -1,8 +1,7 @@
 // RUN: tessir-opt --allow-unregistered-dialect
-// What the dialect lacks passes through, with the aliases in it written out.
+// What a partial dialect lacks passes through, with the aliases in it written out.
 #file = #llvm.di_file<"a.c" in "#file">
-#unit = #llvm.di_namespace<scope = #file, exportSymbols = true>
 llvm.func @f() {
-  "llvm.fence"() <{ordering = 7 : i64}> {x.scope = #unit} : () -> ()
+  llvm.fence seq_cst {x.scope = #vector.unknown<#file>}
   llvm.return
 }
