@@ -62,3 +62,37 @@ pub(crate) fn fields(instruction: &Instruction) -> impl Iterator<Item = Field> {
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use tessir_engine::{Subject, Traits};
+
+    use super::*;
+
+    /// A new op is written and read with no further code only if its declaration follows its instruction.
+    #[test]
+    fn every_regular_op_has_a_field_for_each_property() {
+        let special = "module func GlobalVariable SpecConstantOperation EntryPoint ExecutionMode Variable FunctionCall Constant \
+                       EXT.ConstantCompositeReplicate";
+        for subject in tessir_dialects::spirv::DIALECT.definitions() {
+            let Subject::Op(def) = subject else { continue };
+            let name = &def.name()["spirv.".len()..];
+            if name.starts_with("mlir.")
+                || special.split(' ').any(|own| own == name)
+                || def.traits.contains(Traits::SYMBOL)
+                || !def.successors.is_empty()
+            {
+                continue;
+            }
+            let props =
+                fields(Instruction::of(def).unwrap_or_else(|| panic!("{name} has no instruction"))).map(|field| {
+                    match field {
+                        Field::ResultType | Field::Result | Field::ResultClass | Field::Operand | Field::Operands => 0,
+                        Field::Access => 2,
+                        _ => 1,
+                    }
+                });
+            assert_eq!(props.sum::<usize>(), def.props.len(), "{name}");
+        }
+    }
+}

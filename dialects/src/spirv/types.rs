@@ -181,9 +181,9 @@ fn literal_params(cx: &Context, ty: Type) -> Option<&[Option<Attr>]> {
 }
 
 /// An array of the offset and then each decoration with its value; `unit` stands for what is absent.
-fn pack(cx: &Context, offset: Option<u32>, decorations: &[Decorated]) -> Attr {
+fn pack(cx: &Context, offset: Option<u32>, decorations: &[Decorated], sorts: bool) -> Attr {
     let mut sorted = decorations.to_vec();
-    sorted.sort_by_key(|decorated| decorated.0);
+    sorted.sort_by_key(|decorated| sorts.then_some(decorated.0));
     let offset = offset.map_or(Attr::UNIT, |offset| Attr::int(cx, Type::I64, offset.into()));
     let pairs = sorted.iter().flat_map(|&(decoration, value)| [decoration.attr(cx), value.unwrap_or(Attr::UNIT)]);
     Attr::array(cx, &std::iter::once(offset).chain(pairs).collect::<Vec<_>>())
@@ -236,8 +236,10 @@ impl StructType {
 
     /// The type with these parts but for the name.
     pub fn literal(&self, cx: &Context) -> Type {
-        let layouts = self.members.iter().map(|member| pack(cx, member.offset, &member.decorations));
-        let layout: Vec<_> = std::iter::once(pack(cx, None, &self.decorations)).chain(layouts).collect();
+        // As in MLIR, a struct with a name keeps the order of its decorations.
+        let sorts = self.name.is_none();
+        let layouts = self.members.iter().map(|member| pack(cx, member.offset, &member.decorations, sorts));
+        let layout: Vec<_> = std::iter::once(pack(cx, None, &self.decorations, sorts)).chain(layouts).collect();
         let types = self.members.iter().map(|member| Some(member.ty.into()));
         Type::dialect(cx, &STRUCT, &[None, Some(Attr::array(cx, &layout))].into_iter().chain(types).collect::<Vec<_>>())
     }

@@ -1,6 +1,6 @@
 //! Reading constants. The dialect has them inside functions, so each is kept until a function uses it.
 
-use tessir_dialects::spirv::spec::{BuiltIn, Decoration, Op as Code};
+use tessir_dialects::spirv::spec::{BuiltIn, Decoration, ExecutionMode, Op as Code};
 use tessir_dialects::spirv::{
     Enumerant, ExtSpecConstantCompositeReplicateOp, SpecConstantCompositeOp, SpecConstantOp, SpirvType, element_at,
     element_count, is_spirv_type,
@@ -132,18 +132,46 @@ impl<'a> Reader<'a> {
         self.tables.constants.insert(id, constant);
         let is_special = (Code::SpecConstantTrue..=Code::SpecConstantComposite).contains(&inst.opcode)
             || inst.opcode == Code::SpecConstantCompositeReplicateEXT;
+        let marker = (None, (Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize.attr(self.cx))));
+        let is_size = self.decorations(id, Type::I32)?.contains(&marker);
         if is_special && self.spec_symbol(b, id).is_some() {
+            self.tables.has_special_size |= is_size;
             self.tables.constants.entry(id).and_modify(|constant| constant.value = None);
             return b.position.block(b).last(b).map_or(Ok(()), |op| self.decorate(b, op, id));
         }
-        let marker = (None, (Decoration::BuiltIn, Some(BuiltIn::WorkgroupSize.attr(self.cx))));
-        if self.decorations(id, Type::I32)?.contains(&marker) {
+        if is_size {
             let sizes = value.and_then(|value| value.as_dense(self.cx)?.ints(self.cx)).filter(|sizes| sizes.len() == 3);
             let sizes =
                 sizes.ok_or_else(|| inst.error("computes the WorkgroupSize, which the dialect cannot express"))?;
             self.tables.workgroup_size = Some(sizes.map(|size| size.to_u64().unwrap_or(0) as i32).collect());
         }
         Ok(())
+    }
+
+    /// The op for `LocalSizeId` takes only numbers. Where specialization constants give the size of a module's one entry
+    /// point, this makes them the built-in `WorkgroupSize`, which means the same, and returns their defaults.
+    pub(super) fn special_size(&mut self, b: &mut Builder<'_>, mode: ExecutionMode, ids: &[u32]) -> Option<Vec<i32>> {
+        let is_size = |part: &&Constant<'_>| {
+            part.ty == Type::I32 && matches!(part.inst.opcode, Code::Constant | Code::SpecConstant)
+        };
+        let parts = ids.iter().map(|id| self.tables.constants.get(id).filter(is_size)).collect::<Option<Vec<_>>>()?;
+        let is_special =
+            mode == ExecutionMode::LocalSizeId && parts.len() == 3 && parts.iter().any(|part| part.value.is_none());
+        if !is_special || self.binary.instructions.iter().filter(|inst| inst.opcode == Code::EntryPoint).count() != 1 {
+            return None;
+        }
+        let defaults = parts.iter().map(|part| Some(*part.inst.rest.first()? as i32)).collect();
+        if !std::mem::replace(&mut self.tables.has_special_size, true) {
+            let names = ids.iter().map(|&id| self.spec_symbol(b, id)).collect::<Option<_>>()?;
+            let op = SpecConstantCompositeOp::build(
+                b,
+                Type::vector(self.cx, &[3], Type::I32),
+                self.symbol(0, "workgroup_size"),
+                names,
+            );
+            b.set_attr(*op, "built_in", Some(Attr::string(self.cx, BuiltIn::WorkgroupSize.keyword())));
+        }
+        defaults
     }
 
     /// The specialization constant for the constant `id`. One with no `spec_id` stands for a fixed value.

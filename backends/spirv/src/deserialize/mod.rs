@@ -107,6 +107,8 @@ struct Tables<'a> {
     taken: HashSet<Ident>,
     /// The constant that overrides the size of every entry point's workgroups.
     workgroup_size: Option<Vec<i32>>,
+    /// Whether a specialization constant does that.
+    has_special_size: bool,
 }
 
 struct Reader<'a> {
@@ -264,6 +266,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let (function, mode) = (self.function_name(&mut inst)?, inst.case::<spec::ExecutionMode>()?);
+        if let Some(size) = self.special_size(b, mode, inst.rest) {
+            ExecutionModeOp::build(b, function, spec::ExecutionMode::LocalSize, size);
+            return Ok(());
+        }
         let values =
             inst.all(|inst| if inst.opcode == Code::ExecutionMode { inst.word() } else { self.known_word(inst) })?;
         if values.len() != <spec::ExecutionMode as tessir_dialects::spirv::Enumerant>::DEF.parameters(mode as u32).len()

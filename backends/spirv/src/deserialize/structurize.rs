@@ -62,7 +62,10 @@ pub(super) fn structurize(
         }
     }
     let blocks = all(b);
-    this.join_blocks(b, &blocks, |_, _, _| true);
+    // The dialect does not let a function's first block end in `spirv.Unreachable`.
+    this.join_blocks(b, &blocks, |ir, block, next| {
+        block != entry || !next.last(ir).is_some_and(|last| last.is::<UnreachableOp>(ir))
+    });
     Ok(())
 }
 

@@ -188,6 +188,13 @@ impl Reader<'_> {
         if parts.members.iter().any(|member| member.offset.is_some() != parts.members[0].offset.is_some()) {
             return Err(inst.error("has an Offset for only some of its members"));
         }
+        // Sorted, the decorations are the same with a name and without.
+        parts
+            .members
+            .iter_mut()
+            .map(|member| &mut member.decorations)
+            .chain([&mut parts.decorations])
+            .for_each(|all| all.sort_by_key(|own| own.0));
         let (literal, forward) = (parts.literal(self.cx), self.tables.forward.get(&inst.id).copied());
         let is_usable = |&name: &Ident| {
             let body = StructType::named(self.cx, name).body(self.cx);

@@ -81,6 +81,8 @@ fn essentials(binary: &[u8]) -> Vec<String> {
         .map(|line| line.split_whitespace().filter(|word| !word.starts_with('%')).collect::<Vec<_>>().join(" "))
         .collect();
     kept.sort();
+    // Two equal structs become one.
+    kept.dedup_by(|line, earlier| line == earlier && line.contains("OpMemberDecorate"));
     kept
 }
 

@@ -6,13 +6,16 @@ layout(std430, binding = 1) buffer Particles { Particle all[]; };
 layout(binding = 2, rgba32f) uniform image2D picture;
 layout(binding = 3) uniform sampler2D pattern;
 const float WEIGHTS[3] = float[](0.25, 0.5, 0.25);
-const Particle ORIGIN = Particle(vec3(0, 1, 2), 1.0, ivec2(-1));
+struct Body { vec3 position; float mass; };
+const Body ORIGIN = Body(vec3(0, 1, 2), 1.0);
 float scale = 2.0;
 
 void main() {
     uvec2 id = gl_GlobalInvocationID.xy;
-    Particle p = id.y == 0 ? ORIGIN : all[id.x];
-    vec3 pull = normalize(scene.sun.position - p.position) * WEIGHTS[id.x % 3] / max(distance(p.position, vec3(0)), 0.1);
+    Particle p = all[id.x];
+    Body centre = ORIGIN;
+    if (id.y == 0) centre = Body(p.position, p.mass);
+    vec3 pull = normalize(scene.sun.position - p.position) * WEIGHTS[id.x % 3] / max(distance(p.position, centre.position), 0.1);
     p.position = (scene.view * vec4(inverse(scene.turn) * pull * mat3(scale), 1)).zyx;
     if (any(greaterThan(abs(p.position), vec3(9))) || isnan(p.mass)) p.mass = smoothstep(0.0, 1.0, trunc(p.mass)) + atan(pull.y, pull.x);
     p.cell = clamp(p.cell + ivec2(id) >> id.x, ivec2(-4), ivec2(bitCount(id.x), findMSB(id.y)));
