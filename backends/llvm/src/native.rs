@@ -121,7 +121,7 @@ impl Machine {
     }
 
     /// LLVM's code generator. It can end the process on some combinations of triple and features, so only one for the host
-    /// may be made outside [`contain`].
+    /// may be made outside `contain`.
     pub(crate) fn generator(&self) -> Result<TargetMachine, String> {
         let (triple, level) = (TargetTriple::create(&self.triple), self.level.for_generator());
         let make = |target: Target| {
@@ -135,7 +135,7 @@ impl Machine {
     /// Translates `module`, which has been verified, under this machine's triple and data layout.
     ///
     /// # Errors
-    /// As for [`translate`](crate::translate).
+    /// As for [`translate`](crate::translate()).
     pub fn translate<'ctx>(&self, module: &Module, context: &'ctx Context) -> Result<LlvmModule<'ctx>, Diagnostic> {
         let machine = self.clone();
         let layout = contain(move |_| machine.generator().map(|generator| TargetLayout::of(&generator))).flatten();
@@ -164,7 +164,7 @@ impl Machine {
         module.op().error(module.ir(), format_args!("cannot be compiled for {}: {reason}", self.triple))
     }
 
-    /// Reads `bitcode`, lets `prepare` change it, and optimises it. It belongs inside [`contain`].
+    /// Reads `bitcode`, lets `prepare` change it, and optimises it. It belongs inside `contain`.
     pub(crate) fn generate(
         &self,
         context: &Context,

@@ -153,9 +153,15 @@ ops! { DIALECT = "llvm";
 }
 
 const IMPLIED: syntax::Directive =
-    syntax::Directive::new(|p, parts, args| Ok(parts.add_type(args[0], pointer(p, 0))), |_, _, _| {});
+    syntax::Directive::new(|p, parts, args| imply(parts, args, pointer(p, 0)), |_, _, _| {});
 const IMPLIED_TOKEN: syntax::Directive =
-    syntax::Directive::new(|p, parts, args| Ok(parts.add_type(args[0], token(p))), |_, _, _| {});
+    syntax::Directive::new(|p, parts, args| imply(parts, args, token(p)), |_, _, _| {});
+
+/// Gives a part the only type that it can have, which the text leaves out.
+fn imply(parts: &mut syntax::Parts<'_>, args: &[syntax::Part], ty: Type) -> Result {
+    parts.add_type(args[0], ty);
+    Ok(())
+}
 
 fn parse_ubsan_trap(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     p.expect(TokenKind::Less)?;

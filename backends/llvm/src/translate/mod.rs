@@ -161,11 +161,11 @@ pub fn translate<'ctx>(module: &Module, context: &'ctx LlvmContext) -> Result<Ll
     translate_op(&Scope::top(module.ir()), module.op(), module.resources(), None, context)
 }
 
-/// As [`translate`], for any op of the body of `scope` that is a module, such as a `gpu.module`. A `target` replaces the
+/// As [`translate()`], for any op of the body of `scope` that is a module, such as a `gpu.module`. A `target` replaces the
 /// one that the op names. Threads may translate at the same time, each into a context of its own.
 ///
 /// # Errors
-/// As for [`translate`].
+/// As for [`translate()`].
 pub fn translate_op<'ctx>(
     scope: &Scope<'_>,
     op: Op,

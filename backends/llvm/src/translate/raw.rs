@@ -31,7 +31,7 @@ pub(super) type Md = LLVMModuleRef;
 pub(super) type B = LLVMBuilderRef;
 type Di = LLVMDIBuilderRef;
 /// Adds the record of a value, with its variable, expression and location, at the end of a block.
-pub(super) type Record = fn(Di, Val, [Meta; 3], Bb);
+pub(super) type Record = fn(Di, Val, [Meta; 3], Bb) -> LLVMDbgRecordRef;
 
 /// The indices of the attributes of a function itself and of its result. Those of parameters count from 1.
 pub(super) const FUNCTION: u32 = LLVMAttributeFunctionIndex;
@@ -317,9 +317,9 @@ calls! {
     current_location(b: B) -> Meta = LLVMGetCurrentDebugLocation2(b);
     subprogram(function: Val) -> Meta = LLVMGetSubprogram(function);
     set_subprogram(function: Val, subprogram: Meta) = LLVMSetSubprogram(function, subprogram);
-    record_address(di: Di, value: Val, nodes: [Meta; 3], block: Bb) = _ = LLVMDIBuilderInsertDeclareRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
-    record_value(di: Di, value: Val, nodes: [Meta; 3], block: Bb) = _ = LLVMDIBuilderInsertDbgValueRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
-    record_label(di: Di, label: Meta, location: Meta, block: Bb) = _ = LLVMDIBuilderInsertLabelAtEnd(di, label, location, block);
+    record_address(di: Di, value: Val, nodes: [Meta; 3], block: Bb) -> LLVMDbgRecordRef = LLVMDIBuilderInsertDeclareRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
+    record_value(di: Di, value: Val, nodes: [Meta; 3], block: Bb) -> LLVMDbgRecordRef = LLVMDIBuilderInsertDbgValueRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
+    record_label(di: Di, label: Meta, location: Meta, block: Bb) = LLVMDIBuilderInsertLabelAtEnd(di, label, location, block);
 }
 
 /// Copies and frees a message of LLVM's.
