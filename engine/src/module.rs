@@ -8,7 +8,7 @@ use crate::syntax::{self, ParseOptions};
 use crate::text::{PrintOptions, Resources};
 use crate::verify::{Depth, verify_body};
 use crate::{
-    Body, Builder, Context, Diagnostic, Ident, Location, Op, OpKind, OpState, Position, Result, Scope, Traits, View,
+    Body, Builder, Context, Diagnostic, Ident, Location, Op, OpKind, OpState, Position, Result, Scope, Traits,
 };
 
 /// A top-level op, usually a `builtin.module`, with its contents and resources.
@@ -34,17 +34,16 @@ impl Module {
     /// The module for the ops in the one block of `top`, which have been read from a file that ends at `end`.
     pub(crate) fn from_top_level(
         top: Box<Body>,
-        view: &View,
         resources: Resources,
         options: &ParseOptions,
         end: Location,
     ) -> Result<Self> {
         let (cx, block) = (top.context().clone(), top.entry().expect("the top level has a block"));
         let only = block.first(&top).filter(|op| op.next(&top).is_none());
-        let (mut holder, op) = match only {
+        let (holder, op) = match only {
             Some(op) if !options.implicit_module || op.is::<ModuleOp>(&top) => (*top, op),
             _ if options.implicit_module => {
-                let (mut holder, block) = Body::holder(&cx, view.clone());
+                let (mut holder, block) = Body::holder(&cx, top.view().clone());
                 let location = Location::file(&cx, Ident::new(&cx, &options.file_name), 0, 0);
                 let op = holder.create_without_regions(&OpState::new(ModuleOp::DEF), location);
                 holder.attach_body(op, Some(top));
@@ -58,11 +57,6 @@ impl Module {
                 return Err(Diagnostic::error(location, message));
             }
         };
-        holder.for_each_body(&|body| {
-            if !body.view.is_same(view) {
-                body.view = view.clone();
-            }
-        });
         Ok(Self::from_parts(holder, op, resources))
     }
 

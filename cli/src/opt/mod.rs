@@ -101,6 +101,7 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         let options = flags.print.options();
         (manager.verify_each, manager.timing, manager.dumps) =
             (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
+        manager.statistics = flags.inspect.mlir_pass_statistics;
         for name in flags.inspect.named_passes() {
             Pipeline::parse(&format!("any({name})"), passes).map_err(explain)?;
         }

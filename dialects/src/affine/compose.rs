@@ -262,6 +262,20 @@ impl ValueMap {
         Self { map: self.map.with_results(results), operands: self.operands.clone() }
     }
 
+    /// Whether this is the commonest case in which composing changes nothing: a list of different loop variables.
+    pub(super) fn is_simplest(&self, ir: &Body, roles: Roles) -> bool {
+        const LONGEST: usize = 8;
+        let is_plain = |(index, value): (usize, &Value)| {
+            value.defining_op(ir).is_none()
+                && roles.estimate(ir, *value) != Role::Symbol
+                && !self.operands[..index].contains(value)
+        };
+        self.operands.len() <= LONGEST
+            && self.map.num_symbols() == 0
+            && self.map.is_identity()
+            && self.operands.iter().enumerate().all(is_plain)
+    }
+
     /// The same function, with the expressions of `affine.apply` ops in place of their results, and simplified.
     pub(super) fn composed(&self, ir: &Body, roles: Roles) -> Self {
         let mut open = OpenMap::default();

@@ -36,12 +36,15 @@ pub(super) fn print_select(op: SelectOp, p: &mut Printer<'_>) {
 pub(super) fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
     let ir = names.ir();
     let result = op.result(ir);
-    let Some(int) = op.value(ir).as_int(ir) else { return names.name(result, "cst") };
-    let value = int.value();
-    match int.ty().width() {
-        _ if int.ty().is_index() => names.name(result, format_args!("c{}", value.display(true))),
-        Some(1) => names.name(result, !value.is_zero()),
-        width => names.name(result, format_args!("c{}_i{}", value.display(true), width.unwrap_or_default())),
+    let Some(int) = op.value(ir).as_int(ir) else { return names.name_from_parts(result, ["cst"]) };
+    let (value, mut digits, mut width_digits) = (int.value(), itoa::Buffer::new(), itoa::Buffer::new());
+    match (int.ty().width(), value.to_i64()) {
+        (Some(1), _) => names.name_from_parts(result, [if value.is_zero() { "false" } else { "true" }]),
+        (None, small) => names.name_from_parts(result, ["c", digits.format(small.unwrap_or_default())]),
+        (Some(width), Some(small)) => {
+            names.name_from_parts(result, ["c", digits.format(small), "_i", width_digits.format(width)]);
+        }
+        (Some(width), None) => names.name(result, format_args!("c{}_i{width}", value.display(true))),
     }
 }
 

@@ -19,7 +19,7 @@ pub use op::{
     Arity, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef, ValueGroups,
     segment_sizes,
 };
-pub(crate) use op::{MAX_TYPE_VARS, UNREGISTERED};
+pub(crate) use op::{Common, MAX_TYPE_VARS, UNREGISTERED};
 pub use property::{Presence, PropDef, PropKind, Property, prop, read_prop};
 pub use traits::Traits;
 

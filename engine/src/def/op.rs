@@ -21,7 +21,42 @@ pub struct OpDef {
     dialect: &'static DialectDef,
     name: &'static str,
     pub(crate) slot: Slot,
+    /// The slot of each [`Common`] property, or `u8::MAX`.
+    common: [u8; Common::NAMES.len()],
     parts: OpParts,
+}
+
+/// An attribute that generic code asks many kinds of op for.
+#[derive(Clone, Copy)]
+pub(crate) enum Common {
+    SymbolName,
+    Visibility,
+    ArgAttrs,
+    ResultAttrs,
+}
+
+impl Common {
+    const NAMES: [&'static str; 4] = ["sym_name", "sym_visibility", "arg_attrs", "res_attrs"];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    const fn slots(props: &[PropDef]) -> [u8; Self::NAMES.len()] {
+        let (mut slots, mut pair) = ([u8::MAX; _], 0);
+        while pair < props.len() * slots.len() {
+            let (slot, common) = (pair / slots.len(), pair % slots.len());
+            let (own, wanted, mut same) = (props[slot].name.as_bytes(), Self::NAMES[common].as_bytes(), 0);
+            while own.len() == wanted.len() && same < own.len() && own[same] == wanted[same] {
+                same += 1;
+            }
+            if same == wanted.len() {
+                slots[common] = slot as u8;
+            }
+            pair += 1;
+        }
+        slots
+    }
 }
 
 /// What a declaration says of an op. Only `ops!` fills it in.
@@ -117,7 +152,7 @@ impl OpDef {
 
     #[doc(hidden)]
     pub const fn declared(dialect: &'static DialectDef, name: &'static str, parts: OpParts) -> Self {
-        Self { dialect, name, slot: Slot::new(), parts }
+        Self { dialect, name, slot: Slot::new(), common: Common::slots(parts.props), parts }
     }
 
     /// Another op of the same dialect that differs only in its full name, and has no typed view of its own.
@@ -151,6 +186,11 @@ impl OpDef {
     #[inline]
     pub fn prop_slot(&self, name: &[u8]) -> Option<usize> {
         self.sorted_props.iter().map(|&slot| usize::from(slot)).find(|&slot| self.props[slot].name.as_bytes() == name)
+    }
+
+    #[inline]
+    pub(crate) fn common_slot(&self, common: Common) -> Option<usize> {
+        Some(usize::from(self.common[common as usize])).filter(|&slot| slot < self.props.len())
     }
 
     /// As [`Self::prop_slot`], but segment sizes may also have their older name.
@@ -225,6 +265,9 @@ impl ValueGroups {
         total: usize,
         sizes: impl FnOnce(usize) -> Option<&'a [i32]>,
     ) -> Range<usize> {
+        if self.defs.len() == 1 && self.segments.is_none() && self.defs[0].arity != Arity::Single {
+            return 0..total;
+        }
         if let Some(slot) = self.segment_slot() {
             let sizes = sizes(slot).unwrap_or_default();
             let start: usize = sizes.iter().take(group).map(|&size| size.max(0) as usize).sum();

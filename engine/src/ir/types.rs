@@ -136,6 +136,12 @@ impl Type {
         Self(NonZeroU32::new(tag << PAYLOAD_BITS | payload).expect("interned ids start at 1"))
     }
 
+    /// The handle as a number.
+    #[inline]
+    pub(crate) const fn to_bits(self) -> u32 {
+        self.0.get()
+    }
+
     const fn tag(self) -> u32 {
         self.0.get() >> PAYLOAD_BITS
     }

@@ -21,7 +21,7 @@ impl BodyContext<'_> {
     ) -> Result<Vec<T>> {
         let (PassState { runner, pass, .. }, link) = (&self.state, Link::Inside(self.outer, self.owner));
         let (runner, pass) = (*runner, *pass);
-        for_children(self.ir, link, ops.into(), self.state.report, &|outer, owner, ir, report| {
+        for_children(self.ir, link, ops.iter().copied(), self.state.report, &|outer, owner, ir, report| {
             guard(pass, OpRef { ir: outer.body(), op: owner }, || {
                 work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } })
             })
@@ -31,9 +31,10 @@ impl BodyContext<'_> {
     /// Runs `pipeline` in parallel on `ops`, distinct isolated ops of this body. [`PassContext::load_pipeline`] comes first.
     pub fn run_pipeline_on(&mut self, ops: &[Op], pipeline: &Pipeline) -> Result {
         let (runner, link) = (self.state.runner, Link::Inside(self.outer, self.owner));
-        let headers = for_children(self.ir, link, ops.into(), self.state.report, &|scope, op, body, report| {
-            runner.run_on_child(pipeline, scope, op, body, report)
-        })?;
+        let headers =
+            for_children(self.ir, link, ops.iter().copied(), self.state.report, &|scope, op, body, report| {
+                runner.run_on_child(pipeline, scope, op, body, report)
+            })?;
         for (&op, header) in ops.iter().zip(headers) {
             header.into_iter().for_each(|header| header.commit(self.ir, op));
         }

@@ -34,7 +34,9 @@ impl<'a> PassState<'a> {
 
     /// Adds to one of the pass's statistics.
     pub fn count(&mut self, statistic: &'static str, amount: usize) {
-        self.report.count(self.pass.name(), statistic, amount);
+        if self.runner.manager.statistics {
+            self.report.count(self.pass.name(), statistic, amount);
+        }
     }
 }
 

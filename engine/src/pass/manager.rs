@@ -8,11 +8,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::dump::Dumper;
 use super::pipeline::Step;
 use super::{BodyContext, Dumps, Pass, PassContext, PassState, Pipeline};
-use crate::store::{Link, State};
+use crate::store::{Link, Verdict};
 use crate::verify::{Depth, verify_body};
 use crate::{
     Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result,
@@ -34,6 +35,8 @@ pub struct PassManager {
     pub dumps: Dumps,
     /// Whether the report gets the time that each pass took.
     pub timing: bool,
+    /// Whether the report gets what the passes count.
+    pub statistics: bool,
 }
 
 /// What passes had to say, besides an error.
@@ -62,6 +65,10 @@ impl Report {
         *self.statistics.entry((pass, statistic)).or_default() += amount;
     }
 
+    fn is_empty(&self) -> bool {
+        self.diagnostics.is_empty() && self.statistics.is_empty() && self.dumps.is_empty() && self.times.is_empty()
+    }
+
     fn extend(&mut self, later: Report) {
         self.diagnostics.extend(later.diagnostics);
         self.dumps.extend(later.dumps);
@@ -73,7 +80,7 @@ impl Report {
 impl PassManager {
     /// A manager that verifies after each pass.
     pub fn new(pipeline: Pipeline) -> Self {
-        Self { pipeline, verify_each: true, dumps: Dumps::default(), timing: false }
+        Self { pipeline, verify_each: true, dumps: Dumps::default(), timing: false, statistics: false }
     }
 
     /// Runs the pipeline on the module's top-level op. After an error the module may be partly changed.
@@ -155,41 +162,54 @@ type ChildWork<'a, T> = dyn Fn(&Scope<'_>, Op, &mut Box<Body>, &mut Report) -> R
 pub(super) fn for_children<T: Send>(
     ir: &mut Body,
     link: Link<'_>,
-    ops: Vec<Op>,
+    ops: impl IntoIterator<Item = Op>,
     report: &mut Report,
     work: &ChildWork<'_, T>,
 ) -> Result<Vec<T>> {
-    let mut children: Vec<(Op, Box<Body>)> = ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
+    let mut children: SmallVec<[(Op, Box<Body>); 2]> =
+        ops.into_iter().filter_map(|op| Some((op, ir.take_child(op)?))).collect();
     let size = ir.weight() + 4 * children.len();
     let scope = Scope::linked(ir, link);
     let run = |(op, body): &mut (Op, Box<Body>)| {
         let mut report = Report::default();
         let result = crate::recurse(|| work(&scope, *op, body, &mut report));
-        body.settle();
-        (result, report)
+        // The join reads no body, since those are in other cores' caches by then.
+        let view = (!body.view().is_same(ir.view())).then(|| body.view().clone());
+        (
+            result,
+            Some(report).filter(|report| !report.is_empty()).map(Box::new),
+            view,
+            body.weight(),
+            body.tree_verdict(),
+        )
     };
-    let outcomes: Vec<_> = match children.len() > 1 && size >= PARALLEL_OPS {
-        true => children.par_iter_mut().with_max_len(64).map(run).collect(),
+    let outcomes: SmallVec<[_; 2]> = match children.len() > 1 && size >= PARALLEL_OPS {
+        true => children.par_iter_mut().with_max_len(64).map(run).collect::<Vec<_>>().into(),
         false => children.iter_mut().map(run).collect(),
     };
-    let (cx, start, mut joined) = (ir.context().clone(), ir.view().clone(), Ok(()));
-    let mut view = start.clone();
-    for (op, body) in children {
-        if !body.view().is_same(&start) && joined.is_ok() {
-            joined = view.merge(&cx, body.view()).map_err(|error| registry_error(ir, op, &error));
+    let (mut view, mut joined, mut results) = (None, Ok(()), Ok(Vec::with_capacity(outcomes.len())));
+    for ((op, body), (result, later, own_view, weight, verdict)) in children.into_iter().zip(outcomes) {
+        if let Some(own) = own_view.filter(|_| joined.is_ok()) {
+            joined = view
+                .get_or_insert_with(|| ir.view().clone())
+                .merge(ir, &own)
+                .map_err(|error| registry_error(ir, op, &error));
         }
-        ir.put_child(op, body);
+        ir.put_weighed_child(op, body, weight);
+        ir.set_verdict_of(op, verdict);
+        // Every report is kept, also those after the first error.
+        later.into_iter().for_each(|later| report.extend(*later));
+        if let Ok(all) = &mut results {
+            match result {
+                Ok(result) => all.push(result),
+                Err(error) => results = Err(error),
+            }
+        }
     }
-    if !view.is_same(&start) {
+    if let Some(view) = view.filter(|view| !view.is_same(ir.view())) {
         ir.widen_view(&view);
     }
-    let results = outcomes.into_iter().map(|(result, later)| {
-        report.extend(later);
-        result
-    });
-    // Every report is kept, also those after the first error.
-    let results = results.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
-    joined.map(|()| results)
+    results.and_then(|results| joined.map(|()| results))
 }
 
 type BodyWork<'a, T> = dyn Fn(&mut Body, &Scope<'_>, Op, Vec<T>, &mut Report) -> Result<T> + Sync + 'a;
@@ -204,7 +224,7 @@ fn fold_body<T: Send>(
 ) -> Result<T> {
     let mut inner = Vec::new();
     if body.has_nested_bodies() {
-        let ops = body.walk().filter(|&op| body.child(op).is_some()).collect();
+        let ops: SmallVec<[Op; 4]> = body.walk().filter(|&op| body.child(op).is_some()).collect();
         inner = for_children(body, Link::Inside(outer, owner), ops, report, &|scope, op, child, report| {
             fold_body(scope, op, child, report, work)
         })?;
@@ -229,7 +249,7 @@ pub(super) fn fold_bodies<T: Send>(
 #[derive(Clone, Copy)]
 pub(super) struct Runner<'a> {
     pub(super) cx: &'a Context,
-    manager: &'a PassManager,
+    pub(super) manager: &'a PassManager,
     dumper: Option<&'a Dumper<'a>>,
 }
 
@@ -378,7 +398,12 @@ impl Runner<'_> {
         if pipeline.steps.iter().all(|step| self.fuses(step)) {
             let work: &BodyWork<'_, ()> =
                 &|body, outer, owner, _, report| self.run_on_body(&pipeline.steps, body, outer, owner, report);
-            return fold_body(scope, op, body, report, work).map(|()| None);
+            fold_body(scope, op, body, report, work)?;
+            if self.manager.verify_each && body.has_nested_bodies() {
+                // This is due later anyway, when the bodies have left the cache.
+                verify_body(&scope.enter(op, body), op.def(scope).traits, Depth { nested: true, symbols: false })?;
+            }
+            return Ok(None);
         }
         let (mut holder, block) = Body::holder(self.cx, body.view().clone());
         let operands: Vec<_> =
@@ -390,7 +415,7 @@ impl Runner<'_> {
         holder.move_op(copy, Position::End(block));
         let empty = Box::new(Body::new(self.cx, holder.view().clone()));
         holder.attach_body(copy, Some(std::mem::replace(body, empty)));
-        holder.set_state(State::Verified);
+        holder.set_verdict(Verdict::VERIFIED);
         let status = self.run(pipeline, &mut holder, copy, Link::StandsFor(scope, op), report);
         if !copy.is_live(&holder) {
             return Err(op.error(scope, "was erased by a pass that ran on it; run that pass on the op around it"));

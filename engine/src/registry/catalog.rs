@@ -149,7 +149,7 @@ impl Registry {
         self.0.fingerprint
     }
 
-    pub(super) fn find_dialect(&self, name: &[u8]) -> Option<&'static DialectDef> {
+    pub(crate) fn find_dialect(&self, name: &[u8]) -> Option<&'static DialectDef> {
         self.0.dialects.get(name).copied()
     }
 

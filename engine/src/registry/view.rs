@@ -3,6 +3,7 @@
 //! A view remembers the changes that were made to it, so the many functions that start from their parent's view and load
 //! the same dialects take no lock. Those links point only to larger sets, so they form no cycle.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use super::draft::Draft;
@@ -24,6 +25,7 @@ pub struct View(Arc<Published>);
 /// Every body counts a reference, so the alignment keeps that count off the cache lines that lookups read.
 #[repr(align(128))]
 pub(super) struct Published {
+    id: u64,
     state: State,
     owner: Arc<()>,
     steps: boxcar::Vec<Step>,
@@ -47,6 +49,17 @@ impl View {
     #[inline]
     pub fn is_same(&self, other: &View) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// A number that no other view of the process has, for caches. It depends on timing.
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    /// Whether `other` can load exactly what this view can.
+    pub(crate) fn has_registry_of(&self, other: &View) -> bool {
+        self.is_same(other) || self.registry().fingerprint() == other.registry().fingerprint()
     }
 
     /// Whether `dialect` is loaded.
@@ -243,7 +256,13 @@ impl View {
     }
 
     pub(super) fn new(state: State, owner: Arc<()>) -> Self {
-        Self(Arc::new(Published { state, owner, steps: boxcar::Vec::new() }))
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        Self(Arc::new(Published {
+            id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1,
+            state,
+            owner,
+            steps: boxcar::Vec::new(),
+        }))
     }
 
     pub(super) fn state(&self) -> &State {

@@ -18,6 +18,17 @@ fn home(ir: &Body, mut block: Block) -> Block {
 }
 
 impl ConstantPool {
+    /// Forgets all constants.
+    pub(super) fn clear(&mut self) {
+        // Clearing takes time in proportion to the room, which an earlier body may have needed much more of.
+        if self.known.capacity() > 16 * self.known.len() + 256 {
+            self.known = HashMap::default()
+        } else {
+            self.known.clear()
+        }
+        self.owned.clear();
+    }
+
     /// Takes `op` in if it is a constant: it is moved to the front, or replaced by its equal. Returns whether it is
     /// still there.
     pub fn adopt(&mut self, ir: &mut Body, op: Op) -> bool {

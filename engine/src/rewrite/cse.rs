@@ -7,6 +7,8 @@ use std::hash::Hasher;
 use ahash::AHasher;
 
 use super::equivalence::{equivalent, hash_header};
+use crate::reuse::{self, Shelf};
+use crate::scoped::ScopedTable;
 use crate::{Block, Body, Dominance, EffectKind, Location, Op, Region, Traits, Value};
 
 /// What [`eliminate_common_subexpressions`] erased.
@@ -22,46 +24,47 @@ pub struct Eliminated {
 /// Replaces each op without effects by an equivalent one that dominates it, and each op that only reads by an
 /// equivalent one earlier in its block with no write in between. Dead ops are erased, but not those that this leaves dead.
 pub fn eliminate_common_subexpressions(ir: &mut Body, dominance: &Dominance) -> Eliminated {
-    let mut walk = Walk {
-        dominance,
-        hasher: AHasher::default(),
-        heads: vec![0; ir.op_rows().next_power_of_two()],
-        known: Vec::with_capacity(ir.op_rows().min(1024)),
-        floor: 0,
-        clock: 0,
-        entered: vec![0; ir.block_rows()],
-        erased: Vec::new(),
-        repeated: 0,
-    };
-    for region in ir.roots().collect::<smallvec::SmallVec<[Region; 2]>>() {
-        walk.region(ir, region);
-    }
-    walk.erased.iter().for_each(|&op| ir.erase(op));
-    Eliminated { repeated: walk.repeated, dead: walk.erased.len() - walk.repeated }
+    reuse::with(&TABLES, ir.op_rows(), |Tables { known, entered, erased }| {
+        reuse::reset(entered, ir.block_rows());
+        let mut walk =
+            Walk { dominance, hasher: AHasher::default(), known, floor: 0, clock: 0, entered, erased, repeated: 0 };
+        for region in ir.roots().collect::<smallvec::SmallVec<[Region; 2]>>() {
+            walk.region(ir, region);
+        }
+        let eliminated = Eliminated { repeated: walk.repeated, dead: walk.erased.len() - walk.repeated };
+        walk.erased.drain(..).for_each(|op| ir.erase(op));
+        eliminated
+    })
 }
 
 struct Known {
     op: Op,
-    hash: u32,
     /// For a read, the time at which its stretch without writes began; otherwise 0.
     stretch: u32,
-    /// The previous entry of its bucket, counting from 1.
-    next: u32,
+}
+
+#[derive(Default)]
+struct Tables {
+    known: ScopedTable<Known>,
+    entered: Vec<u32>,
+    erased: Vec<Op>,
+}
+
+thread_local! {
+    static TABLES: Shelf<Tables> = const { Shelf::new(None) };
 }
 
 struct Walk<'a> {
     dominance: &'a Dominance,
     hasher: AHasher,
-    /// The last entry of each bucket, counting from 1.
-    heads: Vec<u32>,
-    known: Vec<Known>,
+    known: &'a mut ScopedTable<Known>,
     /// The number of entries that are outside an op which may be isolated, and so cannot be used.
-    floor: u32,
+    floor: usize,
     clock: u32,
     /// When each block was entered, by its row.
-    entered: Vec<u32>,
+    entered: &'a mut [u32],
     /// Inner ops come before those that hold them.
-    erased: Vec<Op>,
+    erased: &'a mut Vec<Op>,
     repeated: usize,
 }
 
@@ -95,11 +98,6 @@ impl Walk<'_> {
         self.clock
     }
 
-    fn forget_since(&mut self, mark: usize) {
-        let mask = self.heads.len() - 1;
-        self.known.drain(mark..).rev().for_each(|entry| self.heads[entry.hash as usize & mask] = entry.next);
-    }
-
     fn region(&mut self, ir: &mut Body, region: Region) {
         let outer = self.known.len();
         if let Some(block) = region.single_block(ir) {
@@ -108,19 +106,19 @@ impl Walk<'_> {
             let mut open: Vec<(Block, usize)> = Vec::new();
             for block in self.dominance.pre_order(ir, region) {
                 while let Some((_, mark)) = open.pop_if(|top| !self.dominance.block_dominates(top.0, block)) {
-                    self.forget_since(mark);
+                    self.known.truncate(mark);
                 }
                 open.push((block, self.known.len()));
                 self.block(ir, block);
             }
         }
-        self.forget_since(outer);
+        self.known.truncate(outer);
     }
 
     fn regions_of(&mut self, ir: &mut Body, op: Op) {
         let floor = self.floor;
         if !op.is_registered(ir) {
-            self.floor = self.known.len() as u32;
+            self.floor = self.known.len();
         }
         for region in op.local_regions(ir).collect::<smallvec::SmallVec<[Region; 2]>>() {
             crate::recurse(|| self.region(ir, region));
@@ -175,23 +173,17 @@ impl Walk<'_> {
     #[inline]
     fn merge(&mut self, ir: &mut Body, op: Op, stretch: u32, before: u32) {
         let hash = self.hash(ir, op, stretch, before);
-        let bucket = hash as usize & (self.heads.len() - 1);
-        let mut at = self.heads[bucket];
-        while at > self.floor {
-            let entry = &self.known[at as usize - 1];
-            if entry.hash == hash && entry.stretch == stretch && equivalent(ir, entry.op, op) {
-                for index in 0..op.results(ir).len() {
-                    ir.replace_uses(op.result_at(ir, index), entry.op.result_at(ir, index));
-                }
-                if entry.op.location(ir) == Location::UNKNOWN {
-                    ir.set_location(entry.op, op.location(ir));
-                }
-                self.repeated += 1;
-                return self.erased.push(op);
-            }
-            at = entry.next;
+        let is_same = |known: &Known| known.stretch == stretch && equivalent(ir, known.op, op);
+        let Some(&Known { op: earlier, .. }) = self.known.find(hash, self.floor, is_same) else {
+            return self.known.push(hash, Known { op, stretch });
+        };
+        for index in 0..op.results(ir).len() {
+            ir.replace_uses(op.result_at(ir, index), earlier.result_at(ir, index));
         }
-        self.known.push(Known { op, hash, stretch, next: self.heads[bucket] });
-        self.heads[bucket] = self.known.len() as u32;
+        if earlier.location(ir) == Location::UNKNOWN {
+            ir.set_location(earlier, op.location(ir));
+        }
+        self.repeated += 1;
+        self.erased.push(op);
     }
 }

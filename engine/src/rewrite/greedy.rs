@@ -5,7 +5,8 @@
 use super::merge_blocks::{drop_redundant_args, merge_identical_blocks};
 use super::patterns::try_rewrite;
 use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
-use crate::store::Event;
+use crate::reuse::{self, Shelf};
+use crate::store::{Event, Journal};
 use crate::{Body, Builder, Context, Op, SideTable, Traits};
 
 /// How the greedy driver runs over one body. Isolated ops inside it are not entered.
@@ -48,6 +49,13 @@ pub struct Outcome {
 struct Worklist {
     stack: Vec<Op>,
     queued: SideTable<Op, ()>,
+    constants: ConstantPool,
+    ops: Vec<Op>,
+    journal: Option<Box<Journal>>,
+}
+
+thread_local! {
+    static WORKLIST: Shelf<Worklist> = const { Shelf::new(None) };
 }
 
 impl Worklist {
@@ -67,8 +75,8 @@ impl Worklist {
 
     /// Adds the ops that the body's latest edits concern.
     fn follow_edits(&mut self, ir: &mut Body) {
-        let Some(mut events) = ir.journal().take() else { return };
-        for event in events.drain(..) {
+        let Some(mut journal) = ir.journal.take() else { return };
+        for event in journal.0.drain(..) {
             let op = match event {
                 Event::Touched(op) => Some(op).filter(|op| op.is_live(ir)),
                 // With one user left, the op may have patterns to apply; with none, it may be dead.
@@ -81,7 +89,7 @@ impl Worklist {
             };
             op.into_iter().for_each(|op| self.push_with_ancestors(ir, op));
         }
-        *ir.journal() = Some(events);
+        ir.journal = Some(journal);
     }
 }
 
@@ -115,12 +123,17 @@ impl<'a> Greedy<'a> {
 
     /// Rewrites all of `ir`, which belongs to `cx`.
     pub fn run(&self, cx: &Context, ir: &mut Body) -> Outcome {
-        let mut worklist = Worklist::default();
+        reuse::with(&WORKLIST, ir.op_rows(), |worklist| self.iterate(cx, ir, worklist))
+    }
+
+    fn iterate(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> Outcome {
         for iteration in 0..self.max_iterations {
             let mut changed = self.simplify_regions && erase_unreachable_blocks(ir);
-            self.seed(ir, &mut worklist);
-            changed |= self.drain(cx, ir, &mut worklist);
-            changed |= self.simplify_regions && (erase_unreachable_blocks(ir) | erase_dead_code(ir));
+            self.seed(ir, worklist);
+            changed |= self.drain(cx, ir, worklist);
+            changed |= self.simplify_regions
+                && self.may_hide_dead_code(ir)
+                && (erase_unreachable_blocks(ir) | erase_dead_code(ir));
             changed |=
                 self.simplify_regions && self.merge_blocks && (merge_identical_blocks(ir) | drop_redundant_args(ir));
             if !changed {
@@ -132,26 +145,44 @@ impl<'a> Greedy<'a> {
 
     /// Rewrites `ops`, and what their rewrites touch, once over. Says whether anything changed.
     pub fn run_on(&self, cx: &Context, ir: &mut Body, ops: &[Op]) -> bool {
-        let mut worklist = Worklist::default();
-        ops.iter().rev().for_each(|&op| worklist.push(op));
-        self.drain(cx, ir, &mut worklist)
+        reuse::with(&WORKLIST, ir.op_rows(), |worklist| {
+            ops.iter().rev().for_each(|&op| worklist.push(op));
+            self.drain(cx, ir, worklist)
+        })
+    }
+
+    /// Whether the worklist can have left dead code behind. That takes branches, or a graph in which ops form a cycle.
+    fn may_hide_dead_code(&self, ir: &Body) -> bool {
+        let is_graph = |ir: &Body, op: Op| op.has(ir, Traits::GRAPH) || !op.is_registered(ir);
+        let root_is_graph = self.outside.is_none_or(|outside| is_graph(outside.scope, outside.owner));
+        self.max_rewrites != usize::MAX
+            || ir.live_regions().any(|region| {
+                region.entry(ir) != region.last(ir)
+                    || ir.value_rows() > 0 && region.op(ir).map_or(root_is_graph, |op| is_graph(ir, op))
+            })
     }
 
     fn seed(&self, ir: &mut Body, worklist: &mut Worklist) {
-        let ops: Vec<Op> = if self.top_down { ir.walk().collect() } else { ir.walk_post_order().collect() };
-        let mut constants = ConstantPool::default();
-        for op in ops {
-            if !(self.merge_constants && op.has(ir, Traits::CONSTANT)) || constants.adopt(ir, op) {
+        let mut ops = std::mem::take(&mut worklist.ops);
+        if self.top_down {
+            ir.walk().for_each(|op| ops.push(op))
+        } else {
+            ops.extend(ir.walk_post_order())
+        }
+        worklist.constants.clear();
+        for op in ops.drain(..) {
+            if !(self.merge_constants && op.has(ir, Traits::CONSTANT)) || worklist.constants.adopt(ir, op) {
                 if self.top_down { worklist.push(op) } else { worklist.push_with_ancestors(ir, op) }
             }
         }
+        worklist.ops = ops;
         if self.top_down {
             worklist.stack.reverse();
         }
     }
 
     fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
-        let outer_journal = ir.journal().replace(Vec::new());
+        let outer_journal = ir.journal.replace(worklist.journal.take().unwrap_or_default());
         let (mut changed, mut rewrites) = (false, 0);
         while let Some(op) = worklist.stack.pop() {
             if worklist.queued.remove(op).is_none()
@@ -169,7 +200,8 @@ impl<'a> Greedy<'a> {
                 worklist.follow_edits(ir);
             }
         }
-        *ir.journal() = outer_journal;
+        worklist.journal = std::mem::replace(&mut ir.journal, outer_journal);
+        worklist.journal.iter_mut().for_each(|journal| journal.0.clear());
         changed
     }
 
@@ -198,6 +230,9 @@ impl<'a> Greedy<'a> {
     #[inline]
     fn rewrite(&self, cx: &Context, ir: &mut Body, op: Op) -> bool {
         let own = if self.canonicalize { op.def(ir).canonicalize } else { &[] };
+        if own.is_empty() && self.patterns.is_none() {
+            return false;
+        }
         let mut b = Builder::before(cx, ir, op);
         self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b))
             || own.iter().any(|rewrite| try_rewrite(op, &mut b, rewrite))

@@ -4,10 +4,9 @@ use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use rayon::prelude::*;
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use super::rows::{ArgRow, BlockRow, BodyKey, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
+use super::rows::{ArgRow, BlockRow, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
 use super::table::{FreeRuns, Pool, Run, Table, Vacant, fresh_stamp};
 use super::{Block, Op, Region, Value};
 use crate::analysis::Analyses;
@@ -27,27 +26,21 @@ pub struct Body {
     pub(super) args: Vec<ArgRow>,
     /// The regions of the op that owns the body.
     pub(super) roots: SmallVec<[u32; 4]>,
-    pub(super) children: Option<Box<Children>>,
+    pub(super) isolated_ops: u32,
+    /// The sum of their bodies' weights, each as it was when the body was last put in place.
+    pub(super) nested_weight: usize,
     /// What new rows get.
     pub(super) stamp: NonZeroU32,
     pub(super) spare: Option<Box<Spare>>,
-    /// A [`State`], which the verifier sets through a shared reference.
-    state: AtomicU8,
+    pub(crate) journal: Option<Box<Journal>>,
+    /// The [`Verdict`] of its own ops, which the verifier sets through a shared reference.
+    verdict: AtomicU8,
     /// Grows with each edit, which tells when the analyses are out of date.
     pub(crate) edits: u64,
     pub(crate) analyses: Analyses,
 }
 
-/// The bodies of the isolated ops in a body.
-#[derive(Default)]
-pub(super) struct Children {
-    /// An entry is `None` while a worker has it.
-    pub(super) bodies: SlotMap<BodyKey, Option<Box<Body>>>,
-    /// The sum of their weights, each as it was when the body was last put in place.
-    pub(super) weight: usize,
-}
-
-/// What only a body that is edited needs. It is apart because files have many small bodies.
+/// The erased rows of a body. It is apart because files have many small bodies.
 #[derive(Clone, Default)]
 pub(super) struct Spare {
     pub(super) ops: Vacant,
@@ -57,20 +50,33 @@ pub(super) struct Spare {
     pub(super) uses: FreeRuns,
     pub(super) props: FreeRuns,
     pub(super) controls: Vec<u32>,
-    /// Edits that a rewrite driver has asked to hear of.
-    journal: Option<Vec<Event>>,
 }
 
-/// What is known of a body's own ops since its last edit.
-#[derive(Clone, Copy)]
-pub(crate) enum State {
-    Changed,
-    Verified,
-    /// Verified, and nothing in it is printed through an alias or depends on the rest of the file.
-    Plain,
-    /// Verified, and known not to be plain.
-    NotPlain,
+impl Spare {
+    /// Where to list what is erased from a table of `rows` rows. For a short one, lists would cost more than they save.
+    #[inline]
+    pub(super) fn for_table(spare: &mut Option<Box<Self>>, rows: usize) -> Option<&mut Self> {
+        const LONGEST_UNLISTED: usize = 64;
+        if rows > LONGEST_UNLISTED { Some(spare.get_or_insert_default()) } else { spare.as_deref_mut() }
+    }
 }
+
+bitflags::bitflags! {
+    /// What the verifier has found of some ops since their last edit.
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Verdict: u8 {
+        /// They are valid, apart from their references to symbols.
+        const VERIFIED = 1;
+        /// Nothing in them is printed through an alias or depends on the rest of the file.
+        const PLAIN = 2;
+        /// None has references to symbols to check.
+        const NO_SYMBOL_USES = 4;
+    }
+}
+
+/// The edits that a rewrite driver has asked to hear of.
+#[derive(Default)]
+pub(crate) struct Journal(pub(crate) Vec<Event>);
 
 /// An edit that may enable further rewrites.
 #[derive(Clone, Copy, Debug)]
@@ -93,12 +99,14 @@ impl std::ops::Deref for Body {
 impl Drop for Body {
     /// Frees nested bodies from a list, so that their depth costs no stack.
     fn drop(&mut self) {
-        let nested = |body: &mut Body| {
-            body.children.take().into_iter().flat_map(|children| children.bodies).filter_map(|child| child.1)
-        };
-        let mut pending: Vec<Box<Body>> = nested(self).collect();
-        while let Some(mut body) = pending.pop() {
-            pending.extend(nested(&mut body));
+        if self.isolated_ops == 0 {
+            return;
+        }
+        let mut pending = std::mem::take(&mut self.controls);
+        while let Some(control) = pending.pop() {
+            if let Some(mut body) = control.body.filter(|body| body.isolated_ops > 0) {
+                pending.append(&mut body.controls);
+            }
         }
     }
 }
@@ -118,10 +126,12 @@ impl Body {
             controls: Vec::new(),
             args: Vec::new(),
             roots: SmallVec::new(),
-            children: None,
+            isolated_ops: 0,
+            nested_weight: 0,
             stamp: fresh_stamp(),
             spare: None,
-            state: AtomicU8::new(State::Changed as u8),
+            journal: None,
+            verdict: AtomicU8::new(0),
             edits: 0,
             analyses: Analyses::default(),
         }
@@ -201,26 +211,44 @@ impl Body {
         self.regions.live().map(|(key, _)| Region(key))
     }
 
+    /// What is known of the body's own ops.
     #[inline]
-    pub(crate) fn state(&self) -> State {
-        [State::Changed, State::Verified, State::Plain, State::NotPlain]
-            [usize::from(self.state.load(Ordering::Relaxed) % 4)]
+    pub(crate) fn verdict(&self) -> Verdict {
+        Verdict::from_bits_retain(self.verdict.load(Ordering::Relaxed))
     }
 
-    pub(crate) fn set_state(&self, state: State) {
-        self.state.store(state as u8, Ordering::Relaxed);
+    pub(crate) fn set_verdict(&self, verdict: Verdict) {
+        self.verdict.store(verdict.bits(), Ordering::Relaxed);
+    }
+
+    /// What is known of the ops of this body and of all those inside it.
+    pub(crate) fn tree_verdict(&self) -> Verdict {
+        let nested = self.holders().iter().filter(|control| control.is_isolated);
+        nested.fold(self.verdict(), |all, control| {
+            all & Verdict::from_bits_retain(control.verdict.load(Ordering::Relaxed))
+        })
+    }
+
+    /// The [`Self::tree_verdict`] of the body of `op`, without reading that body. An edit through `op` clears it.
+    #[inline]
+    pub(crate) fn verdict_of(&self, op: Op) -> Verdict {
+        Verdict::from_bits_retain(self.control(op).map_or(0, |control| control.verdict.load(Ordering::Relaxed)))
+    }
+
+    pub(crate) fn set_verdict_of(&self, op: Op, verdict: Verdict) {
+        self.control(op).into_iter().for_each(|control| control.verdict.store(verdict.bits(), Ordering::Relaxed));
     }
 
     /// Whether the body has been edited since it was last verified.
     #[inline]
     pub(crate) fn is_changed(&self) -> bool {
-        matches!(self.state(), State::Changed)
+        !self.verdict().contains(Verdict::VERIFIED)
     }
 
     #[inline]
     pub(super) fn mark_changed(&mut self) {
         self.edits += 1;
-        *self.state.get_mut() = State::Changed as u8;
+        *self.verdict.get_mut() = 0;
     }
 
     /// As [`Self::touch`], for a change to what the ops inside `op` are verified against.
@@ -232,7 +260,7 @@ impl Body {
 
     /// About how many ops the body and those inside it have. It only guides how work is shared out.
     pub(crate) fn weight(&self) -> usize {
-        self.ops.len() + self.children.as_ref().map_or(0, |children| children.weight)
+        self.ops.len() + self.nested_weight
     }
 
     /// The [weight](Self::weight) of the body of `op`, without reading that body.
@@ -244,8 +272,7 @@ impl Body {
     pub(super) fn set_weight_of(&mut self, op: Op, weight: usize) {
         let weight = weight.try_into().unwrap_or(u32::MAX);
         let old = std::mem::replace(&mut self.control_mut(op).weight, weight);
-        let children = self.children.get_or_insert_default();
-        children.weight = children.weight + weight as usize - old as usize;
+        self.nested_weight = self.nested_weight + weight as usize - old as usize;
     }
 
     /// Every value, in no particular order.
@@ -259,31 +286,27 @@ impl Body {
         self.record(|ir| Event::Touched(Op(ir.ops.key(op))));
     }
 
-    /// Forgets the erased rows of a small body, whose lists of them would take more room than they could save.
-    pub(crate) fn settle(&mut self) {
-        const LARGEST_SETTLED: usize = 64;
-        let is_small = self.ops.len() <= LARGEST_SETTLED;
-        self.spare.take_if(|spare| is_small && spare.journal.is_none());
-    }
-
     /// Adds an event to the journal, if one is kept.
     #[inline]
     pub(crate) fn record(&mut self, event: impl FnOnce(&Self) -> Event) {
-        if self.spare.as_ref().is_some_and(|spare| spare.journal.is_some()) {
+        if self.journal.is_some() {
             let event = event(self);
-            self.journal().iter_mut().for_each(|journal| journal.push(event));
+            self.journal.iter_mut().for_each(|journal| journal.0.push(event));
         }
     }
 
-    /// The edits that a rewrite driver has asked to hear of; `None` if none has.
     #[inline]
-    pub(crate) fn journal(&mut self) -> &mut Option<Vec<Event>> {
-        &mut self.spare().journal
+    pub(super) fn release_uses(&mut self, run: Run) {
+        Spare::for_table(&mut self.spare, self.uses.items.len() / 4)
+            .into_iter()
+            .for_each(|spare| spare.uses.release(run));
     }
 
     #[inline]
-    pub(super) fn spare(&mut self) -> &mut Spare {
-        self.spare.get_or_insert_default()
+    pub(super) fn release_props(&mut self, run: Run) {
+        Spare::for_table(&mut self.spare, self.props.items.len() / 4)
+            .into_iter()
+            .for_each(|spare| spare.props.release(run));
     }
 
     /// A run of operands or successors of `op` that have no targets yet.
@@ -298,29 +321,50 @@ impl Body {
     }
 
     /// Whether any op here is isolated.
+    #[inline]
     pub fn has_nested_bodies(&self) -> bool {
-        self.children.as_ref().is_some_and(|children| !children.bodies.is_empty())
+        self.isolated_ops > 0
+    }
+
+    /// The rows among which those of isolated ops are.
+    #[inline]
+    fn holders(&self) -> &[ControlRow] {
+        if self.has_nested_bodies() { &self.controls } else { &[] }
     }
 
     /// The bodies directly inside this one, in no particular order.
+    #[inline]
     pub(crate) fn children(&self) -> impl Iterator<Item = &Body> {
-        self.children.iter().flat_map(|children| children.bodies.values()).filter_map(Option::as_deref)
+        self.holders().iter().filter_map(|control| control.body.as_deref())
     }
 
     pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Body> {
-        self.children.iter_mut().flat_map(|children| children.bodies.values_mut()).filter_map(Option::as_deref_mut)
+        let len = self.holders().len();
+        self.controls[..len].iter_mut().filter_map(|control| {
+            *control.verdict.get_mut() = 0;
+            control.body.as_deref_mut()
+        })
     }
 
     /// Calls `visit` on this body and on all those inside it, in no particular order and on any thread.
     pub(crate) fn for_each_body(&mut self, visit: &(impl Fn(&mut Body) + Sync)) {
-        const PARALLEL_BODIES: usize = 512;
+        const PARALLEL_BODIES: u32 = 512;
         visit(self);
         let nested = |child: &mut Body| crate::recurse(|| child.for_each_body(visit));
-        match self.children.as_ref().map_or(0, |children| children.bodies.len()) {
+        match self.isolated_ops {
             0 => {}
             1..PARALLEL_BODIES => self.children_mut().for_each(nested),
             _ => self.children_mut().collect::<Vec<_>>().into_par_iter().with_min_len(64).for_each(nested),
         }
+    }
+
+    /// Makes this body and all those inside it see `view` and nothing else.
+    pub(crate) fn set_view(&mut self, view: &View) {
+        self.for_each_body(&|body| {
+            if !body.view.is_same(view) {
+                body.view = view.clone();
+            }
+        });
     }
 
     /// Makes this body and all those inside it see `view`, which has all that this body sees.
@@ -337,12 +381,15 @@ impl Body {
 
     #[inline]
     pub(crate) fn child(&self, op: Op) -> Option<&Body> {
-        self.children.as_ref()?.bodies[self.control(op)?.body?].as_deref()
+        self.control(op)?.body.as_deref()
     }
 
+    #[inline]
     pub(super) fn child_slot(&mut self, op: Op) -> Option<&mut Option<Box<Body>>> {
-        let key = self.control(op)?.body?;
-        Some(&mut self.children.as_mut()?.bodies[key])
+        let control =
+            self.controls.get_mut(self.ops.get(op.0).control as usize).filter(|control| control.is_isolated)?;
+        *control.verdict.get_mut() = 0;
+        Some(&mut control.body)
     }
 
     /// Takes the body of an isolated op, for a worker or for another op. The op has no regions until it gets one back.
@@ -379,19 +426,11 @@ impl Body {
         (copy.blocks, copy.regions, copy.roots) = (self.blocks.clone(), self.regions.clone(), self.roots.clone());
         (copy.props, copy.args) = (self.props.clone(), self.args.clone());
         (copy.controls, copy.spare, copy.stamp) = (self.controls.clone(), self.spare.clone(), stamp);
-        copy.spare.iter_mut().for_each(|spare| spare.journal = None);
+        (copy.isolated_ops, copy.nested_weight) = (self.isolated_ops, self.nested_weight);
         copy.ops.restamp(stamp);
         copy.blocks.restamp(stamp);
         copy.regions.restamp(stamp);
         copy.values.restamp(stamp);
-        if let Some(children) = &self.children {
-            let copies =
-                &mut copy.children.insert(Box::new(Children { weight: children.weight, ..Children::default() })).bodies;
-            for key in copy.controls.iter_mut().filter_map(|control| control.body.as_mut()) {
-                *key = copies
-                    .insert(children.bodies[*key].as_ref().map(|child| crate::recurse(|| Box::new(child.duplicate()))));
-            }
-        }
         copy
     }
 }

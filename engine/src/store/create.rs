@@ -28,6 +28,18 @@ impl<'a> OpState<'a> {
         Self { def, operands: &[], result_types: &[], props: &[], attrs: None, successors: &[], regions }
     }
 
+    /// An op with no successors or regions.
+    #[inline]
+    pub(crate) fn plain(
+        def: &'static OpDef,
+        operands: &'a [Value],
+        result_types: &'a [Type],
+        props: &'a [Option<Attr>],
+        attrs: Option<Attr>,
+    ) -> Self {
+        Self { def, operands, result_types, props, attrs, successors: &[], regions: 0 }
+    }
+
     /// Its operands.
     pub fn operands(self, operands: &'a [Value]) -> Self {
         Self { operands, ..self }
@@ -91,6 +103,48 @@ impl Body {
         for (index, operand) in self.ops[op.0.index].operands.indices().zip(state.operands) {
             self.uses.link(index, operand.0.index, &mut self.values.get_mut(operand.0).first_use);
         }
+        if !state.successors.is_empty() {
+            self.set_successors(op, state.successors);
+        }
+        op
+    }
+
+    /// Makes an op with no regions at the end of `block`, in a body that is being read. Unlike [`Self::create`], it takes
+    /// all properties, as they are stored, and reuses no erased row.
+    #[inline(always)]
+    pub(crate) fn append_op(&mut self, block: Block, state: &OpState<'_>, location: Location) -> Op {
+        debug_assert_eq!(state.props.len(), state.def.props.len());
+        let (index, stamp) = (self.ops.len() as u32, self.stamp);
+        let operands = Run { start: self.uses.items.len() as u32, len: state.operands.len() as u32 };
+        assert!(self.uses.items.len() + state.operands.len() < NONE as usize, "a body holds fewer than 2^32 operands");
+        for operand in state.operands {
+            self.uses.push_linked(index, operand.0.index, &mut self.values.get_mut(operand.0).first_use);
+        }
+        let results = Run { start: self.values.len() as u32, len: state.result_types.len() as u32 };
+        for &ty in state.result_types {
+            self.values.push(ValueRow { stamp: None, ty, first_use: NONE, owner: index }, stamp);
+        }
+        let props = self.props.items.len() as u32;
+        state.props.iter().for_each(|&prop| self.props.items.push(prop));
+        let prev = std::mem::replace(&mut self.blocks.get_mut(block.0).last, index);
+        *(if prev == NONE { &mut self.blocks[block.0.index].first } else { &mut self.ops[prev].next }) = index;
+        let (def, attrs, block, order) = (state.def, state.attrs, block.0.index, Cached::default());
+        let row = OpRow {
+            def,
+            location,
+            stamp: None,
+            block,
+            prev,
+            next: NONE,
+            order,
+            operands,
+            results,
+            props,
+            attrs,
+            control: NONE,
+        };
+        let op = Op(self.ops.push(row, stamp));
+        self.number_new_op(block, index);
         if !state.successors.is_empty() {
             self.set_successors(op, state.successors);
         }
@@ -171,8 +225,9 @@ impl Body {
     /// Makes `op` isolated, with `body` now or through [`Self::put_child`].
     pub(crate) fn attach_body(&mut self, op: Op, body: Option<Box<Body>>) {
         self.set_weight_of(op, body.as_deref().map_or(0, Body::weight));
-        let key = self.children.get_or_insert_default().bodies.insert(body);
-        self.control_mut(op).body = Some(key);
+        self.isolated_ops += 1;
+        let control = self.control_mut(op);
+        (control.is_isolated, control.body) = (true, body);
     }
 
     /// Makes a block that no region holds yet.

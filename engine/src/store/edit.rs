@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::op::ORDER_GAP;
 use super::rows::ARG;
 use super::table::{NONE, Run};
 use super::{Block, Body, Event, Op, Region, Use, Value};
@@ -52,21 +51,11 @@ impl Body {
             Position::End(_) => (self.blocks[block].last, NONE),
         };
         let index = op.0.index;
-        let low = if prev == NONE { 0 } else { self.ops[prev].order.get() };
-        // A small step leaves room for the ops that a builder inserts next, at the same position.
-        let order = if next == NONE {
-            low.checked_add(ORDER_GAP)
-        } else {
-            low.checked_add(1).filter(|&order| order < self.ops[next].order.get())
-        };
-        match order {
-            Some(order) => self.ops[index].order.set(order),
-            None => self.blocks[block].ordered.set(0),
-        }
         let row = &mut self.ops[index];
         (row.block, row.prev, row.next) = (block, prev, next);
         *(if prev == NONE { &mut self.blocks[block].first } else { &mut self.ops[prev].next }) = index;
         *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = index;
+        self.number_new_op(block, index);
         self.touch(index);
     }
 
@@ -198,7 +187,7 @@ impl Body {
         let mut run = self.ops.get(op.0).operands;
         if run.len as usize != values.len() {
             run.indices().for_each(|index| self.unlink_operand(index));
-            self.spare.get_or_insert_default().uses.release(run);
+            self.release_uses(run);
             run = self.allocate_uses(op.0.index, values.len());
             self.ops[op.0.index].operands = run;
         }
@@ -277,7 +266,7 @@ impl Body {
         let run = self.allocate_uses(op.0.index, blocks.len());
         let old = std::mem::replace(&mut self.control_mut(op).successors, run);
         self.unlink_successors(old);
-        self.spare.get_or_insert_default().uses.release(old);
+        self.release_uses(old);
         for (index, block) in run.indices().zip(blocks) {
             self.uses.link(index, block.0.index, &mut self.blocks.get_mut(block.0).first_use);
         }
@@ -300,7 +289,7 @@ impl Body {
         let isolated = def.traits.contains(Traits::ISOLATED);
         assert!(op.has(self, Traits::ISOLATED) == isolated, "`morph` cannot change whether an op is isolated");
         self.load_dialect_of(def);
-        self.spare.get_or_insert_default().props.release(self.ops[op.0.index].prop_run());
+        self.release_props(self.ops[op.0.index].prop_run());
         let props = self.allocate_props(def, props);
         let row = &mut self.ops[op.0.index];
         (row.def, row.props) = (def, props);
@@ -337,6 +326,12 @@ impl Body {
     /// Sets where `op` came from.
     pub fn set_location(&mut self, op: Op, location: Location) {
         self.ops.get_mut(op.0).location = location;
+    }
+
+    /// Gives every op and block argument of the body the one location.
+    pub fn set_all_locations(&mut self, location: Location) {
+        self.ops.rows_mut().iter_mut().for_each(|op| op.location = location);
+        self.args.iter_mut().for_each(|arg| arg.location = location);
     }
 
     /// Sets where the block argument `arg` came from.

@@ -1,5 +1,6 @@
 //! Erasing. All that goes first lets go of what it uses; a use that remains after that is the caller's fault.
 
+use super::body::Spare;
 use super::rows::ControlRow;
 use super::table::NONE;
 use super::{Block, Body, Op, Region, Value};
@@ -94,17 +95,18 @@ impl Body {
         let (operands, results, props, control) = (row.operands, row.results, row.prop_run(), row.control);
         assert!(op.is_unused(self), "'{}' was erased while its result is still used", op.name(self));
         results.indices().for_each(|value| self.values.retire(value, &mut self.spare));
-        self.spare.get_or_insert_default().uses.release(operands);
-        self.spare.get_or_insert_default().props.release(props);
+        self.release_uses(operands);
+        self.release_props(props);
         if control != NONE {
-            let ControlRow { regions, successors, body, weight } = std::mem::take(&mut self.controls[control as usize]);
-            self.spare().controls.push(control);
-            self.spare.get_or_insert_default().uses.release(successors);
+            let ControlRow { regions, successors, is_isolated, weight, .. } =
+                std::mem::take(&mut self.controls[control as usize]);
+            Spare::for_table(&mut self.spare, self.controls.len())
+                .into_iter()
+                .for_each(|spare| spare.controls.push(control));
+            self.release_uses(successors);
             regions.into_iter().for_each(|region| self.regions.retire(region, &mut self.spare));
-            if let (Some(key), Some(children)) = (body, &mut self.children) {
-                children.bodies.remove(key);
-                children.weight -= weight as usize;
-            }
+            self.isolated_ops -= u32::from(is_isolated);
+            self.nested_weight -= weight as usize;
         }
         self.ops.retire(op.0.index, &mut self.spare);
     }

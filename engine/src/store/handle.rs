@@ -70,6 +70,11 @@ impl<H, T> Default for SideTable<H, T> {
 }
 
 impl<H: Handle, T> SideTable<H, T> {
+    /// Takes out all entries, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.rows.clear();
+    }
+
     /// The entry for `handle`.
     #[inline]
     pub fn get(&self, handle: H) -> Option<&T> {

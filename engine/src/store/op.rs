@@ -5,11 +5,8 @@ use std::ops::Range;
 
 use super::table::NONE;
 use super::{Block, Body, Op, Region, Value, Values};
-use crate::def::UNREGISTERED;
+use crate::def::{Common, UNREGISTERED};
 use crate::{Attr, Diagnostic, Ident, Interface, Location, NamedAttr, OpDef, OpKind, Traits};
-
-/// The distance between the order numbers of neighbours in a freshly numbered block.
-pub(super) const ORDER_GAP: u32 = 64;
 
 impl Op {
     /// Whether the op is still in `ir`.
@@ -268,35 +265,25 @@ impl Op {
 
     /// The property or other attribute called `name`.
     pub fn attr(self, ir: &Body, name: &str) -> Option<Attr> {
-        let def = self.def(ir);
-        match def.prop_slot(name.as_bytes()) {
-            Some(slot) => self.prop(ir, slot).or_else(|| def.props[slot].default_attr(ir)),
+        self.attr_in(ir, self.def(ir).prop_slot(name.as_bytes()), name)
+    }
+
+    /// As [`Self::attr`], with no search among the properties.
+    #[inline]
+    pub(crate) fn common_attr(self, ir: &Body, common: Common) -> Option<Attr> {
+        self.attr_in(ir, self.def(ir).common_slot(common), common.name())
+    }
+
+    #[inline]
+    fn attr_in(self, ir: &Body, slot: Option<usize>, name: &str) -> Option<Attr> {
+        match slot {
+            Some(slot) => self.prop(ir, slot).or_else(|| self.def(ir).props[slot].default_attr(ir)),
             None => self.attr_dict(ir)?.get(ir, name),
         }
     }
 
     /// The name under which the op is in its parent's symbol table.
     pub fn symbol_name(self, ir: &Body) -> Option<Ident> {
-        self.attr(ir, "sym_name")?.as_string(ir)
-    }
-}
-
-impl Body {
-    /// Numbers the blocks that need it, so that parallel readers do not each do so.
-    pub(crate) fn number_all_blocks(&self) {
-        self.blocks.live().filter(|block| block.1.ordered.get() == 0).for_each(|block| self.renumber(block.0.index));
-    }
-
-    /// Numbers the ops of a block afresh. Readers that race here write the same numbers.
-    #[cold]
-    fn renumber(&self, block: u32) {
-        let gap = (u32::MAX / (self.ops.len() as u32 + 1)).min(ORDER_GAP);
-        let (mut op, mut order) = (self.blocks[block].first, 0);
-        while op != NONE {
-            order += gap;
-            self.ops[op].order.set(order);
-            op = self.ops[op].next;
-        }
-        self.blocks[block].ordered.set(1);
+        self.common_attr(ir, Common::SymbolName)?.as_string(ir)
     }
 }

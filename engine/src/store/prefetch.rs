@@ -8,7 +8,7 @@ use super::Body;
 
 const CACHE_LINE: usize = 64;
 /// Longer tables are left to the processor, which notices a read in order.
-const MOST_LINES: usize = 4;
+const MOST_LINES: usize = 8;
 
 #[inline]
 fn request<T>(items: &[T]) {
@@ -32,7 +32,6 @@ impl Body {
         request(&self.props.items);
         request(&self.controls);
         request(&self.args);
-        request(self.children.as_deref().map_or(&[], std::slice::from_ref));
     }
 
     /// As [`Self::prefetch`], for work that looks only at the bodies' regions and first blocks.
@@ -49,7 +48,7 @@ impl Body {
     #[inline]
     pub(crate) fn prefetch<'a>(upcoming: impl Fn(usize) -> Option<&'a Body>) {
         let nested = |ahead| upcoming(ahead).into_iter().flat_map(|body| body.children().take(2));
-        upcoming(4).into_iter().chain(nested(2)).for_each(|body| request(std::slice::from_ref(body)));
-        upcoming(3).into_iter().chain(nested(1)).for_each(Body::request_tables);
+        upcoming(5).into_iter().chain(nested(3)).for_each(|body| request(std::slice::from_ref(body)));
+        upcoming(4).into_iter().chain(nested(2)).for_each(Body::request_tables);
     }
 }

@@ -1,18 +1,14 @@
 //! The records of a body's tables. Links between them are bare indices, with [`NONE`] for no link.
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
+use super::Body;
 use super::body::Spare;
 use super::table::{NONE, Pool, Row, Run, Vacant};
 use crate::{Attr, Location, OpDef, Type};
-
-slotmap::new_key_type! {
-    /// Names the body of an isolated op among those that its parent body owns.
-    pub(super) struct BodyKey;
-}
 
 /// A number that readers may recompute through a shared reference.
 #[derive(Default)]
@@ -64,14 +60,25 @@ impl OpRow {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct ControlRow {
     /// Empty for an isolated op, whose regions are the roots of its body.
     pub(super) regions: SmallVec<[u32; 4]>,
     pub(super) successors: Run,
-    pub(super) body: Option<BodyKey>,
+    pub(super) is_isolated: bool,
+    /// The body of an isolated op, unless a worker has it.
+    pub(super) body: Option<Box<Body>>,
     /// The weight of that body when it was last put in place.
     pub(super) weight: u32,
+    /// What is known of all the ops in that body.
+    pub(super) verdict: AtomicU8,
+}
+
+impl Clone for ControlRow {
+    fn clone(&self) -> Self {
+        let body = self.body.as_ref().map(|body| crate::recurse(|| Box::new(body.duplicate())));
+        Self { regions: self.regions.clone(), body, verdict: AtomicU8::new(0), ..*self }
+    }
 }
 
 #[derive(Clone)]
@@ -140,6 +147,16 @@ impl Pool<UseRow> {
         if let Some(next) = self.items.get_mut(next as usize) {
             next.prev = index;
         }
+    }
+
+    /// Adds a use by `op` at the end of the pool, and at the front of the list of `target`.
+    #[inline]
+    pub(super) fn push_linked(&mut self, op: u32, target: u32, head: &mut u32) {
+        let index = self.items.len() as u32;
+        let next = std::mem::replace(head, index);
+        self.items.push(UseRow { target, op, prev: NONE, next });
+        // The first use of a value writes to itself, which spares a branch that cannot be predicted.
+        self.items[next.min(index) as usize].prev = if next == NONE { NONE } else { index };
     }
 
     /// Takes the use `index` out of the list that starts at `head`.

@@ -22,13 +22,17 @@ pub(crate) struct Scratch {
 
 fn lend<T>(spare: &mut Vec<T>, own: &mut Vec<T>) {
     if spare.capacity() > own.capacity() {
-        spare.append(own);
+        if !own.is_empty() {
+            spare.append(own);
+        }
         *own = std::mem::take(spare);
     }
 }
 
 fn take_back<T>(spare: &mut Vec<T>, own: &mut Vec<T>) {
-    if own.len() <= LONGEST_COPIED && own.len() < own.capacity() {
+    if own.is_empty() {
+        *spare = std::mem::take(own);
+    } else if own.len() <= LONGEST_COPIED && own.len() < own.capacity() {
         let mut exact = Vec::with_capacity(own.len());
         exact.append(own);
         *spare = std::mem::replace(own, exact);

@@ -112,7 +112,7 @@ impl<T: Row> Table<T> {
     #[inline]
     pub(super) fn retire(&mut self, index: u32, spare: &mut Option<Box<Spare>>) {
         self.rows[index as usize].set_stamp(None);
-        T::vacant(spare.get_or_insert_default()).retired.push(index);
+        Spare::for_table(spare, self.rows.len()).into_iter().for_each(|spare| T::vacant(spare).retired.push(index));
     }
 
     /// Makes the table of a copied body refuse the original's handles.

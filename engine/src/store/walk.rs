@@ -31,20 +31,25 @@ fn parent_within(ir: &Body, op: Op, root: Region) -> Option<Op> {
     op.parent_region(ir).filter(|&region| region != root)?.op(ir)
 }
 
+/// The op after `op` in a walk of `root` that puts each op before those that it holds.
+#[inline(never)]
+fn next_in_walk(ir: &Body, mut op: Op, root: Region) -> Option<Op> {
+    first_child(ir, op).or_else(|| {
+        loop {
+            match next_sibling(ir, op, root) {
+                Some(next) => return Some(next),
+                None => op = parent_within(ir, op, root)?,
+            }
+        }
+    })
+}
+
 impl Region {
     /// The ops in the region at any depth, each before those that it holds.
     #[inline]
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> + Clone {
         std::iter::successors(first_from(ir, self.entry(ir)), move |&op| {
-            first_child(ir, op).or_else(|| {
-                let mut op = op;
-                loop {
-                    match next_sibling(ir, op, self) {
-                        Some(next) => return Some(next),
-                        None => op = parent_within(ir, op, self)?,
-                    }
-                }
-            })
+            op.next(ir).filter(|_| op.is_leaf(ir)).or_else(|| next_in_walk(ir, op, self))
         })
     }
 

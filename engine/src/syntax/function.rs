@@ -1,6 +1,7 @@
 //! The signature that function-like ops share, `(%a: i32 {attrs}, ...) -> (i32 {attrs})`: its text and its check.
 
 use super::{ArgumentList, OpParser, ParsedOp, Printer};
+use crate::def::Common;
 use crate::text::TokenKind;
 use crate::{Attr, Body, Context, NamedAttr, Op, Result, Type, TypeKind, TypeList};
 
@@ -84,7 +85,7 @@ pub fn parse_signature(p: &mut OpParser<'_>, allow_variadic: bool) -> Result<Sig
 /// Writes a signature. If the first region of `op` has a block, its arguments are named.
 pub fn print_signature(op: Op, p: &mut Printer<'_>, inputs: &[Type], results: &[Type], variadic: bool) {
     let (ir, body) = (p.ir(), op.body(p.ir()));
-    let (arg_attrs, res_attrs) = (op.attr(ir, "arg_attrs"), op.attr(ir, "res_attrs"));
+    let (arg_attrs, res_attrs) = (op.common_attr(ir, Common::ArgAttrs), op.common_attr(ir, Common::ResultAttrs));
     let entry = op.regions(ir).next().and_then(|region| region.entry(body));
     p.char(b'(');
     p.list(inputs.iter().enumerate(), |p, (index, &ty)| match entry.and_then(|entry| entry.args(body).get(index)) {
@@ -137,8 +138,9 @@ pub fn parse_attrs_and_body(p: &mut OpParser<'_>, op: &mut ParsedOp, signature: 
 /// Checks the arguments of a function's first block, and its `arg_attrs` and `res_attrs`, against its signature.
 pub fn check(ir: &Body, op: Op, inputs: &[Type], results: &[Type]) -> Result {
     let body = op.body(ir);
-    for (name, count) in [("arg_attrs", inputs.len()), ("res_attrs", results.len())] {
-        let Some(dicts) = op.attr(ir, name).and_then(|dicts| dicts.as_array(ir)) else { continue };
+    for (name, count) in [(Common::ArgAttrs, inputs.len()), (Common::ResultAttrs, results.len())] {
+        let Some(dicts) = op.common_attr(ir, name).and_then(|dicts| dicts.as_array(ir)) else { continue };
+        let name = name.name();
         if dicts.len() != count {
             return Err(op.error(ir, format_args!("needs {count} dictionaries in '{name}', but has {}", dicts.len())));
         }

@@ -9,4 +9,4 @@ pub use format::{Directive, Format, Part, Parts, Step};
 pub use parse::{Argument, ArgumentList, OpParser, Operand, OperandList, ParseOptions, ParsedOp};
 pub(crate) use parse::{SHORTEST_PARALLEL, parse_file, passes_through, unknown_op};
 pub use print::{Printer, RegionStyle, ValueNames};
-pub(crate) use print::{has_plain_ops, write_op};
+pub(crate) use print::{is_plain_op, is_plain_type, write_op};

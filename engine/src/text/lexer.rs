@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::hex;
+use super::{hex, scan};
 
 /// A token: its kind and its range of bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -79,19 +79,16 @@ const HEX_DIGIT: u8 = 2;
 const LETTER: u8 = 4;
 /// May continue a bare identifier.
 const BARE: u8 = 8;
-/// May be in the name after `%`, `^`, `#` or `!`.
-const SUFFIX: u8 = 16;
 
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0u8;
     while byte < 128 {
         classes[byte as usize] = match byte {
-            b'0'..=b'9' => DIGIT | HEX_DIGIT | BARE | SUFFIX,
-            b'a'..=b'f' | b'A'..=b'F' => HEX_DIGIT | LETTER | BARE | SUFFIX,
-            b'g'..=b'z' | b'G'..=b'Z' | b'_' => LETTER | BARE | SUFFIX,
-            b'$' | b'.' => BARE | SUFFIX,
-            b'-' => SUFFIX,
+            b'0'..=b'9' => DIGIT | HEX_DIGIT | BARE,
+            b'a'..=b'f' | b'A'..=b'F' => HEX_DIGIT | LETTER | BARE,
+            b'g'..=b'z' | b'G'..=b'Z' | b'_' => LETTER | BARE,
+            b'$' | b'.' => BARE,
             _ => 0,
         };
         byte += 1;
@@ -156,7 +153,13 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     pub(super) fn column(&self) -> u32 {
-        (self.token.start - self.line_start + 1) as u32
+        self.column_at(self.token.start)
+    }
+
+    /// The column of `offset`, which is on the line of the token.
+    #[inline]
+    pub(super) fn column_at(&self, offset: usize) -> u32 {
+        (offset - self.line_start + 1) as u32
     }
 
     /// The line and column of `offset`, in time proportional to its distance from the token.
@@ -188,7 +191,8 @@ impl<'s> Lexer<'s> {
     /// Goes on from `offset`, which is on the line of the token.
     pub(super) fn resume_at(&mut self, offset: usize) {
         self.previous_end = offset;
-        let mut start = offset;
+        // Whether one space comes first cannot be predicted, so it takes no branch.
+        let mut start = offset + usize::from(self.byte(offset) == b' ');
         let (kind, end) = loop {
             let Some(&byte) = self.text.get(start) else { break (TokenKind::Eof, start) };
             let next = start + 1;
@@ -200,14 +204,14 @@ impl<'s> Lexer<'s> {
                 b'\n' => {
                     self.line = self.line.wrapping_add(1);
                     self.line_start = next;
-                    start = self.skip_spaces(next);
+                    start = scan::skip_spaces(self.text, next);
                     continue;
                 }
                 b'/' if self.byte(next) == b'/' => {
                     start = memchr::memchr2(b'\n', b'\r', &self.text[next..]).map_or(self.text.len(), |at| next + at);
                     continue;
                 }
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' => break (TokenKind::BareIdent, self.skip(next, BARE)),
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => break (TokenKind::BareIdent, scan::bare_end(self.text, next)),
                 b'0'..=b'9' => break self.number(start),
                 b'"' => break self.string(TokenKind::String, next),
                 b'%' => break self.suffix(TokenKind::PercentIdent, next),
@@ -216,7 +220,7 @@ impl<'s> Lexer<'s> {
                 b'#' if self.text[next..].starts_with(b"-}") => break (TokenKind::FileMetadataEnd, next + 2),
                 b'#' => break self.suffix(TokenKind::HashIdent, next),
                 b'@' if self.byte(next) == b'"' => break self.string(TokenKind::AtIdent, next + 1),
-                b'@' if is(self.byte(next), LETTER) => break (TokenKind::AtIdent, self.skip(next, BARE)),
+                b'@' if is(self.byte(next), LETTER) => break (TokenKind::AtIdent, scan::bare_end(self.text, next)),
                 b'{' if self.text[next..].starts_with(b"-#") => break (TokenKind::FileMetadataBegin, next + 2),
                 b'-' if self.byte(next) == b'>' => break (TokenKind::Arrow, next + 1),
                 b'.' if self.text[next..].starts_with(b"..") => break (TokenKind::Ellipsis, next + 2),
@@ -250,19 +254,6 @@ impl<'s> Lexer<'s> {
         self.text.get(offset).copied().unwrap_or(0)
     }
 
-    /// Skips indentation eight bytes at a time.
-    #[inline]
-    fn skip_spaces(&self, mut offset: usize) -> usize {
-        while let Some(chunk) = self.text[offset..].first_chunk() {
-            let spaces = (u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
-            offset += spaces;
-            if spaces < 8 {
-                break;
-            }
-        }
-        offset
-    }
-
     #[inline]
     fn skip(&self, mut offset: usize, class: u8) -> usize {
         while self.text.get(offset).is_some_and(|&byte| is(byte, class)) {
@@ -273,7 +264,7 @@ impl<'s> Lexer<'s> {
 
     #[inline]
     fn suffix(&self, kind: TokenKind, start: usize) -> (TokenKind, usize) {
-        let end = self.skip(start, if is(self.byte(start), DIGIT) { DIGIT } else { SUFFIX });
+        let end = scan::suffix_end(self.text, start);
         (if end == start { TokenKind::Error } else { kind }, end)
     }
 

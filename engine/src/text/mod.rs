@@ -6,6 +6,7 @@ mod hex;
 mod lexer;
 mod parser;
 mod resources;
+pub(crate) mod scan;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +15,7 @@ pub use attr_printer::AttrPrinter;
 pub(crate) use lexer::is_bare_ident;
 pub use lexer::{Token, TokenKind};
 pub use parser::Parser;
-pub(crate) use parser::{FileState, Source, most_expansion};
+pub(crate) use parser::{FileState, Source, Validity, most_expansion};
 pub use resources::Resources;
 pub(crate) use resources::{Blob, External};
 

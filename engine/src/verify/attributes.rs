@@ -1,5 +1,6 @@
 //! Has each dialect check the attributes that carry its prefix.
 
+use crate::def::Common;
 use crate::{AttrSite, Function, NamedAttr, Op, Result, Scope, VerifyAttribute};
 
 #[inline]
@@ -12,9 +13,10 @@ pub(super) fn check_signature(scope: &Scope<'_>, op: Op) -> Result {
     if op.interface::<Function>(scope).is_none() {
         return Ok(());
     }
-    let sites: [(_, fn(usize) -> AttrSite); 2] = [("arg_attrs", AttrSite::Argument), ("res_attrs", AttrSite::Result)];
+    let sites: [(_, fn(usize) -> AttrSite); 2] =
+        [(Common::ArgAttrs, AttrSite::Argument), (Common::ResultAttrs, AttrSite::Result)];
     for (name, site) in sites {
-        let dicts = op.attr(scope, name).and_then(|dicts| dicts.as_array(scope)).unwrap_or_default();
+        let dicts = op.common_attr(scope, name).and_then(|dicts| dicts.as_array(scope)).unwrap_or_default();
         for (position, dict) in dicts.iter().enumerate() {
             let entries = dict.as_dict(scope).unwrap_or_default();
             entries.iter().try_for_each(|&entry| check(scope, op, site(position), entry))?;

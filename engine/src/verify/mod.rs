@@ -7,6 +7,7 @@
 mod attributes;
 mod declaration;
 mod structure;
+mod survey;
 mod traits;
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use smallvec::SmallVec;
 
 pub(crate) use declaration::check_declaration;
 
-use crate::store::State;
+use crate::store::Verdict;
 use crate::{Body, Dominance, Op, Result, Scope, Traits};
 
 /// Less work than this many ops is not shared out.
@@ -27,6 +28,13 @@ pub(crate) struct Depth {
     pub(crate) nested: bool,
     /// Whether symbol references are checked, which needs every body in its place.
     pub(crate) symbols: bool,
+}
+
+impl Depth {
+    /// What must be known of ops for nothing to be left to check in them.
+    fn settled(self) -> Verdict {
+        if self.symbols { Verdict::NO_SYMBOL_USES } else { Verdict::VERIFIED }
+    }
 }
 
 /// Runs `check` on each op, and returns the first error in their order. `enters` says that it reads all of an isolated
@@ -56,57 +64,68 @@ fn check_each(ir: &Body, ops: &[Op], parallel: bool, enters: bool, check: impl F
 /// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
 pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
     let ir = scope.body();
-    let own = ir.is_changed();
-    if !own && !ir.has_nested_bodies() {
-        let mut users = ir.live_ops().filter(|_| depth.symbols).filter_map(|op| Some((op, op.def(ir).verify_symbols?)));
-        if users.all(|(op, verify)| verify(op, scope).is_ok()) {
-            return Ok(());
-        }
+    if ir.is_changed() {
+        return survey::with_findings(ir, |found| {
+            check_own_ops(scope, owner, found)?;
+            check_last(scope, &found.last, true, depth)?;
+            ir.set_verdict(found.verdict);
+            Ok(())
+        });
     }
-    let mut ops = SmallVec::<[Op; 32]>::with_capacity(ir.op_rows());
-    ops.extend(ir.walk());
-    let parallel = ops.len() >= PARALLEL_OPS;
-    if own {
-        check_each(ir, &ops, parallel, false, |op| check_declaration(ir, op))?;
-        ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
+    if !ir.has_nested_bodies() && ir.verdict().contains(depth.settled()) {
+        return Ok(());
+    }
+    let is_due = |op: &Op| op.has(ir, Traits::ISOLATED) || depth.symbols && op.def(ir).verify_symbols.is_some();
+    let check = |ops: SmallVec<[Op; 16]>| check_last(scope, &ops, false, depth);
+    // The order of the rows is faster to follow than that of the text, which only an error needs.
+    if !ir.has_nested_bodies() && check(ir.live_ops().filter(is_due).collect()).is_ok() {
+        return Ok(());
+    }
+    check(ir.walk().filter(is_due).collect())
+}
+
+fn check_own_ops(scope: &Scope<'_>, owner: Traits, found: &survey::Findings) -> Result {
+    let ir = scope.body();
+    ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
+    if !found.structure.is_empty() {
+        let (dominance, parallel) = (Dominance::new(ir), found.structure.len() >= PARALLEL_OPS);
         if parallel {
             ir.number_all_blocks();
         }
-        let dominance = Dominance::new(ir);
-        check_each(ir, &ops, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
-        check_each(ir, &ops, parallel, false, |op| {
-            traits::check_traits(scope, op)?;
-            op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
-        })?;
+        check_each(ir, &found.structure, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
     }
+    check_each(ir, &found.own, found.own.len() >= PARALLEL_OPS, false, |op| {
+        traits::check_traits(scope, op, found.has_sound_types)?;
+        op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
+    })
+}
+
+/// Verifies the bodies of `ops`, and then what looks into regions or at symbols. `own` says that the ops have changed.
+fn check_last(scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result {
+    let ir = scope.body();
     if depth.nested && ir.has_nested_bodies() {
-        let owners: SmallVec<[Op; 4]> = ops.iter().copied().filter(|op| op.has(ir, Traits::ISOLATED)).collect();
-        check_each(ir, &owners, owners.len() > 1 && ir.weight() >= PARALLEL_OPS, true, |op| {
+        let is_open = |op: &Op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(*op).contains(depth.settled());
+        let open: SmallVec<[Op; 8]> = ops.iter().copied().filter(is_open).collect();
+        check_each(ir, &open, open.len() > 1 && ir.weight() >= PARALLEL_OPS, true, |op| {
             let Some(child) = ir.child(op) else { return Ok(()) };
-            crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))
+            crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))?;
+            ir.set_verdict_of(op, child.tree_verdict());
+            Ok(())
         })?;
     }
-    check_each(ir, &ops, parallel, false, |op| {
+    check_each(ir, ops, ops.len() >= PARALLEL_OPS, false, |op| {
         let def = op.def(ir);
-        if !op.is_leaf(ir) && (own || op.has(ir, Traits::ISOLATED)) {
-            traits::check_region_traits(scope, op)?;
-            def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
-            attributes::check_signature(scope, op)?;
-        }
-        if own || op.has(ir, Traits::ISOLATED) {
+        if own || def.traits.contains(Traits::ISOLATED) {
+            if !op.is_leaf(ir) {
+                traits::check_region_traits(scope, op)?;
+                def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
+                attributes::check_signature(scope, op)?;
+            }
             attributes::check_own(scope, op)?;
         }
         match def.verify_symbols {
             Some(verify) if depth.symbols && scope.nearest_table(op).is_some() => verify(op, scope),
             _ => Ok(()),
         }
-    })?;
-    if own {
-        // Between passes the answer would soon be out of date. At other times it spares the printer a cold pass.
-        let is_plain = depth.nested.then(|| crate::syntax::has_plain_ops(ir));
-        ir.set_state(
-            is_plain.map_or(State::Verified, |is_plain| if is_plain { State::Plain } else { State::NotPlain }),
-        );
-    }
-    Ok(())
+    })
 }

@@ -2,8 +2,9 @@
 
 use crate::{Body, Branch, Cast, DYNAMIC, Function, Op, Result, Scope, Traits, Type, TypeKind};
 
+/// Checks the op's place and, unless `has_sound_types`, its types.
 #[inline]
-pub(super) fn check_traits(scope: &Scope<'_>, op: Op) -> Result {
+pub(super) fn check_traits(scope: &Scope<'_>, op: Op, has_sound_types: bool) -> Result {
     let (ir, def) = (scope.body(), op.def(scope));
     if def.traits.contains(Traits::TERMINATOR) && op.next(ir).is_some() {
         return Err(op.error(ir, "is a terminator, so it must be the last op of its block"));
@@ -14,19 +15,27 @@ pub(super) fn check_traits(scope: &Scope<'_>, op: Op) -> Result {
         let names: Vec<&str> = def.parents.iter().map(|parent| parent.name()).collect();
         return Err(op.error(ir, format_args!("must be directly inside '{}'", names.join("' or '"))));
     }
-    if def.traits.intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE) {
-        check_shapes(ir, op)?;
-    }
     if def.traits.contains(Traits::SYMBOL) {
         check_symbol(scope, op)?;
     }
-    if let Some(cast) = op.interface::<Cast>(ir) {
-        let (from, to) = (op.operands(ir).type_list(), op.results(ir).type_list());
-        if to.is_empty() || !cast.0(ir, &from, &to) {
-            return Err(op.error(ir, format_args!("cannot cast {}", Type::function(ir, &from, &to).display(ir))));
-        }
+    if !has_sound_types {
+        check_types(ir, op)?;
     }
     if op.is_leaf(ir) { Ok(()) } else { check_control(ir, op) }
+}
+
+/// Checks what traits and interfaces demand of the op's types.
+#[inline]
+pub(super) fn check_types(ir: &Body, op: Op) -> Result {
+    if op.def(ir).traits.intersects(Traits::ELEMENTWISE | Traits::SAME_SHAPE) {
+        check_shapes(ir, op)?;
+    }
+    let Some(cast) = op.interface::<Cast>(ir) else { return Ok(()) };
+    let (from, to) = (op.operands(ir).type_list(), op.results(ir).type_list());
+    if to.is_empty() || !cast.0(ir, &from, &to) {
+        return Err(op.error(ir, format_args!("cannot cast {}", Type::function(ir, &from, &to).display(ir))));
+    }
+    Ok(())
 }
 
 fn check_control(ir: &Body, op: Op) -> Result {
@@ -59,7 +68,10 @@ pub(super) fn check_region_traits(scope: &Scope<'_>, op: Op) -> Result {
         return Ok(());
     }
     let body = op.body(ir);
-    let mut seen = crate::HashMap::default();
+    let mut seen = crate::HashMap::with_capacity_and_hasher(
+        if body.has_nested_bodies() { body.op_rows() } else { 0 },
+        Default::default(),
+    );
     for symbol in op.regions(ir).flat_map(|region| region.ops(body)) {
         if let Some((name, first)) = symbol.symbol_name(body).and_then(|name| Some((name, seen.insert(name, symbol)?)))
         {
@@ -87,7 +99,10 @@ fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {
     if op.symbol_name(ir).is_none() {
         return Ok(());
     }
-    if op.attr(ir, "sym_visibility").is_some_and(|visibility| crate::Visibility::from_attr(ir, visibility).is_none()) {
+    if op
+        .common_attr(ir, crate::def::Common::Visibility)
+        .is_some_and(|visibility| crate::Visibility::from_attr(ir, visibility).is_none())
+    {
         return Err(op.error(ir, "needs 'sym_visibility' to be \"public\", \"private\" or \"nested\""));
     }
     match scope.parent(op) {

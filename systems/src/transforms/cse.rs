@@ -6,7 +6,7 @@ use tessir_engine::{BodyContext, Dominance, PassDef, Result, eliminate_common_su
 pub static CSE: PassDef = PassDef::per_body("cse", "Replace ops by equivalent earlier ones", run);
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
-    let dominance = pass.analysis::<Dominance>();
+    let dominance = Dominance::new(pass.ir);
     let erased = eliminate_common_subexpressions(pass.ir, &dominance);
     for (statistic, amount) in [("num-cse'd", erased.repeated), ("num-dce'd", erased.dead)] {
         if amount > 0 {

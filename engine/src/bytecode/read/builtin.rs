@@ -99,8 +99,7 @@ fn coordinate(r: &mut Reader<'_>) -> Result<u32> {
     r.number()?.try_into().map_err(|_| r.error("a line or column is too large"))
 }
 
-#[inline]
-pub(super) fn position(r: &mut Reader<'_>) -> Result<Location> {
+fn position(r: &mut Reader<'_>) -> Result<Location> {
     Ok(Location::file(r.cx(), string_attr(r)?, coordinate(r)?, coordinate(r)?))
 }
 

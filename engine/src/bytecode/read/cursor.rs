@@ -8,21 +8,22 @@ use crate::{Diagnostic, Location, Result};
 /// A position in a part of the file.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'s> {
-    /// The file, up to the end of the part.
+    /// The whole file.
     bytes: &'s [u8],
     at: usize,
+    end: usize,
     file: Location,
 }
 
 impl<'s> Cursor<'s> {
     pub(super) fn new(bytes: &'s [u8], file: Location) -> Self {
-        Self { bytes, at: 0, file }
+        Self { bytes, at: 0, end: bytes.len(), file }
     }
 
     /// Another range of the same part.
     #[inline]
     pub(super) fn range(&self, range: std::ops::Range<usize>) -> Self {
-        Self { bytes: &self.bytes[..range.end], at: range.start, file: self.file }
+        Self { at: range.start, end: range.end, ..*self }
     }
 
     pub(super) fn offset(&self) -> usize {
@@ -31,7 +32,13 @@ impl<'s> Cursor<'s> {
 
     #[inline]
     pub(super) fn rest(&self) -> &'s [u8] {
-        &self.bytes[self.at..]
+        &self.bytes[self.at..self.end]
+    }
+
+    /// How many bytes remain.
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.end - self.at
     }
 
     /// An error about what the file holds here.
@@ -48,14 +55,16 @@ impl<'s> Cursor<'s> {
 
     #[inline]
     pub(super) fn byte(&mut self) -> Result<u8> {
-        let Some(&byte) = self.bytes.get(self.at) else { return Err(self.corrupt("expected more data")) };
+        let Some(&byte) = self.bytes.get(self.at).filter(|_| self.at < self.end) else {
+            return Err(self.corrupt("expected more data"));
+        };
         self.at += 1;
         Ok(byte)
     }
 
     #[inline]
     pub(super) fn part(&mut self, len: u64) -> Result<Self> {
-        let left = self.rest().len();
+        let left = self.len();
         if len > left as u64 {
             return Err(self.corrupt(format_args!("expected {len} bytes, found {left}")));
         }
@@ -74,16 +83,17 @@ impl<'s> Cursor<'s> {
     #[inline(always)]
     pub(super) fn number(&mut self) -> Result<u64> {
         if let Some(&bytes) = self.bytes.get(self.at..).and_then(<[u8]>::first_chunk::<8>)
-            && bytes[0] != 0
+            && let word = u64::from_le_bytes(bytes)
+            && let len @ ..=8 = word.trailing_zeros() + 1
+            && len as usize <= self.len()
         {
-            let word = u64::from_le_bytes(bytes);
-            let len = word.trailing_zeros() + 1;
             self.at += len as usize;
             return Ok(word << (64 - 8 * len) >> (64 - 7 * len));
         }
         self.number_bytewise()
     }
 
+    #[cold]
     fn number_bytewise(&mut self) -> Result<u64> {
         let first = self.byte()?;
         let more = first.trailing_zeros();
@@ -111,7 +121,7 @@ impl<'s> Cursor<'s> {
     /// `count`, if that many items of a byte or more can follow.
     #[inline]
     pub(super) fn fitting(&self, count: u64) -> Result<usize> {
-        match self.bytes.len() - self.at {
+        match self.len() {
             left if count > left as u64 => {
                 Err(self.corrupt(format_args!("expected {count} items, found {left} bytes")))
             }
@@ -176,8 +186,9 @@ impl<'s> Cursor<'s> {
         }
     }
 
+    #[inline]
     pub(super) fn expect_end(&self, of: &str) -> Result {
-        match self.rest().len() {
+        match self.len() {
             0 => Ok(()),
             left => Err(self.corrupt(format_args!("expected the end of {of}, found {left} more bytes"))),
         }

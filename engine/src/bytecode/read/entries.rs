@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::tables::File;
+use super::tables::{Dialect, File};
 use super::{Cursor, builtin};
 use crate::bytecode::format::AttrCode;
 use crate::bytecode::{AttrEncoding, TypeEncoding};
@@ -14,7 +14,7 @@ use crate::{Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_NESTING, R
 /// The entries of one kind.
 pub(super) struct Entries<'s> {
     data: Cursor<'s>,
-    /// Where each entry starts, and where the last ends, shifted left by a bit that marks a binary entry.
+    /// Where each entry starts, and where the last ends, above two bits: `builtin` has it, and it is binary.
     starts: Vec<u64>,
     /// The end of each run of entries of one dialect, and that dialect.
     runs: Vec<(usize, usize)>,
@@ -24,35 +24,46 @@ pub(super) struct Entries<'s> {
 
 impl<'s> Entries<'s> {
     /// The attributes and the types.
-    pub(super) fn index(mut offsets: Cursor<'s>, data: Cursor<'s>, dialects: usize) -> Result<[Self; 2]> {
+    pub(super) fn index(mut offsets: Cursor<'s>, data: Cursor<'s>, dialects: &[Dialect<'_>]) -> Result<[Self; 2]> {
         let (counts, mut rest) = ([offsets.count()?, offsets.count()?], data);
         let mut table = |count: usize| {
             let (mut starts, mut runs) = (Vec::with_capacity(count + 1), Vec::new());
             while starts.len() < count {
                 let (dialect, len) = (offsets.number()?, offsets.count()?);
-                if dialect >= dialects as u64 || len > count - starts.len() {
+                if dialect >= dialects.len() as u64 || len > count - starts.len() {
                     return Err(offsets.corrupt("a group of entries has no dialect, or too many entries"));
                 }
+                let is_builtin = dialects[dialect as usize].def == Some(&crate::builtin::DIALECT);
                 for _ in 0..len {
                     let (size, is_binary) = offsets.flagged()?;
-                    starts.push((rest.part(size)?.offset() as u64) << 1 | u64::from(is_binary));
+                    starts.push(
+                        (rest.part(size)?.offset() as u64) << 2 | u64::from(is_builtin) << 1 | u64::from(is_binary),
+                    );
                 }
                 runs.push((starts.len(), dialect as usize));
             }
-            starts.push((rest.offset() as u64) << 1);
+            starts.push((rest.offset() as u64) << 2);
             Ok(Self { data, starts, runs, decoded: bytemuck::zeroed_vec(count) })
         };
         let tables = [table(counts[0])?, table(counts[1])?];
         offsets.expect_end("the offsets of entries").map(|()| tables)
     }
 
-    /// The bytes of an entry, whether they are binary, and the position of its dialect.
+    /// The bytes of an entry, and whether they are binary.
     #[inline]
-    fn get(&self, index: u64) -> Option<(Cursor<'s>, bool, usize)> {
-        let index = usize::try_from(index).ok()?;
-        let &[start, end] = self.starts.get(index..)?.first_chunk()?;
-        let dialect = self.runs[self.runs.partition_point(|run| run.0 <= index)].1;
-        Some((self.data.range((start >> 1) as usize..(end >> 1) as usize), start & 1 == 1, dialect))
+    fn get(&self, index: u64) -> Option<(Cursor<'s>, bool)> {
+        let &[start, end] = self.starts.get(usize::try_from(index).ok()?..)?.first_chunk()?;
+        Some((self.data.range((start >> 2) as usize..(end >> 2) as usize), start & 1 == 1))
+    }
+
+    #[inline]
+    fn is_builtin(&self, index: u64) -> bool {
+        self.starts[index as usize] & 2 != 0
+    }
+
+    /// The position of an entry's dialect.
+    fn dialect(&self, index: u64) -> usize {
+        self.runs[self.runs.partition_point(|run| run.0 as u64 <= index)].1
     }
 }
 
@@ -166,12 +177,17 @@ impl<'s> Reader<'s> {
     pub(super) fn location(&mut self) -> Result<Location> {
         const POSITION: u8 = (AttrCode::Position as u8) << 1 | 1;
         let index = self.number()?;
-        if let Some((mut data, true, dialect)) = self.file.attrs.get(index)
+        if let Some((mut data, true)) = self.file.attrs.get(index)
             && self.depth == 0
             && data.byte().is_ok_and(|code| code == POSITION)
-            && self.file.dialects[dialect].def == Some(&crate::builtin::DIALECT)
+            && self.file.attrs.is_builtin(index)
         {
-            return self.within(data, builtin::position);
+            let (name, line, column) = (data.number()?, data.number()?, data.number()?);
+            if let (Some(name), Ok(line), Ok(column), 0) =
+                (self.attr_at(name)?.as_string(self), line.try_into(), column.try_into(), data.len())
+            {
+                return Ok(Location::file(self, name, line, column));
+            }
         }
         match self.attr_at(index)?.kind(self.file.cx) {
             AttrKind::Location(location) => Ok(location),
@@ -217,8 +233,7 @@ impl<'s> Reader<'s> {
     #[cold]
     fn decode(&mut self, table: Table, index: u64) -> Result<u64> {
         let (cx, noun) = (self.file.cx, if table == Table::Attrs { "attribute" } else { "type" });
-        let (data, is_binary, dialect) =
-            self.entries(table).get(index).ok_or_else(|| self.input.missing(noun, index))?;
+        let (data, is_binary) = self.entries(table).get(index).ok_or_else(|| self.input.missing(noun, index))?;
         let too_deep =
             || data.refusal(format_args!("this {noun} holds itself, or nests more than {MAX_NESTING} levels deep"));
         // A level of text takes at most two entries, as with a type in an attribute.
@@ -227,9 +242,8 @@ impl<'s> Reader<'s> {
         }
         let outer = std::mem::replace(&mut self.expansion, data.rest().len());
         self.depth += 1;
-        let attr = crate::recurse(|| {
-            self.within(data, |r| if is_binary { r.binary(table, index, dialect) } else { r.text(table) })
-        })?;
+        let attr =
+            crate::recurse(|| self.within(data, |r| if is_binary { r.binary(table, index) } else { r.text(table) }))?;
         self.depth -= 1;
         let expansion = std::mem::replace(&mut self.expansion, outer);
         if usize::from(Element::Attr(attr).summary(cx).depth) > 2 * MAX_NESTING {
@@ -243,8 +257,8 @@ impl<'s> Reader<'s> {
         Ok(cell.compare_exchange(0, known, Ordering::AcqRel, Ordering::Acquire).err().unwrap_or(known))
     }
 
-    fn binary(&mut self, table: Table, index: u64, dialect: usize) -> Result<Attr> {
-        let dialect = self.file.dialects[dialect];
+    fn binary(&mut self, table: Table, index: u64) -> Result<Attr> {
+        let dialect = self.file.dialects[self.entries(table).dialect(index)];
         let (is_builtin, subject) = (dialect.def == Some(&crate::builtin::DIALECT), dialect.def.map(Subject::Dialect));
         match table {
             Table::Attrs if is_builtin => builtin::attr(self, index),

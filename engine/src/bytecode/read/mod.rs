@@ -69,8 +69,8 @@ pub(crate) fn read_file(cx: &Context, bytes: &[u8], options: &ParseOptions) -> R
     let (header, sections) = (Header { version, is_from_tessir: producer == PRODUCER }, Sections::read(input)?);
     let read = |in_parallel| {
         let (file, resources) = tables::File::read(cx, header, &sections)?;
-        let (top, view) = ops::read_top_level(&file, sections.required(Section::Ir)?, in_parallel)?;
-        Module::from_top_level(top, &view, resources, options, location)
+        let top = ops::read_top_level(&file, sections.required(Section::Ir)?, in_parallel)?;
+        Module::from_top_level(top, resources, options, location)
     };
     let is_split = bytes.len() >= SHORTEST_PARALLEL && version >= since::REGION_SECTIONS;
     read(is_split).or_else(|error| if is_split { read(false) } else { Err(error) })

@@ -11,9 +11,7 @@ use super::use_order::UseOrders;
 use super::{Cursor, Reader};
 use crate::bytecode::format::{Parts, Section, since};
 use crate::store::Scratch;
-use crate::{
-    Block, Body, Location, MAX_NESTING, Op, OpState, Position, Region, Result, Traits, Type, Value, View, batches,
-};
+use crate::{Block, Body, Location, MAX_NESTING, Op, OpState, Region, Result, Traits, Type, Value, batches};
 
 /// A symbol table longer than this is entered rather than skipped, so that what it holds can be shared out.
 const LONGEST_SKIPPED_TABLE: usize = 16 << 10;
@@ -60,18 +58,18 @@ struct Place {
     first_block: usize,
 }
 
-/// Reads the IR section into a body with one block. Also returns the view that has all its dialects.
-pub(super) fn read_top_level<'s>(
-    file: &'s File<'s>,
-    input: Cursor<'s>,
-    in_parallel: bool,
-) -> Result<(Box<Body>, View)> {
+/// Reads the IR section into a body with one block.
+pub(super) fn read_top_level<'s>(file: &'s File<'s>, input: Cursor<'s>, in_parallel: bool) -> Result<Box<Body>> {
     let mut reader = OpReader::new(file, input, in_parallel);
     let (top, block) = Body::holder(file.cx, file.view.clone());
     let mut open = Open { ir: Box::new(top), floor: 0, jobs: Vec::new(), orders: UseOrders::default() };
     reader.block(&mut open, &mut Place { undefined: 0..0, first_block: 0 }, block)?;
     reader.r.input.expect_end("the IR")?;
-    Ok((reader.close(open)?, reader.r.view))
+    let mut top = reader.close(open)?;
+    if !reader.r.view.is_same(&file.view) {
+        top.set_view(&reader.r.view);
+    }
+    Ok(top)
 }
 
 impl<'s> OpReader<'s> {
@@ -92,9 +90,10 @@ impl<'s> OpReader<'s> {
                 let body = reader.within(Some(job.input), |reader| reader.body(job.regions))?;
                 Ok((job.op, body.weight(), body))
             };
-            Ok((batch.iter().map(read).collect::<Result<Vec<_>>>()?, reader.r.view))
+            Ok::<_, crate::Diagnostic>((batch.iter().map(read).collect::<Result<Vec<_>>>()?, reader.r.view))
         };
-        for (bodies, view) in batches::map(&jobs, |job| DENSITY * job.input.rest().len(), read_batch)? {
+        for read in batches::map(batches::split(&jobs, |job| DENSITY * job.input.len()), read_batch) {
+            let (bodies, view) = read?;
             bodies.into_iter().for_each(|(op, weight, body)| ir.put_weighed_child(op, body, weight));
             self.r.view.merge(file.cx, &view).map_err(|error| input.refusal(error))?;
         }
@@ -231,8 +230,7 @@ impl<'s> OpReader<'s> {
             successors: &successors,
             regions: 0,
         };
-        let op = open.ir.create_without_regions(&state, location);
-        open.ir.move_op(op, Position::End(block));
+        let op = open.ir.append_op(block, &state, location);
         for position in 0..results.len() {
             self.define(open, place, op.result_at(&open.ir, position))?;
         }

@@ -49,7 +49,7 @@ impl<'s> File<'s> {
         let dialects = dialects(cx, header.version, &strings, &mut input, &mut view)?;
         let op_names = op_names(cx, header.version, &strings, &dialects, input, &view)?;
         let (offsets, data) = (sections.required(Section::EntryOffsets)?, sections.required(Section::Entries)?);
-        let [attrs, types] = Entries::index(offsets, data, dialects.len())?;
+        let [attrs, types] = Entries::index(offsets, data, &dialects)?;
         let properties = sections.optional(Section::Properties).map_or(Ok(Vec::new()), properties)?;
         let (resources, handles) = resources::read(cx, sections, &strings, &dialects)?;
         let (state, most_expansion) = (FileState::default(), crate::text::most_expansion(16 * sections.end.offset()));

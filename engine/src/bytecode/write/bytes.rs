@@ -41,6 +41,16 @@ impl<'a> Bytes<'a> {
         self.last.truncate(end);
     }
 
+    /// A number below 2^56, or else the byte that it is, with no branch between the two.
+    #[inline]
+    pub(super) fn number_or_byte(&mut self, number: u64, is_byte: bool) {
+        let len = (70 - (number | 1).leading_zeros()) as usize / 7;
+        let (word, len) = std::hint::select_unpredictable(is_byte, (number, 1), ((number << 1 | 1) << (len - 1), len));
+        let end = self.last.len() + len;
+        self.last.extend_from_slice(&word.to_le_bytes());
+        self.last.truncate(end);
+    }
+
     pub(super) fn count(&mut self, count: usize) {
         self.number(count as u64);
     }

@@ -1,5 +1,6 @@
 //! The file's tables: strings, dialects, names of ops, properties, types and attributes.
 
+use std::hash::BuildHasherDefault;
 use std::io;
 
 use super::link::Positions;
@@ -25,13 +26,18 @@ pub struct Writer<'a> {
     /// The first is `builtin`.
     dialects: Table<&'a [u8]>,
     names: Table<Name>,
-    attrs: Table<Element>,
+    /// Each with its index, which counts the plain positions before it.
+    attrs: indexmap::IndexMap<Element, usize, BuildHasherDefault<ahash::AHasher>>,
+    positions: usize,
+    /// How many of `attrs` have been encoded.
+    done: usize,
     types: Table<Type>,
     properties: Table<Properties<'a>>,
     /// The names of the blobs in use.
     pub(super) handles: Table<Ident>,
     encoded_properties: Bytes<'a>,
-    encoded_attrs: Encoded<'a>,
+    /// For each piece, the attributes that it has brought. Its plain positions come after them.
+    encoded_attrs: Vec<Encoded<'a>>,
     encoded_types: Encoded<'a>,
 }
 
@@ -119,6 +125,8 @@ impl<'a> Writer<'a> {
             dialects,
             names,
             attrs,
+            positions: 0,
+            done: 0,
             types,
             properties,
             handles,
@@ -147,15 +155,12 @@ impl<'a> Writer<'a> {
             Element::Attr(attr) if let AttrKind::Location(location) = attr.kind(self.cx) => Element::Location(location),
             _ => element,
         };
-        self.attrs.insert_full(element).0
+        let next = self.attrs.len() + self.positions;
+        *self.attrs.entry(element).or_insert(next)
     }
 
     pub(super) fn type_index(&mut self, ty: Type) -> usize {
         self.types.insert_full(ty).0
-    }
-
-    pub(super) fn attr_count(&self) -> usize {
-        self.attrs.len()
     }
 
     pub(super) fn properties_index(&mut self, properties: Properties<'a>) -> usize {
@@ -190,22 +195,27 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Encodes every type and attribute in the tables, and those that this adds to them.
-    pub(super) fn encode_entries(&mut self) -> io::Result<()> {
+    /// Encodes every new type and attribute in the tables, and those that this adds to them. Returns the first of
+    /// `positions` indices that it keeps free after them.
+    pub(super) fn finish_piece(&mut self, positions: usize) -> io::Result<usize> {
+        let mut attrs = Encoded::default();
         loop {
             let next_type = self.types.get_index(self.encoded_types.entries.len()).map(|&ty| Element::Type(ty));
-            let Some(element) = next_type.or_else(|| self.attrs.get_index(self.encoded_attrs.entries.len()).copied())
-            else {
-                return Ok(());
+            let Some(element) = next_type.or_else(|| self.attrs.get_index(self.done).map(|entry| *entry.0)) else {
+                break;
             };
             let (dialect, is_binary) = self.binary(element);
             if !is_binary {
                 self.text(element)?;
             }
-            let encoded = if next_type.is_some() { &mut self.encoded_types } else { &mut self.encoded_attrs };
+            self.done += usize::from(next_type.is_none());
+            let encoded = if next_type.is_some() { &mut self.encoded_types } else { &mut attrs };
             encoded.entries.push((self.dialects.insert_full(dialect.as_bytes()).0, self.out.len(), is_binary));
             encoded.data.append(std::mem::take(&mut self.out));
         }
+        self.encoded_attrs.push(attrs);
+        self.positions += positions;
+        Ok(self.attrs.len() + self.positions - positions)
     }
 
     /// Writes `element` if it has a binary encoding. Returns its dialect, and whether it has.
@@ -259,18 +269,18 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// The offsets and the data of all entries, with `positions` after the other attributes.
+    /// The offsets and the data of all entries, given the plain positions of each piece.
     pub(super) fn entry_sections(&mut self, positions: Vec<Positions>) -> (Bytes<'a>, Bytes<'a>) {
         let (mut offsets, mut data) = (Bytes::default(), Bytes::default());
-        offsets.count(self.attrs.len() + positions.iter().map(|positions| positions.count).sum::<usize>());
-        offsets.count(self.types.len());
-        for (encoded, positions) in [(&mut self.encoded_attrs, positions), (&mut self.encoded_types, Vec::new())] {
+        [self.attrs.len() + self.positions, self.types.len()].into_iter().for_each(|count| offsets.count(count));
+        let types = (std::mem::take(&mut self.encoded_types), Positions::default());
+        for (encoded, positions) in self.encoded_attrs.drain(..).zip(positions).chain([types]) {
             for run in encoded.entries.chunk_by(|first, second| first.0 == second.0) {
                 [run[0].0, run.len()].into_iter().for_each(|number| offsets.count(number));
                 run.iter().for_each(|&(_, size, is_binary)| offsets.flagged(size, is_binary));
             }
-            data.append(std::mem::take(&mut encoded.data));
-            for positions in positions.into_iter().filter(|positions| positions.count > 0) {
+            data.append(encoded.data);
+            if positions.count > 0 {
                 [0, positions.count].into_iter().for_each(|number| offsets.count(number));
                 offsets.append(positions.offsets);
                 data.append(positions.data);

@@ -8,11 +8,10 @@ use crate::bytecode::format::{AttrCode, Section, since};
 
 /// The file's index for each entry of a piece's tables.
 pub(super) struct Indices {
-    names: Vec<usize>,
-    attrs: Vec<usize>,
-    types: Vec<usize>,
-    properties: Vec<usize>,
-    pub(super) first_position: usize,
+    /// A number to add for each kind of token that has no table, and then the tables.
+    all: Vec<usize>,
+    /// Where each kind of token has its part of `all`.
+    starts: [usize; Kind::Type as usize + 1],
 }
 
 /// The entries of a piece's plain positions.
@@ -27,20 +26,32 @@ impl Indices {
     /// Adds the tables of `piece` to the file's.
     pub(super) fn merge<'a>(piece: &Piece<'a>, writer: &mut Writer<'a>) -> io::Result<Self> {
         piece.fault.as_deref().map_or(Ok(()), |fault| Err(unwritable(fault)))?;
-        Ok(Self {
-            names: piece.names.iter().map(|&name| writer.name_index(name)).collect(),
-            attrs: piece.attrs.iter().map(|&element| writer.attr_index(element)).collect(),
-            types: piece.types.iter().map(|&ty| writer.type_index(ty)).collect(),
-            properties: piece.properties.iter().map(|&properties| writer.properties_index(properties)).collect(),
-            first_position: 0,
-        })
+        let (mut all, mut starts) = (vec![0; Kind::Name as usize], std::array::from_fn(|kind| kind));
+        let mut add = |kind: Kind, indices: &mut dyn Iterator<Item = usize>| {
+            starts[kind as usize] = all.len();
+            all.extend(indices);
+        };
+        add(Kind::Name, &mut piece.names.iter().map(|&name| writer.name_index(name)));
+        add(Kind::Attr, &mut piece.attrs.iter().map(|&element| writer.attr_index(element)));
+        add(Kind::Type, &mut piece.types.iter().map(|&ty| writer.type_index(ty)));
+        add(Kind::Properties, &mut piece.properties.iter().map(|&properties| writer.properties_index(properties)));
+        all[Kind::Position as usize] = writer.finish_piece(piece.positions.len())?;
+        Ok(Self { all, starts })
+    }
+
+    /// The number in the file for a token's. Kinds come in no predictable order, so this takes no branch.
+    #[inline]
+    fn get(&self, kind: Kind, number: usize) -> usize {
+        let in_table = number * usize::from(kind as u8 >= Kind::Name as u8);
+        self.all[self.starts[kind as usize] + in_table] + number - in_table
     }
 
     pub(super) fn positions(&self, piece: &Piece<'_>) -> Positions {
         let mut entries = Positions { count: piece.positions.len(), ..Positions::default() };
         for &[file, line, column] in &piece.positions {
             let start = entries.data.len();
-            let numbers = [AttrCode::Position as u64, self.attrs[file as usize] as u64, line.into(), column.into()];
+            let numbers =
+                [AttrCode::Position as u64, self.get(Kind::Attr, file as usize) as u64, line.into(), column.into()];
             numbers.into_iter().for_each(|number| entries.data.number(number));
             entries.offsets.flagged(entries.data.len() - start, true);
         }
@@ -61,17 +72,13 @@ impl Indices {
         for token in &piece.tokens {
             let (kind, number) = token.split();
             match kind {
-                Kind::Number => out.count(number),
-                Kind::Byte => out.byte(number as u8),
-                Kind::Name => out.count(self.names[number]),
-                Kind::Attr => out.count(self.attrs[number]),
-                Kind::Position => out.count(self.first_position + number),
-                Kind::Properties => out.count(self.properties[number]),
-                Kind::Type => out.count(self.types[number]),
-                Kind::FlaggedType => out.flagged(self.types[number >> 1], number & 1 == 1),
+                _ if kind as u8 <= Kind::Type as u8 => {
+                    out.number_or_byte(self.get(kind, number) as u64, kind as u8 == Kind::Byte as u8)
+                }
+                Kind::FlaggedType => out.flagged(self.get(Kind::Type, number >> 1), number & 1 == 1),
                 Kind::Skipped => nest(&mut out, skipped.next().expect("each skipped body has been written")),
                 Kind::Open => outer.push(std::mem::take(&mut out)),
-                Kind::Close => {
+                _ => {
                     let regions = std::mem::replace(&mut out, outer.pop().expect("each body has been opened"));
                     // Only in a batch of bodies does nothing come before one.
                     if out.len() == 0 { done.push(regions) } else { nest(&mut out, regions) }

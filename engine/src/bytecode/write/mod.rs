@@ -11,10 +11,7 @@ mod link;
 mod ops;
 mod resources;
 
-use std::convert::Infallible;
 use std::io::{self, Write};
-
-use rayon::prelude::*;
 
 pub use entries::Writer;
 
@@ -30,6 +27,7 @@ type Table<T> = indexmap::IndexSet<T, std::hash::BuildHasherDefault<ahash::AHash
 
 /// About how many bytes of text an op stands for.
 const BYTES_PER_OP: usize = 64;
+const BATCHES_PER_THREAD: usize = 8;
 
 /// The error for IR that the format cannot hold.
 fn unwritable(message: impl Into<String>) -> io::Error {
@@ -45,32 +43,25 @@ pub(crate) fn write_module(module: &Module, options: &BytecodeOptions, sink: &mu
         )));
     }
     let (outline, skipped) = Piece::outline(module.ir(), module.op(), version);
-    let encode = |batch| Ok::<_, Infallible>(Piece::bodies(batch, version));
-    let Ok(pieces) = batches::map(&skipped, |body| BYTES_PER_OP * body.weight(), encode);
-
     let mut writer = Writer::new(module.ir(), version);
-    let mut all = Vec::new();
-    for piece in std::iter::once(outline).chain(pieces) {
-        all.push((Indices::merge(&piece, &mut writer)?, piece));
+    let outline_indices = Indices::merge(&outline, &mut writer)?;
+    let (mut positions, mut bodies) = (vec![outline_indices.positions(&outline)], Vec::new());
+    // Only a few pieces are in memory at once.
+    let batches = batches::split(&skipped, |&(_, weight)| BYTES_PER_OP * weight);
+    for wave in batches.chunks(BATCHES_PER_THREAD * batches.get(1).map_or(1, |_| rayon::current_num_threads())) {
+        let pieces = batches::map(wave.into(), |batch| Piece::bodies(batch, version));
+        let merge = |piece| Indices::merge(&piece, &mut writer).map(|indices| (indices, piece));
+        let link = |(indices, piece): (Indices, Piece<'_>)| {
+            (indices.positions(&piece), indices.link(&piece, &mut std::iter::empty()))
+        };
+        for (own_positions, own_bodies) in batches::map(pieces.into_iter().map(merge).collect::<io::Result<_>>()?, link)
+        {
+            positions.push(own_positions);
+            bodies.extend(own_bodies);
+        }
     }
-    writer.encode_entries()?;
-    let mut next = writer.attr_count();
-    for (indices, piece) in &mut all {
-        indices.first_position = next;
-        next += piece.positions.len();
-    }
-
-    let (outline_indices, outline) = all.remove(0);
-    let link = |(indices, piece): (Indices, Piece<'_>)| {
-        (indices.positions(&piece), indices.link(&piece, &mut std::iter::empty()))
-    };
-    let (positions, bodies): (Vec<_>, Vec<_>) = match all.len() {
-        ..=1 => all.into_iter().map(link).unzip(),
-        _ => all.into_par_iter().map(link).unzip(),
-    };
-    let ir = outline_indices.link(&outline, &mut bodies.into_iter().flatten()).pop().unwrap_or_default();
-    let (offsets, entries) =
-        writer.entry_sections(std::iter::once(outline_indices.positions(&outline)).chain(positions).collect());
+    let ir = outline_indices.link(&outline, &mut bodies.into_iter()).pop().unwrap_or_default();
+    let (offsets, entries) = writer.entry_sections(positions);
     let (resource_offsets, resources) = resources::sections(&mut writer, module.resources())?;
 
     let mut file = Bytes::default();

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Table;
 use crate::bytecode::format::{Parts, since};
 use crate::ir::elements::Element;
+use crate::store::UseOrderCheck;
 use crate::{Attr, Block, Body, FileRange, Location, LocationKind, NamedAttr, Op, OpDef, Region, Type, Value, Values};
 
 /// A body of more ops than this, with bodies inside it, is part of the outline, so that those can be shared out.
@@ -17,10 +18,11 @@ const HEAVIEST_SKIPPED: usize = 1 << 10;
 pub(super) enum Kind {
     Number,
     Byte,
+    /// An index into the piece's plain positions.
+    Position,
     /// An index into a table of the piece.
     Name,
     Attr,
-    Position,
     Properties,
     Type,
     /// As `Type`, shifted left by a flag.
@@ -41,7 +43,7 @@ impl Token {
     pub(super) fn split(self) -> (Kind, usize) {
         use Kind::*;
         const KINDS: [Kind; 11] =
-            [Number, Byte, Name, Attr, Position, Properties, Type, FlaggedType, Open, Close, Skipped];
+            [Number, Byte, Position, Name, Attr, Properties, Type, FlaggedType, Open, Close, Skipped];
         (KINDS[(self.0 & 15) as usize], (self.0 >> 4) as usize)
     }
 }
@@ -78,8 +80,8 @@ pub(super) struct Piece<'a> {
     pub(super) fault: Option<String>,
     /// The last location, and its token.
     recent: Option<(Location, Token)>,
-    /// In the outline, the bodies that are left to other pieces.
-    skipped: Option<Vec<&'a Body>>,
+    /// In the outline, the bodies that are left to other pieces, with their weights.
+    skipped: Option<Vec<(&'a Body, usize)>>,
     spares: Vec<Numbers>,
 }
 
@@ -90,11 +92,12 @@ struct Numbers {
     blocks: Vec<u32>,
     /// Positions in the text.
     ops: Vec<u32>,
+    use_order: UseOrderCheck,
 }
 
 impl<'a> Piece<'a> {
     /// The top-level op, and the bodies in it that are left out.
-    pub(super) fn outline(holder: &'a Body, op: Op, version: u64) -> (Self, Vec<&'a Body>) {
+    pub(super) fn outline(holder: &'a Body, op: Op, version: u64) -> (Self, Vec<(&'a Body, usize)>) {
         let mut piece = Self { version, skipped: Some(Vec::new()), ..Self::default() };
         if !op.results(holder).is_empty() {
             piece.fault = Some("bytecode cannot hold a top-level op that has results; put it in a module".into());
@@ -106,12 +109,12 @@ impl<'a> Piece<'a> {
         (piece, skipped)
     }
 
-    pub(super) fn bodies(bodies: &[&'a Body], version: u64) -> Self {
+    pub(super) fn bodies(bodies: &[(&'a Body, usize)], version: u64) -> Self {
         const TOKENS_PER_OP: usize = 10;
-        let tokens = Vec::with_capacity(TOKENS_PER_OP * bodies.iter().map(|body| body.weight()).sum::<usize>());
+        let tokens = Vec::with_capacity(TOKENS_PER_OP * bodies.iter().map(|body| body.1).sum::<usize>());
         let mut piece = Self { version, tokens, ..Self::default() };
-        for (position, body) in bodies.iter().enumerate() {
-            Body::prefetch(|ahead| bodies.get(position + ahead).copied());
+        for (position, (body, _)) in bodies.iter().enumerate() {
+            Body::prefetch(|ahead| bodies.get(position + ahead).map(|body| body.0));
             piece.body(body);
         }
         piece
@@ -159,7 +162,11 @@ impl<'a> Piece<'a> {
         numbers.values.resize(ir.value_rows(), 0);
         numbers.blocks.resize(ir.block_rows(), 0);
         numbers.ops.resize(ir.op_rows(), 0);
-        ir.walk().zip(0..).for_each(|(op, position)| numbers.ops[op.row()] = position);
+        numbers.use_order.reset(ir);
+        ir.walk().enumerate().for_each(|(position, op)| {
+            numbers.ops[op.row()] = position as u32;
+            numbers.use_order.pass(ir, op);
+        });
         numbers
     }
 
@@ -212,7 +219,7 @@ impl<'a> Piece<'a> {
             }
         }
         if self.version >= since::USE_ORDER {
-            let has_order = args.clone().any(|arg| !numbers.has_default_order(ir, arg));
+            let has_order = args.clone().any(|arg| numbers.use_order.is_shuffled(arg));
             self.push(Kind::Byte, if has_order { Parts::USE_ORDER.bits().into() } else { 0 });
             if has_order {
                 self.use_orders(ir, numbers, args);
@@ -236,7 +243,7 @@ impl<'a> Piece<'a> {
         parts.set(Parts::OPERANDS, !operands.is_empty());
         parts.set(Parts::SUCCESSORS, successors > 0);
         parts.set(Parts::REGIONS, regions > 0);
-        let is_shuffled = || results.clone().any(|result| !numbers.has_default_order(ir, result));
+        let is_shuffled = || results.clone().any(|result| numbers.use_order.is_shuffled(result));
         parts.set(Parts::USE_ORDER, self.version >= since::USE_ORDER && is_shuffled());
 
         let name = self.names.insert_full((def, if is_registered { None } else { props[0] })).0;
@@ -276,7 +283,7 @@ impl<'a> Piece<'a> {
         match (ir.child(op), &mut self.skipped) {
             (None, _) => op.local_regions(ir).for_each(|region| self.region(ir, numbers, region, next_value)),
             (Some(body), Some(skipped)) if ir.weight_of(op) <= HEAVIEST_SKIPPED || !body.has_nested_bodies() => {
-                skipped.push(body);
+                skipped.push((body, ir.weight_of(op)));
                 self.push(Kind::Skipped, 0);
             }
             (Some(body), _) => self.body(body),
@@ -308,7 +315,7 @@ impl<'a> Piece<'a> {
 
     /// Writes, for each of `values` whose uses are not in the default order, the position of each use.
     fn use_orders(&mut self, ir: &Body, numbers: &Numbers, values: Values<'_>) {
-        let shuffled = values.clone().enumerate().filter(|&(_, value)| !numbers.has_default_order(ir, value));
+        let shuffled = values.clone().enumerate().filter(|&(_, value)| numbers.use_order.is_shuffled(value));
         if values.len() > 1 {
             self.number(shuffled.clone().count());
         }
@@ -329,10 +336,5 @@ impl Numbers {
     #[inline]
     fn uses(&self, ir: &Body, value: Value) -> impl Iterator<Item = u64> {
         value.uses(ir).map(|operand| u64::from(self.ops[operand.op.row()]) << 32 | operand.index as u64)
-    }
-
-    #[inline]
-    fn has_default_order(&self, ir: &Body, value: Value) -> bool {
-        self.uses(ir, value).is_sorted_by(|later, earlier| later > earlier)
     }
 }

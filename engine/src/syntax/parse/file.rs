@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::OpParser;
-use super::defer::Skimmer;
-use crate::text::{FileState, Parser, Resources, Source, TokenKind};
-use crate::{Body, Context, Diagnostic, Ident, Location, Module, Result};
+use super::defer::{Deferrer, Gaps, Workers};
+use crate::text::{Parser, Resources, Source, TokenKind};
+use crate::{Body, Context, Diagnostic, Ident, Location, Module, Result, View};
 
 /// A shorter file is read sooner than threads are woken.
 pub(crate) const SHORTEST_PARALLEL: usize = 16 << 10;
@@ -30,20 +30,50 @@ impl Default for ParseOptions {
 
 /// Reads `text`, without verifying it.
 pub(crate) fn parse_file(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Module> {
-    if text.len() >= SHORTEST_PARALLEL
-        && let Ok(module) = read(cx, text, options, Some(Skimmer::default()))
-    {
-        return Ok(module);
+    let (name, first_line) = (Ident::new(cx, &options.file_name), options.first_line);
+    let (first_state, second_state) = Default::default();
+    let source = |file| Source { text, name, first_line, file };
+    let (source, mut outline) =
+        match (text.len() >= SHORTEST_PARALLEL).then(|| read_in_parallel(cx, source(&first_state))) {
+            Some(Some(outline)) => (source(&first_state), outline),
+            _ => {
+                let mut outline = read_outline(cx, source(&second_state), None)?;
+                outline.top.set_view(&outline.view);
+                (source(&second_state), outline)
+            }
+        };
+    if outline.has_pending_locations {
+        resolve_locations(&mut outline.top, &Parser::new(cx, source, outline.view)).map_err(|first| first.1)?;
     }
-    read(cx, text, options, None)
+    Module::from_top_level(outline.top, outline.resources, options, outline.end)
 }
 
-fn read(cx: &Context, text: &[u8], options: &ParseOptions, skimmer: Option<Skimmer>) -> Result<Module> {
-    let (file, name) = (FileState::default(), Ident::new(cx, &options.file_name));
-    let source = Source { text, name, first_line: options.first_line, file: &file };
+/// A file, but for the bodies that are left to workers.
+struct Outline {
+    top: Box<Body>,
+    gaps: Gaps,
+    view: View,
+    resources: Resources,
+    has_pending_locations: bool,
+    end: Location,
+}
+
+/// `None` after any error, which only a serial reading finds in its place.
+fn read_in_parallel(cx: &Context, source: Source<'_>) -> Option<Outline> {
+    let workers = Workers::new(cx, source);
+    let mut outline = rayon::in_place_scope(|scope| {
+        let start = |batch| scope.spawn(|_| workers.read(batch));
+        read_outline(cx, source, Some(Deferrer::new(&start))).inspect_err(|_| workers.give_up()).ok()
+    })?;
+    outline.has_pending_locations |=
+        workers.finish(&mut outline.top, std::mem::take(&mut outline.gaps), &mut outline.view)?;
+    Some(outline)
+}
+
+fn read_outline<'s>(cx: &'s Context, source: Source<'s>, deferrer: Option<Deferrer<'s>>) -> Result<Outline> {
     let (top, block) = Body::holder(cx, cx.base_view());
     let mut p = OpParser::new(Parser::new(cx, source, cx.base_view()), Box::new(top));
-    p.skimmer = skimmer;
+    p.deferrer = deferrer;
     let mut resources = Resources::default();
     let outer = p.scope.names.open_region();
     loop {
@@ -51,17 +81,18 @@ fn read(cx: &Context, text: &[u8], options: &ParseOptions, skimmer: Option<Skimm
             TokenKind::Eof => break,
             TokenKind::HashIdent | TokenKind::ExclamationIdent => p.alias_definition()?,
             TokenKind::FileMetadataBegin => p.file_metadata(&mut resources)?,
+            _ if p.repeat_op(block)? => {}
             _ => p.parse_op(block)?,
         }
     }
+    p.deferrer.iter_mut().for_each(|deferrer| deferrer.flush(&p.text.view));
     p.check_forward_uses()?;
     p.close_region(outer)?;
-    p.run_jobs()?;
-    let mut top = p.scope.ir;
-    if p.has_pending_locations {
-        resolve_locations(&mut top, &p.text).map_err(|first| first.1)?;
+    if p.must_read_serially {
+        return Err(p.error("an op has more regions than it declares"));
     }
-    Module::from_top_level(top, &p.text.view, resources, options, p.text.location())
+    let (end, has_pending_locations) = (p.location(), p.has_pending_locations);
+    Ok(Outline { top: p.scope.ir, gaps: p.scope.gaps, view: p.text.view, resources, has_pending_locations, end })
 }
 
 /// Replaces the locations that name later aliases. An error comes with its offset, so that the first can be picked.

@@ -1,13 +1,17 @@
 //! Reading ops.
 //!
-//! One serial pass reads the file's outline and skims over the bodies of isolated ops, which are then read in
-//! parallel. If anything fails, the file is read again serially, so an error never depends on the split.
+//! One serial pass reads the file's outline and skips the bodies of isolated ops, which workers read
+//! meanwhile. If anything fails, the file is read again serially, so an error never depends on the split.
 
 mod defer;
 mod file;
 mod names;
 mod op;
 mod region;
+mod repeats;
+mod skim;
+
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 
@@ -20,26 +24,35 @@ use crate::text::{Parser, TokenKind};
 use crate::{Attr, Block, Body, Location, NamedAttr, OpDef, Region, Result, Type, TypeList, Value};
 
 /// Reads the parts of ops. It dereferences to the [`Parser`] of tokens, types and attributes.
+///
+/// A line that repeats an earlier one but for its values' names is not parsed again. So what an op's parser makes must
+/// follow from the text alone, and from what it asks of this parser.
 pub struct OpParser<'s> {
     text: Parser<'s>,
     scope: BodyScope<'s>,
     /// The dialect of op names that have no prefix.
     default_dialect: &'static str,
-    /// Present while bodies may be left for later.
-    skimmer: Option<defer::Skimmer>,
+    /// Present if bodies may be left to workers.
+    deferrer: Option<defer::Deferrer<'s>>,
+    /// The view that new bodies get until the file's is known.
+    body_view: crate::View,
     /// Whether a location names an alias that is defined later.
     has_pending_locations: bool,
     /// Whether skipping a body has gone wrong.
     must_read_serially: bool,
+    repeats: Box<repeats::Repeats<'s>>,
+    /// Whether the op's parser has looked at the IR, and at its operands' names.
+    has_read_ir: Cell<bool>,
+    has_compared_names: Cell<bool>,
     /// Tables that earlier bodies have been read with.
-    spares: Vec<(names::Names<'s>, crate::store::Scratch)>,
+    spares: Vec<(Box<names::Names<'s>>, Box<crate::store::Scratch>)>,
 }
 
 /// The body being filled, and the names that its text has given.
 struct BodyScope<'s> {
     ir: Box<Body>,
-    names: names::Names<'s>,
-    jobs: Vec<defer::Job>,
+    names: Box<names::Names<'s>>,
+    gaps: defer::Gaps,
 }
 
 /// A use of a value whose type is not yet known: `%name` or `%name#1`.
@@ -62,7 +75,17 @@ impl Operand {
         if !p.eat(TokenKind::PercentIdent) {
             return Err(p.expected("a value such as `%0`"));
         }
-        Ok(Self { offset: token.start, len: (token.end - token.start) as u32, result: 0 })
+        Ok(Self::at(token.start, token.end, 0))
+    }
+
+    #[inline]
+    fn at(start: usize, end: usize, result: u32) -> Self {
+        Self { offset: start, len: (end - start) as u32, result }
+    }
+
+    #[inline]
+    fn name(self, file: &[u8]) -> &[u8] {
+        &file[self.offset..][..self.len as usize]
     }
 
     #[inline]
@@ -109,7 +132,9 @@ pub struct ParsedOp {
     props: SmallVec<[Option<Attr>; 8]>,
     regions: SmallVec<[Region; 2]>,
     body: Option<Box<Body>>,
-    deferred: Option<Box<defer::Skipped>>,
+    /// The number of its region among those that are left to workers.
+    deferred: Option<usize>,
+    gaps: defer::Gaps,
 }
 
 impl ParsedOp {
@@ -166,20 +191,26 @@ impl std::ops::DerefMut for OpParser<'_> {
 
 impl<'s> OpParser<'s> {
     fn new(text: Parser<'s>, ir: Box<Body>) -> Self {
-        let scope = BodyScope { ir, names: names::Names::default(), jobs: Vec::new() };
+        let (body_view, scope) =
+            (text.view.clone(), BodyScope { ir, names: Box::default(), gaps: defer::Gaps::default() });
         Self {
             text,
             scope,
             default_dialect: "builtin",
-            skimmer: None,
+            deferrer: None,
+            body_view,
             has_pending_locations: false,
             must_read_serially: false,
+            repeats: Box::new(repeats::Repeats::new()),
+            has_read_ir: Cell::new(false),
+            has_compared_names: Cell::new(false),
             spares: Vec::new(),
         }
     }
 
     /// The body that the op goes into, in which resolved operands can be looked at. Nothing in it is verified.
     pub fn ir(&self) -> &Body {
+        self.has_read_ir.set(true);
         &self.scope.ir
     }
 
@@ -221,21 +252,18 @@ impl<'s> OpParser<'s> {
         &mut self,
         mut variable: impl FnMut(Operand, (&'s [u8], u32), bool) -> AffineExpr,
     ) -> Result<AffineExpr> {
+        self.has_compared_names.set(true);
         self.text.affine_expr_of(&mut |p, is_symbol| {
             let (name, operand) = (p.text(), Operand::parse(p)?);
             Ok(variable(operand, (name, operand.result), is_symbol))
         })
     }
 
-    /// Whether two operands name the same value.
-    pub fn is_same_operand(&self, first: Operand, second: Operand) -> bool {
-        self.operand_name(first) == self.operand_name(second)
-    }
-
     /// An operand's name and result number, which together identify its value.
     #[inline]
     pub fn operand_name(&self, operand: Operand) -> (&'s [u8], u32) {
-        (&self.source().text[operand.offset..][..operand.len as usize], operand.result)
+        self.has_compared_names.set(true);
+        (operand.name(self.source().text), operand.result)
     }
 
     /// Reads any number of operands with commas between them.
@@ -316,6 +344,7 @@ impl<'s> OpParser<'s> {
     #[inline]
     pub(super) fn optional_location(&mut self) -> Result<Option<Location>> {
         let location = self.trailing_location()?;
+        self.repeats.has_locations |= location.is_some();
         self.has_pending_locations |= location.is_some_and(|location| location.pending_offset().is_some());
         Ok(location)
     }

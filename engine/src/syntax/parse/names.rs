@@ -1,12 +1,14 @@
 //! The names of values and blocks in one body's text.
 
-use super::{OpParser, Operand};
-use crate::text::TokenKind;
+use super::{BodyScope, OpParser, Operand};
+use crate::scoped::{ScopedTable, mix};
+use crate::text::{Parser, TokenKind, scan};
 use crate::{Block, Diagnostic, HashMap, Result, Type, Value};
 
 /// A block argument, or consecutive results of one op.
 #[derive(Clone, Copy)]
 struct Definition {
+    key: Key,
     first: Value,
     count: u32,
 }
@@ -16,13 +18,8 @@ type Label = (Block, Option<usize>);
 
 #[derive(Default)]
 pub(super) struct Names<'s> {
-    /// Definitions such as `%12`, by their number, which spares most values a hash lookup.
-    numbered: Vec<Option<Definition>>,
-    /// Other names of up to 8 bytes, by those bytes, which spares a comparison of text.
-    short: HashMap<u64, Definition>,
-    long: HashMap<&'s [u8], Definition>,
-    /// The names that the open regions have defined, in order.
-    defined: Vec<Key<'s>>,
+    /// Those of the open regions.
+    defined: ScopedTable<Definition>,
     /// The stand-ins for values used before their definition, and their first uses.
     forward: HashMap<(&'s [u8], u32), (Value, usize)>,
     /// Blocks by region and name.
@@ -39,28 +36,34 @@ pub(super) struct OpenRegion {
     undefined_blocks: usize,
 }
 
-/// Where a name's definition is kept.
-#[derive(Clone, Copy)]
-enum Key<'s> {
-    Number(usize),
-    Short(u64),
-    Long(&'s [u8]),
-}
+/// A name of up to eight bytes after its `%`, as those bytes. For a longer one, a marked offset of its text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key(u64);
 
-/// The generic form numbers values across a file, so larger numbers would leave most of a body's table empty.
-const MOST_DIGITS: usize = 4;
+/// Names are ASCII, so no short one has this bit.
+const LONG: u64 = 1 << 63;
 
-impl<'s> Key<'s> {
-    /// The key of `name`, which starts with `%`. A name that starts with a digit has only digits.
+impl Key {
+    /// The key of `name`, and its hash.
     #[inline]
-    fn of(name: &'s [u8]) -> Self {
-        match &name[1..] {
-            digits @ ([b'0'] | [b'1'..=b'9', ..]) if digits.len() <= MOST_DIGITS => {
-                Self::Number(digits.iter().fold(0, |sum, digit| sum * 10 + usize::from(digit - b'0')))
-            }
-            bytes if bytes.len() <= 8 => Self::Short(bytes.iter().fold(0, |all, &byte| all << 8 | u64::from(byte))),
-            _ => Self::Long(name),
+    fn of(file: &[u8], name: Operand) -> (Self, u32) {
+        let word = |at: usize| u128::from_le_bytes(scan::window(file, at)) as u64;
+        let (start, len) = (name.offset + 1, name.len as usize - 1);
+        if len <= 8 {
+            let bytes = word(start) & u64::MAX >> (64 - 8 * len);
+            // Names that differ only in their last digit get buckets in one cache line.
+            let last = 8 * (len - 1);
+            return (Self(bytes), (mix(bytes & !(15 << last)) ^ bytes >> last & 15) as u32);
         }
+        let words = (start..start + len - 8).step_by(8).chain([start + len - 8]);
+        (Self(LONG | name.offset as u64), words.fold(0, |hash, at| mix(hash ^ word(at))) as u32)
+    }
+
+    /// Whether this is the key of `name`, whose own key is `key`.
+    #[inline]
+    fn matches(self, key: Self, file: &[u8], name: Operand) -> bool {
+        let start = (self.0 & !LONG) as usize;
+        self == key || self.0 & key.0 & LONG != 0 && file[start..scan::suffix_end(file, start + 1)] == *name.name(file)
     }
 }
 
@@ -70,45 +73,8 @@ fn show(name: &[u8]) -> std::borrow::Cow<'_, str> {
 
 impl<'s> Names<'s> {
     #[inline]
-    fn get(&self, name: &[u8]) -> Option<Definition> {
-        match Key::of(name) {
-            Key::Number(number) => *self.numbered.get(number)?,
-            Key::Short(bytes) => self.short.get(&bytes).copied(),
-            Key::Long(name) => self.long.get(name).copied(),
-        }
-    }
-
-    /// Adds a definition, and returns the one that already has its name.
-    #[inline]
-    fn insert(&mut self, name: &'s [u8], definition: Definition) -> Option<Definition> {
-        let key = Key::of(name);
-        self.defined.push(key);
-        match key {
-            Key::Number(number) => {
-                if number >= self.numbered.len() {
-                    self.numbered.resize(number + 64, None);
-                }
-                self.numbered[number].replace(definition)
-            }
-            Key::Short(bytes) => self.short.insert(bytes, definition),
-            Key::Long(name) => self.long.insert(name, definition),
-        }
-    }
-
-    /// Forgets the definitions from `first` on.
-    fn forget(&mut self, first: usize) {
-        let clears_short = first == 0 && self.short.len() * 16 >= self.short.capacity();
-        if clears_short {
-            self.short.clear();
-        }
-        for key in self.defined.drain(first..) {
-            match key {
-                Key::Number(number) => self.numbered[number] = None,
-                Key::Short(_) if clears_short => {}
-                Key::Short(bytes) => _ = self.short.remove(&bytes),
-                Key::Long(name) => _ = self.long.remove(name),
-            }
-        }
+    fn get(&self, file: &[u8], name: Operand, (key, hash): (Key, u32)) -> Option<Definition> {
+        self.defined.find(hash, 0, |definition| definition.key.matches(key, file, name)).copied()
     }
 
     pub(super) fn open_region(&mut self) -> OpenRegion {
@@ -118,65 +84,92 @@ impl<'s> Names<'s> {
     }
 
     /// Makes the tables, whose regions are all closed, ready for another body.
-    pub(super) fn recycle(mut self) -> Self {
+    pub(super) fn recycle(&mut self) {
         if self.blocks.capacity() > 1024 {
             self.blocks = HashMap::default();
         }
         self.blocks.clear();
-        self
+    }
+}
+
+impl<'s> BodyScope<'s> {
+    #[inline]
+    pub(super) fn resolve(&mut self, p: &Parser<'s>, operand: Operand, ty: Type) -> Result<Value> {
+        let file = p.source().text;
+        let value = match self.names.get(file, operand, Key::of(file, operand)) {
+            Some(definition) if operand.result == 0 => definition.first,
+            definition => self.resolve_rare(p, operand, definition, ty)?,
+        };
+        if value.ty(&self.ir) == ty { Ok(value) } else { Err(self.wrong_type(p, operand, value, ty)) }
+    }
+
+    /// A later result of `definition` or, without one, a stand-in.
+    #[inline(never)]
+    fn resolve_rare(
+        &mut self,
+        p: &Parser<'s>,
+        operand: Operand,
+        definition: Option<Definition>,
+        ty: Type,
+    ) -> Result<Value> {
+        let (name, result, Self { ir, names, .. }) = (operand.name(p.source().text), operand.result, self);
+        let Some(Definition { first, count, .. }) = definition else {
+            return Ok(names
+                .forward
+                .entry((name, result))
+                .or_insert_with(|| (ir.create_stand_in(ty), operand.offset))
+                .0);
+        };
+        let op = first.defining_op(ir).filter(|_| result < count).ok_or_else(|| {
+            p.error_at(operand.offset, format!("`{}` has {count} results, so it has no result #{result}", show(name)))
+        })?;
+        Ok(op.result_at(ir, first.position(ir) + result as usize))
+    }
+
+    #[cold]
+    fn wrong_type(&self, p: &Parser<'s>, operand: Operand, value: Value, ty: Type) -> Diagnostic {
+        let (name, own) = (operand.name(p.source().text), value.ty(&self.ir));
+        let message = format!("`{}` is used as '{}', but has the type '{}'", show(name), ty.display(p), own.display(p));
+        let error = p.error_at(operand.offset, message);
+        match self.names.forward.get(&(name, operand.result)) {
+            Some(&(_, first_use)) => error.with_note(p.location_at(first_use), "an earlier use gave it that type"),
+            None => error.with_note(value.location(&self.ir), "it is defined here"),
+        }
     }
 }
 
 impl OpParser<'_> {
     /// The value that `operand` names, which must have the type `ty`.
-    #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> Result<Value> {
-        let ((name, result), ir) = (self.operand_name(operand), &*self.scope.ir);
-        let value = match self.scope.names.get(name) {
-            Some(definition) if result == 0 => definition.first,
-            Some(Definition { first, count }) => match first.defining_op(ir).filter(|_| result < count) {
-                Some(op) => op.result_at(ir, first.position(ir) + result as usize),
-                None => {
-                    let message = format!("`{}` has {count} results, so it has no result #{result}", show(name));
-                    return Err(self.error_at(operand.offset, message));
-                }
-            },
-            None => {
-                let super::BodyScope { ir, names, .. } = &mut self.scope;
-                names.forward.entry((name, result)).or_insert_with(|| (ir.create_stand_in(ty), operand.offset)).0
-            }
-        };
-        if value.ty(&self.scope.ir) == ty { Ok(value) } else { Err(self.wrong_type(operand, value, ty)) }
-    }
-
-    #[cold]
-    fn wrong_type(&self, operand: Operand, value: Value, ty: Type) -> Diagnostic {
-        let (name, own) = (self.operand_name(operand), value.ty(&self.scope.ir));
-        let message =
-            format!("`{}` is used as '{}', but has the type '{}'", show(name.0), ty.display(self), own.display(self));
-        let error = self.error_at(operand.offset, message);
-        match self.scope.names.forward.get(&name) {
-            Some(&(_, first_use)) => error.with_note(self.location_at(first_use), "an earlier use gave it that type"),
-            None => error.with_note(value.location(&self.scope.ir), "it is defined here"),
-        }
+        self.scope.resolve(&self.text, operand, ty).inspect(|&value| self.repeats.note_operand(operand, value))
     }
 
     /// Gives `name` to `first` and the `count - 1` results after it.
     #[inline]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> Result {
-        let text = self.operand_name(name).0;
-        if let Some(earlier) = self.scope.names.insert(text, Definition { first, count }) {
-            let error =
-                self.error_at(name.offset, format!("`{}` is defined twice; give this value another name", show(text)));
-            return Err(error.with_note(earlier.first.location(&self.scope.ir), "it is first defined here"));
+        let (file, names) = (self.text.source().text, &mut self.scope.names);
+        let (key, hash) = Key::of(file, name);
+        if let Some(earlier) = names.get(file, name, (key, hash)) {
+            return Err(self.defined_twice(name, earlier.first));
         }
-        if self.scope.names.forward.is_empty() { Ok(()) } else { self.resolve_forward_uses(name, count) }
+        names.defined.push(hash, Definition { key, first, count });
+        if names.forward.is_empty() { Ok(()) } else { self.resolve_forward_uses(name, count) }
+    }
+
+    #[cold]
+    fn defined_twice(&self, name: Operand, earlier: Value) -> Diagnostic {
+        let message =
+            format!("`{}` is defined twice; give this value another name", show(name.name(self.source().text)));
+        self.error_at(name.offset, message).with_note(earlier.location(&self.scope.ir), "it is first defined here")
     }
 
     fn resolve_forward_uses(&mut self, name: Operand, count: u32) -> Result {
         for result in 0..count {
-            if let Some((stand_in, offset)) = self.scope.names.forward.remove(&(self.operand_name(name).0, result)) {
-                let value = self.resolve(Operand { offset, result, ..name }, stand_in.ty(&self.scope.ir))?;
+            if let Some((stand_in, offset)) =
+                self.scope.names.forward.remove(&(name.name(self.text.source().text), result))
+            {
+                let value =
+                    self.scope.resolve(&self.text, Operand { offset, result, ..name }, stand_in.ty(&self.scope.ir))?;
                 self.scope.ir.replace_uses(stand_in, value);
                 self.scope.ir.erase_stand_in(stand_in);
             }
@@ -188,7 +181,7 @@ impl OpParser<'_> {
     pub fn successor(&mut self) -> Result<Block> {
         let (name, offset) = (self.text.text(), self.offset());
         self.expect(TokenKind::CaretIdent)?;
-        let super::BodyScope { ir, names, .. } = &mut self.scope;
+        let BodyScope { ir, names, .. } = &mut self.scope;
         let entry = names.blocks.entry((names.region.id, name)).or_insert_with(|| {
             names.region.undefined_blocks += 1;
             (ir.create_block(), Some(offset))
@@ -211,7 +204,7 @@ impl OpParser<'_> {
     pub(super) fn close_region(&mut self, outer: OpenRegion) -> Result {
         let names = &mut self.scope.names;
         let region = std::mem::replace(&mut names.region, outer);
-        names.forget(region.first_defined);
+        names.defined.truncate(region.first_defined);
         if region.undefined_blocks == 0 {
             return Ok(());
         }

@@ -1,14 +1,12 @@
 //! Reading one op, in the generic form or in its own.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{OpParser, Operand, ParsedOp};
 use crate::bytecode::PlainProperty as Plain;
 use crate::def::UNREGISTERED;
 use crate::text::TokenKind;
-use crate::{
-    Attr, Block, Context, Diagnostic, LoadReason, Location, Op, OpDef, OpState, Position, Result, Syntax, Traits, View,
-};
+use crate::{Attr, Block, Context, Diagnostic, Location, Op, OpDef, OpState, Result, Syntax, Traits, View};
 
 impl ParsedOp {
     #[inline]
@@ -20,18 +18,22 @@ impl ParsedOp {
             results: SmallVec::new(),
             successors: SmallVec::new(),
             attrs: Vec::new(),
-            props: smallvec![None; def.props.len()],
+            props: std::iter::repeat_n(None, def.props.len()).collect(),
             regions: SmallVec::new(),
             body: None,
             deferred: None,
+            gaps: Default::default(),
         }
     }
 }
 
 impl OpParser<'_> {
     /// Reads an op with its results' names, and appends it to `block`.
+    #[inline(never)]
     pub(super) fn parse_op(&mut self, block: Block) -> Result {
-        let start = self.offset();
+        let (start, mark) = (self.offset(), self.mark());
+        self.has_read_ir.set(false);
+        self.has_compared_names.set(false);
         let mut names = SmallVec::<[(Operand, u32); 2]>::new();
         if self.at_operand() {
             while names.is_empty() || self.eat(TokenKind::Comma) {
@@ -48,6 +50,7 @@ impl OpParser<'_> {
         } else {
             self.custom_op(&mut parsed)?
         }
+        let follower = self.follower();
         let location = self.optional_location()?.unwrap_or(location);
         let named: usize = names.iter().map(|name| name.1 as usize).sum();
         if named != parsed.results.len() && !names.is_empty() {
@@ -59,8 +62,8 @@ impl OpParser<'_> {
         if !parsed.regions.is_empty() && parsed.operands.iter().any(|operand| !operand.is_live(&self.scope.ir)) {
             return Err(self.error_at(start, "an operand of this op is defined inside the op; define it before"));
         }
-        let op = self.finish(&mut parsed, location);
-        self.scope.ir.move_op(op, Position::End(block));
+        let op = self.finish(&mut parsed, block, location);
+        follower.and_then(|follower| self.learn(op, &parsed, follower, self.validity_since(mark)));
         let mut position = 0;
         for &(name, count) in &names {
             self.define(name, op.result_at(&self.scope.ir, position), count)?;
@@ -81,9 +84,13 @@ impl OpParser<'_> {
         if let Some(def) = self.view.op(name) {
             return Ok(Some(def));
         }
-        let cx = self.cx();
-        let loaded = self.view.load(cx, dialect_of(name), LoadReason::Parsed);
-        Ok(loaded.map_err(|error| Diagnostic::error(location, error.to_string()))?.and_then(|_| self.view.op(name)))
+        let dialect =
+            self.find_dialect(dialect_of(name)).map_err(|error| Diagnostic::error(location, error.to_string()))?;
+        let def = dialect.and_then(|_| self.view.op(name));
+        if dialect.is_some() && def.is_none() {
+            self.note_dialect_use();
+        }
+        Ok(def)
     }
 
     #[inline]
@@ -196,7 +203,7 @@ impl OpParser<'_> {
     }
 
     #[inline]
-    fn finish(&mut self, parsed: &mut ParsedOp, location: Location) -> Op {
+    fn finish(&mut self, parsed: &mut ParsedOp, block: Block, location: Location) -> Op {
         let mut attrs = None;
         if !parsed.attrs.is_empty() {
             let mut entries = std::mem::take(&mut parsed.attrs);
@@ -208,6 +215,9 @@ impl OpParser<'_> {
             });
             attrs = (!entries.is_empty()).then(|| Attr::dict(self, &entries));
         }
+        for (value, prop) in parsed.props.iter_mut().zip(parsed.def.props) {
+            *value = prop.stored(self, *value);
+        }
         let state = OpState {
             def: parsed.def,
             operands: &parsed.operands,
@@ -217,13 +227,16 @@ impl OpParser<'_> {
             successors: &parsed.successors,
             regions: 0,
         };
-        let op = self.scope.ir.create_without_regions(&state, location);
+        let op = self.scope.ir.append_op(block, &state, location);
         if parsed.def.traits.contains(Traits::ISOLATED) {
             // A region after a skipped one is an error that the verifier would miss; reading serially shows it.
             self.must_read_serially |= parsed.deferred.is_some() && parsed.body.is_some();
             let body = parsed.deferred.is_none().then(|| self.body_of(parsed));
             self.scope.ir.attach_body(op, body);
-            self.scope.jobs.extend(parsed.deferred.take().map(|skipped| (op, *skipped)));
+            self.scope.gaps.skipped.extend(parsed.deferred.map(|number| (op, number)));
+            if !parsed.gaps.is_empty() {
+                self.scope.gaps.entered.push((op, std::mem::take(&mut parsed.gaps)));
+            }
         }
         parsed.regions.iter().for_each(|&region| self.scope.ir.attach_region(op, region));
         op

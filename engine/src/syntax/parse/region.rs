@@ -1,5 +1,6 @@
 //! Reading regions and blocks.
 
+use super::defer::Gaps;
 use super::{Argument, BodyScope, OpParser, ParsedOp};
 use crate::text::TokenKind;
 use crate::{Block, Body, Location, OpDef, OpState, Position, Region, Result, Traits};
@@ -46,11 +47,17 @@ impl OpParser<'_> {
 
     /// The body that the op goes into, for a parser that completes a region itself.
     pub fn ir_mut(&mut self) -> &mut Body {
+        self.has_read_ir.set(true);
+        self.scope.ir.view = self.text.view.clone();
         &mut self.scope.ir
     }
 
     pub(super) fn body_of(&self, op: &mut ParsedOp) -> Box<Body> {
-        op.body.take().unwrap_or_else(|| Box::new(Body::new(self.cx(), self.view.clone())))
+        op.body.take().unwrap_or_else(|| self.new_body())
+    }
+
+    pub(super) fn new_body(&self) -> Box<Body> {
+        Box::new(Body::new(self.cx(), self.body_view.clone()))
     }
 
     fn next_region(&mut self, op: &mut ParsedOp, arguments: &[Argument], implied: Implied) -> Result {
@@ -64,7 +71,7 @@ impl OpParser<'_> {
         }
         let mut body = self.body_of(op);
         let region = body.add_root();
-        op.body = Some(self.fill_isolated(body, region, arguments, implied)?);
+        op.body = Some(self.fill_isolated(body, &mut op.gaps, region, arguments, implied)?);
         Ok(())
     }
 
@@ -72,20 +79,22 @@ impl OpParser<'_> {
     pub(super) fn fill_isolated(
         &mut self,
         mut ir: Box<Body>,
+        gaps: &mut Gaps,
         region: Region,
         arguments: &[Argument],
         implied: Implied,
     ) -> Result<Box<Body>> {
         let (names, mut scratch) = self.spares.pop().unwrap_or_default();
         scratch.lend_to(&mut ir);
-        let inner = BodyScope { ir, names, jobs: Vec::new() };
+        let inner = BodyScope { ir, names, gaps: std::mem::take(gaps) };
         let outer = std::mem::replace(&mut self.scope, inner);
         self.fill_region(region, arguments, implied)?;
         self.check_forward_uses()?;
-        self.run_jobs()?;
-        let BodyScope { mut ir, names, .. } = std::mem::replace(&mut self.scope, outer);
+        let BodyScope { mut ir, mut names, gaps: all } = std::mem::replace(&mut self.scope, outer);
+        *gaps = all;
+        names.recycle();
         scratch.take_back_from(&mut ir);
-        self.spares.push((names.recycle(), scratch));
+        self.spares.push((names, scratch));
         Ok(ir)
     }
 
@@ -97,6 +106,7 @@ impl OpParser<'_> {
         }
         self.advance();
         self.leave();
+        self.repeats.abandon();
         let ir = &mut *self.scope.ir;
         let last = match implied {
             Implied::Nothing => return Ok(()),
@@ -127,6 +137,7 @@ impl OpParser<'_> {
                 TokenKind::RBrace => return self.close_region(outer),
                 TokenKind::CaretIdent => block = self.block_header(region)?,
                 TokenKind::Eof => return Err(self.expected("`}` to close the region")),
+                _ if self.repeat_op(block)? => {}
                 _ => self.parse_op(block)?,
             }
         }

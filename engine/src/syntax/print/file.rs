@@ -7,6 +7,8 @@ use rayon::prelude::*;
 
 use super::names::{Inherited, Names};
 use super::{Frame, Printer};
+use crate::batches::Pool;
+use crate::store::Verdict;
 use crate::text::{Aliases, AttrPrinter, PrintOptions, Resources, Uses};
 use crate::{Body, Op, Traits};
 
@@ -16,6 +18,8 @@ const BATCH_OPS: usize = 2048;
 const LARGEST_SHARED_OP: usize = 8 * BATCH_OPS;
 /// How many batches for each thread are in memory at once.
 const BATCHES_PER_THREAD: usize = 8;
+/// Enough for most batches.
+const BATCH_BYTES: usize = 96 * BATCH_OPS;
 const FLUSH_BYTES: usize = 64 << 10;
 
 /// Where the printer that shares work out puts the results, in order.
@@ -32,7 +36,19 @@ fn weight(ir: &Body, op: Op) -> usize {
 
 impl<'a> Printer<'a> {
     fn new(text: AttrPrinter<'a>, options: &'a PrintOptions, frame: Frame<'a>, lead: Option<Lead<'a>>) -> Self {
-        Self { text, options, frame, inner: None, indent: 0, default_dialect: "builtin", in_alias_order: false, lead }
+        let (repeats, spare_names) = Default::default();
+        Self {
+            text,
+            options,
+            frame,
+            inner: None,
+            indent: 0,
+            default_dialect: "builtin",
+            in_alias_order: false,
+            lead,
+            repeats,
+            spare_names,
+        }
     }
 
     /// Prints the lines of `ops`, in parallel if they are many.
@@ -70,32 +86,47 @@ impl<'a> Printer<'a> {
         self.flush();
         let Self { options, indent, default_dialect, in_alias_order, .. } = *self;
         let frame = &self.frame;
-        let print = |text: AttrPrinter<'a>, batch: &[Op]| {
-            let mut worker =
-                Printer { indent, default_dialect, in_alias_order, ..Printer::new(text, options, frame.clone(), None) };
-            worker.text.out.reserve(FLUSH_BYTES);
+        let new = |text| {
+            Box::new(Printer {
+                indent,
+                default_dialect,
+                in_alias_order,
+                ..Printer::new(text, options, frame.clone(), None)
+            })
+        };
+        let print = |mut worker: Box<Self>, batch: &[Op]| {
             for (position, &op) in batch.iter().enumerate() {
                 if op.has(frame.ir, Traits::ISOLATED) {
-                    Body::prefetch(|ahead| frame.ir.child(*batch.get(position + ahead)?));
+                    let is_read =
+                        |op: &&Op| !worker.is_collecting() || !frame.ir.verdict_of(**op).contains(Verdict::PLAIN);
+                    Body::prefetch(|ahead| frame.ir.child(*batch.get(position + ahead).filter(is_read)?));
                 }
                 worker.line(op);
             }
-            worker.text
+            worker
         };
         match &mut self.lead {
             Some(Lead::Collect(uses)) => {
-                let collect = |batch: &&[Op]| print(AttrPrinter::collector(frame.ir, options), batch).take_uses();
+                let collect = |batch: &&[Op]| print(new(AttrPrinter::collector(frame.ir, options)), batch).take_uses();
                 batches.par_iter().map(collect).collect::<Vec<_>>().into_iter().for_each(|later| uses.extend(later));
             }
             Some(Lead::Write { aliases, sink, status }) => {
-                let aliases = *aliases;
+                let (aliases, workers) = (*aliases, Pool::default());
                 let mut ready: Vec<Vec<u8>> = Vec::new();
                 // Each wave is written while the next is printed; the empty one at the end writes the last.
                 for wave in batches.chunks(wave).chain([&[][..]]) {
                     if status.is_err() {
                         break;
                     }
-                    let text = |batch: &&[Op]| print(AttrPrinter::new(frame.ir, aliases, options), batch).out;
+                    let text = |batch: &&[Op]| {
+                        let mut worker =
+                            workers.take().unwrap_or_else(|| new(AttrPrinter::new(frame.ir, aliases, options)));
+                        worker.text.out.reserve(BATCH_BYTES);
+                        let mut worker = print(worker, batch);
+                        let text = std::mem::take(&mut worker.text.out);
+                        workers.put(worker);
+                        text
+                    };
                     (*status, ready) = rayon::join(
                         || ready.iter().try_for_each(|text| sink.write_all(text)),
                         || wave.par_iter().with_max_len(1).map(text).collect(),

@@ -7,6 +7,7 @@ mod file;
 mod names;
 mod op;
 mod region;
+mod repeats;
 
 use std::sync::Arc;
 
@@ -14,13 +15,16 @@ use smallvec::SmallVec;
 
 pub(crate) use file::write_op;
 pub use names::ValueNames;
-pub(crate) use op::has_plain_ops;
+pub(crate) use op::{is_plain_op, is_plain_type};
 pub use region::RegionStyle;
 
 use crate::text::{AttrPrinter, PrintOptions};
 use crate::{Attr, Block, Body, Op, Value, Values};
 
 /// Writes the parts of ops. It dereferences to the [`AttrPrinter`] of text, types and attributes.
+///
+/// The text of an op with no regions or successors is reused for others like it. So, but for the names of its operands,
+/// it must follow from the op's attributes and from the types of its operands and results.
 pub struct Printer<'a> {
     text: AttrPrinter<'a>,
     options: &'a PrintOptions,
@@ -33,6 +37,9 @@ pub struct Printer<'a> {
     in_alias_order: bool,
     /// Present in the one printer that shares work out to others.
     lead: Option<file::Lead<'a>>,
+    repeats: repeats::Repeats,
+    /// The tables of bodies that have been printed.
+    spare_names: Vec<Arc<names::Names>>,
 }
 
 #[derive(Clone)]
@@ -85,6 +92,8 @@ impl<'a> Printer<'a> {
     #[inline]
     fn write_indent(&mut self, width: usize) {
         let end = self.text.out.len() + width;
+        // A copy of fixed length needs no call.
+        self.text.out.extend_from_slice(&[b' '; 32]);
         self.text.out.resize(end, b' ');
     }
 
@@ -98,12 +107,9 @@ impl<'a> Printer<'a> {
     #[inline]
     pub fn value(&mut self, value: Value) {
         let Some(names) = &Self::frame_of(&self.frame, &self.inner, value).names else { return };
-        let name = names.of(value);
-        names.write(name, &mut self.text);
-        if name.member > 0 {
-            self.char(b'#');
-            self.uint(u64::from(name.member) - 1);
-        }
+        let start = self.text.out.len();
+        names.write_use(value.row(), &mut self.text.out);
+        self.repeats.note_value(value, start, self.text.out.len());
     }
 
     /// Writes values' names, with commas between them.

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::names::Names;
 use super::{Entries, Frame, Printer, RegionStyle};
 use crate::ir::elements::{Element, Holds};
-use crate::store::State;
+use crate::store::Verdict;
 use crate::{Body, Context, Op, Syntax, Type};
 
 #[inline]
@@ -14,38 +13,15 @@ fn holds_file_state(cx: &Context, element: Element) -> bool {
 }
 
 #[inline]
-fn attrs_hold_file_state(ir: &Body, op: Op) -> bool {
-    op.props(ir)
-        .iter()
-        .copied()
-        .chain([op.attr_dict(ir)])
-        .flatten()
-        .any(|attr| holds_file_state(ir, Element::Attr(attr)))
+pub(crate) fn is_plain_type(cx: &Context, ty: Type) -> bool {
+    !holds_file_state(cx, Element::Type(ty))
 }
 
+/// Whether no attribute of `op`, and no type of a result, can need an alias.
 #[inline]
-fn type_holds_file_state(ir: &Body, ty: Type) -> bool {
-    holds_file_state(ir, Element::Type(ty))
-}
-
-/// Whether none of the body's own ops can need an alias. This reads the tables in order, far faster than a walk.
-pub(crate) fn has_plain_ops(ir: &Body) -> bool {
-    match ir.state() {
-        State::Plain => true,
-        State::NotPlain => false,
-        State::Changed | State::Verified => {
-            !ir.live_ops().any(|op| attrs_hold_file_state(ir, op))
-                && !ir.live_values().any(|value| type_holds_file_state(ir, value.ty(ir)))
-        }
-    }
-}
-
-/// Whether nothing in `ir` can need an alias. A large body is taken not to be so, so that its parts are shared out.
-fn is_plain(ir: &Body) -> bool {
-    const LARGEST_SEARCHED: usize = 1024;
-    has_plain_ops(ir)
-        && (!ir.has_nested_bodies()
-            || ir.weight() <= LARGEST_SEARCHED && ir.children().all(|child| crate::recurse(|| is_plain(child))))
+pub(crate) fn is_plain_op(ir: &Body, op: Op) -> bool {
+    let mut attrs = op.props(ir).iter().copied().chain([op.attr_dict(ir)]).flatten().map(Element::Attr);
+    !attrs.any(|attr| holds_file_state(ir, attr)) && op.results(ir).types().all(|ty| is_plain_type(ir, ty))
 }
 
 impl<'a> Printer<'a> {
@@ -57,7 +33,11 @@ impl<'a> Printer<'a> {
         }
         self.write_indent(self.indent);
         self.result_names(op);
-        self.op_after_results(op);
+        if op.is_leaf(self.frame.ir) {
+            self.leaf(op)
+        } else {
+            self.op_after_results(op)
+        }
         if self.options.debug_info {
             self.text.trailing_location(op.location(self.frame.ir), true);
         }
@@ -68,12 +48,8 @@ impl<'a> Printer<'a> {
         if self.options.debug_info && self.in_alias_order {
             self.trailing_location(op.location(ir), true);
         }
-        let mut types = op.operands(ir).types().chain(op.results(ir).types());
-        let holds_more = match ir.child(op) {
-            Some(body) => self.options.debug_info || !is_plain(body),
-            None => !op.is_leaf(ir),
-        };
-        if holds_more || attrs_hold_file_state(ir, op) || types.any(|ty| type_holds_file_state(ir, ty)) {
+        let holds_more = !op.is_leaf(ir) && (self.options.debug_info || !ir.verdict_of(op).contains(Verdict::PLAIN));
+        if holds_more || !is_plain_op(ir, op) || !op.operands(ir).types().all(|ty| is_plain_type(ir, ty)) {
             self.op_after_results(op);
             self.text.out.clear();
         }
@@ -84,29 +60,39 @@ impl<'a> Printer<'a> {
 
     #[inline]
     fn result_names(&mut self, op: Op) {
-        let (results, Some(names)) = (op.results(self.frame.ir), &self.frame.names) else { return };
-        let mut results = results.map(|result| names.of(result)).peekable();
-        while let Some(name) = results.next() {
-            names.write(name, &mut self.text);
-            if let Some(last) = std::iter::from_fn(|| results.next_if(|next| next.member > 1)).last() {
+        let (rows, Some(names)) = (op.result_rows(self.frame.ir), &self.frame.names) else { return };
+        if rows.len() == 1 {
+            names.write_use(rows.start, &mut self.text.out);
+            return self.text.str(" = ");
+        }
+        let mut rows = rows.peekable();
+        while let Some(row) = rows.next() {
+            self.text.bytes(names.stem(row));
+            if let Some(last) = std::iter::from_fn(|| rows.next_if(|&next| names.member(next) > 1)).last() {
                 self.text.char(b':');
-                self.text.uint(last.member.into());
+                self.text.uint(names.member(last).into());
             }
-            if results.peek().is_some() { self.text.str(", ") } else { self.text.str(" = ") }
+            self.text.str(if rows.peek().is_some() { ", " } else { " = " });
         }
     }
 
-    #[inline]
     fn op_after_results(&mut self, op: Op) {
         let Some(ir) = self.ir().child(op) else { return self.op_syntax(op) };
-        let names =
-            self.frame.names.as_ref().map(|names| Arc::new(Names::new(ir, names.inherited_by(op), self.options)));
+        let names = self.frame.names.as_ref().map(|outer| {
+            let mut names = self.spare_names.pop().filter(|names| Arc::strong_count(names) == 1).unwrap_or_default();
+            Arc::get_mut(&mut names).expect("nothing else has the table").fill(
+                ir,
+                outer.inherited_by(op),
+                self.options,
+            );
+            names
+        });
         self.inner = Some(Frame { ir, names });
         self.op_syntax(op);
-        self.inner = None;
+        self.spare_names.extend(self.inner.take().and_then(|inner| inner.names));
     }
 
-    fn op_syntax(&mut self, op: Op) {
+    pub(super) fn op_syntax(&mut self, op: Op) {
         let def = op.def(self.ir());
         if self.options.generic || matches!(def.syntax, Syntax::Generic) {
             return if self.in_alias_order { self.collect_generic(op) } else { self.generic(op) };

@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, quoted};
 use crate::text::lexer::is_bare_ident;
-use crate::{Attr, AttrDef, AttrKind, DialectDef, Ident, LoadReason, Result, Type, TypeDef, TypeKind, View};
+use crate::{
+    Attr, AttrDef, AttrKind, DialectDef, Ident, LoadReason, RegistryError, Result, Type, TypeDef, TypeKind, View,
+};
 
 /// What the text of a dialect's type or attribute turned out to be.
 enum Parsed<T> {
@@ -70,12 +72,23 @@ impl<'s> Parser<'s> {
 
     /// The dialect called `name`, if it is registered. `start` is where the text names it.
     pub(super) fn load_dialect(&mut self, start: usize, name: &[u8]) -> Result<Option<&'static DialectDef>> {
-        match self.view.dialect(name) {
-            None => {
-                self.view.load(self.cx, name, LoadReason::Parsed).map_err(|why| self.error_at(start, why.to_string()))
-            }
-            loaded => Ok(loaded),
+        let dialect = self.find_dialect(name).map_err(|why| self.error_at(start, why.to_string()))?;
+        dialect.inspect(|_| self.note_dialect_use());
+        Ok(dialect)
+    }
+
+    /// The dialect called `name`, loaded if need be.
+    pub(crate) fn find_dialect(&mut self, name: &[u8]) -> Result<Option<&'static DialectDef>, RegistryError> {
+        if let loaded @ Some(_) = self.view.dialect(name) {
+            return Ok(loaded);
         }
+        let Some(dialect) = self.view.registry().find_dialect(name) else { return Ok(None) };
+        let before = self.view.clone();
+        let status = self.view.require(self.cx, dialect, LoadReason::Parsed);
+        if !self.view.has_registry_of(&before) {
+            self.unsettle();
+        }
+        status.map(|()| Some(dialect))
     }
 
     fn dialect_element<T>(&mut self, noun: &str, find: fn(&View, &[u8]) -> Option<Hook<T>>) -> Result<Parsed<T>> {

@@ -98,6 +98,7 @@ impl Parser<'_> {
             return Err(self.too_deep(self.offset()));
         }
         self.expansion = self.expansion.saturating_add(alias.expansion);
+        self.cache.latest_alias = self.cache.latest_alias.max(alias.end);
         self.advance();
         Ok(alias.value)
     }

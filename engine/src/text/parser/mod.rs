@@ -13,6 +13,7 @@ mod types;
 
 use std::borrow::Cow;
 
+pub(crate) use cache::Validity;
 pub(crate) use file::{FileState, Source, most_expansion};
 
 use super::lexer::{self, Lexer, Token, TokenKind};
@@ -59,6 +60,30 @@ impl<'s> Parser<'s> {
     /// Goes on from `offset`, which is on line `line`.
     pub(crate) fn seek(&mut self, offset: usize, line: u32) {
         self.lexer = Lexer::new(self.source.text, offset, line);
+    }
+
+    /// Goes on from `offset`, which is on the current line, if `accepts` the kind and text of the token there.
+    #[inline]
+    pub(crate) fn skip_on_line(&mut self, offset: usize, accepts: impl FnOnce(TokenKind, &[u8]) -> bool) -> bool {
+        let before = self.lexer;
+        self.lexer.resume_at(offset);
+        let is_accepted = accepts(self.kind(), self.text());
+        if !is_accepted {
+            self.lexer = before;
+        }
+        is_accepted
+    }
+
+    /// The location of a byte of the current line.
+    #[inline]
+    pub(crate) fn location_on_line(&self, offset: usize) -> Location {
+        Location::file(self.cx, self.source.name, self.lexer.line, self.lexer.column_at(offset))
+    }
+
+    /// Where the token before the current one ends.
+    #[inline]
+    pub(crate) fn previous_end(&self) -> usize {
+        self.lexer.previous_end
     }
 
     /// The line of the current token.
