@@ -12,6 +12,7 @@ usage: ./x COMMAND [ARGUMENTS]
   loom               run the loom models of the engine's concurrent code
   bless [FILTER]     rewrite the expected output of the file tests
   bench [FLAGS]      time tessir-opt beside mlir-opt (--help lists the flags)
+  fuzz TARGET [SECONDS]  fuzz one of the targets in fuzz/fuzz_targets [default: 600 seconds]
   setup              only install the packages that the commands above need
 END
 }
@@ -103,6 +104,15 @@ bench)
     install_packages "${check_packages[@]}"
     cargo build --release -p tessir-cli --bin tessir-opt
     exec cargo run --release -p tessir-tests --bin bench -- "$@"
+    ;;
+fuzz)
+    (($#)) || fail "name a target: $(basename -s .rs fuzz/fuzz_targets/*.rs | xargs)"
+    install_packages "${check_packages[@]}"
+    command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+    [[ -d fuzz/corpus ]] || cargo run -p tessir-fuzz --example seed
+    # Sanitizers need a nightly compiler. Overflow checks and debug assertions are on.
+    CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 exec cargo fuzz run --sanitizer none --codegen-units 16 "$1" -- \
+        -max_total_time="${2:-600}" -max_len=4096 -timeout=25
     ;;
 setup)
     install_packages "${check_packages[@]}"

@@ -6,6 +6,7 @@
 pub mod file_test;
 pub mod generate;
 pub mod mlir;
+pub mod store;
 pub mod tool;
 
 /// Succeeds if two texts are equal, and else returns the start of their difference.

@@ -1,11 +1,10 @@
 //! The store: use lists and order survive random edits, and bad handles are caught.
 
-use std::collections::HashMap;
-
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tessir::dialects::func::FuncOp;
 use tessir::*;
+use tessir_tests::store::{assert_consistent, blocks, values};
 
 static DIALECT: DialectDef = DialectDef::new("test").ops(&[&[&ANY]]);
 static ANY: OpDef = OpDef::new(&DIALECT, "test.any");
@@ -24,35 +23,6 @@ fn add(ir: &mut Body, position: Position, operands: &[Value], results: usize, re
     ir.move_op(op, position);
     op.regions(ir).collect::<Vec<_>>().into_iter().for_each(|region| _ = ir.append_block(region, &[Type::I32]));
     op
-}
-
-fn blocks(ir: &Body) -> Vec<Block> {
-    ir.roots().chain(ir.walk().flat_map(|op| op.regions(ir))).flat_map(|region| region.blocks(ir)).collect()
-}
-
-fn values(ir: &Body) -> Vec<Value> {
-    blocks(ir).into_iter().flat_map(|block| block.args(ir)).chain(ir.walk().flat_map(|op| op.results(ir))).collect()
-}
-
-/// Holds the use lists, the order numbers and both walks against what the operands and links say.
-fn check(ir: &Body) {
-    let mut expected = HashMap::<Value, Vec<Use>>::new();
-    for op in ir.walk() {
-        op.operands(ir)
-            .enumerate()
-            .for_each(|(index, value)| expected.entry(value).or_default().push(Use { op, index }));
-        assert!(
-            op.next(ir)
-                .is_none_or(|next| op.is_before(ir, next) && !next.is_before(ir, op) && next.prev(ir) == Some(op))
-        );
-    }
-    for value in values(ir) {
-        let (uses, expected) = (value.uses(ir).collect::<Vec<_>>(), expected.remove(&value).unwrap_or_default());
-        assert!(uses.len() == expected.len() && expected.iter().all(|one| uses.contains(one)));
-    }
-    assert!(expected.is_empty(), "an operand is a value that is not in the body");
-    assert_eq!(ir.walk().count(), ir.live_ops().count());
-    assert_eq!(ir.walk().count(), ir.walk_post_order().count());
 }
 
 fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
@@ -99,7 +69,7 @@ proptest! {
         let mut erased = Vec::new();
         for numbers in edits {
             edit(ir, numbers.map(usize::from), &mut erased);
-            check(ir);
+            assert_consistent(ir);
         }
         prop_assert!(erased.iter().all(|op| !op.is_live(ir)));
     }
@@ -194,4 +164,18 @@ fn a_clone_of_a_module_is_its_own() {
     let copy = module.clone();
     assert_eq!(copy.to_string(), module.to_string());
     assert!(!f.is_live(copy.body()));
+}
+
+#[test]
+fn order_survives_many_insertions_in_one_place() {
+    let mut module = Module::new(&context());
+    let ir = module.body_mut();
+    let block = ir.entry().unwrap();
+    let ends = [(); 2].map(|()| add(ir, Position::End(block), &[], 0, 0));
+    for step in 0..9000 {
+        let position = [Position::start(ir, block), Position::after(ir, ends[0]), Position::Before(ends[1])][step % 3];
+        let op = add(ir, position, &[], 0, 0);
+        assert!(op.is_before(ir, op.next(ir).unwrap()) && op.prev(ir).is_none_or(|prev| prev.is_before(ir, op)));
+    }
+    assert_consistent(ir);
 }

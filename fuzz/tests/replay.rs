@@ -1,0 +1,31 @@
+//! Runs each target on the inputs that once made it fail, and on a few random ones.
+
+use std::fs;
+use std::path::Path;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+const RANDOM_INPUTS: u64 = 4;
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for (name, check) in tessir_fuzz::TARGETS {
+        let kept = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(name)).into_iter().flatten();
+        let kept = kept
+            .map(|entry| entry.unwrap())
+            .map(|entry| (entry.file_name().into_string().unwrap(), fs::read(entry.path()).unwrap()));
+        let random = (0..RANDOM_INPUTS).map(|seed| {
+            let mut input = vec![0; 120];
+            fastrand::Rng::with_seed(seed).fill(&mut input);
+            (format!("random_{seed}"), input)
+        });
+        for (case, input) in kept.chain(random) {
+            trials.push(Trial::test(format!("{name}/{case}"), move || {
+                check(&input);
+                Ok(())
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
