@@ -69,3 +69,17 @@ fn deep_regions_work_up_to_the_limit_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn the_later_of_two_bodies_of_a_struct_is_the_error_on_any_number_of_threads() {
+    let function = |index: usize| {
+        let field = if index < 2500 { "i32" } else { "f32" };
+        format!("func.func @f{index}() {{ %0 = llvm.mlir.undef : !llvm.struct<\"s\", ({field})> return }}\n")
+    };
+    let text: String = (0..5000).map(function).collect();
+    for threads in [1, 2, 8] {
+        let (cx, pool) = (context(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        let error = pool.install(|| Module::parse(&cx, &text)).err().unwrap();
+        assert_eq!(error.location().first_file(&cx).unwrap().line, 2501);
+    }
+}

@@ -136,7 +136,7 @@ fn parse_named_struct(p: &mut Parser<'_>) -> Result<Type> {
         .expect(TokenKind::Comma)
         .and_then(|()| if p.eat_keyword("opaque") { Ok(Attr::UNIT) } else { parse_fields(p).map(Attr::from) });
     p.leave_cycle();
-    ty.set_body(p, body?).map_err(|_| {
+    p.set_type_body(ty, body?).then_some(()).ok_or_else(|| {
         p.error_at(offset, format!("the struct \"{}\" has other fields elsewhere; rename one of the two", name.text(p)))
     })?;
     Ok(ty)

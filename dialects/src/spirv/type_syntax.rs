@@ -146,7 +146,7 @@ fn parse_struct(p: &mut Parser<'_>) -> Result<Type> {
     p.leave_cycle();
     let clash =
         || p.error_at(offset, format!("the struct '{text}' has other members elsewhere; rename one of the two"));
-    StructType { name: Some(name), ..parts? }.get(p).ok_or_else(clash)
+    p.set_type_body(ty, StructType { name: Some(name), ..parts? }.literal(p).into()).then_some(ty).ok_or_else(clash)
 }
 
 fn print(p: &mut AttrPrinter<'_>, ty: Type) {

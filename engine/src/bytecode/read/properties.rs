@@ -47,11 +47,18 @@ impl Cache {
 fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded> {
     let (cx, def) = (r.cx(), name.def);
     let mut props: SmallVec<[Option<Attr>; 4]> = smallvec![None; def.props.len()];
+    // Beside encoded properties, an attribute with the name of a plain one is a thing apart.
+    let is_plain = |slot| {
+        fields(def, r.file.header.version).any(|own| own.0 == slot && matches!(own.1, Field::Flag | Field::Number))
+    };
+    let apart = (0..def.props.len()).find(|&slot| name.was_registered && indices.dict.is_some() && is_plain(slot));
     let take = |entries: &[NamedAttr], props: &mut [Option<Attr>]| -> Vec<NamedAttr> {
-        let stays = |entry: &&NamedAttr| {
-            def.slot_in_file(entry.name.bytes(cx)).map(|slot| props[slot] = Some(entry.value)).is_none()
-        };
-        entries.iter().filter(stays).copied().collect()
+        let slot = |entry: &NamedAttr| def.slot_in_file(entry.name.bytes(cx)).filter(|&slot| Some(slot) != apart);
+        entries
+            .iter()
+            .filter(|entry| slot(entry).map(|slot| props[slot] = Some(entry.value)).is_none())
+            .copied()
+            .collect()
     };
     if let Some(index) = indices.properties {
         let data = *r.input.lookup(&r.file.properties, index, "entry of properties")?;

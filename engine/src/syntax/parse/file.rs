@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::OpParser;
 use super::defer::{Deferrer, Gaps, Workers};
-use crate::text::{Parser, Resources, Source, TokenKind};
+use crate::text::{FileState, Parser, Resources, Source, TokenKind};
 use crate::{Body, Context, Diagnostic, Ident, Location, Module, Result, View};
 
 /// A shorter file is read sooner than threads are woken.
@@ -31,12 +31,14 @@ impl Default for ParseOptions {
 /// Reads `text`, without verifying it.
 pub(crate) fn parse_file(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Module> {
     let (name, first_line) = (Ident::new(cx, &options.file_name), options.first_line);
-    let (first_state, second_state) = Default::default();
+    let first_state = FileState::default();
+    let second_state;
     let source = |file| Source { text, name, first_line, file };
     let (source, mut outline) =
         match (text.len() >= SHORTEST_PARALLEL).then(|| read_in_parallel(cx, source(&first_state))) {
             Some(Some(outline)) => (source(&first_state), outline),
             _ => {
+                second_state = first_state.for_retry();
                 let mut outline = read_outline(cx, source(&second_state), None)?;
                 outline.top.set_view(&outline.view);
                 (source(&second_state), outline)

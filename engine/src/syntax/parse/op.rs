@@ -270,7 +270,7 @@ pub(crate) fn unknown_op(view: &View, name: &[u8], generic: bool) -> String {
     if let Some(nearest) = nearest {
         message += &format!("; did you mean '{nearest}'?");
     }
-    if dialect.is_none_or(|dialect| dialect.partial) {
+    if dialect.is_none_or(|dialect| dialect.partial) && (nearest.is_none() || shown.contains('.')) {
         let (joint, form) = (
             if nearest.is_some() { " To" } else { "; to" },
             if generic { "" } else { "write it in generic form and " },

@@ -8,7 +8,7 @@ use crate::text::lexer::Lexer;
 use crate::text::resources::{Blob, External};
 use crate::text::{Aliases, AttrPrinter, PrintOptions, Token};
 use crate::text::{Resources, aliases, hex};
-use crate::{Attr, Context, HashMap, Ident, MAX_NESTING, Result};
+use crate::{Attr, Context, HashMap, HashSet, Ident, MAX_NESTING, Result, Type};
 
 /// The most bytes that an alias may stand for, beyond four times the length of the file.
 const MOST_EXPANSION: usize = 1 << 24;
@@ -35,6 +35,10 @@ pub(crate) struct FileState {
     aliases: RwLock<HashMap<Box<[u8]>, Alias>>,
     /// Each distinct attribute, and what it carries.
     distinct: Mutex<HashMap<u64, (Attr, Attr)>>,
+    /// The contents that the file gives each named type, and whether they were new to the context.
+    type_bodies: Mutex<HashMap<Type, (Attr, bool)>>,
+    /// The types that got their contents in a reading of this file that failed, where timing picked among several.
+    unsettled: HashSet<Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +51,12 @@ pub(super) struct Alias {
 }
 
 impl FileState {
+    /// The state for reading the file again after this reading has failed.
+    pub(crate) fn for_retry(&self) -> Self {
+        let bodies = self.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { unsettled: bodies.iter().filter(|entry| entry.1.1).map(|entry| *entry.0).collect(), ..Self::default() }
+    }
+
     pub(super) fn alias(&self, name: &[u8]) -> Option<Alias> {
         self.aliases.read().unwrap_or_else(PoisonError::into_inner).get(name).copied()
     }
@@ -60,6 +70,16 @@ impl FileState {
 }
 
 impl Parser<'_> {
+    /// As [`Type::set_body`], so that of two different contents in one file the later is always the one refused.
+    /// Returns whether `body` is accepted.
+    #[must_use]
+    pub fn set_type_body(&self, ty: Type, body: Attr) -> bool {
+        let file = self.source.file;
+        let mut bodies = file.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = bodies.entry(ty).or_insert_with(|| (body, ty.body(self.cx).is_none())).0;
+        first == body && (ty.set_body(self.cx, body).is_ok() || file.unsettled.contains(&ty))
+    }
+
     /// Reads `#name = attribute` or `!name = type`.
     pub(crate) fn alias_definition(&mut self) -> Result {
         let (start, name, is_type) = (self.offset(), self.text(), self.at(TokenKind::ExclamationIdent));

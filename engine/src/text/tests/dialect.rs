@@ -16,7 +16,7 @@ static NAMED: TypeDef = TypeDef::new(
         if p.enter_cycle(ty) {
             let body = p.ty();
             p.leave_cycle();
-            ty.set_body(p, body?.into()).map_err(|_| p.error("the name has another body"))?;
+            p.set_type_body(ty, body?.into()).then_some(()).ok_or_else(|| p.error("the name has another body"))?;
         }
         p.expect(TokenKind::Greater).map(|()| ty)
     },
