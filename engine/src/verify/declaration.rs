@@ -149,7 +149,7 @@ fn check_count(ir: &Body, op: Op, noun: &str, count: usize, declared: usize, las
     }
 }
 
-fn check_control(ir: &Body, op: Op) -> Result {
+pub(super) fn check_control(ir: &Body, op: Op) -> Result {
     let (def, body) = (op.def(ir), op.body(ir));
     let variadic = def.successors.last().is_some_and(|last| last.variadic);
     check_count(ir, op, "successor", op.successors(ir).len(), def.successors.len(), variadic)?;

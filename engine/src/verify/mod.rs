@@ -94,15 +94,25 @@ fn check_own_ops(scope: &Scope<'_>, owner: Traits, found: &survey::Findings) -> 
         }
         check_each(ir, &found.structure, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
     }
-    check_each(ir, &found.own, found.own.len() >= PARALLEL_OPS, false, |op| {
-        traits::check_traits(scope, op, found.has_sound_types)?;
-        op.def(ir).verify.map_or(Ok(()), |verify| verify(op, scope))
-    })
+    check_each(ir, &found.own, found.own.len() >= PARALLEL_OPS, false, |op| check_own(scope, op, found.has_sound_types))
+}
+
+#[inline]
+fn check_own(scope: &Scope<'_>, op: Op, has_sound_types: bool) -> Result {
+    traits::check_traits(scope, op, has_sound_types)?;
+    op.def(scope).verify.map_or(Ok(()), |verify| verify(op, scope))
 }
 
 /// Verifies the bodies of `ops`, and then what looks into regions or at symbols. `own` says that the ops have changed.
 fn check_last(scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result {
     let ir = scope.body();
+    if !own && ir.has_nested_bodies() {
+        // An op that is as it was may no longer suit what it holds.
+        check_each(ir, ops, ops.len() >= PARALLEL_OPS, false, |op| match op.has(ir, Traits::ISOLATED) {
+            true => declaration::check_control(ir, op).and_then(|()| check_own(scope, op, true)),
+            false => Ok(()),
+        })?;
+    }
     if depth.nested && ir.has_nested_bodies() {
         let is_open = |op: &Op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(*op).contains(depth.settled());
         let open: SmallVec<[Op; 8]> = ops.iter().copied().filter(is_open).collect();
