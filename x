@@ -102,7 +102,7 @@ bless)
     ;;
 bench)
     install_packages "${check_packages[@]}"
-    cargo build --release -p tessir-cli --bin tessir-opt
+    cargo build --release -p tessir-cli --bin tessir-opt --bin tessir-translate
     exec cargo run --release -p tessir-tests --bin bench -- "$@"
     ;;
 fuzz)
@@ -111,8 +111,8 @@ fuzz)
     command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
     [[ -d fuzz/corpus ]] || cargo run -p tessir-fuzz --example seed
     # Sanitizers need a nightly compiler. Overflow checks and debug assertions are on.
-    CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 exec cargo fuzz run --sanitizer none --codegen-units 16 "$1" -- \
-        -max_total_time="${2:-600}" -max_len=4096 -timeout=25
+    CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 exec cargo fuzz run --sanitizer none --codegen-units 256 "$1" -- \
+        -max_total_time="${2:-600}" -timeout=25
     ;;
 setup)
     install_packages "${check_packages[@]}"

@@ -20,6 +20,19 @@ fn follow_links(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
+/// Swaps two files in one step, and says whether it has. Renaming over a file instead would make ext4 wait until it has
+/// found room on the disk for all of the new one, which takes a twentieth of a large run.
+#[cfg(target_os = "linux")]
+fn exchange(new: &Path, old: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    old.is_file() && renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
+}
+
 impl Output {
     /// Prepares to write to `path`, or to standard output if it is `-`.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
@@ -51,6 +64,7 @@ impl Output {
     pub(crate) fn commit(self) -> io::Result<()> {
         match self {
             Self::Direct(mut sink) => sink.flush(),
+            Self::Staged(file, target) if exchange(file.path(), &target) => file.close(),
             Self::Staged(file, target) => file.persist(target).map(drop).map_err(|error| error.error),
         }
     }

@@ -1,14 +1,16 @@
-//! Fills `fuzz/corpus` for the three readers from the project's file tests.
+//! Fills `fuzz/corpus` for the three readers from the project's file tests and shaders.
 
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::process::Command;
 
 use tessir::Module;
 use tessir::bytecode::NEWEST_VERSION;
 use tessir::dialects::spirv::ModuleOp;
 use tessir::spirv::{SerializeOptions, serialize_op};
 use tessir_fuzz::{bytecode_of, context};
+use tessir_tests::tool;
 
 /// Short inputs run far more often, and a change to one is more likely to matter.
 const LONGEST: usize = 4 << 10;
@@ -34,7 +36,11 @@ fn main() -> io::Result<()> {
         let folder = root.join("corpus").join(target);
         count += 1;
         fs::create_dir_all(&folder)?;
-        if bytes.len() <= LONGEST { fs::write(folder.join(format!("seed-{count}")), bytes) } else { Ok(()) }
+        if bytes.len() <= LONGEST || target == "spirv" {
+            fs::write(folder.join(format!("seed-{count}")), bytes)
+        } else {
+            Ok(())
+        }
     };
     for file in tessir_tests::file_test::find(&root.join("../tests/files"))? {
         for (piece, version) in
@@ -54,6 +60,19 @@ fn main() -> io::Result<()> {
                 keep("spirv", &words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())?;
             }
         }
+    }
+    for shader in fs::read_dir(root.join("../backends/spirv/tests/binaries/shaders"))? {
+        let binary = root.join("corpus/shader.spv");
+        let mut compiler = Command::new("glslangValidator");
+        compiler.args(["--target-env", "vulkan1.1", "-g0", "-o"]).arg(&binary).arg(shader?.path());
+        tool::output(&mut compiler, "").map_err(io::Error::other)?;
+        keep("spirv", &fs::read(&binary)?)?;
+        keep(
+            "spirv",
+            &tool::binary_output(Command::new("spirv-opt").args(["-O", "-o", "-"]).arg(&binary), "")
+                .map_err(io::Error::other)?,
+        )?;
+        fs::remove_file(binary)?;
     }
     Ok(())
 }

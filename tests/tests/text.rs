@@ -83,3 +83,18 @@ fn the_later_of_two_bodies_of_a_struct_is_the_error_on_any_number_of_threads() {
         assert_eq!(error.location().first_file(&cx).unwrap().line, 2501);
     }
 }
+
+#[test]
+fn large_constants_keep_their_bytes() {
+    let text = generate::weights(1, 4_000_000);
+    let blob = text.split('"').nth(1).unwrap();
+    let text = format!(
+        "{text}\n%0 = arith.constant dense_resource<b> : tensor<500000xf32>
+         {{-# dialect_resources: {{builtin: {{b: \"0x04000000{}\"}}}} #-}}",
+        &blob[2..]
+    );
+    let printed = Module::parse(&context(), &text).unwrap().to_string();
+    let quoted = |text: &str| text.split('"').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
+    assert!(quoted(&text).len() == 3 && quoted(&text) == quoted(&printed));
+    assert!(Module::parse(&context(), text.replacen(&blob[blob.len() - 16..], "0123456789ABCDEG", 1)).is_err());
+}

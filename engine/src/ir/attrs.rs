@@ -218,6 +218,23 @@ impl Attr {
         Self::encode(INTERNED, cx.interner().attrs.intern(&kind, || Summary::of_attr(cx, &kind)) + 1)
     }
 
+    /// `dense<...>` of the stored elements `data`, which are kept rather than copied if they are long.
+    pub(crate) fn dense_from_vec(cx: &Context, ty: Type, data: Vec<u8>) -> Self {
+        const LONGEST_COPIED: usize = 4 << 10;
+        let data = std::sync::Arc::new(data);
+        let dense = DenseElements { ty, data: &data }.collapsed(cx);
+        let kind = AttrKind::Dense(dense);
+        if dense.data.len() <= LONGEST_COPIED || !data.as_ptr().cast::<u64>().is_aligned() {
+            return Self::new(cx, kind);
+        }
+        let id = cx.interner().attrs.intern_with(
+            &kind,
+            || Summary::of_attr(cx, &kind),
+            |arena| AttrKind::Dense(DenseElements { ty, data: arena.keep(data.clone()) }),
+        );
+        Self::encode(INTERNED, id + 1)
+    }
+
     /// What the attribute is made of.
     #[inline]
     pub fn kind(self, cx: &Context) -> AttrKind<'_> {

@@ -94,8 +94,8 @@ impl Resources {
 
 impl AttrPrinter<'_> {
     /// Prints a blank line and the `{-# ... #-}` section, if there is anything to put in it: the blobs that the printed
-    /// text names, and all external resources.
-    pub(crate) fn print_resources(&mut self, resources: &Resources) {
+    /// text names, and all external resources. `flush` may take the text so far, so that no blob's is held whole.
+    pub(crate) fn print_resources(&mut self, resources: &Resources, flush: &mut dyn FnMut(&mut Vec<u8>)) {
         let names = self.aliases().resources().iter().map(|name| name.bytes(self.cx()));
         let blobs = names.filter_map(|name| Some((name.into(), External::Blob(resources.blobs.get(name)?.clone()))));
         let blobs: Vec<Entry> = blobs.collect();
@@ -104,7 +104,7 @@ impl AttrPrinter<'_> {
         for (section, groups) in [("dialect", &builtin), ("external", &resources.external)] {
             if !groups.is_empty() {
                 [before, "  ", section, "_resources: {\n"].into_iter().for_each(|text| self.str(text));
-                self.separated(groups, ",\n", |printer, (name, entries)| printer.resource_group(name, entries));
+                self.separated(groups, ",\n", |printer, (name, entries)| printer.resource_group(name, entries, flush));
                 self.str("\n  }");
                 before = ",\n";
             }
@@ -114,7 +114,8 @@ impl AttrPrinter<'_> {
         }
     }
 
-    fn resource_group(&mut self, name: &str, entries: &[Entry]) {
+    fn resource_group(&mut self, name: &str, entries: &[Entry], flush: &mut dyn FnMut(&mut Vec<u8>)) {
+        const CHUNK_BYTES: usize = 128 << 10;
         ["    ", name, ": {\n"].into_iter().for_each(|text| self.str(text));
         self.separated(entries, ",\n", |printer, (key, value)| {
             printer.str("      ");
@@ -123,7 +124,14 @@ impl AttrPrinter<'_> {
             match value {
                 External::Bool(value) => printer.bool(*value),
                 External::String(text) => printer.string(text),
-                External::Blob(blob) => printer.hex_string(&blob.0),
+                External::Blob(blob) => {
+                    printer.str("\"0x");
+                    for chunk in blob.0.chunks(CHUNK_BYTES) {
+                        hex::encode(chunk, &mut printer.out);
+                        flush(&mut printer.out);
+                    }
+                    printer.char(b'"');
+                }
             }
         });
         self.str("\n    }");

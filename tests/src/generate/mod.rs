@@ -11,10 +11,12 @@ mod memory;
 mod nests;
 mod scalar;
 mod tangled;
+mod weights;
 mod writer;
 
 pub use nests::loop_nests;
 pub use tangled::tangled_program;
+pub use weights::weights;
 use writer::{Type, Writer};
 
 /// How large a program is. A statement comes to about seven lines.

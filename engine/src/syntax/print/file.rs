@@ -31,7 +31,9 @@ pub(super) enum Lead<'a> {
 /// About how many ops printing `op` takes.
 #[inline]
 fn weight(ir: &Body, op: Op) -> usize {
-    1 + ir.weight_of(op) + 8 * op.local_regions(ir).len()
+    const DATA_BYTES_PER_OP: usize = 64;
+    let constants = op.props(ir).iter().filter_map(|prop| Some((*prop)?.as_dense(ir)?.data.len())).sum::<usize>();
+    1 + ir.weight_of(op) + 8 * op.local_regions(ir).len() + (constants / DATA_BYTES_PER_OP).min(BATCH_OPS)
 }
 
 impl<'a> Printer<'a> {
@@ -203,7 +205,14 @@ pub(crate) fn write_op(
     } else {
         p.line(op);
         p.print_trailing_aliases();
-        p.print_resources(resources);
+        if let Some(Lead::Write { sink, status, .. }) = &mut p.lead {
+            p.text.print_resources(resources, &mut |text| {
+                if text.len() > FLUSH_BYTES {
+                    *status = std::mem::replace(status, Ok(())).and_then(|()| sink.write_all(text));
+                    text.clear();
+                }
+            });
+        }
     }
     p.flush();
     if let Some(Lead::Write { status, .. }) = p.lead { status } else { Ok(()) }

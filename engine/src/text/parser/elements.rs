@@ -253,6 +253,6 @@ impl Parser<'_> {
                 format!("expected the bytes of one or all elements of `{}`, found {found}", ty.display(self.cx));
             return Err(self.error_at(start, message));
         };
-        Ok(Attr::new(self.cx, AttrKind::Dense(DenseElements { ty, data: &data })))
+        Ok(Attr::dense_from_vec(self.cx, ty, data.into_owned()))
     }
 }

@@ -85,6 +85,6 @@ fn reprint(text: &[u8], options: &PrintOptions) -> Result<String, String> {
     printer.print_leading_aliases();
     print_ops(&mut printer);
     printer.print_trailing_aliases();
-    printer.print_resources(&resources);
+    printer.print_resources(&resources, &mut |_| {});
     Ok(String::from_utf8(printer.out).unwrap())
 }

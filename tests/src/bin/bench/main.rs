@@ -3,6 +3,7 @@
 //! Each module of this program offers a table of [`Benchmark`]s. One that times the library in this process goes into a
 //! module of its own, whose table is added to [`TABLES`].
 
+mod library;
 mod registry;
 mod tools;
 
@@ -14,7 +15,7 @@ use clap::{Arg, Command, value_parser};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS, registry::BENCHMARKS];
+const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS, library::BENCHMARKS, registry::BENCHMARKS];
 
 struct Benchmark {
     name: &'static str,

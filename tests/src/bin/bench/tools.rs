@@ -1,4 +1,4 @@
-//! Times `tessir-opt` and `mlir-opt` as whole processes, in turn, from a file to a file.
+//! Times Tessir's tools and MLIR's as whole processes, in turn, from a file to a file.
 
 use std::path::Path;
 use std::process::Command;
@@ -15,16 +15,75 @@ const SINGLE: Size = Size { functions: 1, statements: 20_000 };
 const SMALL: Size = Size { functions: 1, statements: 10 };
 
 const OPTIMISE: &[&str] = &["--pass-pipeline=builtin.module(func.func(canonicalize,cse))"];
+const WEIGHT_BYTES: usize = 500_000_000;
 
-pub(crate) const BENCHMARKS: &[Benchmark] = &[
-    Benchmark { name: "start-up", run: |settings| beside_mlir(settings, SMALL, &[]) },
-    Benchmark { name: "print-many", run: |settings| beside_mlir(settings, MANY, &[]) },
-    Benchmark { name: "print-single", run: |settings| beside_mlir(settings, SINGLE, &[]) },
-    Benchmark { name: "optimise-many", run: |settings| beside_mlir(settings, MANY, OPTIMISE) },
-    Benchmark { name: "optimise-single", run: |settings| beside_mlir(settings, SINGLE, OPTIMISE) },
-    Benchmark { name: "lower-many", run: |settings| beside_mlir(settings, MANY, mlir::LOWER) },
-    Benchmark { name: "lower-single", run: |settings| beside_mlir(settings, SINGLE, mlir::LOWER) },
-];
+macro_rules! jobs {
+    ($($name:literal: $input:expr, $job:expr;)*) => {
+        &[$(Benchmark { name: $name, run: |settings| beside_mlir(settings, $input, $job) }),*]
+    };
+}
+
+pub(crate) const BENCHMARKS: &[Benchmark] = jobs! {
+    "start-up": Input::Program(SMALL), Job::Print;
+    "print-many": Input::Program(MANY), Job::Print;
+    "print-tenfold": Input::Program(Size { functions: 10 * MANY.functions, ..MANY }), Job::Print;
+    "print-single": Input::Program(SINGLE), Job::Print;
+    "print-weights": Input::Weights, Job::Print;
+    "bytecode-many": Input::Program(MANY), Job::Bytecode;
+    "optimise-many": Input::Program(MANY), Job::Optimise;
+    "optimise-single": Input::Program(SINGLE), Job::Optimise;
+    "lower-many": Input::Program(MANY), Job::Lower;
+    "lower-single": Input::Program(SINGLE), Job::Lower;
+    "translate-many": Input::Program(MANY), Job::Translate;
+};
+
+#[derive(Clone, Copy)]
+enum Input {
+    Program(Size),
+    Weights,
+}
+
+#[derive(Clone, Copy)]
+enum Job {
+    Print,
+    Bytecode,
+    Optimise,
+    Lower,
+    Translate,
+}
+
+impl Job {
+    /// Tessir's tool, MLIR's, and their flags.
+    fn command(self) -> (&'static str, &'static str, &'static [&'static str]) {
+        let opt = |flags: &'static [&'static str]| ("tessir-opt", mlir::OPT, flags);
+        match self {
+            Self::Print => opt(&[]),
+            Self::Bytecode => opt(&["--strip-debuginfo", "--emit-bytecode"]),
+            Self::Optimise => opt(OPTIMISE),
+            Self::Lower => opt(mlir::LOWER),
+            Self::Translate => ("tessir-translate", "mlir-translate-22", &["--mlir-to-llvmir"]),
+        }
+    }
+
+    /// The job's input for a generated text.
+    fn input(self, text: String) -> Result<Vec<u8>, String> {
+        match self {
+            Self::Bytecode => tool::binary_output(Command::new(mlir::OPT).arg("--emit-bytecode"), &text),
+            Self::Translate => mlir::opt(&text, mlir::LOWER).map(String::into_bytes),
+            Self::Print | Self::Optimise | Self::Lower => Ok(text.into_bytes()),
+        }
+    }
+
+    /// What of an output the two tools must agree on. Two optimisers may differ in their text, but not in what it prints.
+    fn meaning(self, output: &[u8]) -> Result<String, String> {
+        match self {
+            Self::Print => Ok(tool::text(output)),
+            Self::Bytecode => tool::output(&mut Command::new(mlir::OPT), output),
+            Self::Optimise | Self::Lower => mlir::run_lowered(&mlir::opt(&tool::text(output), mlir::LOWER)?, &["-O0"]),
+            Self::Translate => tool::output(Command::new("opt-22").arg("-S"), output),
+        }
+    }
+}
 
 struct Cost {
     milliseconds: f64,
@@ -37,35 +96,33 @@ impl fmt::Display for Cost {
     }
 }
 
-fn beside_mlir(settings: &Settings, size: Size, flags: &[&str]) -> Result<String, String> {
+fn beside_mlir(settings: &Settings, input: Input, job: Job) -> Result<String, String> {
     let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-    let [input, our_output, their_output] =
-        ["input.mlir", "tessir.mlir", "mlir.mlir"].map(|name| folder.path().join(name));
-    let program = generate::program(settings.seed, size);
-    fs::write(&input, &program).map_err(|error| error.to_string())?;
+    let [path, our_output, their_output] = ["input", "tessir", "mlir"].map(|name| folder.path().join(name));
+    let bytes = job.input(match input {
+        Input::Program(size) => generate::program(settings.seed, size),
+        Input::Weights => generate::weights(settings.seed, WEIGHT_BYTES),
+    })?;
+    let megabytes = bytes.len() as f64 / 1e6;
+    fs::write(&path, bytes).map_err(|error| error.to_string())?;
 
-    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let ((our_tool, their_tool, flags), mut ours, mut theirs) = (job.command(), Vec::new(), Vec::new());
     for _ in 0..settings.runs {
-        ours.push(measure(&tool::folder().join("tessir-opt"), flags, &input, &our_output)?);
-        theirs.push(measure(Path::new(mlir::OPT), flags, &input, &their_output)?);
+        ours.push(measure(&tool::folder().join(our_tool), flags, &path, &our_output)?);
+        theirs.push(measure(Path::new(their_tool), flags, &path, &their_output)?);
     }
 
-    // A time counts only if the output is right. Two lowerings may differ in their text, but not in what they print.
-    let read = |path: &Path| fs::read_to_string(path).map_err(|error| error.to_string());
+    // A time counts only if the output is right.
+    let read = |path: &Path| fs::read(path).map_err(|error| error.to_string());
     if let (found, expected) = (read(&our_output)?, read(&their_output)?)
         && found != expected
     {
-        if flags.is_empty() {
-            compare("the printed module", &expected, &found)?;
-        }
-        let [expected, found] = [expected, found].map(|lowered| mlir::run_lowered(&lowered, &["-O0"]));
-        compare("the lowered program's output", &expected?, &found?)?;
+        compare("the output", &job.meaning(&expected)?, &job.meaning(&found)?)?;
     }
 
     let (ours, theirs) = (median(&ours), median(&theirs));
     Ok(format!(
-        "{:>7} lines   tessir-opt {ours}   mlir-opt {theirs}   {:>5.1} times as fast in {:.2} of the memory",
-        program.lines().count(),
+        "{megabytes:>7.1} MB   Tessir {ours}   MLIR {theirs}   {:>5.1} times as fast in {:.2} of the memory",
         theirs.milliseconds / ours.milliseconds,
         ours.peak_mebibytes / theirs.peak_mebibytes,
     ))
