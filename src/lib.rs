@@ -1,12 +1,13 @@
 //! A data-oriented IR engine that speaks MLIR.
 //!
 //! This crate gathers the engine, the [`dialects`] and the [`passes`]. With the feature `llvm` it also translates to
-//! LLVM IR and runs programs.
+//! LLVM IR, and its module `jit` calls compiled functions. [`prelude`] has the common names, [`ops!`] declares a
+//! dialect's ops, and [`render()`] shows errors.
 //!
 //! ```
-//! use tessir::{Context, Module, PassManager, Pipeline, passes};
+//! use tessir::{passes, prelude::*};
 //!
-//! let cx = Context::new(&tessir::all_dialects());
+//! let cx = Context::new(&tessir::full_registry());
 //! let mut module = Module::parse(&cx, "func.func @f() { %unused = arith.constant 1 : i32 return }")?;
 //! let mut pipeline = Pipeline::on("builtin.module");
 //! pipeline.add(&passes::transforms::CANONICALIZE);
@@ -15,11 +16,36 @@
 //! # Ok::<(), tessir::Diagnostic>(())
 //! ```
 
+#[cfg(feature = "llvm")]
+pub mod jit;
+pub mod prelude;
+mod render;
+mod threads;
+
+/// The crate that runs parallel work. Inside `ThreadPool::install`, that work stays on the given pool.
+pub use rayon;
+pub use render::{Rendered, printable, render};
 pub use tessir_dialects as dialects;
-pub use tessir_dialects::all_dialects;
+pub use tessir_dialects::{all_dialects, records};
 pub use tessir_engine::*;
 #[cfg(feature = "llvm")]
 pub use tessir_llvm as llvm;
 pub use tessir_spirv as spirv;
 pub use tessir_systems as passes;
 pub use tessir_systems::all_extensions;
+pub use threads::stay_on_this_thread;
+
+/// A registry of every dialect and extension, and with the feature `llvm` of every translation. A context loads only
+/// what it uses.
+pub fn full_registry() -> Registry {
+    let mut registry = all_dialects();
+    registry.append(&all_extensions());
+    #[cfg(feature = "llvm")]
+    registry.append(&llvm::all_translations());
+    registry
+}
+
+/// Runs the examples in the guide.
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/embedding.md")]
+struct Guide;

@@ -20,7 +20,11 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(problem) => {
             eprintln!("error: {problem}");
-            eprintln!("Run `./x setup` to install LLVM 22, or set {PREFIX} to the folder where it is installed.");
+            eprintln!(
+                "Install LLVM 22 and a C++ compiler; on Debian and Ubuntu: apt install llvm-22-dev g++ libzstd-dev zlib1g-dev"
+            );
+            eprintln!("If LLVM 22 is installed elsewhere, set {PREFIX} to the folder that holds its `bin`.");
+            eprintln!("To build the tools without the LLVM back end, add --no-default-features.");
             ExitCode::FAILURE
         }
     }

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgMatches, Args, Command};
+use clap::{Arg, ArgMatches, Args, Command};
+use clap_complete::Shell;
 use tessir::syntax::ParseOptions;
 use tessir::{Context, Diagnostic, Module, PipelineError, Registry, RegistryError};
 
@@ -21,6 +22,8 @@ const SPLIT_MARKER: &str = "// -----";
 pub(crate) enum Failure {
     #[error("cannot read '{}': {}", .0.display(), .1)]
     Read(PathBuf, io::Error),
+    #[error("{0}:1:1: {1}")]
+    Foreign(String, &'static str),
     #[error("cannot write the output: {0}")]
     Write(#[from] io::Error),
     #[error(transparent)]
@@ -115,11 +118,27 @@ fn normalized_args(command: &Command) -> Vec<OsString> {
     std::env::args_os().enumerate().filter_map(normalize).collect()
 }
 
+fn completions_flag() -> Arg {
+    Arg::new("completions")
+        .long("completions")
+        .value_name("SHELL")
+        .value_parser(clap::value_parser!(Shell))
+        .help("Print the script that completes this tool's flags in a shell, and stop")
+        .help_heading(None::<&str>)
+}
+
 /// Reads the command line and runs `tool`, turning every way in which it can fail into a message and status 1.
 pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<(), Failure>) -> ExitCode {
     let (name, args) = (command.get_name().to_owned(), normalized_args(&command));
+    let command = command.arg(completions_flag());
     let has_passes = command.get_arguments().any(|flag| flag.get_long() == Some("pass-pipeline"));
-    let matches = match command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(args) {
+    let mut command = command.version(env!("CARGO_PKG_VERSION"));
+    // The flag stands alone, without the flags that a tool otherwise requires.
+    let matches = match args.get(1).is_some_and(|arg| arg.as_encoded_bytes().starts_with(b"--completions")) {
+        true => Command::new(&name).arg(completions_flag()).try_get_matches_from(args),
+        false => command.try_get_matches_from_mut(args),
+    };
+    let matches = match matches {
         Ok(matches) => matches,
         Err(error) => {
             let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
@@ -133,11 +152,23 @@ pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<()
             return if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     };
-    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| tool(&matches))) {
+    let run = || match matches.get_one::<Shell>("completions") {
+        Some(&shell) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command, &name, &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+        None => tool(&matches),
+    };
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(Failure::Reported)) => {}
         Ok(Err(Failure::Write(error))) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        Ok(Err(failure)) => _ = writeln!(io::stderr(), "{name}: error: {failure}"),
+        Ok(Err(failure)) => {
+            // Standard error has no buffer, and would get one character at a time.
+            let message = format!("{name}: error: {}\n", tessir::printable(&failure.to_string()));
+            _ = io::stderr().write_all(message.as_bytes());
+        }
         Err(_) => {
             _ = writeln!(io::stderr(), "{name}: error: this is a fault in {name}; please report it with the input")
         }
@@ -223,7 +254,11 @@ impl CommonFlags {
             (options.file_name, options.first_line, options.implicit_module) =
                 (input.name.clone(), chunk.first_line, !self.no_implicit_module);
             let (mut diagnostics, start) = (Vec::new(), Instant::now());
-            let parse = || Module::parse_with(&cx, chunk.text, &options).map_err(Failure::from);
+            let explain = |error| match crate::foreign::explain(input.text()).filter(|_| !files.verify_diagnostics) {
+                Some(cause) => Failure::Foreign(input.name.clone(), cause),
+                None => Failure::Diagnostic(error),
+            };
+            let parse = || Module::parse_with(&cx, chunk.text, &options).map_err(explain);
             let status = reader.map_or_else(parse, |read| read(&cx, &input)).and_then(|mut module| {
                 if chunks.len() == 1 {
                     input.release();
@@ -248,9 +283,10 @@ impl CommonFlags {
                 diagnostics = crate::expect::mismatches(&cx, &input.name, chunk, &diagnostics);
             }
             failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity() == tessir::Severity::Error);
-            diagnostics
-                .iter()
-                .for_each(|diagnostic| _ = write!(io::stderr(), "{}", crate::render::render(&cx, &input, diagnostic)));
+            for diagnostic in &diagnostics {
+                let shown = tessir::render(&cx, diagnostic).with_source(&input.name, input.text()).to_string();
+                _ = io::stderr().write_all(shown.as_bytes());
+            }
             if self.explain_registry {
                 _ = write!(io::stderr(), "{}", cx.explain());
             }

@@ -2,10 +2,10 @@
 
 mod common;
 mod expect;
+mod foreign;
 mod input;
 mod opt;
 mod output;
-mod render;
 #[cfg(feature = "llvm")]
 mod run;
 mod translate;

@@ -1,10 +1,12 @@
 //! Writing the output, so that a failed run leaves an existing file as it was.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+use crate::foreign::Binary;
 
 pub(crate) enum Output {
     /// Standard output, a pipe or a device.
@@ -33,18 +35,44 @@ fn exchange(_: &Path, _: &Path) -> bool {
     false
 }
 
+/// A terminal, which binary output would garble.
+struct Terminal<W> {
+    sink: W,
+    has_started: bool,
+}
+
+impl<W: Write> Write for Terminal<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.has_started && Binary::of(bytes).is_some() {
+            return Err(io::Error::other(
+                "it is binary, and would garble the terminal; name a file with -o, or use a pipe",
+            ));
+        }
+        self.has_started |= !bytes.is_empty();
+        self.sink.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
 impl Output {
+    fn direct(sink: impl Write + IsTerminal + Send + 'static) -> Self {
+        Self::Direct(if sink.is_terminal() { Box::new(Terminal { sink, has_started: false }) } else { Box::new(sink) })
+    }
+
     /// Prepares to write to `path`, or to standard output if it is `-`.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         if path == "-" {
-            return Ok(Self::Direct(Box::new(io::stdout())));
+            return Ok(Self::direct(io::stdout()));
         }
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file())
             || path.starts_with("/dev/fd")
             || path == "/dev/stdout"
         {
-            return Ok(Self::Direct(Box::new(File::options().append(true).open(path)?)));
+            return Ok(Self::direct(File::options().append(true).open(path)?));
         }
         let target = follow_links(path);
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

@@ -11,6 +11,9 @@ use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Attr, AttrDef, Context, Result};
 
 pub use param::{Param, Syntax};
+// The macros name the engine through this crate, since their caller may depend on `tessir` alone.
+#[doc(hidden)]
+pub use tessir_engine as engine;
 
 /// Declares attributes. Each gets a typed view with an accessor for each parameter, which is a
 /// [`Property`](tessir_engine::Property) and a [`Param`]. The block also defines `RECORDS`, their descriptors.
@@ -37,7 +40,7 @@ pub use param::{Param, Syntax};
 macro_rules! records {
     ($dialect:path; $($(#[$doc:meta])* $name:ident = $text:literal { $($fields:tt)* } $(.$option:ident($($arg:expr),*))*;)*) => {
         /// The descriptors of these attributes.
-        pub(crate) const RECORDS: &[&::tessir_engine::AttrDef] = &[$($name::ATTR),*];
+        pub(crate) const RECORDS: &[&$crate::schema::engine::AttrDef] = &[$($name::ATTR),*];
         $($crate::records!(@fields [$dialect; $(#[$doc])* $name $text $(.$option($($arg),*))*] [] $($fields)*);)*
     };
     (@fields $head:tt [$($done:tt)*] $field:ident $($text:literal)?: $kind:ty $(, $($rest:tt)*)?) => {
@@ -50,11 +53,11 @@ macro_rules! records {
         [$(($field:ident $names:tt $optional:literal $kind:ty))*]) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-        pub struct $name(::tessir_engine::Attr);
+        pub struct $name($crate::schema::engine::Attr);
 
         const _: () = {
-            use ::tessir_engine::text::TokenKind;
-            use ::tessir_engine::{Attr, AttrDef, Context};
+            use $crate::schema::engine::text::TokenKind;
+            use $crate::schema::engine::{Attr, AttrDef, Context};
             use $crate::schema::{Param, Record, Syntax};
 
             #[allow(non_camel_case_types, dead_code)]
@@ -101,7 +104,7 @@ macro_rules! records {
                 }
             }
 
-            ::tessir_engine::property!($name => $name, $text, $name::of, |_, view| view.0, syntax(
+            $crate::schema::engine::property!($name => $name, $text, $name::of, |_, view| view.0, syntax(
                 |p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(&DEF), |p, attr| p.stripped_attr(attr)
             ));
         };

@@ -50,8 +50,8 @@ macro_rules! params {
             type Value<'a> = $value;
             const SYNTAX: $crate::schema::Syntax = $syntax;
 
-            fn get<'a>(cx: &'a ::tessir_engine::Context, stored: Option<::tessir_engine::Attr>) -> $value {
-                let get: fn(&'a ::tessir_engine::Context, Option<::tessir_engine::Attr>) -> $value = $get;
+            fn get<'a>(cx: &'a $crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>) -> $value {
+                let get: fn(&'a $crate::schema::engine::Context, Option<$crate::schema::engine::Attr>) -> $value = $get;
                 get(cx, stored)
             }
         }
@@ -70,7 +70,7 @@ macro_rules! keyword_params {
             )
             .zero_by_default();
 
-            fn get(cx: &::tessir_engine::Context, stored: Option<::tessir_engine::Attr>) -> Option<Self> {
+            fn get(cx: &$crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>) -> Option<Self> {
                 Self::from_bits($crate::schema::param::bits(cx, stored))
             }
         }

@@ -71,15 +71,26 @@ impl Program {
     ///
     /// The function `entry` may have any linkage. It takes no arguments and returns a [`ResultType`].
     pub fn compile(module: &Module<'_>, entry: &str, level: OptLevel) -> Result<Self, Error> {
-        module.verify().map_err(|message| Error::InvalidModule(message.to_string().trim_end().to_owned()))?;
-        let result_type = entry_point_result(module, entry)?;
-        check_supported(module)?;
-        let (bitcode, entry) = (module.write_bitcode_to_memory().as_slice().to_vec(), entry.to_owned());
-        let object = contain(move |context| {
-            Machine::host(level).generate(context, &bitcode, Format::Object, |module| driver::add(module, &entry))
-        });
-        Ok(Program { object: object.flatten().map_err(Error::CodeGeneration)?, result_type })
+        check_valid(module)?;
+        let (result_type, entry) = (entry_point_result(module, entry)?, entry.to_owned());
+        Ok(Program { object: object(module, level, move |module| driver::add(module, &entry))?, result_type })
     }
+}
+
+pub(super) fn check_valid(module: &Module<'_>) -> Result<(), Error> {
+    module.verify().map_err(|message| Error::InvalidModule(message.to_string().trim_end().to_owned()))
+}
+
+/// The object file for a copy of the valid `module`, which `prepare` changes first.
+pub(super) fn object(
+    module: &Module<'_>,
+    level: OptLevel,
+    prepare: impl FnOnce(&Module<'_>) -> Result<(), String> + Send + 'static,
+) -> Result<Vec<u8>, Error> {
+    check_supported(module)?;
+    let bitcode = module.write_bitcode_to_memory().as_slice().to_vec();
+    let object = contain(move |context| Machine::host(level).generate(context, &bitcode, Format::Object, prepare));
+    object.flatten().map_err(Error::CodeGeneration)
 }
 
 fn entry_point_result(module: &Module<'_>, entry: &str) -> Result<ResultType, Error> {

@@ -9,9 +9,10 @@ use std::ffi::CStr;
 
 use inkwell::AddressSpace;
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::builder::{Builder, BuilderError};
 use inkwell::llvm_sys::core::{LLVMGetAggregateElement, LLVMGetFunctionCallConv, LLVMIsAFunction};
 use inkwell::module::Module;
-use inkwell::values::{AsValueRef, BasicValueEnum, FunctionValue, PointerValue};
+use inkwell::values::{AsValueRef, BasicMetadataValueEnum, BasicValueEnum, FunctionValue, PointerValue};
 
 pub(super) const NAME: &CStr = c"tessir.jit.start";
 
@@ -33,23 +34,50 @@ fn build<'ctx>(module: &Module<'ctx>, entry: FunctionValue<'ctx>) -> Result<(), 
     }
     let builder = context.create_builder();
     builder.position_at_end(context.append_basic_block(start, ""));
-    let call_hook = |hook: PointerValue<'ctx>| {
-        let call = builder.build_indirect_call(context.void_type().fn_type(&[], false), hook, &[], "");
-        call.map(|call| call.set_call_convention(calling_convention(hook)))
-    };
-
-    take_hooks(module, "llvm.global_ctors").into_iter().try_for_each(call_hook)?;
-    let call = builder.build_call(entry, &[], "")?;
-    call.set_call_convention(entry.get_call_conventions());
-    // Inlining would compile an exported entry point twice.
-    let no_inline = context.create_enum_attribute(Attribute::get_named_enum_kind_id("noinline"), 0);
-    call.add_attribute(AttributeLoc::Function, no_inline);
-    if let (Some(result), Some(slot)) = (call.try_as_basic_value().basic(), start.get_first_param()) {
+    Hooks::Constructors.call(module, &builder)?;
+    if let (Some(result), Some(slot)) = (call(&builder, entry, &[])?, start.get_first_param()) {
         builder.build_store(slot.into_pointer_value(), result)?;
     }
-    take_hooks(module, "llvm.global_dtors").into_iter().rev().try_for_each(call_hook)?;
+    Hooks::Destructors.call(module, &builder)?;
     builder.build_return(None)?;
     Ok(())
+}
+
+/// Builds a call of `function` in its own convention.
+pub(super) fn call<'ctx>(
+    builder: &Builder<'ctx>,
+    function: FunctionValue<'ctx>,
+    arguments: &[BasicMetadataValueEnum<'ctx>],
+) -> Result<Option<BasicValueEnum<'ctx>>, BuilderError> {
+    let call = builder.build_call(function, arguments, "")?;
+    call.set_call_convention(function.get_call_conventions());
+    // Inlining would compile an exported function twice.
+    let no_inline =
+        function.get_type().get_context().create_enum_attribute(Attribute::get_named_enum_kind_id("noinline"), 0);
+    call.add_attribute(AttributeLoc::Function, no_inline);
+    Ok(call.try_as_basic_value().basic())
+}
+
+/// The functions that run before or after all others.
+#[derive(Clone, Copy)]
+pub(super) enum Hooks {
+    Constructors,
+    Destructors,
+}
+
+impl Hooks {
+    /// Builds a call of each, and removes their table.
+    pub(super) fn call<'ctx>(self, module: &Module<'ctx>, builder: &Builder<'ctx>) -> Result<(), BuilderError> {
+        let hooks = match self {
+            Self::Constructors => take_hooks(module, "llvm.global_ctors"),
+            Self::Destructors => take_hooks(module, "llvm.global_dtors").into_iter().rev().collect(),
+        };
+        let ty = module.get_context().void_type().fn_type(&[], false);
+        for hook in hooks {
+            builder.build_indirect_call(ty, hook, &[], "")?.set_call_convention(calling_convention(hook));
+        }
+        Ok(())
+    }
 }
 
 /// Removes a table of `{ priority, function, data }` and returns its functions by rising priority.

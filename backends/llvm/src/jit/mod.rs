@@ -17,6 +17,7 @@ mod compile;
 mod driver;
 mod error;
 mod libraries;
+mod library;
 mod orc;
 mod run;
 mod value;
@@ -24,6 +25,7 @@ mod value;
 pub use compile::OptLevel;
 pub(crate) use compile::unavailable_intrinsics;
 pub use error::Error;
+pub use library::Library;
 pub use value::{ResultType, Value};
 
 /// Machine code for the host, with one entry point. It does not borrow the module that it came from.

@@ -15,7 +15,7 @@ use super::{Error, Program, Value, driver};
 const LATE_CALLERS: &[&CStr] =
     &[c"atexit", c"__cxa_atexit", c"on_exit", c"pthread_create", c"thrd_create", c"sigaction", c"signal"];
 
-struct Import {
+pub(super) struct Import {
     name: CString,
     /// A weak import may stay undefined, and then has address zero.
     weak: bool,
@@ -33,7 +33,7 @@ impl Program {
     /// # Safety
     /// The program and the libraries run in this process with no checks, so they must be free of undefined behaviour.
     pub unsafe fn run(&self, shared_libraries: &[PathBuf]) -> Result<Value, Error> {
-        let imports = self.imports().map_err(|error| Error::Link(error.to_string()))?;
+        let imports = imports(&self.object)?;
         let linker = Linker::new().map_err(Error::Link)?;
         // SAFETY: The caller trusts the libraries.
         let libraries = unsafe { Libraries::load(shared_libraries) }?;
@@ -45,16 +45,25 @@ impl Program {
         // A library's destructor may wait for tasks that run the program's code.
         drop(libraries);
         tessir_runtime::flush();
-        if imports.iter().any(|import| LATE_CALLERS.contains(&import.name.as_c_str())) {
-            mem::forget(linker);
-        }
+        drop(unless_called_late(linker, &imports));
         Ok(self.result_type.read(result.to_ne_bytes()))
     }
+}
 
-    /// Reads the imports from the object file, since only it shows those that code generation added.
-    fn imports(&self) -> Result<Vec<Import>, Box<dyn std::error::Error>> {
+/// `linker`, or `None` if its code must stay mapped for good.
+pub(super) fn unless_called_late(linker: Linker, imports: &[Import]) -> Option<Linker> {
+    if imports.iter().any(|import| LATE_CALLERS.contains(&import.name.as_c_str())) {
+        mem::forget(linker);
+        return None;
+    }
+    Some(linker)
+}
+
+/// Reads the imports from the object file, since only it shows those that code generation added.
+pub(super) fn imports(object: &[u8]) -> Result<Vec<Import>, Error> {
+    let read = || -> Result<Vec<Import>, Box<dyn std::error::Error>> {
         let mut imports = Vec::new();
-        for symbol in object::File::parse(&*self.object)?.symbols().filter(ObjectSymbol::is_undefined) {
+        for symbol in object::File::parse(object)?.symbols().filter(ObjectSymbol::is_undefined) {
             let name = symbol.name_bytes()?;
             // The linker makes the offset table itself.
             if !name.is_empty() && name != b"_GLOBAL_OFFSET_TABLE_" {
@@ -63,10 +72,11 @@ impl Program {
         }
         imports.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(imports)
-    }
+    };
+    read().map_err(|error| Error::Link(error.to_string()))
 }
 
-fn resolve<'a>(imports: &'a [Import], libraries: &Libraries) -> Result<Vec<(&'a CStr, usize)>, Error> {
+pub(super) fn resolve<'a>(imports: &'a [Import], libraries: &Libraries) -> Result<Vec<(&'a CStr, usize)>, Error> {
     let (mut found, mut missing) = (Vec::new(), Vec::new());
     for Import { name, weak } in imports {
         match libraries.find(name) {
