@@ -112,7 +112,7 @@ fuzz)
     [[ -d fuzz/corpus ]] || cargo run -p tessir-fuzz --example seed
     # Sanitizers need a nightly compiler. Overflow checks and debug assertions are on.
     CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_OPT_LEVEL=1 exec cargo fuzz run --sanitizer none --codegen-units 256 "$1" -- \
-        -max_total_time="${2:-600}" -timeout=25
+        -max_total_time="${2:-600}" -timeout=25 -len_control=0
     ;;
 setup)
     install_packages "${check_packages[@]}"
