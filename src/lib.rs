@@ -35,13 +35,13 @@ pub use tessir_systems as passes;
 pub use tessir_systems::all_extensions;
 pub use threads::stay_on_this_thread;
 
-/// A registry of every dialect and extension, and with the feature `llvm` of every translation. A context loads only
-/// what it uses.
+/// A registry of every dialect and extension, and with the feature `llvm` of every translation and GPU target. A
+/// context loads only what it uses.
 pub fn full_registry() -> Registry {
     let mut registry = all_dialects();
     registry.append(&all_extensions());
     #[cfg(feature = "llvm")]
-    registry.append(&llvm::all_translations());
+    registry.append(&llvm::all_translations()).append(&llvm::gpu_targets());
     registry
 }
 

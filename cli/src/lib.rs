@@ -15,11 +15,12 @@ pub use opt::opt_main;
 pub use run::run_main;
 pub use translate::translate_main;
 
-/// Every extension that Tessir ships, whether or not a tool registers it. Translations are named without their code,
-/// which would link LLVM into every tool.
+/// Every extension that Tessir ships, whether or not a tool registers it. Translations and targets are named without
+/// their code, which would link LLVM into every tool.
 fn shipped_extensions() -> tessir::Registry {
+    use tessir::dialects::{llvm, nvvm, rocdl};
     let mut registry = tessir::all_extensions();
-    for &id in tessir::dialects::llvm::TRANSLATION_IDS {
+    for &id in llvm::TRANSLATION_IDS.iter().chain(&[nvvm::TARGET_EXTENSION, rocdl::TARGET_EXTENSION]) {
         registry.add_extension(tessir::Extension::new(id));
     }
     registry

@@ -139,6 +139,9 @@ fn the_bundles_stay_apart() {
     ids.sort_unstable();
     assert!(translations.extensions().iter().map(|extension| extension.id()).eq(ids.iter().copied()));
     assert!(ids.iter().all(|id| extensions.extension(id).is_err()));
+    let targets = llvm::gpu_targets();
+    assert!(targets.extensions().iter().map(|target| target.id()).eq(["nvvm-target", "rocdl-target"]));
+    assert!(targets.extensions().iter().all(|own| extensions.extension(own.id()).is_err() && !ids.contains(&own.id())));
 }
 
 #[test]

@@ -1,12 +1,15 @@
-//! Tessir's translation to LLVM IR and its JIT.
+//! Tessir's translation to LLVM IR, its GPU targets and its JIT.
 
 mod contain;
 pub mod jit;
 pub mod native;
+mod startup;
+mod target;
 mod translate;
 
 pub use inkwell;
+pub use target::gpu_targets;
 pub use translate::{
-    TargetLayout, TranslateAttribute, TranslateToLlvmIr, Translated, Translator, all_translations, base_translations,
-    translate, translate_op, write_text,
+    TargetLayout, TranslateAttribute, TranslateOffloading, TranslateToLlvmIr, Translated, Translator, all_translations,
+    base_translations, gpu_translations, translate, translate_op, write_text,
 };

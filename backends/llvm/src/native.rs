@@ -132,14 +132,17 @@ impl Machine {
             .ok_or_else(|| format!("LLVM has no code generator for {}", self.triple))
     }
 
+    pub(crate) fn layout(&self) -> Result<TargetLayout, String> {
+        let machine = self.clone();
+        contain(move |_| machine.generator().map(|generator| TargetLayout::of(&generator))).flatten()
+    }
+
     /// Translates `module`, which has been verified, under this machine's triple and data layout.
     ///
     /// # Errors
     /// As for [`translate`](crate::translate()).
     pub fn translate<'ctx>(&self, module: &Module, context: &'ctx Context) -> Result<LlvmModule<'ctx>, Diagnostic> {
-        let machine = self.clone();
-        let layout = contain(move |_| machine.generator().map(|generator| TargetLayout::of(&generator))).flatten();
-        let layout = layout.map_err(|reason| self.failure(module, &reason))?;
+        let layout = self.layout().map_err(|reason| self.failure(module, &reason))?;
         translate_op(&Scope::top(module.ir()), module.op(), module.resources(), Some(&layout), context)
     }
 

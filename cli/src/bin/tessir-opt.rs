@@ -4,5 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    tessir_cli::opt_main("tessir-opt", tessir::all_dialects().append(&tessir::all_extensions()), tessir::passes::PASSES)
+    tessir_cli::opt_main("tessir-opt", &tessir::full_registry(), tessir::passes::PASSES)
 }

@@ -39,6 +39,8 @@ pub static DIALECT: DialectDef = DialectDef::new("gpu")
 
 /// The ID of the extension that translates `gpu.module`, `gpu.binary` and `gpu.launch_func` to LLVM IR.
 pub const TRANSLATION: &str = "gpu-to-llvm-ir";
+/// The ID of the extension that translates the handler `#gpu.select_object`.
+pub const SELECT_OBJECT_TRANSLATION: &str = "gpu-select-object-to-llvm-ir";
 
 /// The attribute of a `builtin.module` that holds kernels and their launches.
 pub const CONTAINER_MODULE: &str = "gpu.container_module";

@@ -72,8 +72,15 @@ const ATTRS: &[&[&AttrDef]] = &[
 /// The ID of the extension that makes functions inlinable.
 pub const INLINER: &str = "llvm-inliner";
 
-/// The IDs of the extensions that translate `llvm` and `builtin` to LLVM IR.
-pub const TRANSLATION_IDS: &[&str] = &[TRANSLATION, "builtin-to-llvm-ir"];
+/// The IDs of the extensions that translate Tessir's dialects to LLVM IR.
+pub const TRANSLATION_IDS: &[&str] = &[
+    TRANSLATION,
+    "builtin-to-llvm-ir",
+    crate::gpu::TRANSLATION,
+    crate::gpu::SELECT_OBJECT_TRANSLATION,
+    crate::nvvm::TRANSLATION,
+    crate::rocdl::TRANSLATION,
+];
 const TRANSLATION: &str = "llvm-to-llvm-ir";
 
 /// For a dialect: its ops have their lowerings to the `llvm` dialect attached.

@@ -86,7 +86,7 @@ fn types_of(values: &[Val]) -> SmallVec<[Ty; 8]> {
 }
 
 impl Translator<'_, '_> {
-    fn immediate(&mut self, op: Op, number: Attr) -> Result<Val> {
+    pub(super) fn immediate(&mut self, op: Op, number: Attr) -> Result<Val> {
         self.raw_constant(op, number, number.ty(self.ir).unwrap_or(Type::NONE))
     }
 
@@ -153,7 +153,7 @@ impl Translator<'_, '_> {
     }
 
     /// Gives `call` the attributes and the metadata of `op`.
-    fn decorate(&mut self, op: Op, call: Val) -> Result<Val> {
+    pub(super) fn decorate(&mut self, op: Op, call: Val) -> Result<Val> {
         self.add_memory_metadata(op, call);
         self.for_each_attribute(op, &|index, attribute| raw::add_call_attribute(call, index, attribute)).map(|()| call)
     }

@@ -5,7 +5,7 @@ use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
 use inkwell::types::{AsTypeRef, BasicTypeEnum, FunctionType as LlvmFunctionType};
 use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, FunctionValue, GlobalValue};
-use tessir_dialects::llvm::ConstantRange;
+use tessir_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 use tessir_engine::*;
 
 use super::calls::Assembly;
@@ -164,8 +164,13 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         name: &str,
         ty: LlvmFunctionType<'ctx>,
     ) -> Result<FunctionValue<'ctx>> {
-        let found = raw::wrap_function(raw::function(self.raw_module(), name.as_bytes(), ty.as_type_ref()));
-        found.filter(|function| function.get_type() == ty).ok_or_else(|| {
+        self.raw_function(user, name, ty.as_type_ref())
+    }
+
+    pub(super) fn raw_function(&self, user: Op, name: &str, ty: raw::Ty) -> Result<FunctionValue<'ctx>> {
+        let found = raw::wrap_function(raw::function(self.raw_module(), name.as_bytes(), ty));
+        found.filter(|function| function.get_type().as_type_ref() == ty).ok_or_else(|| {
+            let ty = raw::type_text(ty);
             user.error(
                 self.ir,
                 format_args!("needs @{name} to be a function of type {ty}; rename the module's own @{name}"),
@@ -183,7 +188,7 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         self.add_structors(true, [(function.as_value_ref(), priority, None)]);
     }
 
-    fn check_placed(&self, op: Op) -> Result {
+    pub(super) fn check_placed(&self, op: Op) -> Result {
         if raw::current_block(self.b()).is_null() { Err(self.outside_function(op)) } else { Ok(()) }
     }
 
@@ -198,8 +203,12 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         for &entry in entries {
             let name = entry.name.bytes(ir);
             let dialect = name.iter().position(|&byte| byte == b'.').and_then(|dot| view.dialect(&name[..dot]));
-            if let Some(hook) = dialect.and_then(|dialect| view.interface::<TranslateAttribute>(dialect)) {
+            let Some(dialect) = dialect else { continue };
+            if let Some(hook) = view.interface::<TranslateAttribute>(dialect) {
                 hook.0(op, entry, translated, self)?;
+            } else if let Err(promise) = view.promised_interface::<TranslatesToLlvmIr>(dialect) {
+                let name = entry.name.text(ir);
+                return Err(op.error(ir, format_args!("has '{name}', which cannot be translated: {promise}")));
             }
         }
         Ok(())

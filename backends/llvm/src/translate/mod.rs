@@ -9,6 +9,7 @@ mod constants;
 mod debug;
 mod extend;
 mod function;
+mod gpu;
 mod instructions;
 mod metadata;
 mod module;
@@ -26,6 +27,8 @@ use tessir_dialects::llvm::{self, TranslatesToLlvmIr};
 use tessir_engine::text::Resources;
 use tessir_engine::*;
 
+pub(crate) use gpu::{AMD_KERNEL, PTX_KERNEL};
+pub use gpu::{TranslateOffloading, gpu_translations};
 use raw::{Bb, Meta, Ty, Val};
 
 /// For an op: adds its LLVM IR. An op directly in the module runs after all functions and globals are declared, and before
@@ -78,7 +81,7 @@ impl TargetLayout {
 
 /// A registry of every translation to LLVM IR, and of no dialect.
 pub fn all_translations() -> Registry {
-    base_translations()
+    gpu_translations()
 }
 
 /// A registry of the translations of `llvm` and `builtin`.
@@ -113,7 +116,7 @@ pub fn base_translations() -> Registry {
 /// A table of translations: `OpType => |op, t| ...`, which gives the value of the op's result if it has one.
 macro_rules! translations {
     ($($op:ty => $translate:expr),* $(,)?) => {
-        &[$((<$op>::DEF, super::TranslateToLlvmIr(|op, t| {
+        &[$((<$op>::DEF, $crate::TranslateToLlvmIr(|op, t| {
             let translate: fn($op, &mut Translator<'_, '_>) -> Result<Val> = $translate;
             let value = translate(<$op>::wrap(op), t)?;
             t.finish(op, value);
@@ -151,6 +154,8 @@ pub struct Translator<'a, 'ctx> {
     debug: debug::Nodes,
     /// The entries of `llvm.global_ctors` and `llvm.global_dtors`.
     structors: [Vec<Val>; 2],
+    /// The C string for each kernel that is launched.
+    kernel_names: HashMap<Attr, Val>,
 }
 
 /// Translates `module`, which has been verified, into a new module of `context`.
@@ -197,6 +202,7 @@ pub fn translate_op<'ctx>(
         nodes: HashMap::default(),
         debug: debug::Nodes::default(),
         structors: Default::default(),
+        kernel_names: HashMap::default(),
     };
     t.translate_module(op, block)?;
     drop(t);
@@ -240,6 +246,9 @@ impl Translator<'_, '_> {
                 "an op that makes or uses its value has not been lowered, or --reconcile-unrealized-casts has not run"
             }
             false if op.def(ir).dialect() == &llvm::DIALECT => "it cannot be inside this op",
+            false if op.def(ir).dialect() == &tessir_dialects::gpu::DIALECT => {
+                "lower host code with --gpu-to-llvm, and device code with --convert-gpu-to-nvvm or --convert-gpu-to-rocdl"
+            }
             false => "lower it to the llvm dialect first",
         };
         op.error(ir, format_args!("has no translation to LLVM IR; {hint}"))

@@ -56,6 +56,7 @@ unsafe extern "C" {
     fn tessir_insert(b: B, whole: Val, part: Val, path: *const u32, len: usize) -> Val;
     fn tessir_shuffle(b: B, first: Val, second: Val, mask: *const i32, len: usize) -> Val;
     fn tessir_alloca(b: B, element: Ty, space: u32, count: Val, inalloca: bool) -> Val;
+    fn tessir_move_to_start(instruction: Val, block: Bb);
     fn tessir_splat(ty: Ty, element: Val) -> Val;
     fn tessir_local_equivalent(function: Val) -> Val;
     fn tessir_set_dso_local(global: Val);
@@ -160,6 +161,7 @@ calls! {
     normalized_triple(triple: &CStr) -> CString = taken(LLVMNormalizeTargetTriple(triple.as_ptr()));
     has_cpu(target: LLVMTargetRef, triple: &CStr, cpu: &CStr) -> bool = tessir_has_cpu(target, triple.as_ptr(), cpu.as_ptr());
     has_feature(target: LLVMTargetRef, triple: &CStr, feature: &CStr) -> bool = tessir_has_feature(target, triple.as_ptr(), feature.as_ptr());
+    link(module: Md, library: Module<'_>) -> bool = linker::LLVMLinkModules2(module, ManuallyDrop::new(library).as_mut_ptr()) == 0;
 
     alias(module: Md, ty: Ty, space: u32, aliasee: Val) -> Val = LLVMAddAlias2(module, ty, space, aliasee, NO_NAME);
     set_aliasee(alias: Val, aliasee: Val) = LLVMAliasSetAliasee(alias, aliasee);
@@ -215,6 +217,8 @@ calls! {
     };
 
     append_block(cx: Cx, function: Val) -> Bb = LLVMAppendBasicBlockInContext(cx, function, NO_NAME);
+    append_named_block(cx: Cx, function: Val, name: &CStr) -> Bb = LLVMAppendBasicBlockInContext(cx, function, name.as_ptr());
+    move_to_start(instruction: Val, block: Bb) = tessir_move_to_start(instruction, block);
     first_block(function: Val) -> Bb = LLVMGetFirstBasicBlock(function);
     next_block(block: Bb) -> Bb = LLVMGetNextBasicBlock(block);
     current_block(b: B) -> Bb = LLVMGetInsertBlock(b);

@@ -59,6 +59,7 @@ Value *tessir_alloca(Builder *b, Type *element, unsigned space, Value *count, bo
   AllocaInst *slot = b->CreateAlloca(element, space, count);
   return slot->setUsedWithInAlloca(inalloca), slot;
 }
+void tessir_move_to_start(Instruction *instruction, BasicBlock *block) { instruction->moveBefore(*block, block->begin()); }
 Value *tessir_splat(VectorType *type, Constant *element) { return ConstantVector::getSplat(type->getElementCount(), element); }
 Value *tessir_local_equivalent(GlobalValue *function) { return DSOLocalEquivalent::get(function); }
 
@@ -94,6 +95,14 @@ bool tessir_has_cpu(const Target *target, const char *triple, const char *cpu) {
 bool tessir_has_feature(const Target *target, const char *triple, const char *feature) {
   std::unique_ptr<MCSubtargetInfo> info(target->createMCSubtargetInfo(Triple(triple), "", ""));
   return info && any_of(info->getAllProcessorFeatures(), [&](auto &known) { return StringRef(known.Key) == feature; });
+}
+
+// See `startup.rs`. Rust has no weak symbols.
+extern void (*const tessir_deferred_start[])() __attribute__((weak));
+extern void (*const tessir_deferred_end[])() __attribute__((weak));
+void tessir_run_deferred_constructors() {
+  for (auto *constructor = tessir_deferred_start; constructor < tessir_deferred_end; ++constructor)
+    (*constructor)();
 }
 
 void tessir_print(Module *m, Stream::Write write, void *sink) {
