@@ -32,8 +32,16 @@ pub use tessir_engine::*;
 pub use tessir_llvm as llvm;
 pub use tessir_spirv as spirv;
 pub use tessir_systems as passes;
-pub use tessir_systems::all_extensions;
 pub use threads::stay_on_this_thread;
+
+/// A registry of every extension that needs no LLVM, and of no dialect.
+pub fn all_extensions() -> Registry {
+    let mut registry = Registry::new();
+    #[cfg(feature = "spirv-serialize")]
+    registry.add_extension(spirv::target_extension());
+    registry.append(&passes::all_extensions());
+    registry
+}
 
 /// A registry of every dialect and extension, and with the feature `llvm` of every translation and GPU target. A
 /// context loads only what it uses.

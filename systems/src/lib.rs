@@ -10,6 +10,7 @@ pub mod memref;
 pub mod scf;
 pub mod spirv;
 pub mod to_llvm;
+pub mod to_spirv;
 pub mod transforms;
 
 use tessir_engine::{PassDef, Registry, builtin};
@@ -31,6 +32,7 @@ pub static PASSES: &[&PassDef] = &[
     &gpu::GPU_MODULE_TO_BINARY,
     &gpu::NVVM_ATTACH_TARGET,
     &gpu::ROCDL_ATTACH_TARGET,
+    &gpu::SPIRV_ATTACH_TARGET,
     &math::CONVERT_MATH_TO_FUNCS,
     &math::CONVERT_MATH_TO_LIBM,
     &math::MATH_EXPAND_OPS,
@@ -58,6 +60,16 @@ pub static PASSES: &[&PassDef] = &[
     &to_llvm::CONVERT_UB_TO_LLVM,
     &to_llvm::CONVERT_VECTOR_TO_LLVM,
     &to_llvm::FINALIZE_MEMREF_TO_LLVM,
+    &to_spirv::CONVERT_ARITH_TO_SPIRV,
+    &to_spirv::CONVERT_CF_TO_SPIRV,
+    &to_spirv::CONVERT_FUNC_TO_SPIRV,
+    &to_spirv::CONVERT_GPU_TO_SPIRV,
+    &to_spirv::CONVERT_INDEX_TO_SPIRV,
+    &to_spirv::CONVERT_MATH_TO_SPIRV,
+    &to_spirv::CONVERT_MEMREF_TO_SPIRV,
+    &to_spirv::CONVERT_SCF_TO_SPIRV,
+    &to_spirv::CONVERT_UB_TO_SPIRV,
+    &to_spirv::MAP_MEMREF_SPIRV_STORAGE_CLASS,
     &transforms::CANONICALIZE,
     &transforms::CONTROL_FLOW_SINK,
     &transforms::CSE,

@@ -24,8 +24,12 @@ mod fields;
 mod order;
 #[cfg(feature = "serialize")]
 mod serialize;
+#[cfg(feature = "serialize")]
+mod target;
 
 #[cfg(feature = "deserialize")]
 pub use deserialize::{DeserializeError, deserialize};
 #[cfg(feature = "serialize")]
 pub use serialize::{SerializeOptions, serialize, serialize_op};
+#[cfg(feature = "serialize")]
+pub use target::target_extension;

@@ -1,6 +1,8 @@
-//! `--nvvm-attach-target` and `--rocdl-attach-target`.
+//! `--nvvm-attach-target`, `--rocdl-attach-target` and `--spirv-attach-target`.
 
 use regex_lite::Regex;
+use tessir_dialects::spirv::spec::Capability;
+use tessir_dialects::spirv::{self, ClientApi, DeviceType, Enumerant, TargetEnv, Vce, Vendor, Version};
 use tessir_dialects::{gpu, nvvm, rocdl};
 use tessir_engine::*;
 
@@ -28,6 +30,34 @@ impl OptionValue for Name {
     }
 }
 
+/// A case of one of the `spirv` dialect's enumerations.
+struct Keyword<T>(T);
+
+macro_rules! keywords {
+    ($($ty:ty = $expected:literal, $lookup:expr;)*) => {$(
+        impl OptionValue for Keyword<$ty> {
+            fn parse(text: &str) -> Result<Self, String> {
+                let lookup: fn(&str) -> Option<$ty> = $lookup;
+                lookup(text).map(Self).ok_or_else(|| $expected.into())
+            }
+        }
+    )*};
+}
+
+/// The case called `text`, of an enumeration whose numbers have no gaps.
+fn by_keyword<T: Copy>(text: &str, case: fn(u64) -> Option<T>, keyword: fn(T) -> &'static str) -> Option<T> {
+    (0..).map_while(case).find(|&own| keyword(own) == text)
+}
+
+keywords! {
+    Version = "a version from v1.0 to v1.6", |text| by_keyword(text, Version::from_bits, Version::keyword);
+    ClientApi = "Vulkan, OpenCL, Metal, WebGPU or Unknown", |text| by_keyword(text, ClientApi::from_bits, ClientApi::keyword);
+    Vendor = "a vendor such as AMD, Intel or NVIDIA", |text| by_keyword(text, Vendor::from_bits, Vendor::keyword);
+    DeviceType = "CPU, DiscreteGPU, IntegratedGPU, Other or Unknown", |text| by_keyword(text, DeviceType::from_bits, DeviceType::keyword);
+    Capability = "a capability such as Shader", |text| Capability::from_word(Capability::DEF.lookup(text)?);
+    String = "an extension such as SPV_KHR_8bit_storage", |text| Vce::is_extension_name(text).then(|| text.into());
+}
+
 macro_rules! options {
     ($($name:ident: $ty:ty = $flag:literal, $default:literal, $help:literal;)*) => {$(
         static $name: PassOption<$ty> = PassOption::new($flag, $default, $help);
@@ -52,7 +82,30 @@ options! {
     FINITE_ONLY: bool = "finite-only", "false", "Assume that no number is infinite or NaN";
     UNSAFE_MATH: bool = "unsafe-math", "false", "Allow optimizations that change results";
     CORRECT_SQRT: bool = "correct-sqrt", "true", "Round square roots correctly";
+    VERSION: Keyword<Version> = "ver", "v1.0", "The version of SPIR-V";
+    CAPABILITIES: Vec<Keyword<Capability>> = "caps", "", "The capabilities";
+    EXTENSIONS: Vec<Keyword<String>> = "exts", "", "The extensions";
+    CLIENT_API: Keyword<ClientApi> = "client_api", "Unknown", "How the device is driven";
+    VENDOR: Keyword<Vendor> = "vendor", "Unknown", "Who made the device";
+    DEVICE_TYPE: Keyword<DeviceType> = "device_type", "Unknown", "What the device is";
+    DEVICE_ID: u32 = "device_id", "2147483647", "The vendor's number for the device; the default stands for none";
 }
+
+/// Adds a `#spirv.target_env` to GPU modules.
+pub static SPIRV_ATTACH_TARGET: PassDef =
+    PassDef::new("spirv-attach-target", "Add a SPIR-V target to GPU modules", |pass| {
+        let mut env = TargetEnv::new(Vce {
+            version: pass.option(&VERSION).0,
+            capabilities: pass.option(&CAPABILITIES).iter().map(|own| own.0).collect(),
+            extensions: pass.option(&EXTENSIONS).iter().map(|own| own.0.clone()).collect(),
+        });
+        (env.client_api, env.vendor) = (pass.option(&CLIENT_API).0, pass.option(&VENDOR).0);
+        env.device_type = pass.option(&DEVICE_TYPE).0;
+        env.device_id = Some(*pass.option(&DEVICE_ID)).filter(|&id| id != i32::MAX as u32);
+        attach(pass, env.attr(pass.cx()))
+    })
+    .builds(&[&spirv::DIALECT])
+    .options(&[&MODULE, &VERSION, &CAPABILITIES, &EXTENSIONS, &CLIENT_API, &VENDOR, &DEVICE_TYPE, &DEVICE_ID]);
 
 /// Adds a `#nvvm.target` to GPU modules.
 pub static NVVM_ATTACH_TARGET: PassDef =

@@ -9,7 +9,7 @@ mod parallel;
 mod sink;
 
 pub use async_region::GPU_ASYNC_REGION;
-pub use attach::{NVVM_ATTACH_TARGET, ROCDL_ATTACH_TARGET};
+pub use attach::{NVVM_ATTACH_TARGET, ROCDL_ATTACH_TARGET, SPIRV_ATTACH_TARGET};
 pub use binary::{GPU_MODULE_TO_BINARY, modules_to_binaries};
 pub use map_loops::GPU_MAP_PARALLEL_LOOPS;
 pub use outline::GPU_KERNEL_OUTLINING;

@@ -1,0 +1,140 @@
+//! The lowerings of the ops that a kernel has from `gpu`.
+
+use tessir_dialects::gpu::{self, ShuffleMode};
+use tessir_dialects::spirv::spec::{BuiltIn, MemorySemantics, Scope};
+use tessir_dialects::spirv::*;
+use tessir_engine::{Op, OpKind, Type, Value};
+
+use super::numbers::Upper;
+use super::{Lowering, Table, func, lowerings, reduce};
+
+pub(super) const GPU: Table = lowerings! {
+    gpu::FuncOp => |op, c| func::header(*op, c),
+    gpu::ReturnOp => |op, c| func::lower_return(*op, c),
+    gpu::ThreadIdOp => |op, c| axis(*op, c, BuiltIn::LocalInvocationId),
+    gpu::BlockIdOp => |op, c| axis(*op, c, BuiltIn::WorkgroupId),
+    gpu::GridDimOp => |op, c| axis(*op, c, BuiltIn::NumWorkgroups),
+    gpu::GlobalIdOp => |op, c| axis(*op, c, BuiltIn::GlobalInvocationId),
+    gpu::BlockDimOp => block_size,
+    gpu::SubgroupIdOp => |op, c| count(*op, c, BuiltIn::SubgroupId),
+    gpu::NumSubgroupsOp => |op, c| count(*op, c, BuiltIn::NumSubgroups),
+    gpu::SubgroupSizeOp => |op, c| count(*op, c, BuiltIn::SubgroupSize),
+    gpu::LaneIdOp => |op, c| count(*op, c, BuiltIn::SubgroupLocalInvocationId),
+    gpu::BarrierOp => |op, c| {
+        let buffers = if c.target.is_kernel() { MemorySemantics::CROSS_WORKGROUP_MEMORY } else { MemorySemantics::UNIFORM_MEMORY };
+        let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;
+        ControlBarrierOp::build(c, Scope::Workgroup, Scope::Workgroup, semantics);
+        c.erase(*op);
+        Some(())
+    },
+    gpu::ShuffleOp => shuffle,
+    gpu::RotateOp => rotate,
+    gpu::SubgroupBroadcastOp => broadcast,
+    gpu::SubgroupReduceOp => reduce::subgroup,
+    gpu::AllReduceOp => reduce::workgroup,
+    gpu::PrintfOp => |_, c| c.refuse("a shader cannot print"),
+    gpu::DynamicSharedMemoryOp => |_, c| c.refuse("workgroup memory needs a size that is known when compiling"),
+};
+
+fn axis(op: Op, c: &mut Lowering<'_>, built_in: BuiltIn) -> Option<()> {
+    let element = if c.target.is_kernel() { c.index_type() } else { Type::I32 };
+    let (all, axis) = (c.built_in(built_in, Type::vector(c, &[3], element)), gpu::ThreadIdOp::wrap(op).dimension(c));
+    let own = CompositeExtractOp::emit(c, element, all, vec![axis.bits() as i32]);
+    let own = c.resize(own, c.index_type(), Upper::Zero);
+    c.finish_with(op, own)
+}
+
+fn count(op: Op, c: &mut Lowering<'_>, built_in: BuiltIn) -> Option<()> {
+    let count = c.built_in(built_in, Type::I32);
+    let count = c.resize(count, c.index_type(), Upper::Zero);
+    c.finish_with(op, count)
+}
+
+/// The size of the workgroups of the kernel `func`.
+pub(super) fn workgroup_size(ir: &tessir_engine::Body, func: gpu::FuncOp) -> Option<[i32; 3]> {
+    let sizes = func::entry_point_abi(ir, func)?.workgroup_size?;
+    Some([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1)))
+}
+
+impl Lowering<'_> {
+    /// The size of the workgroups that run the body.
+    pub(super) fn workgroup_size(&self) -> Option<[i32; 3]> {
+        self.owner.cast(self.outer).and_then(|func| workgroup_size(self.outer, func)).or(self.target.workgroup_size)
+    }
+
+    pub(super) fn lane(&mut self) -> Value {
+        self.built_in(BuiltIn::SubgroupLocalInvocationId, Type::I32)
+    }
+}
+
+fn block_size(op: gpu::BlockDimOp, c: &mut Lowering<'_>) -> Option<()> {
+    if let Some(size) = c.workgroup_size() {
+        let size = c.int(c.index_type(), size[op.dimension(c).bits() as usize].into());
+        return c.finish_with(*op, size);
+    }
+    let is_entry = c.owner.cast::<gpu::FuncOp>(c.outer).is_some_and(|func| func.is_kernel(c.outer));
+    c.require(c.target.is_kernel() || is_entry, "the kernels of its module differ in size; inline its function")?;
+    axis(*op, c, BuiltIn::WorkgroupSize)
+}
+
+/// A lane whose source is outside the first `width` lanes, or outside the subgroup, keeps its own value.
+fn shuffle(op: gpu::ShuffleOp, c: &mut Lowering<'_>) -> Option<()> {
+    let mode = op.mode(c);
+    c.require_op(GroupNonUniformShuffleOp::DEF).or_else(|| {
+        matches!(mode, ShuffleMode::Up | ShuffleMode::Down).then(|| c.require_op(GroupNonUniformShuffleUpOp::DEF))?
+    })?;
+    let (values, lane) = (c.operands(*op), c.lane());
+    let (source, def) = match mode {
+        ShuffleMode::Xor => (c.same::<BitwiseXorOp>(&[lane, values[1]]), GroupNonUniformShuffleXorOp::DEF),
+        ShuffleMode::Down => (c.same::<IAddOp>(&[lane, values[1]]), GroupNonUniformShuffleDownOp::DEF),
+        ShuffleMode::Up => (c.same::<ISubOp>(&[lane, values[1]]), GroupNonUniformShuffleUpOp::DEF),
+        ShuffleMode::Idx => (values[1], GroupNonUniformShuffleOp::DEF),
+        _ => return None,
+    };
+    let (def, operand) =
+        if c.require_op(def).is_some() { (def, values[1]) } else { (GroupNonUniformShuffleOp::DEF, source) };
+    let read = c.emit(def, values[0].ty(c), &[values[0], operand], &[Some(Scope::Subgroup.attr(c))]);
+    let size = c.built_in(BuiltIn::SubgroupSize, Type::I32);
+    let width = c.extended::<GlUMinOp, ClUMinOp>(&[values[2], size]);
+    let is_valid = c.test::<ULessThanOp>(&[source, width]);
+    let result = c.choose(is_valid, read, values[0]);
+    c.replace(*op, &[result, is_valid]);
+    Some(())
+}
+
+fn rotate(op: gpu::RotateOp, c: &mut Lowering<'_>) -> Option<()> {
+    let has_instruction = c.require_op(GroupNonUniformRotateKhrOp::DEF).is_some();
+    if !has_instruction {
+        c.require_op(GroupNonUniformShuffleOp::DEF)?;
+    }
+    let (offset, width) = (i64::from(op.offset(c)), i64::from(op.width(c)));
+    c.require(width <= c.env().limits.subgroup_size, "its width is more than the target's 'subgroup_size'")?;
+    let (value, lane) = (c.operand(*op, 0), c.lane());
+    let result = if has_instruction {
+        let (offset, width) = (c.int(Type::I32, offset), c.int(Type::I32, width));
+        GroupNonUniformRotateKhrOp::emit(c, value, offset, Some(width), Scope::Subgroup)
+    } else {
+        let moved = c.with_int::<IAddOp>(lane, offset);
+        let parts = [c.with_int::<BitwiseAndOp>(moved, width - 1), c.with_int::<BitwiseAndOp>(lane, -width)];
+        let source = c.same::<BitwiseOrOp>(&parts);
+        GroupNonUniformShuffleOp::emit(c, value, source, Scope::Subgroup)
+    };
+    let is_valid = c.test_int::<ULessThanOp>(lane, width);
+    c.replace(*op, &[result, is_valid]);
+    Some(())
+}
+
+fn broadcast(op: gpu::SubgroupBroadcastOp, c: &mut Lowering<'_>) -> Option<()> {
+    c.require_numbers(*op)?;
+    // `OpGroupNonUniformBroadcast` needs a constant lane before SPIR-V 1.5.
+    let def = match op.lane(c) {
+        None => GroupNonUniformBroadcastFirstOp::DEF,
+        Some(_) if c.require_op(GroupNonUniformShuffleOp::DEF).is_some() => GroupNonUniformShuffleOp::DEF,
+        Some(lane) if lane.constant(c).is_some() => GroupNonUniformBroadcastOp::DEF,
+        Some(_) => GroupNonUniformShuffleOp::DEF,
+    };
+    c.require_op(def)?;
+    let scope = Scope::Subgroup.attr(c);
+    c.morph(*op, def, &[Some(scope)]);
+    Some(())
+}
