@@ -4,7 +4,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    let mut registry = tessir::all_dialects();
-    registry.append(&tessir::all_extensions()).append(&tessir::llvm::all_translations());
-    tessir_cli::run_main("tessir-run", &registry)
+    tessir_cli::run_main("tessir-run", &tessir::full_registry())
 }

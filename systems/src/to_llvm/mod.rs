@@ -62,6 +62,15 @@ pub fn extensions() -> Registry {
 
 /// The pipeline that lowers a module of any of Tessir's dialects to the `llvm` dialect, as `tessir-run` does.
 pub fn full_pipeline() -> Pipeline {
+    pipeline_around(&CONVERT_TO_LLVM)
+}
+
+/// As [`full_pipeline`], for a module that also has the host ops of `gpu`, and whose kernels are in binaries already.
+pub fn gpu_host_pipeline() -> Pipeline {
+    pipeline_around(&GPU_TO_LLVM)
+}
+
+fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
     let passes = [
         &crate::math::CONVERT_MATH_TO_FUNCS,
         &crate::memref::EXPAND_REALLOC,
@@ -73,7 +82,7 @@ pub fn full_pipeline() -> Pipeline {
         &CONVERT_MATH_TO_LLVM,
         &crate::math::CONVERT_MATH_TO_LIBM,
         &crate::math::MATH_EXPAND_OPS,
-        &CONVERT_TO_LLVM,
+        conversion,
         &crate::transforms::RECONCILE_UNREALIZED_CASTS,
     ];
     let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());

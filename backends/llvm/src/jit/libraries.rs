@@ -46,6 +46,11 @@ impl Libraries {
         Ok(libraries)
     }
 
+    /// Puts `symbols` before all other definitions.
+    pub(super) fn define(&mut self, symbols: &[(&str, *const c_void)]) {
+        self.announced.extend(symbols.iter().map(|&(name, address)| (name.into(), address.expose_provenance())));
+    }
+
     /// Returns the address of the first definition of `name`.
     pub(super) fn find(&self, name: &CStr) -> Option<usize> {
         let search = |libraries: &[ManuallyDrop<Library>]| libraries.iter().find_map(|library| export(library, name));

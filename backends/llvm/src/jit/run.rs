@@ -1,7 +1,7 @@
 //! Links a program against its imports and calls it.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 use std::path::PathBuf;
 use std::{mem, ptr};
 
@@ -33,10 +33,24 @@ impl Program {
     /// # Safety
     /// The program and the libraries run in this process with no checks, so they must be free of undefined behaviour.
     pub unsafe fn run(&self, shared_libraries: &[PathBuf]) -> Result<Value, Error> {
+        // SAFETY: The caller vouches for the same.
+        unsafe { self.run_with(shared_libraries, &[]) }
+    }
+
+    /// As [`Self::run`], but `symbols`, each a C name and an address, come before all other definitions.
+    ///
+    /// # Safety
+    /// As for [`Self::run`]. Each address must be of what the program declares under that name.
+    pub unsafe fn run_with(
+        &self,
+        shared_libraries: &[PathBuf],
+        symbols: &[(&str, *const c_void)],
+    ) -> Result<Value, Error> {
         let imports = imports(&self.object)?;
         let linker = Linker::new().map_err(Error::Link)?;
         // SAFETY: The caller trusts the libraries.
-        let libraries = unsafe { Libraries::load(shared_libraries) }?;
+        let mut libraries = unsafe { Libraries::load(shared_libraries) }?;
+        libraries.define(symbols);
         let start = linker.link(&self.object, &resolve(&imports, &libraries)?, driver::NAME).map_err(Error::Link)?;
 
         let mut result = 0u64;

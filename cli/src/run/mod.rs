@@ -1,12 +1,15 @@
 //! `tessir-run`: lowers a program, compiles it and runs it.
 
+mod cuda;
+mod gpu;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
-use tessir::{Attr, Diagnostic, Ident, Location, Module, PassManager, Registry, Report};
+use tessir::{Attr, Diagnostic, Ident, Location, Module, Registry, Report};
 
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 
@@ -28,6 +31,9 @@ struct Flags {
     /// Libraries in which to look for the functions that the program calls
     #[arg(long, value_name = "FILES", value_delimiter = ',', help_heading = "Running")]
     shared_libs: Vec<PathBuf>,
+    /// What runs the program's GPU kernels
+    #[arg(long, value_name = "API", help_heading = "Running")]
+    gpu: Option<gpu::Gpu>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,10 +63,9 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
         flags.common.process(&FileFlags::default(), registry, &mut |Work { module, diagnostics, sink, .. }| {
             let mut report = Report::default();
-            let status = PassManager::new(tessir::passes::to_llvm::full_pipeline()).run_reporting(module, &mut report);
+            let symbols = gpu::lower(flags.gpu, module, &mut report);
             diagnostics.append(&mut report.diagnostics);
-            status?;
-            match execute(&flags, module)? {
+            match execute(&flags, module, &symbols?)? {
                 jit::Value::Void => Ok(()),
                 value => Ok(writeln!(sink, "{value}")?),
             }
@@ -68,7 +73,7 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     })
 }
 
-fn execute(flags: &Flags, module: &Module) -> Result<jit::Value, Diagnostic> {
+fn execute(flags: &Flags, module: &Module, symbols: &gpu::Symbols) -> Result<jit::Value, Diagnostic> {
     let context = Context::create();
     let translated = tessir::llvm::native::Machine::host(Default::default()).translate(module, &context)?;
     let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(flags.level)];
@@ -85,7 +90,7 @@ fn execute(flags: &Flags, module: &Module) -> Result<jit::Value, Diagnostic> {
     }
     // SAFETY: running the user's program, with all the power of native code, is what this tool is asked to do.
     #[allow(unsafe_code)]
-    unsafe { program.run(&flags.shared_libs) }.map_err(|error| locate(module, &error))
+    unsafe { program.run_with(&flags.shared_libs, symbols) }.map_err(|error| locate(module, &error))
 }
 
 /// Where the symbol `name` is defined, or else the module.

@@ -1,0 +1,108 @@
+//! `tessir-run --gpu=cuda` on a mock of the driver, which shows what Tessir asks of it but runs no PTX.
+
+use std::process::Command;
+
+use tessir_tests::tool::{self, Outcome};
+
+const VECTOR_ADD: &str = include_str!("../../examples/vector_add.mlir");
+const SUMS: &str = "[101,  101,  101,  101]";
+
+const EVERYTHING: &str = "
+func.func @main() -> f32 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %two = arith.constant 2 : index
+  %n = arith.constant 4 : index
+  %bytes = arith.constant 65536 : i32
+  %three = arith.constant 3.0 : f32
+  %second = arith.constant 1 : i32
+  gpu.set_default_device %second
+  %a = gpu.alloc host_shared (%n) : memref<?xf32>
+  %empty = gpu.alloc(%zero) : memref<?xf32>
+  %b = memref.alloc(%n) : memref<?xf32>
+  %any = memref.cast %b : memref<?xf32> to memref<*xf32>
+  gpu.host_register %any : memref<*xf32>
+  %t0 = gpu.memset async %a, %three : memref<?xf32>, f32
+  %t1 = gpu.memset async %b, %three : memref<?xf32>, f32
+  %t2 = gpu.wait async [%t0, %t1]
+  gpu.wait [%t2, %t0, %t1]
+  scf.for %blocks = %zero to %n step %two {
+    gpu.launch clusters(%cx, %cy, %cz) in (%ux = %two, %uy = %one, %uz = %one)
+               blocks(%bx, %by, %bz) in (%gx = %blocks, %gy = %one, %gz = %one)
+               threads(%tx, %ty, %tz) in (%sx = %two, %sy = %one, %sz = %one) dynamic_shared_memory_size %bytes {
+      %i = gpu.global_id x
+      %x = memref.load %a[%i] : memref<?xf32>
+      %y = memref.load %b[%i] : memref<?xf32>
+      %sum = arith.addf %x, %y : f32
+      memref.store %sum, %b[%i] : memref<?xf32>
+      gpu.terminator
+    }
+  }
+  gpu.host_unregister %any : memref<*xf32>
+  gpu.dealloc %a : memref<?xf32>
+  gpu.dealloc %empty : memref<?xf32>
+  %six = memref.load %b[%two] : memref<?xf32>
+  %result = math.powf %six, %three : f32
+  return %result : f32
+}";
+
+fn run_on_mock(program: &str, capability: &str, failing: &str) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    let mut compile = Command::new("cc");
+    compile.args(["-shared", "-fPIC", "-xc", "-", "-o"]).arg(folder.path().join("libcuda.so"));
+    tool::output(&mut compile, include_str!("mock_cuda.c")).unwrap();
+    let mut run = tool::tessir("tessir-run");
+    run.arg("--gpu=cuda").env("LD_LIBRARY_PATH", folder.path());
+    tool::run(run.envs([("MOCK_CAPABILITY", capability), ("MOCK_FAIL", failing)]), program).unwrap()
+}
+
+#[test]
+fn a_launch_reaches_the_driver_with_ptx_for_the_card() {
+    // LLVM knows no sm_99, so that card gets the PTX of the chip before it.
+    for (capability, chip) in [("86", "sm_86"), ("99", "sm_90")] {
+        let Outcome { status, stdout, stderr, .. } = run_on_mock(VECTOR_ADD, capability, "");
+        assert_eq!(stderr, format!("load .target {chip} on device 0\nlaunch 1 1 1, 4 1 1, 0\nlive 0\n"));
+        assert!(status.success() && stdout.contains(SUMS), "{stdout}");
+    }
+}
+
+#[test]
+fn every_host_op_reaches_the_driver() {
+    let Outcome { stdout, stderr, .. } = run_on_mock(EVERYTHING, "90", "");
+    let calls = "managed 16\nregister 16\nwait for an event\nwait for an event\nload .target sm_90 on device 1\n\
+        attribute 8 = 65536\nattribute 8 = 65536\nclusters 2 1 1\nlaunch 2 1 1, 2 1 1, 65536\nlive 0\n";
+    assert_eq!((&*stderr, &*stdout), (calls, "2.160000e+02\n"));
+}
+
+#[test]
+fn a_failure_of_the_driver_ends_the_run_with_its_reason() {
+    for (function, message) in [
+        ("cuInit", "error: the CUDA driver has no device to run on: the mock says no (NO_DEVICE)"),
+        ("cuMemAlloc_v2", "error: CUDA cannot allocate 16 bytes: the mock says no (FAULT)"),
+        ("cuModuleLoadDataEx", "cannot load a 'gpu.binary': the mock says no (FAULT)\nline 1: the mock's log"),
+        (
+            "cuLaunchKernel",
+            "1x1x1 blocks of 4x1x1 threads: the mock says no (FAULT); a kernel reaches only memory from",
+        ),
+    ] {
+        let Outcome { status, stdout, stderr, .. } = run_on_mock(VECTOR_ADD, "80", function);
+        assert!(status.code() == Some(1) && stdout.is_empty() && stderr.contains(message), "{function}: {stderr}");
+    }
+}
+
+#[test]
+fn this_machine_adds_the_vectors_or_says_what_it_lacks() {
+    let Outcome { status, stdout, stderr, .. } =
+        tool::run(tool::tessir("tessir-run").arg("--gpu=cuda"), VECTOR_ADD).unwrap();
+    let is_explained = stderr.contains("found no CUDA driver") || stderr.contains("has no device to run on");
+    assert!(
+        if status.success() { stdout.contains(SUMS) } else { status.code() == Some(1) && is_explained },
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_launch_without_the_flag_names_it() {
+    let Outcome { status, stderr, .. } = tool::run(&mut tool::tessir("tessir-run"), VECTOR_ADD).unwrap();
+    assert!(status.code() == Some(1) && stderr.contains(":14:3: error: 'gpu.launch' op needs a GPU"), "{stderr}");
+}
