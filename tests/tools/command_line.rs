@@ -115,7 +115,7 @@ fn each_tool_lists_its_own_registry() {
     );
     let [opt, translate, runner] =
         ["tessir-opt", "tessir-translate", "tessir-run"].map(|tool| run(tool, &["--list-extensions"], "").stdout);
-    assert!(opt.contains("arith-to-llvm") && !opt.contains("llvm-to-llvm-ir"));
+    assert!(opt.contains("arith-to-llvm") && opt.contains("nvvm-target"));
     assert!(!translate.contains("arith-to-llvm") && translate.contains("llvm-to-llvm-ir"));
     assert!(runner.contains("arith-to-llvm") && runner.contains("llvm-to-llvm-ir"));
 }
