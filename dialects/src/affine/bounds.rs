@@ -81,22 +81,23 @@ impl Facts<'_> {
         matches!(bounds, [Some(0..), Some(end)] if i128::from(end) <= i128::from(limit))
     }
 
-    fn simplify(&self, expr: &AffineExpr) -> AffineExpr {
-        let AffineExprKind::Binary(op, lhs, rhs) = expr.kind() else { return expr.clone() };
-        let (lhs, rhs) = expr.descend(|| (self.simplify(lhs), self.simplify(rhs)));
-        let expr = AffineExpr::binary(op, lhs, rhs);
-        match expr.kind() {
-            AffineExprKind::Binary(op, lhs, rhs) if op != Add && op != Mul => {
-                rhs.as_constant().filter(|&divisor| divisor > 0).and_then(|divisor| self.divide(op, lhs, divisor))
-            }
-            _ => None,
+    /// A division comes with its range, or each link of a chain of them would walk all earlier ones.
+    fn simplify(&self, expr: &AffineExpr) -> (AffineExpr, Option<Range>) {
+        let AffineExprKind::Binary(op, lhs, rhs) = expr.kind() else { return (expr.clone(), None) };
+        let ((left, left_range), (right, _)) = expr.descend(|| (self.simplify(lhs), self.simplify(rhs)));
+        let expr = AffineExpr::binary(op, left.clone(), right);
+        let AffineExprKind::Binary(op, lhs, rhs) = expr.kind() else { return (expr, None) };
+        let Some(divisor @ 1..) = rhs.as_constant().filter(|_| op != Add && op != Mul) else { return (expr, None) };
+        let range = left_range.filter(|_| *lhs == left).unwrap_or_else(|| self.range(lhs));
+        match self.divide(op, lhs, range, divisor) {
+            Some(simpler) => (simpler, None),
+            None => (expr, Some(divided_range(op, range, divisor))),
         }
-        .unwrap_or(expr)
     }
 
-    /// A simpler form of `lhs op divisor`.
-    fn divide(&self, op: AffineBinaryOp, lhs: &AffineExpr, divisor: i64) -> Option<AffineExpr> {
-        if let [Some(least), Some(greatest)] = self.range(lhs) {
+    /// A simpler form of `lhs op divisor`, where `lhs` has `range`.
+    fn divide(&self, op: AffineBinaryOp, lhs: &AffineExpr, range: Range, divisor: i64) -> Option<AffineExpr> {
+        if let [Some(least), Some(greatest)] = range {
             match op {
                 Mod if (0..divisor).contains(&least) && greatest < divisor => return Some(lhs.clone()),
                 Mod => {}
@@ -138,7 +139,7 @@ impl ValueMap {
     /// The map without the divisions whose outcome the loops decide.
     pub(super) fn within_loops(&self, ir: &Body) -> AffineMap {
         let facts = Facts { ir, applied: self };
-        self.map.with_results(self.map.results().iter().map(|result| facts.simplify(result)))
+        self.map.with_results(self.map.results().iter().map(|result| facts.simplify(result).0))
     }
 
     /// The map without the results that another one always reaches: from above if `is_max`, and else from below.

@@ -35,6 +35,24 @@ struct Dependence {
     floor: Role,
 }
 
+/// The affine scope of each region that has been asked about, so that the ops of a deep nest do not each climb it.
+#[derive(Default)]
+struct Scopes(tessir_engine::HashMap<Region, Option<Region>>);
+
+impl Scopes {
+    fn of(&mut self, ir: &Body, region: Region) -> Option<Region> {
+        // Most nests are shallow, and climbing them is quicker than a lookup.
+        const SHALLOW: usize = 8;
+        let mut regions = std::iter::successors(Some(region), |region| region.parent(ir));
+        let is_scope = |region: &Region| region.op(ir).is_some_and(|owner| owner.has(ir, Traits::AFFINE_SCOPE));
+        if let Some(scope) = regions.by_ref().take(SHALLOW).find(is_scope) {
+            return Some(scope);
+        }
+        let far = regions.next()?;
+        *self.0.entry(far).or_insert_with(|| std::iter::once(far).chain(regions).find(is_scope))
+    }
+}
+
 /// How many values a rewrite looks at before it leaves an operand as it is.
 const REWRITE_BUDGET: usize = 64;
 
@@ -73,7 +91,8 @@ impl Roles {
             .next()
             .and_then(|root| ir.region_owner(root))
             .is_none_or(|owner| owner.op.has(owner.ir, Traits::AFFINE_SCOPE));
-        Self { body_is_scope, ..Self::in_block(ir, op.block(ir)) }
+        let scope = op.parent_region(ir).and_then(|region| ir.cached(|scopes: &mut Scopes| scopes.of(ir, region)));
+        Self { scope, body_is_scope }
     }
 
     /// The role of `value`, or `Neither` if that is too costly to find.

@@ -63,7 +63,7 @@ impl SwitchOp {
         if sizes[case] == 0 {
             return all.start..all.start;
         }
-        let start = all.start + sizes[..case].iter().sum::<i32>() as usize;
+        let start = all.start + crate::segments::start(ir, self.prop(ir, Self::CASE_OPERAND_SEGMENTS), case);
         start..start + sizes[case] as usize
     }
 

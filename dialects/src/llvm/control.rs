@@ -85,7 +85,7 @@ fn run(ir: &Body, op: Op, group: usize, slot: usize, index: usize) -> Range<usiz
     let all = op.operand_range(ir, group);
     let sizes =
         op.prop(ir, slot).and_then(|sizes| sizes.as_i32_array(ir)).filter(|_| !all.is_empty()).unwrap_or_default();
-    let start = all.start + sizes.iter().take(index).map(|&size| size.max(0) as usize).sum::<usize>();
+    let start = all.start + if all.is_empty() { 0 } else { crate::segments::start(ir, op.prop(ir, slot), index) };
     start.min(all.end)..(start + sizes.get(index).map_or(0, |&size| size.max(0) as usize)).min(all.end)
 }
 

@@ -40,6 +40,7 @@ pub use tessir_engine as engine;
 macro_rules! records {
     ($dialect:path; $($(#[$doc:meta])* $name:ident = $text:literal { $($fields:tt)* } $(.$option:ident($($arg:expr),*))*;)*) => {
         /// The descriptors of these attributes.
+        #[allow(dead_code)]
         pub(crate) const RECORDS: &[&$crate::schema::engine::AttrDef] = &[$($name::ATTR),*];
         $($crate::records!(@fields [$dialect; $(#[$doc])* $name $text $(.$option($($arg),*))*] [] $($fields)*);)*
     };
