@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod arith;
 pub mod cf;
+pub mod complex;
 pub mod dlti;
 pub mod func;
 pub mod gpu;
@@ -19,6 +20,7 @@ pub mod regions;
 pub mod rocdl;
 pub mod scf;
 pub mod schema;
+mod segments;
 pub mod spirv;
 pub mod ub;
 pub mod vector;
@@ -29,6 +31,7 @@ static ALL: &[&DialectDef] = &[
     &affine::DIALECT,
     &arith::DIALECT,
     &cf::DIALECT,
+    &complex::DIALECT,
     &dlti::DIALECT,
     &func::DIALECT,
     &gpu::DIALECT,

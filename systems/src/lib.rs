@@ -48,6 +48,7 @@ pub static PASSES: &[&PassDef] = &[
     &spirv::SPIRV_UPDATE_VCE,
     &to_llvm::CONVERT_ARITH_TO_LLVM,
     &to_llvm::CONVERT_CF_TO_LLVM,
+    &to_llvm::CONVERT_COMPLEX_TO_LLVM,
     &to_llvm::CONVERT_FUNC_TO_LLVM,
     &to_llvm::CONVERT_GPU_TO_NVVM,
     &to_llvm::CONVERT_GPU_TO_ROCDL,

@@ -6,6 +6,7 @@
 mod allocation;
 mod arith;
 mod cf;
+mod complex;
 mod declarations;
 mod descriptor;
 mod func;
@@ -47,6 +48,7 @@ pub fn extensions() -> Registry {
     for part in [
         passes::arith,
         passes::cf,
+        passes::complex,
         passes::func,
         passes::index,
         passes::math,

@@ -22,6 +22,11 @@ static GENERIC_ALLOCATORS: PassOption<bool> = PassOption::new(
 );
 static APPROXIMATE_LOG1P: PassOption<bool> =
     PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
+static COMPLEX_RANGE: PassOption<super::complex::Range> = PassOption::new(
+    "complex-range",
+    "basic",
+    "How to divide: by the textbook formula (basic, none), or safe from overflow (improved)",
+);
 static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
 
 static VECTOR_ALIGNMENT: PassOption<bool> =
@@ -61,6 +66,7 @@ macro_rules! extensions {
 extensions! {
     arith: super::arith::ARITH;
     cf: super::cf::CF;
+    complex: super::complex::COMPLEX;
     func: super::func::FUNC;
     index: super::arith::INDEX;
     math: super::math::MATH;
@@ -128,6 +134,8 @@ macro_rules! passes {
 passes! {
     CONVERT_ARITH_TO_LLVM = "convert-arith-to-llvm", arith, [INDEX_BITWIDTH], with_index_width;
     CONVERT_CF_TO_LLVM = "convert-cf-to-llvm", cf, [INDEX_BITWIDTH], with_index_width;
+    CONVERT_COMPLEX_TO_LLVM = "convert-complex-to-llvm", complex, [COMPLEX_RANGE],
+        |pass| Ok(Options { complex_range: *pass.option(&COMPLEX_RANGE), ..of_layout(pass)? });
     CONVERT_FUNC_TO_LLVM = "convert-func-to-llvm", func, [INDEX_BITWIDTH, BARE_POINTERS],
         |pass| Ok(Options { bare_pointers: *pass.option(&BARE_POINTERS), ..with_index_width(pass)? });
     CONVERT_INDEX_TO_LLVM = "convert-index-to-llvm", index, [INDEX_BITWIDTH], with_index_width;

@@ -14,6 +14,7 @@ pub(super) struct Options {
     pub(super) aligned_alloc: bool,
     pub(super) generic_allocators: bool,
     pub(super) approximate_log1p: bool,
+    pub(super) complex_range: super::complex::Range,
     /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
     pub(super) vector_alignment: bool,
     /// The part of a GPU program that the code is, if it is one.
@@ -28,6 +29,7 @@ impl Default for Options {
             aligned_alloc: false,
             generic_allocators: false,
             approximate_log1p: true,
+            complex_range: super::complex::Range::Basic,
             vector_alignment: false,
             gpu: None,
         }
