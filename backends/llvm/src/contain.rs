@@ -7,7 +7,10 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Once, mpsc};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Once};
+use std::time::Duration;
 use std::{panic, ptr, thread};
 
 use inkwell::context::Context;
@@ -17,6 +20,8 @@ use inkwell::llvm_sys::core::{
 };
 use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
+
+use crate::crashes;
 
 /// LLVM recurses over long chains of values. Only the pages that it touches are backed by memory.
 const STACK_SIZE: usize = 1 << 30;
@@ -37,21 +42,31 @@ pub(crate) fn contain<T: Send + 'static>(work: impl FnOnce(&Context) -> T + Send
     INSTALL.call_once(|| unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) });
 
     let (sender, reports) = mpsc::channel();
+    let has_crashed = Arc::new(AtomicBool::new(false));
+    let watcher = Arc::clone(&has_crashed);
     let worker = thread::Builder::new().name("llvm".into()).stack_size(STACK_SIZE).spawn(move || {
         REPORTS.set(Some(sender));
         let context = Context::create();
         // SAFETY: The context is live, and the handler ignores its pointer argument.
         unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(on_diagnostic), ptr::null_mut()) };
-        work(&context)
+        crashes::watch(&watcher, || work(&context))
     });
     let worker = worker.map_err(|error| format!("cannot start a thread: {error}"))?;
 
     // The channel closes when the worker ends and drops its thread-local sender.
     let mut first_error = None;
-    for report in reports {
-        match report {
-            Report::Error(message) => first_error = first_error.or(Some(message)),
-            Report::Fatal(message) => return Err(first_error.unwrap_or(message)),
+    loop {
+        // A signal handler cannot use the channel.
+        match reports.recv_timeout(Duration::from_millis(20)) {
+            Ok(Report::Error(message)) => first_error = first_error.or(Some(message)),
+            Ok(Report::Fatal(message)) => return Err(first_error.unwrap_or(message)),
+            Err(RecvTimeoutError::Timeout) if has_crashed.load(Ordering::Acquire) => {
+                let message =
+                    "LLVM crashed; check that the processor has each intrinsic that is used, for these operands";
+                return Err(first_error.unwrap_or(message.into()));
+            }
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
         }
     }
     let result = worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));

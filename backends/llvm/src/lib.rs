@@ -1,6 +1,7 @@
 //! Tessir's translation to LLVM IR, its GPU targets and its JIT.
 
 mod contain;
+mod crashes;
 pub mod jit;
 pub mod native;
 mod startup;

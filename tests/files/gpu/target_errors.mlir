@@ -50,3 +50,12 @@ gpu.module @m [#nvvm.target] {
   // expected-error @+1 {{device code with --convert-gpu-to-nvvm}}
   gpu.func @k() kernel { gpu.return }
 }
+
+// -----
+// expected-error @+1 {{it has no instruction for llvm.amdgcn.s.barrier.wait; name gfx1200 or a later chip}}
+gpu.module @m [#rocdl.target] {
+  llvm.func @f() {
+    rocdl.s.barrier.wait id = -1
+    llvm.return
+  }
+}

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use inkwell::module::{FlagBehavior, Linkage};
+use inkwell::module::{FlagBehavior, Linkage, Module as LlvmModule};
 use inkwell::types::AnyTypeEnum;
 use tessir_dialects::gpu::{Object, ObjectFormat, Serialization, TargetOptions};
 use tessir_dialects::rocdl::{self, Target};
@@ -37,8 +37,12 @@ pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
         _ => (ObjectFormat::Binary, Format::Object),
     };
     let (toolkit, abi) = (options.toolkit.clone(), target.abi.text(ir).parse().unwrap_or_default());
-    let controls = controls(ir, target, abi);
-    let mut code = job.generate(generated, move |linker| link_libraries(linker, toolkit.as_deref(), abi, &controls))?;
+    let isa = isa_version(&chip.text(ir)).unwrap_or(0);
+    let controls = controls(ir, target, isa, abi);
+    let mut code = job.generate(generated, move |linker| {
+        check_barriers(linker.module, isa)?;
+        link_libraries(linker, toolkit.as_deref(), abi, &controls)
+    })?;
     if format == ObjectFormat::Binary {
         code = link_object(options, &code).map_err(|reason| job.failure(reason))?;
     }
@@ -68,8 +72,8 @@ fn isa_version(chip: &str) -> Option<u64> {
 }
 
 /// The constants through which ROCm's libraries learn of the chip and of the rules for floats.
-fn controls(cx: &Context, target: Target, abi: u64) -> [(&'static str, u64); 8] {
-    let (flag, isa) = (|name| has_flag(cx, target.flags, name), isa_version(&target.chip.text(cx)).unwrap_or(0));
+fn controls(cx: &Context, target: Target, isa: u64, abi: u64) -> [(&'static str, u64); 8] {
+    let flag = |name| has_flag(cx, target.flags, name);
     let is_wide = isa < 10_000 || target.features.text(cx).split(',').any(|feature| feature == "+wavefrontsize64");
     [
         ("__oclc_finite_only_opt", (flag("finite_only") || flag("fast")).into()),
@@ -81,6 +85,17 @@ fn controls(cx: &Context, target: Target, abi: u64) -> [(&'static str, u64); 8] 
         ("__oclc_ISA_version", isa),
         ("__oclc_ABI_version", abi),
     ]
+}
+
+/// LLVM selects the split barriers of gfx12 on any chip, and then cannot encode them.
+fn check_barriers(module: &LlvmModule<'_>, isa: u64) -> Result<(), String> {
+    const SPLIT: [&str; 3] =
+        ["llvm.amdgcn.s.barrier.", "llvm.amdgcn.s.get.barrier.", "llvm.amdgcn.s.get.named.barrier."];
+    let mut names = module.get_functions().map(|function| function.get_name().to_string_lossy().into_owned());
+    match names.find(|name| isa < 12_000 && SPLIT.iter().any(|prefix| name.starts_with(prefix))) {
+        Some(name) => Err(format!("it has no instruction for {name}; name gfx1200 or a later chip")),
+        None => Ok(()),
+    }
 }
 
 fn link_libraries(

@@ -116,6 +116,7 @@ impl Job<'_> {
             }
         }
         crate::startup::ensure();
+        crate::crashes::install_handler();
         let machine = self.machine()?;
         let bitcode = self.translate(&machine)?;
         let listed = self.settings.link.and_then(|link| link.as_array(scope)).unwrap_or_default();
