@@ -7,7 +7,8 @@ pub use ops::*;
 use tessir_engine::math::{Float, FloatKind, Rounding};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{
-    Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, MaterializeConstant, Result, Type, Value,
+    Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, MaterializeConstant, Result, Type, TypeKind,
+    Value,
 };
 
 use crate::arith;
@@ -68,5 +69,6 @@ fn print_number(p: &mut AttrPrinter<'_>, attr: Attr) {
         part.write_literal(&mut text);
     }
     p.bytes(&text);
-    p.char(b'>');
+    p.str("> : ");
+    p.ty(Type::new(p.cx(), TypeKind::Complex(Type::float(parts[0].kind()))));
 }
