@@ -32,6 +32,8 @@ pub use tessir_engine::*;
 pub use tessir_llvm as llvm;
 pub use tessir_spirv as spirv;
 pub use tessir_systems as passes;
+#[cfg(feature = "vulkan")]
+pub use tessir_vulkan as vulkan;
 pub use threads::stay_on_this_thread;
 
 /// A registry of every extension that needs no LLVM, and of no dialect.

@@ -183,7 +183,13 @@ pub(crate) struct Work<'a> {
     /// For warnings and remarks.
     pub(crate) diagnostics: &'a mut Vec<Diagnostic>,
     pub(crate) sink: &'a mut (dyn Write + Send),
+    /// Shows an error and ends the process, for a running program, which cannot return one.
+    #[cfg(feature = "llvm")]
+    pub(crate) fail: &'a Fail<'a>,
 }
+
+#[cfg(feature = "llvm")]
+pub(crate) type Fail<'a> = dyn Fn(Diagnostic) -> std::convert::Infallible + Sync + 'a;
 
 /// Reads an input that is not MLIR.
 type Reader = fn(&Context, &Input) -> Result<Module, Failure>;
@@ -258,6 +264,10 @@ impl CommonFlags {
                 Some(cause) => Failure::Foreign(input.name.clone(), cause),
                 None => Failure::Diagnostic(error),
             };
+            let show = |diagnostic: &Diagnostic| {
+                let shown = tessir::render(&cx, diagnostic).with_source(&input.name, input.text()).to_string();
+                _ = io::stderr().write_all(shown.as_bytes());
+            };
             let parse = || Module::parse_with(&cx, chunk.text, &options).map_err(explain);
             let status = reader.map_or_else(parse, |read| read(&cx, &input)).and_then(|mut module| {
                 if chunks.len() == 1 {
@@ -268,6 +278,11 @@ impl CommonFlags {
                     reading_time: start.elapsed(),
                     diagnostics: &mut diagnostics,
                     sink: output.sink(),
+                    #[cfg(feature = "llvm")]
+                    fail: &|error| {
+                        show(&error);
+                        std::process::exit(1)
+                    },
                 });
                 if index + 1 == chunks.len() {
                     // The process is about to end, which frees the memory far sooner.
@@ -283,10 +298,7 @@ impl CommonFlags {
                 diagnostics = crate::expect::mismatches(&cx, &input.name, chunk, &diagnostics);
             }
             failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity() == tessir::Severity::Error);
-            for diagnostic in &diagnostics {
-                let shown = tessir::render(&cx, diagnostic).with_source(&input.name, input.text()).to_string();
-                _ = io::stderr().write_all(shown.as_bytes());
-            }
+            diagnostics.iter().for_each(show);
             if self.explain_registry {
                 _ = write!(io::stderr(), "{}", cx.explain());
             }

@@ -118,7 +118,7 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
 }
 
 fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: Work<'_>) -> Result<(), Failure> {
-    let (Work { module, reading_time, diagnostics, sink }, mut log) = (work, std::io::stderr());
+    let (Work { module, reading_time, diagnostics, sink, .. }, mut log) = (work, std::io::stderr());
     if flags.verify_roundtrip {
         verify_roundtrip(module)?;
     }

@@ -61,15 +61,19 @@ impl From<Returned> for ResultType {
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
-        flags.common.process(&FileFlags::default(), registry, &mut |Work { module, diagnostics, sink, .. }| {
-            let mut report = Report::default();
-            let symbols = gpu::lower(flags.gpu, module, &mut report);
-            diagnostics.append(&mut report.diagnostics);
-            match execute(&flags, module, &symbols?)? {
-                jit::Value::Void => Ok(()),
-                value => Ok(writeln!(sink, "{value}")?),
-            }
-        })
+        flags.common.process(
+            &FileFlags::default(),
+            registry,
+            &mut |Work { module, diagnostics, sink, fail, .. }| {
+                let mut report = Report::default();
+                let support = gpu::lower(flags.gpu, module, &mut report, fail);
+                diagnostics.append(&mut report.diagnostics);
+                match execute(&flags, module, &support?.symbols)? {
+                    jit::Value::Void => Ok(()),
+                    value => Ok(writeln!(sink, "{value}")?),
+                }
+            },
+        )
     })
 }
 

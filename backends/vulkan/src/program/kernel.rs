@@ -1,0 +1,150 @@
+//! From a `gpu.func` to a SPIR-V binary for a device.
+
+use tessir_dialects::spirv::spec::{MemorySemantics, StorageClass};
+use tessir_dialects::spirv::{self, EntryPointAbi, Enumerant, TargetEnv, Vce};
+use tessir_dialects::{func, gpu};
+use tessir_engine::*;
+use tessir_systems::spirv::{SPIRV_LOWER_ABI_ATTRS, SPIRV_UPDATE_VCE};
+use tessir_systems::{affine, arith, memref, scf, to_spirv, transforms};
+
+use super::signature::Parameter;
+use super::{flatten, for_each_op, pipeline, run_passes};
+use crate::Device;
+
+/// What leaves only views that [`flatten`] knows, and ops that SPIR-V has.
+static SIMPLIFYING: &[&PassDef] = &[
+    &transforms::INLINE,
+    &affine::LOWER_AFFINE,
+    &memref::EXPAND_STRIDED_METADATA,
+    &scf::SCF_FORALL_TO_FOR,
+    &affine::LOWER_AFFINE,
+    &arith::ARITH_EXPAND,
+    &transforms::CANONICALIZE,
+];
+
+/// A kernel that lacks only the size of its blocks. That is a constant of a shader, so each size gets its own.
+pub(super) struct Kernel {
+    /// It holds one `gpu.module`, with the flattened kernel as its only function.
+    module: Module,
+    pub(super) entry_point: String,
+    pub(super) parameters: Vec<Parameter>,
+}
+
+impl Kernel {
+    /// Compiles what `launch`, an op of `ir`, names among the symbols of `top`.
+    pub(super) fn compile(top: &Body, ir: &Body, launch: gpu::LaunchFuncOp, device: &Device) -> Result<Self> {
+        let cx = top.context();
+        let AttrKind::SymbolRef(container, &[name]) = launch.kernel(ir).kind(cx) else {
+            return Err(launch.error(ir, "must name a kernel of a 'gpu.module'"));
+        };
+        let mut symbols = top.entry().into_iter().flat_map(|block| block.ops(top));
+        let container = symbols.find(|op| op.is::<gpu::ModuleOp>(top) && op.symbol_name(top) == Some(container));
+        let container = container
+            .ok_or_else(|| launch.error(ir, "needs its kernel in a 'gpu.module' of the top module to run on Vulkan"))?;
+        let parameter = |ty| {
+            let kinds = "an index, i1, an integer of 8 to 64 bits, f16, f32, f64, or a ranked and strided memref of these or of vectors of 2 or 4";
+            Parameter::of(cx, ty).ok_or_else(|| {
+                Diagnostic::error(
+                    launch.location(ir),
+                    format!("a Vulkan kernel cannot take a value of type {}; it takes {kinds}", ty.display(cx)),
+                )
+            })
+        };
+        let parameters = launch.kernel_operands(ir).types().map(parameter).collect::<Result<Vec<_>>>()?;
+        let memref_count = parameters.iter().filter(|parameter| matches!(parameter, Parameter::Memref { .. })).count();
+        device.check_bindings(1 + memref_count).map_err(|error| {
+            Diagnostic::error(
+                launch.location(ir),
+                format!("this kernel {error}; each memref is one, and all scalars together another"),
+            )
+        })?;
+
+        let mut module = Module::new(cx);
+        let (block, mut mapping) = (module.body().entry().expect("a module has a block"), Mapping::default());
+        Snapshot::of_ops(top, [container]).insert_at(module.body_mut(), Position::End(block), &mut mapping);
+        let kernel =
+            simplify(&mut module, mapping.op(container).expect("it has been copied"), name, device).and_then(|()| {
+                let kernel = Self { module, entry_point: name.text(cx).into(), parameters };
+                // A kernel that the device cannot run is reported before the program starts.
+                kernel.binary(device, [1; 3]).map(|_| kernel)
+            });
+        kernel.map_err(|error| {
+            error.with_note(launch.location(ir), format!("in this kernel, for the Vulkan device {}", device.name()))
+        })
+    }
+
+    pub(super) fn binary(&self, device: &Device, block_size: [u32; 3]) -> Result<Vec<u32>> {
+        let (cx, mut module, mut abi) = (self.module.ir().context(), self.module.clone(), EntryPointAbi::default());
+        abi.workgroup_size = Some(block_size.map(|size| size as i32).into());
+        for_each_op(module.body_mut(), &mut |ir, op| {
+            if op.is::<gpu::FuncOp>(ir) {
+                ir.set_attr(op, EntryPointAbi::NAME, Some(abi.attr(cx)));
+            }
+        });
+        let mut passes = pipeline("builtin.module", &[&to_spirv::CONVERT_GPU_TO_SPIRV]);
+        passes.nest(pipeline(spirv::ModuleOp::DEF.name(), &[&SPIRV_LOWER_ABI_ATTRS, &SPIRV_UPDATE_VCE]));
+        PassManager::new(passes).run(&mut module)?;
+        for_each_op(module.body_mut(), &mut share_memory);
+        for_each_op(module.body_mut(), &mut |ir, op| {
+            // The device's version has all its extensions built in, and Vulkan knows some of them in no other way.
+            if let Some((shader, vce)) =
+                op.cast::<spirv::ModuleOp>(ir).and_then(|shader| Some((shader, shader.vce_triple(ir)?)))
+            {
+                shader.set_vce_triple(
+                    ir,
+                    Some(Vce { version: device.target_env().vce().version, extensions: Vec::new(), ..vce }),
+                );
+            }
+        });
+        if device.is_lavapipe() {
+            for_each_op(module.body_mut(), &mut relax_atomic);
+        }
+        tessir_spirv::serialize(&module, &Default::default())
+    }
+}
+
+fn simplify(module: &mut Module, container: Op, name: Ident, device: &Device) -> Result {
+    let (cx, top) = (module.ir().context().clone(), module.op());
+    let target = Some(device.target_env().attr(&cx));
+    module.ir_mut().set_attr(top, TargetEnv::NAME, target);
+    module.body_mut().set_attr(container, TargetEnv::NAME, target);
+    module.body_mut().set_prop(container, gpu::ModuleOp::TARGETS, None);
+    run_passes(module, SIMPLIFYING)?;
+
+    let location = container.location(module.body());
+    let ir = container.body_mut(module.body_mut());
+    let functions = ir.walk().filter(|op| op.is::<gpu::FuncOp>(ir) || op.is::<func::FuncOp>(ir));
+    let (kernels, others): (Vec<_>, Vec<_>) = functions.partition(|op| op.symbol_name(ir) == Some(name));
+    let kernel = kernels.first().and_then(|op| op.cast::<gpu::FuncOp>(ir));
+    let kernel = kernel.ok_or_else(|| Diagnostic::error(location, "a kernel must be a 'gpu.func' to run on Vulkan"))?;
+    let body = kernel.body(ir);
+    if let Some(call) = body.walk().find(|op| op.is::<func::CallOp>(body)) {
+        return Err(call.error(body, "cannot be inlined, which a call in a Vulkan kernel must be; its callee needs a body of one block, and no recursion"));
+    }
+    ir.erase_ops(&others);
+    ir.set_prop(*kernel, gpu::FuncOp::KNOWN_BLOCK_SIZE, None);
+    flatten::flatten(&cx, ir, kernel, device.target_env())?;
+    run_passes(module, &[&transforms::CANONICALIZE, &transforms::CSE])
+}
+
+/// As on other GPUs, arguments may overlap, and a barrier orders accesses to them too.
+fn share_memory(ir: &mut Body, op: Op) {
+    if let Some(variable) = op.cast::<spirv::GlobalVariableOp>(ir) {
+        let is_buffer = spirv::storage_class(ir, variable.r#type(ir)) == Some(StorageClass::StorageBuffer);
+        ir.set_attr(op, "aliased", is_buffer.then_some(Attr::UNIT));
+    } else if let Some(barrier) = op.cast::<spirv::ControlBarrierOp>(ir) {
+        barrier.set_memory_semantics(ir, barrier.memory_semantics(ir) | MemorySemantics::UNIFORM_MEMORY);
+    }
+}
+
+/// Mesa's device on the CPU takes an atomic that orders memory for a barrier of the whole block, and so loses threads
+/// that pass more of them than others do. All its atomics are sequentially consistent anyway.
+fn relax_atomic(ir: &mut Body, op: Op) {
+    let is_atomic = op.operands(ir).types().any(|ty| spirv::pointee(ir, ty).is_some());
+    for slot in (0..op.props(ir).len()).filter(|_| is_atomic) {
+        if op.prop(ir, slot).is_some_and(|attr| MemorySemantics::of(ir, attr).is_some()) {
+            let relaxed = MemorySemantics::RELAXED.attr(ir);
+            ir.set_prop(op, slot, Some(relaxed));
+        }
+    }
+}
