@@ -30,7 +30,10 @@ func.func @main() -> f32 {
     gpu.launch clusters(%cx, %cy, %cz) in (%ux = %two, %uy = %one, %uz = %one)
                blocks(%bx, %by, %bz) in (%gx = %blocks, %gy = %one, %gz = %one)
                threads(%tx, %ty, %tz) in (%sx = %two, %sy = %one, %sz = %one) dynamic_shared_memory_size %bytes {
-      %i = gpu.global_id x
+      %id = gpu.global_id x
+      %word = arith.index_cast %id : index to i32
+      %power = math.ipowi %word, %second : i32
+      %i = arith.index_cast %power : i32 to index
       %x = memref.load %a[%i] : memref<?xf32>
       %y = memref.load %b[%i] : memref<?xf32>
       %sum = arith.addf %x, %y : f32

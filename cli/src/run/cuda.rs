@@ -34,6 +34,8 @@ fn chip_for(capability: u32) -> Option<String> {
 /// Takes each launch's body to a `gpu.binary`, and leaves the host's code as it is.
 fn kernel_pipeline(chip: &str) -> Result<Pipeline, PipelineError> {
     let (mut pipeline, mut device) = (Pipeline::on("builtin.module"), Pipeline::on(gpu::ModuleOp::DEF.name()));
+    // NVIDIA's library has only the powers of floats whose exponents fit in 32 bits.
+    device.add(Pass::with_options(&passes::math::CONVERT_MATH_TO_FUNCS, "min-width-of-fpowi-exponent=33")?);
     for pass in [
         &passes::memref::EXPAND_STRIDED_METADATA,
         &passes::affine::LOWER_AFFINE,
