@@ -103,7 +103,9 @@ pub(super) fn in_function(op: Op, ir: &Scope<'_>) -> Result {
     ensure!(
         op,
         ir,
-        around.any(|outer| outer.op.interface::<Function>(outer.ir).is_some()),
+        around
+            .any(|outer| outer.op.is::<crate::gpu::FuncOp>(outer.ir)
+                || outer.op.interface::<Function>(outer.ir).is_some()),
         "must be inside a function"
     );
     Ok(())

@@ -1,22 +1,22 @@
 //! The text of the dialect's types.
 
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Result, Type, TypeDef};
+use tessir_engine::{Attr, Result, Type, TypeDef};
 
 use super::constraints::is_scalar;
 use super::enums::{parse_case, print_case};
-use super::{DIALECT, Decorated, Enumerant, ImageType, Member, SpirvType, StructType, spec};
+use super::{DIALECT, Decorated, Enumerant, ImageType, Member, SpecLength, SpirvType, StructType, spec};
 
 macro_rules! types {
     ($($name:ident = $text:literal, $parse:expr;)*) => {
         $(pub(super) static $name: TypeDef = TypeDef::new(&DIALECT, $text, |p| parse(p, $parse), print);)*
-        pub(super) static TYPES: &[&TypeDef] = &[$(&$name),*];
+        pub(super) static ARRAY: TypeDef = TypeDef::new(&DIALECT, "spirv.array", parse_array, print);
+        pub(super) static TYPES: &[&TypeDef] = &[&ARRAY, $(&$name),*];
     };
 }
 
 types! {
     POINTER = "spirv.ptr", |p| Ok(SpirvType::Pointer(parse_part(p)?, next_case(p)?));
-    ARRAY = "spirv.array", |p| parse_sizes(p).and_then(|[len]| Ok(SpirvType::Array(parse_part(p)?, len, parse_stride(p)?)));
     RUNTIME_ARRAY = "spirv.rtarray", |p| Ok(SpirvType::RuntimeArray(parse_part(p)?, parse_stride(p)?));
     MATRIX = "spirv.matrix", |p| parse_sizes(p).and_then(|[count]| Ok(SpirvType::Matrix(parse_part(p)?, count)));
     COOPERATIVE_MATRIX = "spirv.coopmatrix",
@@ -40,6 +40,34 @@ fn parse(p: &mut Parser<'_>, parts: fn(&mut Parser<'_>) -> Result<SpirvType>) ->
     let ty = parts(p)?.checked(p).map_err(|rule| p.error_at(offset, rule))?;
     p.expect(TokenKind::Greater)?;
     Ok(ty)
+}
+
+fn parse_array(p: &mut Parser<'_>) -> Result<Type> {
+    p.expect(TokenKind::Less)?;
+    let (offset, [len], element, mut stride, mut length) = (p.offset(), parse_sizes(p)?, parse_part(p)?, 0, None);
+    while length.is_none() && p.eat(TokenKind::Comma) {
+        if p.eat_keyword("length") {
+            p.expect(TokenKind::Equal)?;
+            length = Some(parse_length(p)?);
+        } else if stride == 0 {
+            stride = parse_given_stride(p)?;
+        } else {
+            return Err(p.expected("`length`"));
+        }
+    }
+    let ty = SpirvType::Array(element, len, stride).checked(p).map_err(|rule| p.error_at(offset, rule))?;
+    p.expect(TokenKind::Greater).map(|()| SpecLength::apply(p, ty, length))
+}
+
+fn parse_length(p: &mut Parser<'_>) -> Result<Attr> {
+    let (offset, attr) = (p.offset(), p.attr()?);
+    match SpecLength::of(p, attr) {
+        Some(SpecLength::Symbol(_) | SpecLength::Computed(..)) => Ok(attr),
+        _ => Err(p.error_at(
+            offset,
+            r#"expected a specialization constant, or a list such as ["spirv.IMul", i32, @n, 2 : i32]"#,
+        )),
+    }
 }
 
 /// Reads a type that another is made of.
@@ -74,6 +102,10 @@ fn parse_stride(p: &mut Parser<'_>) -> Result<u32> {
     if !p.eat(TokenKind::Comma) {
         return Ok(0);
     }
+    parse_given_stride(p)
+}
+
+fn parse_given_stride(p: &mut Parser<'_>) -> Result<u32> {
     p.expect_keyword("stride")?;
     p.expect(TokenKind::Equal)?;
     match (p.offset(), parse_u32(p)?) {
@@ -181,6 +213,10 @@ fn print(p: &mut AttrPrinter<'_>, ty: Type) {
             simple(&[], "", image.element, &[image.dim.keyword(), a, b, c, d, image.format.keyword()], 0);
         }
         SpirvType::Struct(_) => print_struct(p, ty),
+    }
+    if let Some(length) = SpecLength::of_array(p.cx(), ty) {
+        p.str(", length=");
+        p.attr(length);
     }
     p.char(b'>');
 }

@@ -1,7 +1,7 @@
 //! The offsets and strides that Vulkan's storage buffers give to composite types.
 
 use tessir_dialects::spirv::spec::{Decoration, StorageClass};
-use tessir_dialects::spirv::{SpirvType, StructType, element_count, storage_class};
+use tessir_dialects::spirv::{SpecLength, SpirvType, StructType, element_count, storage_class};
 use tessir_engine::{Attr, Context, HashMap, Type};
 
 /// `ty` with the offsets and strides that it lacks. `None` if part of it has no size, as `i1` and a run-time array
@@ -30,7 +30,11 @@ fn lay_out(cx: &Context, ty: Type, known: &mut HashMap<Type, Layout>) -> Option<
         Some(SpirvType::Array(element, len, given)) => {
             let (element, stride) = part(element).and_then(|element| Some((element, stride(element, given)?)))?;
             Layout {
-                ty: SpirvType::Array(element.ty, len, stride).get(cx),
+                ty: SpecLength::apply(
+                    cx,
+                    SpirvType::Array(element.ty, len, stride).get(cx),
+                    SpecLength::of_array(cx, ty),
+                ),
                 size: Some(stride.checked_mul(len)?),
                 ..element
             }

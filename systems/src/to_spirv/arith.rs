@@ -257,7 +257,7 @@ fn select(op: arith::SelectOp, c: &mut Lowering<'_>) -> Option<()> {
     let is_whole = ty.is_number() || ty.as_vector(c).is_some() || pointee(c, ty).is_some();
     c.require(is_whole && !op.condition(c).ty(c).is_tensor(c), "it must choose between scalars, vectors or memrefs")?;
     let values = c.operands(*op);
-    let result = c.choose(values[0], values[1], values[2]);
+    let result = c.select(values[0], values[1], values[2]);
     c.finish_with(*op, result)
 }
 

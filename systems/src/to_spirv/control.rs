@@ -4,7 +4,7 @@
 
 use tessir_dialects::spirv::spec::{LoopControl, SelectionControl};
 use tessir_dialects::spirv::*;
-use tessir_dialects::{cf, scf, ub};
+use tessir_dialects::{cf, gpu, scf, ub};
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Block, Op, OpDef, OpKind, Position, Region, Type, TypeList, Value, ValueList};
 
@@ -82,8 +82,8 @@ fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef, props: &[Option<Att
 
 impl Lowering<'_> {
     pub(super) fn is_in_function(&self) -> bool {
-        let is_device = self.target.options.maps_spaces && self.owner.is::<tessir_dialects::gpu::FuncOp>(self.outer);
-        is_device || self.owner.interface::<tessir_engine::Function>(self.outer).is_some()
+        self.owner.is::<gpu::FuncOp>(self.outer)
+            || self.owner.interface::<tessir_engine::Function>(self.outer).is_some()
     }
 
     /// A variable for each result of `op`.

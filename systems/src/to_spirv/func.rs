@@ -81,7 +81,7 @@ pub(super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
 }
 
 pub(super) fn lower_return(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    own_signature(c)?;
+    c.require(op.operands(c).len() <= 1, "a function of SPIR-V has at most one result")?;
     let def = if op.operands(c).is_empty() { ReturnOp::DEF } else { ReturnValueOp::DEF };
     c.morph(op, def, &[]);
     Some(())
@@ -122,7 +122,7 @@ pub(super) fn header(op: Op, c: &mut Lowering<'_>) -> Option<()> {
     let is_in_module = op.parent(c).map_or(c.owner.has(c.outer, Traits::SYMBOL_TABLE), |_| false);
     c.require(is_in_module, "it is not directly inside a module")?;
     let [inputs, results] = signature(c, ty, kernel.is_some())?;
-    let is_importable = op.body(c).entry().is_some() || !c.target.options.maps_spaces;
+    let is_importable = op.body(c).entry().is_some() || !c.target.options.is_device_module;
     c.require(is_importable, "it has no body, and SPIR-V has no library to find it in")?;
     let mut props: Vec<_> = op.props_for(c, FuncOp::DEF).collect();
     props[FuncOp::FUNCTION_TYPE] = Some(Type::function(cx, &inputs, &results).into());

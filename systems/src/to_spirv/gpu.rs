@@ -97,7 +97,7 @@ fn shuffle(op: gpu::ShuffleOp, c: &mut Lowering<'_>) -> Option<()> {
     let size = c.built_in(BuiltIn::SubgroupSize, Type::I32);
     let width = c.extended::<GlUMinOp, ClUMinOp>(&[values[2], size]);
     let is_valid = c.test::<ULessThanOp>(&[source, width]);
-    let result = c.choose(is_valid, read, values[0]);
+    let result = c.select(is_valid, read, values[0]);
     c.replace(*op, &[result, is_valid]);
     Some(())
 }

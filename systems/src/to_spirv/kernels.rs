@@ -13,8 +13,10 @@ use super::types::{Options, Target};
 /// Makes a `spirv.module` of each `gpu.module`: beside it for Vulkan, and inside it for OpenCL.
 pub static CONVERT_GPU_TO_SPIRV: PassDef =
     PassDef::new("convert-gpu-to-spirv", "Make a SPIR-V module of each GPU module", |pass| {
-        let options = Options { maps_spaces: true, ..with_index(pass) };
-        pass.map_bodies(|body| convert_modules(body, options)).map(drop)
+        let options = Options { is_device_module: true, ..with_index(pass) };
+        let inlining = Pipeline::new().add(&crate::transforms::INLINE).clone();
+        pass.load_pipeline(&inlining)?;
+        pass.map_bodies(|body| convert_modules(body, options, &inlining)).map(drop)
     })
     .builds(&[&spirv::DIALECT, &func::DIALECT])
     .brings(extensions)
@@ -57,8 +59,18 @@ fn lower_module(body: &mut BodyContext<'_>, options: Options) -> Result<TargetEn
     Ok(target.env)
 }
 
+/// Whether a call in a module takes or gives a memref, which a shader cannot do.
+fn passes_memrefs(module: &Body) -> bool {
+    let mut found = false;
+    module.walk_nested(&mut |ir, op| {
+        found |=
+            op.is::<func::CallOp>(ir) && op.operands(ir).chain(op.results(ir)).any(|value| value.ty(ir).is_memref(ir));
+    });
+    found
+}
+
 /// Converts the GPU modules that are directly in `body`.
-fn convert_modules(body: &mut BodyContext<'_>, options: Options) -> Result {
+fn convert_modules(body: &mut BodyContext<'_>, options: Options, inlining: &Pipeline) -> Result {
     let (cx, ir) = (body.cx(), &mut *body.ir);
     let modules: Vec<gpu::ModuleOp> = ir.walk().filter_map(|op| op.cast(ir)).collect();
     if modules.is_empty() {
@@ -69,12 +81,14 @@ fn convert_modules(body: &mut BodyContext<'_>, options: Options) -> Result {
         .iter()
         .map(|&module| ir.clone_op(*module, Position::Before(*module), &mut Mapping::default()))
         .collect();
+    let with_pointers: Vec<Op> = copies.iter().copied().filter(|&copy| passes_memrefs(copy.body(ir))).collect();
+    body.run_pipeline_on(&with_pointers, inlining)?;
     let envs =
         body.map_children(&copies, |body| lower_module(body, options)).inspect_err(|_| body.ir.erase_ops(&copies))?;
     for ((module, copy), env) in modules.into_iter().zip(copies).zip(envs) {
         let (ir, allows) = (&mut *body.ir, |capability| env.allows_capability(capability));
         let name = Ident::new(cx, [b"__spv__", module.sym_name(ir).bytes(cx)].concat());
-        if !taken.insert(name) {
+        if !allows(Capability::Kernel) && !taken.insert(name) {
             return Err(module.error(ir, format_args!("cannot become @{}, for that name is taken", name.text(cx))));
         }
         let (addressing, memory) = match allows(Capability::Kernel) {

@@ -1,7 +1,7 @@
 //! The interface that lowers an op, what it works with, and the sweep over a body.
 
 use tessir_dialects::spirv::{self, Requirement, TargetEnv};
-use tessir_dialects::{arith, index};
+use tessir_dialects::{arith, func, index, memref};
 use tessir_engine::*;
 
 use super::globals::Globals;
@@ -79,7 +79,11 @@ pub(super) fn lower_body(
 ) -> Result<Globals> {
     let (cx, outer, owner) = (body.cx(), body.outer(), body.owner().op);
     let types = |cx: &Context, ty| target.convert(cx, ty);
-    let Some(converter) = Converter::new(cx, body.ir, &types, |ir, op| selection.has(op.def(ir).dialect())) else {
+    // A fold makes constants of `arith`, or of `index` for its own ops.
+    let folds_all = selection.has(&arith::DIALECT);
+    let is_visited =
+        |dialect| selection.has(dialect) || folds_all && dialect != &spirv::DIALECT && dialect != &builtin::DIALECT;
+    let Some(converter) = Converter::new(cx, body.ir, &types, |ir, op| is_visited(op.def(ir).dialect())) else {
         return Ok(globals);
     };
     let mut c =
@@ -94,9 +98,7 @@ pub(super) fn lower_body(
     let mut left = Vec::new();
     while let Some(op) = c.next_op() {
         let dialect = op.def(&c).dialect();
-        // A fold makes constants of `arith`, or of `index` for its own ops.
-        let folds = selection.has(&arith::DIALECT) || dialect == &index::DIALECT;
-        if !selection.has(dialect) || folds && op.regions(&c).len() == 0 && c.fold(op) {
+        if (folds_all || dialect == &index::DIALECT) && c.fold(op) || !selection.has(dialect) {
             continue;
         }
         c.refusal = None;
@@ -138,6 +140,13 @@ impl Lowering<'_> {
         let lowering = op.interface::<LowerToSpirv>(self).copied()?;
         let types: TypeList = op.operands(self).types().chain(op.results(self).types()).collect();
         self.require_types(&types)?;
+        let moves_values = op.regions(self).len() + op.successors(self).len() > 0
+            && !op.is::<memref::GenericAtomicRMWOp>(self)
+            || op.is::<arith::SelectOp>(self)
+            || op.is::<func::CallOp>(self);
+        let is_logical = self.target.options.is_device_module && !self.target.is_kernel();
+        let moves_pointer = is_logical && moves_values && types.iter().any(|ty| ty.is_memref(self));
+        self.require(!moves_pointer, "a shader must know when it is compiled which buffer a memref is")?;
         lowering.0(op, self)
     }
 

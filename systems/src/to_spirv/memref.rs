@@ -158,7 +158,7 @@ fn table(ir: &Body, global: memref::GlobalOp) -> Option<Attr> {
 
 /// Lowers a global of a device's module: workgroup memory, or constants, which their users copy.
 fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
-    c.target.options.maps_spaces.then_some(())?;
+    c.target.options.is_device_module.then_some(())?;
     if table(c, op).is_none() {
         c.require_types(&[op.ty(c)])?;
         let (ty, name) = (c.ty(op.ty(c))?, op.sym_name(c));
@@ -173,7 +173,7 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
 
 fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, outer, name) = (c.cx(), c.outer, op.global(c));
-    let found = outer.lookup(c.owner, Attr::symbol(name)).filter(|_| c.target.options.maps_spaces)?;
+    let found = outer.lookup(c.owner, Attr::symbol(name)).filter(|_| c.target.options.is_device_module)?;
     let Some(elements) = table(found.ir, found.op.cast(found.ir)?) else {
         let ty = c.result_type(*op)?;
         let address = AddressOfOp::emit(c, ty, name);

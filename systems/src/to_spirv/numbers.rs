@@ -64,16 +64,6 @@ impl Lowering<'_> {
         SelectOp::emit(self, condition, yes, no)
     }
 
-    /// As [`Self::select`], but one condition may choose between vectors, which SPIR-V allows only from 1.4 on.
-    pub(super) fn choose(&mut self, mut condition: Value, yes: Value, no: Value) -> Value {
-        let is_spread = condition.ty(self) == Type::I1 && self.env().vce().version < Version::V1_4;
-        if let Some(count) = element_count(self, yes.ty(self)).filter(|_| is_spread) {
-            condition =
-                self.emit(CompositeConstructOp::DEF, self.like(yes, Type::I1), &vec![condition; count as usize], &[]);
-        }
-        self.select(condition, yes, no)
-    }
-
     pub(super) fn int(&mut self, ty: Type, value: i64) -> Value {
         ConstantOp::int(self, ty, value)
     }

@@ -14,8 +14,8 @@ pub(super) struct Options {
     /// Whether a float of 8 bits is moved about as an integer.
     pub emulates_small_floats: bool,
     pub bool_bits: u32,
-    /// Whether a memory space that is no storage class stands for the one that it would be mapped to.
-    pub maps_spaces: bool,
+    /// Whether all of a `gpu.module` is lowered. There a memory space stands for the class that it would be mapped to.
+    pub is_device_module: bool,
     /// Whether memory holds the bits of floats, which a compare-and-swap needs.
     pub floats_as_bits: bool,
 }
@@ -27,7 +27,7 @@ impl Default for Options {
             emulates_narrow: true,
             emulates_small_floats: true,
             bool_bits: 8,
-            maps_spaces: false,
+            is_device_module: false,
             floats_as_bits: false,
         }
     }
@@ -100,7 +100,7 @@ impl Target {
 
     pub fn class_of(&self, cx: &Context, memref: MemRefType<'_>) -> Option<StorageClass> {
         let client = if self.is_kernel() { Client::OpenCl } else { Client::Vulkan };
-        match self.options.maps_spaces {
+        match self.options.is_device_module {
             true => client.class_of(cx, memref.memory_space),
             false => StorageClass::of(cx, memref.memory_space?),
         }
@@ -161,7 +161,7 @@ impl Target {
         let why = match (ty.as_memref(cx), ty.shape(cx)) {
             _ if scalar == Type::F64 && self.scalar(cx, scalar).is_none() => "the target lacks the capability Float64",
             _ if scalar == Type::I64 && self.scalar(cx, scalar).is_none() => "the target lacks the capability Int64",
-            (Some(memref), _) if self.class_of(cx, memref).is_none() => match self.options.maps_spaces {
+            (Some(memref), _) if self.class_of(cx, memref).is_none() => match self.options.is_device_module {
                 true => "its memory space has no storage class",
                 false => "it has no storage class; run --map-memref-spirv-storage-class first",
             },

@@ -71,3 +71,29 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
   // expected-error @+1 {{needs 2 parts}}
   spirv.func @f(%c: i1, %i: i32) "None" { %0 = spirv.Constant [1 : i32] : !spirv.array<2 x i32> spirv.Return }
 }
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.func @main() "None" {
+    spirv.FunctionCall @main() : () -> ()
+    spirv.Return
+  }
+  // expected-error @+1 {{reaches @main, which calls itself}}
+  spirv.EntryPoint "GLCompute" @main
+}
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  // expected-error @+1 {{the length of an array needs @n to be an integer 'spirv.SpecConstant'}}
+  spirv.GlobalVariable @g : !spirv.ptr<!spirv.array<4 x f32, length=@n>, Workgroup>
+}
+
+// -----
+
+spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
+  spirv.SpecConstant @n = 2 : i32
+  // expected-error @+1 {{cannot be part of the length of an array}}
+  spirv.GlobalVariable @g : !spirv.ptr<!spirv.array<4 x f32, length=["spirv.IMul", i32, @n, true]>, Workgroup>
+}

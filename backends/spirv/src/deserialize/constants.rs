@@ -2,8 +2,8 @@
 
 use tessir_dialects::spirv::spec::{BuiltIn, Decoration, ExecutionMode, Op as Code};
 use tessir_dialects::spirv::{
-    Enumerant, ExtSpecConstantCompositeReplicateOp, SpecConstantCompositeOp, SpecConstantOp, SpirvType, element_at,
-    element_count, is_spirv_type,
+    Enumerant, ExtSpecConstantCompositeReplicateOp, SpecConstantCompositeOp, SpecConstantOp, SpecLength, SpirvType,
+    element_at, element_count, is_spirv_type,
 };
 use tessir_engine::math::{ApInt, Float};
 use tessir_engine::{Attr, Builder, Ident, Type};
@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn scalar(&self, inst: &mut Inst<'_>, ty: Type) -> Result<Attr> {
+    pub(super) fn scalar(&self, inst: &mut Inst<'_>, ty: Type) -> Result<Attr> {
         let is_number = matches!(inst.opcode, Code::Constant | Code::SpecConstant);
         let width = ty
             .width()
@@ -65,6 +65,7 @@ impl<'a> Reader<'a> {
     pub(super) fn zero(&self, ty: Type) -> Option<Attr> {
         let (cx, mut element, mut count) = (self.cx, ty, 1i64);
         while let Some(SpirvType::Array(inner, len, _)) = SpirvType::of(cx, element) {
+            SpecLength::of_array(cx, element).is_none().then_some(())?;
             (element, count) = (inner, count.checked_mul(len.into())?);
         }
         match element.is_number() {

@@ -98,6 +98,7 @@ impl FunctionReader<'_, '_> {
         }
         let value = match self.module.zero(ty) {
             Some(zero) => ConstantOp::emit(b, ty, zero),
+            None if tessir_dialects::spirv::SpecLength::of_array(b, ty).is_some() => return None,
             None => {
                 let is_cooperative = matches!(SpirvType::of(b, ty), Some(SpirvType::CooperativeMatrix(..)));
                 let count =

@@ -7,6 +7,7 @@ mod constants;
 mod decorations;
 mod function;
 mod instruction;
+mod lengths;
 mod structurize;
 mod types;
 

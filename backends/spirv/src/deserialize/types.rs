@@ -2,7 +2,7 @@
 
 use tessir_dialects::spirv::spec::{self, Decoration, Op as Code};
 use tessir_dialects::spirv::{
-    Enumerant, ImageType, SpirvType, StructType, element_at, is_spirv_type, pointee, pointer,
+    Enumerant, ImageType, SpecLength, SpirvType, StructType, element_at, is_spirv_type, pointee, pointer,
 };
 use tessir_engine::{Ident, Signedness, Type};
 
@@ -76,6 +76,15 @@ impl Reader<'_> {
                     .is_none_or(|result| is_spirv_type(cx, result))
                     .then(|| Type::function(cx, &inputs, results.as_slice()))
             }
+            Code::TypeArray => {
+                let (element, (len, length)) = (self.part(inst)?, self.length(inst)?);
+                let array = SpirvType::Array(element, len, self.stride(inst.id)?).checked(cx);
+                Some(SpecLength::apply(
+                    cx,
+                    array.map_err(|rule| inst.error(format_args!("breaks a rule: {rule}")))?,
+                    length,
+                ))
+            }
             Code::TypeStruct => Some(self.structure(inst)?),
             _ => Some(
                 self.compound(inst)?.checked(cx).map_err(|rule| inst.error(format_args!("breaks a rule: {rule}")))?,
@@ -109,7 +118,6 @@ impl Reader<'_> {
     fn compound(&self, inst: &mut Inst<'_>) -> Result<SpirvType> {
         Ok(match inst.opcode {
             Code::TypePointer => inst.case().and_then(|class| Ok(SpirvType::Pointer(self.part(inst)?, class)))?,
-            Code::TypeArray => SpirvType::Array(self.part(inst)?, self.known_word(inst)?, self.stride(inst.id)?),
             Code::TypeRuntimeArray => SpirvType::RuntimeArray(self.part(inst)?, self.stride(inst.id)?),
             Code::TypeMatrix => SpirvType::Matrix(self.part(inst)?, inst.word()?),
             Code::TypeSampledImage => SpirvType::SampledImage(self.part(inst)?),

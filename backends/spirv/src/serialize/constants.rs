@@ -1,8 +1,8 @@
 //! Writing constants and specialization constants.
 
 use tessir_dialects::spirv::{
-    ExtSpecConstantCompositeReplicateOp, SpecConstantCompositeOp, SpecConstantOp, element_at, element_count, spec,
-    spec_constant_type,
+    ExtSpecConstantCompositeReplicateOp, Instruction, SpecConstantCompositeOp, SpecConstantOp, SpecLength, element_at,
+    element_count, spec, spec_constant_type,
 };
 use tessir_engine::{Attr, AttrKind, DenseElements, Op, Result, Signedness, Type};
 
@@ -30,6 +30,9 @@ impl Writer<'_> {
 
     fn new_constant(&mut self, ty: Type, value: Attr) -> Result<u32> {
         let (ir, type_id) = (self.ir, self.ty(ty)?);
+        if SpecLength::of_array(ir, ty).is_some() {
+            return Err(self.error("an array whose length is specialized cannot be a constant"));
+        }
         let (count, element) = (element_count(ir, ty).unwrap_or(1) as usize, element_at(ir, ty, 0).unwrap_or(ty));
         let parts = match (value.kind(ir), self.literal(value)) {
             (_, Some(words)) if ty.is_number() => {
@@ -107,6 +110,44 @@ impl Writer<'_> {
         self.define_once(Section::Globals, spec::Op::ConstantCompositeReplicateEXT, Some(type_id), &[part])
     }
 
+    /// The ID and the type of a specialized length, or of a part of one.
+    pub(super) fn length(&mut self, length: Attr) -> Result<(u32, Type)> {
+        let ir = self.ir;
+        let wrong =
+            |writer: &Self| writer.error(format!("{} cannot be part of the length of an array", length.display(ir)));
+        match SpecLength::of(ir, length) {
+            Some(SpecLength::Fixed(value)) => {
+                let ty = value.ty(ir).ok_or_else(|| wrong(self))?;
+                Ok((self.constant(ty, value)?, ty))
+            }
+            Some(SpecLength::Symbol(name)) => {
+                let ty =
+                    self.symbols.get(&name).and_then(|&op| spec_constant_type(ir, op)).filter(|ty| ty.is_integer());
+                let missing = || {
+                    self.error(format!(
+                        "the length of an array needs @{} to be an integer 'spirv.SpecConstant'",
+                        name.text(ir)
+                    ))
+                };
+                let ty = ty.ok_or_else(missing)?;
+                Ok((self.symbol(name)?, ty))
+            }
+            Some(SpecLength::Computed(def, ty, parts)) => {
+                let parts = parts
+                    .iter()
+                    .map(|&part| tessir_engine::recurse(|| self.length(part)))
+                    .collect::<Result<Vec<_>>>()?;
+                let widths: Vec<_> = parts.iter().filter_map(|part| part.1.width()).chain(ty.width()).collect();
+                let opcode = Instruction::of(def).map(|own| own.opcode).filter(|&opcode| fits(opcode, &widths));
+                let operands: Vec<_> =
+                    [opcode.ok_or_else(|| wrong(self))?].into_iter().chain(parts.iter().map(|part| part.0)).collect();
+                let type_id = self.ty(ty)?;
+                Ok((self.define_once(Section::Globals, spec::Op::SpecConstantOp, Some(type_id), &operands)?, ty))
+            }
+            _ => Err(wrong(self)),
+        }
+    }
+
     pub(super) fn spec_constant(&mut self, op: Op) -> Result<u32> {
         let ir = self.ir;
         let ty =
@@ -132,5 +173,22 @@ impl Writer<'_> {
         };
         let ty = self.ty(ty)?;
         self.define(Section::Globals, opcode, Some(ty), &operands)
+    }
+}
+
+/// Whether the instruction can have operands, and then a result, of these widths.
+fn fits(opcode: u32, widths: &[u32]) -> bool {
+    use spec::Op::*;
+    let Some(opcode) = spec::Op::from_u32(opcode) else { return false };
+    match (opcode, widths) {
+        (Select, &[condition, a, b, result]) => condition == 1 && a == result && b == result,
+        (LogicalNot | LogicalAnd | LogicalOr | LogicalEqual | LogicalNotEqual, _) => {
+            widths.iter().all(|&width| width == 1)
+        }
+        (_, &[a, b, result]) if (IEqual..=SLessThanEqual).contains(&opcode) => a == b && a > 1 && result == 1,
+        _ if widths.contains(&1) => false,
+        (SConvert | UConvert, &[from, to]) => from != to,
+        (ShiftLeftLogical | ShiftRightLogical | ShiftRightArithmetic, &[a, _, result]) => a == result,
+        _ => widths.iter().all(|&width| width == widths[0]),
     }
 }

@@ -2,7 +2,9 @@
 
 use tessir_dialects::spirv::spec::{self, Decoration, LinkageType, MemoryAccess};
 use tessir_dialects::spirv::*;
-use tessir_engine::{Attr, Block, Body, FileRange, HashMap, Ident, Op, OpKind, Property, Result, Signedness, Value};
+use tessir_engine::{
+    Attr, Block, Body, FileRange, HashMap, Ident, Op, OpKind, Property, Result, Signedness, Type, Value,
+};
 
 use super::{Section, Writer};
 use crate::fields::{ACCESS_WITH_ID, Field, fields};
@@ -181,8 +183,24 @@ impl FunctionWriter<'_, '_> {
             )?;
             return stored.map_or(Ok(()), |value| self.emit(spec::Op::Store, &[id, value])).map(|()| Some(id));
         }
-        let (opcode, words, id) = self.encode(op)?;
+        let (opcode, mut words, id) = self.encode(op)?;
+        if let Some(select) = op.cast::<SelectOp>(ir).filter(|_| self.module.version < Version::V1_4) {
+            words[2] = self.spread_condition(select, words[2])?;
+        }
         self.emit(opcode, &words).map(|()| id)
+    }
+
+    /// Before SPIR-V 1.4, `OpSelect` takes no composite but a vector, and a condition for each of its elements.
+    fn spread_condition(&mut self, op: SelectOp, condition: u32) -> Result<u32> {
+        let (ir, ty) = (self.ir, op.result(self.ir).ty(self.ir));
+        if op.condition(ir).ty(ir) != Type::I1 || ty.is_number() || storage_class(ir, ty).is_some() {
+            return Ok(condition);
+        }
+        let Some(&[count]) = ty.as_vector(ir).map(|vector| vector.shape) else {
+            return Err(op.error(ir, "chooses between composites, which needs SPIR-V v1.4"));
+        };
+        let ty = self.module.ty(ty.with_element(ir, Type::I1))?;
+        self.module.define(Section::Code, spec::Op::CompositeConstruct, Some(ty), &vec![condition; count as usize])
     }
 
     /// The opcode, the operands and the result of a regular op.

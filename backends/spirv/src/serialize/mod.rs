@@ -285,8 +285,35 @@ impl Writer<'_> {
                 operands.push(self.symbol(symbol)?);
             }
         }
+        if let Some(function) = self.recursive(name) {
+            return Err(op.error(
+                ir,
+                format_args!("reaches @{}, which calls itself; SPIR-V has no recursion", function.text(ir)),
+            ));
+        }
         self.tables.entry_points.insert(name);
         self.emit(Section::EntryPoints, spec::Op::EntryPoint, &operands)
+    }
+
+    /// A function on a cycle of calls that `entry` reaches.
+    fn recursive(&self, entry: Ident) -> Option<Ident> {
+        let (mut path, mut is_open) = (vec![(entry, 0)], HashMap::from_iter([(entry, true)]));
+        while let Some((caller, next)) = path.pop() {
+            let Some(&callee) = self.tables.references.get(&caller).and_then(|all| all.get(next)) else {
+                is_open.insert(caller, false);
+                continue;
+            };
+            path.push((caller, next + 1));
+            match is_open.get(&callee) {
+                Some(true) => return Some(callee),
+                Some(false) => {}
+                None => {
+                    is_open.insert(callee, true);
+                    path.push((callee, 0));
+                }
+            }
+        }
+        None
     }
 
     fn execution_mode(&mut self, op: ExecutionModeOp) -> Result {

@@ -1,7 +1,7 @@
 //! Writing types. SPIR-V forbids two equal types unless they are aggregates, and `i32` and `ui32` are equal to it.
 
 use tessir_dialects::spirv::spec::{self, Decoration, StorageClass};
-use tessir_dialects::spirv::{Enumerant, SpirvType, StructType, is_spirv_type};
+use tessir_dialects::spirv::{Enumerant, SpecLength, SpirvType, StructType, is_spirv_type};
 use tessir_engine::{Attr, Result, Signedness, Type, TypeKind};
 
 use super::{Section, Writer};
@@ -78,7 +78,11 @@ impl Writer<'_> {
 
     fn array(&mut self, ty: Type, element: Type, len: Option<u32>, stride: u32) -> Result<u32> {
         let mut operands = vec![self.ty(element)?];
-        operands.extend(len.map(|len| self.word_constant(len)).transpose()?);
+        match SpecLength::of_array(self.ir, ty).map(|length| self.length(length)).transpose()? {
+            Some((_, Type::I1)) => return Err(self.error("the length of an array cannot be a truth value")),
+            Some((id, _)) => operands.push(id),
+            None => operands.extend(len.map(|len| self.word_constant(len)).transpose()?),
+        }
         if let Some(&id) = self.tables.types.get(&ty) {
             return Ok(id);
         }

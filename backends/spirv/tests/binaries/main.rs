@@ -6,7 +6,7 @@ use std::process::Command;
 use tessir_engine::{Context, Module};
 use tessir_spirv::{SerializeOptions, deserialize, serialize};
 
-const SHADERS: [&str; 4] = ["loops", "switch", "shared", "math"];
+const SHADERS: [&str; 5] = ["loops", "switch", "shared", "math", "lengths"];
 
 fn context() -> Context {
     Context::new(&tessir_dialects::all_dialects())
@@ -106,6 +106,25 @@ fn a_module_with_phis_and_decorations_is_valid_and_stable() {
         (text.matches(" Block").count(), text.matches("MatrixStride 16").count(), text.matches("OpPhi").count()),
         (2, 1, 6)
     );
+}
+
+#[test]
+fn array_lengths_can_be_specialized_after_a_round_trip() {
+    let [_, binary] = compiled("lengths", "vulkan1.1");
+    let text = deserialize(&context(), &binary).unwrap().to_string();
+    assert!(
+        text.contains("array<5 x f32, stride=4, length=@TILE>") && text.contains("array<16 x f32, length=["),
+        "{text}"
+    );
+    let mut fixed = round_trip(&binary, "vulkan1.1");
+    for values in ["0:3", "1:7", "2:false"] {
+        fixed = tool("spirv-opt", &format!("--set-spec-const-default-value={values} -o out"), &fixed);
+    }
+    let fixed = tool("spirv-opt", "--freeze-spec-const --fold-spec-const-op-composite -o out", &fixed);
+    let text = deserialize(&context(), &fixed).unwrap().to_string();
+    for array in ["array<7 x !spirv.array<7 x f32>>", "array<6 x f32>", "array<14 x f32>"] {
+        assert!(text.contains(array), "no {array} in {text}");
+    }
 }
 
 #[test]
