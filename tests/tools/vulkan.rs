@@ -108,6 +108,7 @@ fn what_a_device_cannot_run_is_a_located_error() {
     let store = "memref.store %seven, %list[%big] : memref<4xi32>";
     let cases = [
         (launch(1 << 20, "", ""), "7\n", ":6:", "needs 1048576 threads in a block"),
+        (launch(1, "private(%p: memref<1000000xi32, 5>)", ""), "", ":6:", "4000000 bytes of private memory"),
         (launch(-1, "", ""), "7\n", ":6:", "the negative size -1"),
         (launch(40, "", store), "7\n", ":6:", "an index has 32 bits"),
         (launch(1, "workgroup(%w: memref<1000000xi32, 3>)", ""), "", ":6:", "4000000 bytes of workgroup memory"),
@@ -151,6 +152,15 @@ fn what_a_device_cannot_run_is_a_located_error() {
         assert!(outcome.stderr.contains(line) && outcome.stderr.contains(reason), "{reason}: {}", outcome.stderr);
     }
     assert_eq!(tool::output(&mut on_vulkan(), &launch(0, "", store)).unwrap(), "7\n");
+}
+
+#[test]
+fn a_long_loop_is_right_or_an_error() {
+    let outcome = tool::run(on_vulkan().arg(project_file("tests/vulkan/long_loop.mlir")), "").unwrap();
+    match outcome.status.code() {
+        Some(0) => assert_eq!(outcome.stdout, "60000\n100000\n"),
+        code => assert_eq!((code, &*outcome.stdout, outcome.stderr.contains("65,535")), (Some(1), "60000\n", true)),
+    }
 }
 
 #[test]

@@ -13,6 +13,9 @@ use super::signature;
 /// The number by which NVIDIA and AMD both know workgroup memory.
 const WORKGROUP_SPACE: i64 = 3;
 
+/// Vulkan names no limit on the memory of a thread, and drivers crash on a large one.
+const MOST_PRIVATE_BYTES: i64 = 1 << 16;
+
 /// Where the elements of a memref are.
 #[derive(Clone)]
 struct View {
@@ -30,16 +33,19 @@ struct Flattener<'a> {
     slots: Value,
     views: HashMap<Value, View>,
     workgroup_bytes: i64,
+    private_bytes: i64,
 }
 
-pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: &TargetEnv) -> Result {
+/// Returns how many slots the kernel reads.
+pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: &TargetEnv) -> Result<usize> {
     let location = kernel.location(ir);
     let [shared, private] = kernel.attributions(ir).map(|values| values.to_list());
     let body = kernel.body_mut(ir);
     let (entry, ops) = (body.entry().expect("a kernel has a block"), body.walk().collect::<Vec<_>>());
     let old = entry.args(body).to_list();
     let slots = body.add_arg(entry, flat_type(cx, DYNAMIC, Type::I32, StorageClass::StorageBuffer), location);
-    let mut flattener = Flattener { target, entry, slots, views: HashMap::default(), workgroup_bytes: 0 };
+    let mut flattener =
+        Flattener { target, entry, slots, views: HashMap::default(), workgroup_bytes: 0, private_bytes: 0 };
 
     let start = Position::start(body, entry);
     let (b, mut slot) = (&mut Builder::new(cx, body, start, location), 0);
@@ -79,7 +85,7 @@ pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: 
         ir.set_prop(*kernel, slot, None);
     }
     ir.set_attr(*kernel, "workgroup_attributions", Some(Attr::int(cx, Type::I64, 0)));
-    Ok(())
+    Ok(slot)
 }
 
 fn flat_type(cx: &Context, size: i64, element: Type, class: StorageClass) -> Type {
@@ -166,16 +172,19 @@ impl Flattener<'_> {
             })?;
         let element = if parts.element.is_index() { Type::I32 } else { parts.element };
         let (ty, start) = (flat_type(cx, count, element, class), Position::start(b, self.entry));
-        let buffer = if class == StorageClass::Workgroup {
-            let (bytes, most) =
-                (signature::bytes(cx, element).unwrap_or(0) as i64, self.target.limits.max_compute_shared_memory_size);
-            self.workgroup_bytes = self.workgroup_bytes.saturating_add(count.saturating_mul(bytes));
-            if self.workgroup_bytes > most {
-                return Err(fault(format!(
-                    "this kernel needs {} bytes of workgroup memory, but the Vulkan device allows at most {most}",
-                    self.workgroup_bytes
-                )));
+        let (total, most, kind) = match class {
+            StorageClass::Workgroup => {
+                (&mut self.workgroup_bytes, self.target.limits.max_compute_shared_memory_size, "workgroup")
             }
+            _ => (&mut self.private_bytes, MOST_PRIVATE_BYTES, "private"),
+        };
+        *total = total.saturating_add(count.saturating_mul(signature::bytes(cx, element).unwrap_or(0) as i64));
+        if *total > most {
+            return Err(fault(format!(
+                "this kernel needs {total} bytes of {kind} memory, but can have at most {most} on this Vulkan device"
+            )));
+        }
+        let buffer = if class == StorageClass::Workgroup {
             memref::AllocOp::emit(&mut b.at(start), ty, &[], &[])
         } else {
             memref::AllocaOp::emit(&mut b.at(start), ty, &[], &[])

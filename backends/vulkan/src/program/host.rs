@@ -50,8 +50,6 @@ struct Host<'a> {
 
 impl Host<'_> {
     fn lower_body(&self, ir: &mut Body) -> Result {
-        let token = gpu::token(self.cx);
-        let without_token = |ty: Type| if ty == token { Type::I1 } else { ty };
         for op in ir.walk().collect::<Vec<_>>() {
             if op.def(ir).dialect() == &gpu::DIALECT {
                 self.lower_op(op, &mut Builder::before(self.cx, ir, op))?;
@@ -60,16 +58,17 @@ impl Host<'_> {
                 if let Some(func) = op.cast::<func::FuncOp>(ir) {
                     let old = func.function_type(ir);
                     let [inputs, results] = [old.inputs, old.results]
-                        .map(|types| types.iter().copied().map(without_token).collect::<TypeList>());
+                        .map(|types| types.iter().copied().map(|ty| host_type(self.cx, ty)).collect::<TypeList>());
                     func.set_function_type(ir, FunctionType { inputs: &inputs, results: &results });
                 }
             }
         }
         let regions = ir.roots().chain(ir.walk().flat_map(|op| op.local_regions(ir)));
         let args = regions.flat_map(|region| region.blocks(ir)).flat_map(|block| block.args(ir));
-        let tokens: Vec<_> =
-            args.chain(ir.walk().flat_map(|op| op.results(ir))).filter(|value| value.ty(ir) == token).collect();
-        tokens.into_iter().for_each(|value| ir.set_type(value, Type::I1));
+        let retyped =
+            |value: Value| Some((value, host_type(self.cx, value.ty(ir)))).filter(|&(_, ty)| ty != value.ty(ir));
+        let changes: Vec<_> = args.chain(ir.walk().flat_map(|op| op.results(ir))).filter_map(retyped).collect();
+        changes.into_iter().for_each(|(value, ty)| ir.set_type(value, ty));
         Ok(())
     }
 
@@ -167,6 +166,19 @@ impl Host<'_> {
         let view =
             memref::ViewOp::emit(b, Type::memref(cx, parts.shape, parts.element, None, None), bytes, zero, &sizes);
         Ok(if parts.memory_space.is_none() { view } else { memref::MemorySpaceCastOp::emit(b, ty, view) })
+    }
+}
+
+/// `ty` without what only the `gpu` dialect knows.
+fn host_type(cx: &Context, ty: Type) -> Type {
+    let is_global = || ty.memory_space(cx) == Some(gpu::AddressSpace::Global.attr(cx));
+    match ty.kind(cx) {
+        TypeKind::MemRef(memref) if is_global() => {
+            Type::new(cx, TypeKind::MemRef(MemRefType { memory_space: None, ..memref }))
+        }
+        TypeKind::UnrankedMemRef(element, _) if is_global() => Type::new(cx, TypeKind::UnrankedMemRef(element, None)),
+        TypeKind::Dialect(..) if ty == gpu::token(cx) => Type::I1,
+        _ => ty,
     }
 }
 

@@ -1,14 +1,14 @@
 //! From a `gpu.func` to a SPIR-V binary for a device.
 
 use tessir_dialects::spirv::spec::{MemorySemantics, StorageClass};
-use tessir_dialects::spirv::{self, EntryPointAbi, Enumerant, TargetEnv, Vce};
+use tessir_dialects::spirv::{self, EntryPointAbi, TargetEnv, Vce};
 use tessir_dialects::{func, gpu};
 use tessir_engine::*;
 use tessir_systems::spirv::{SPIRV_LOWER_ABI_ATTRS, SPIRV_UPDATE_VCE};
 use tessir_systems::{affine, arith, memref, scf, to_spirv, transforms};
 
 use super::signature::Parameter;
-use super::{flatten, for_each_op, pipeline, run_passes};
+use super::{flatten, for_each_op, lavapipe, pipeline, run_passes};
 use crate::Device;
 
 /// What leaves only views that [`flatten`] knows, and ops that SPIR-V has.
@@ -97,7 +97,7 @@ impl Kernel {
             }
         });
         if device.is_lavapipe() {
-            for_each_op(module.body_mut(), &mut relax_atomic);
+            for_each_op(module.body_mut(), &mut lavapipe::relax_atomic);
         }
         tessir_spirv::serialize(&module, &Default::default())
     }
@@ -119,11 +119,14 @@ fn simplify(module: &mut Module, container: Op, name: Ident, device: &Device) ->
     let kernel = kernel.ok_or_else(|| Diagnostic::error(location, "a kernel must be a 'gpu.func' to run on Vulkan"))?;
     let body = kernel.body(ir);
     if let Some(call) = body.walk().find(|op| op.is::<func::CallOp>(body)) {
-        return Err(call.error(body, "cannot be inlined, which a call in a Vulkan kernel must be; its callee needs a body of one block, and no recursion"));
+        return Err(call.error(body, "cannot be inlined, which a call in a Vulkan kernel must be; its callee needs a body of one block, and neither recursion nor `no_inline`"));
     }
     ir.erase_ops(&others);
     ir.set_prop(*kernel, gpu::FuncOp::KNOWN_BLOCK_SIZE, None);
-    flatten::flatten(&cx, ir, kernel, device.target_env())?;
+    let slot_count = flatten::flatten(&cx, ir, kernel, device.target_env())?;
+    if device.is_lavapipe() {
+        lavapipe::add_probe(&cx, kernel.body_mut(ir), slot_count);
+    }
     run_passes(module, &[&transforms::CANONICALIZE, &transforms::CSE])
 }
 
@@ -134,17 +137,5 @@ fn share_memory(ir: &mut Body, op: Op) {
         ir.set_attr(op, "aliased", is_buffer.then_some(Attr::UNIT));
     } else if let Some(barrier) = op.cast::<spirv::ControlBarrierOp>(ir) {
         barrier.set_memory_semantics(ir, barrier.memory_semantics(ir) | MemorySemantics::UNIFORM_MEMORY);
-    }
-}
-
-/// Mesa's device on the CPU takes an atomic that orders memory for a barrier of the whole block, and so loses threads
-/// that pass more of them than others do. All its atomics are sequentially consistent anyway.
-fn relax_atomic(ir: &mut Body, op: Op) {
-    let is_atomic = op.operands(ir).types().any(|ty| spirv::pointee(ir, ty).is_some());
-    for slot in (0..op.props(ir).len()).filter(|_| is_atomic) {
-        if op.prop(ir, slot).is_some_and(|attr| MemorySemantics::of(ir, attr).is_some()) {
-            let relaxed = MemorySemantics::RELAXED.attr(ir);
-            ir.set_prop(op, slot, Some(relaxed));
-        }
     }
 }

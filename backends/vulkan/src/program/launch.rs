@@ -6,6 +6,7 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::{ptr, slice};
 
+use super::lavapipe;
 use super::session::{Fault, State};
 use super::signature::Parameter;
 use crate::driver::{Buffer, Pipeline};
@@ -79,11 +80,15 @@ impl State {
             slots[*slot] = distance / *element_bytes as i64;
             buffers.push(Some(buffer));
         }
+        slots.push(lavapipe::PROBE_SLOT);
         let words = slots.iter().flat_map(|&slot| [slot as u32, (slot >> 32) as u32]);
         let slots = Buffer::with_bytes(&self.device, &words.flat_map(u32::to_ne_bytes).collect::<Vec<_>>())?;
         // A memref with no elements needs some buffer too.
         let buffers: Vec<_> = [None].into_iter().chain(buffers).map(|buffer| buffer.unwrap_or(&slots)).collect();
         pipeline.run(grid, &buffers)?;
+        if self.device.is_lavapipe() && lavapipe::has_cut_loops(slots.bytes()) {
+            return Err(lavapipe::LOOPS_CUT_SHORT.into());
+        }
 
         // Memory that the kernel has not changed may be a constant that cannot be written.
         for (span, copy) in spans.iter().zip(&copies).filter(|(span, copy)| host(span) != copy.bytes()) {

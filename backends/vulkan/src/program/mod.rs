@@ -8,6 +8,7 @@ mod flatten;
 mod host;
 mod kernel;
 mod launch;
+mod lavapipe;
 mod session;
 mod signature;
 

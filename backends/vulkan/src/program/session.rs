@@ -76,7 +76,7 @@ pub(super) extern "C" fn push(_: &Session<'_>, slot: i64) {
 /// Each memref among them must describe memory that is there.
 #[allow(unsafe_code)]
 pub(super) unsafe extern "C" fn launch(session: &Session<'_>, site: usize) {
-    session.at(site, "cannot launch this kernel", |state| {
+    session.at(site, "cannot run this kernel", |state| {
         let kernel = state.sites[site].kernel.expect("the site is a launch");
         let mut slots = SLOTS.take();
         let sizes = [0, 3].map(|start| [0, 1, 2].map(|axis| slots[start + axis]));
