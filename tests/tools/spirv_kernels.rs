@@ -1,4 +1,4 @@
-//! `--convert-gpu-to-spirv` of each op on each type, with `spirv-val` as the judge of the binaries.
+//! `--convert-gpu-to-spirv` of each op on each type, judged by `spirv-val`, and by the CPU's results on a Vulkan device.
 
 use std::fmt::Write;
 use std::process::Command;
@@ -91,12 +91,14 @@ fn operands(ty: &str) -> String {
     }
     match ty.strip_prefix('i') {
         Some("1") => text += "%s = arith.constant false\n",
-        Some(width) => _ = writeln!(
+        Some(width) => {
+            _ = writeln!(
             text,
             "%one = arith.constant 1 : {ty}\n%three = arith.constant 3 : {ty}\n%width = arith.constant {width} : {ty}
                  %next = arith.addi %b, %one : {ty}\n%unsafe = arith.cmpi ule, %next, %one : {ty}
                  %d = arith.select %unsafe, %three, %b : {ty}\n%s = arith.remui %b, %width : {ty}"
-        ),
+        )
+        }
         None => {}
     }
     text
@@ -193,4 +195,102 @@ fn memory_atomics_and_subgroups_are_valid() {
     for text in [kernel, &plain.replace("memref.atomic_yield", "scf.yield")] {
         [BARE, RICH].into_iter().for_each(|target| validate(text, target));
     }
+}
+
+#[test]
+fn an_opencl_kernel_prints() {
+    let kernel = r#"gpu.module @m { gpu.func @k(%byte: i8, %half: f16, %i: index) kernel {
+        gpu.printf "%d %f %lu\n", %byte, %half, %i : i8, f16, index
+        gpu.printf "done"
+        gpu.return
+    } }"#;
+    validate(kernel, OPENCL);
+}
+
+/// Runs the cases on all pairs of `inputs`, on the CPU and then on the device. Returns the words of each.
+#[cfg(feature = "llvm")]
+fn run_both(ty: &str, cases: &[Case], inputs: &[i32]) -> [Vec<i32>; 2] {
+    let (len, count, body) = (inputs.len(), cases.len(), body(ty, cases, inputs.len()));
+    let (input, output) = (format!("memref<{len}xi32>"), format!("memref<{count}x{len}x{len}xi32>"));
+    let print = format!(
+        "affine.for %k = 0 to {count} {{ affine.for %i = 0 to {len} {{ affine.for %j = 0 to {len} {{
+           %w = memref.load %out[%k, %i, %j] : {output}
+           vector.print %w : i32
+           memref.store %mark, %out[%k, %i, %j] : {output} }} }} }}"
+    );
+    let program = format!(
+        "memref.global @inputs : {input} = dense<{inputs:?}>
+         func.func @main() {{
+           %c1 = arith.constant 1 : index
+           %len = arith.constant {len} : index
+           %mark = arith.constant 123456789 : i32
+           %given = memref.get_global @inputs : {input}
+           %in = memref.alloc() : {input}
+           memref.copy %given, %in : {input} to {input}
+           %out = memref.alloc() : {output}
+           affine.for %i = 0 to {len} {{ affine.for %j = 0 to {len} {{ {body} }} }}
+           {print}
+           %any_in = memref.cast %in : {input} to memref<*xi32>
+           %any_out = memref.cast %out : {output} to memref<*xi32>
+           gpu.host_register %any_in : memref<*xi32>
+           gpu.host_register %any_out : memref<*xi32>
+           gpu.launch blocks(%i, %by, %bz) in (%gx = %len, %gy = %c1, %gz = %c1)
+                      threads(%j, %ty, %tz) in (%sx = %len, %sy = %c1, %sz = %c1) {{ {body} gpu.terminator }}
+           {print}
+           return
+         }}"
+    );
+    let printed = tool::output(tool::tessir("tessir-run").arg("--gpu=vulkan"), &program).unwrap();
+    let mut words: Vec<i32> = printed.lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(words.len(), 2 * count * len * len);
+    let on_device = words.split_off(words.len() / 2);
+    [words, on_device]
+}
+
+#[cfg(feature = "llvm")]
+#[test]
+fn each_op_computes_what_the_cpu_does() {
+    let ints =
+        [0, 1, 2, 5, -1, -7, 63, 64, 127, -128, 200, 0x7fff, -0x8000, 0x0080_0000, 0x1234_5678, i32::MAX, i32::MIN];
+    let floats = [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 0.3, 3.0, -4.0, 7.501, f32::INFINITY, f32::NAN];
+    let mut faults = Vec::new();
+    for (ty, cases, is_exact) in suites() {
+        let floats = floats.iter().filter(|value| is_exact || value.is_finite()).map(|value| value.to_bits() as i32);
+        let inputs: Vec<i32> = if ty.starts_with('i') { ints.into() } else { floats.collect() };
+        let ([wanted, got], len) = (run_both(&ty, &cases, &inputs), inputs.len());
+        for (case, (wanted, got)) in cases.iter().zip(wanted.chunks(len * len).zip(got.chunks(len * len))) {
+            let agrees = |&at: &usize| {
+                let [x, y] = [wanted[at], got[at]].map(|word| f32::from_bits(word as u32));
+                // Vulkan leaves open what a function gives outside its domain, other than the ones built here.
+                let is_open = !x.is_finite() && !case.ops.contains("pow");
+                let is_close = !is_exact && (is_open || (x - y).abs() <= 1e-6 + 1e-4 * x.abs());
+                // It also lets a driver choose the sign of a zero, unless that is selected by its bits.
+                let is_close = is_close || x == y && !case.ops.contains("imumf");
+                wanted[at] == got[at] || !case.result.starts_with('i') && (x.is_nan() && y.is_nan() || is_close)
+            };
+            let fault = (0..len * len).find(|at| !agrees(at));
+            faults.extend(fault.map(|at| {
+                let [a, b] = [inputs[at / len], inputs[at % len]];
+                format!("{} of {a:#x} and {b:#x} is {:#x}, not {:#x}", case.ops, got[at], wanted[at])
+            }));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[cfg(feature = "llvm")]
+#[test]
+fn threads_reduce_together_and_share_words() {
+    let printed = tool::output(tool::tessir("tessir-run").arg("--gpu=vulkan"), include_str!("../vulkan/together.mlir"));
+    let numbers: Vec<i32> = printed.unwrap().lines().map(|line| line.parse().unwrap()).collect();
+    let own = |thread: i32| thread * 37 - 200;
+    let thread = |id: i32| {
+        let (sum, first) = ((0..12).map(own).sum(), id & !3);
+        let spread = (0..12).map(|other| own(other) as i8).max().unwrap().into();
+        let (cluster, strided) = ((first..first + 4).map(own).sum(), own(id).max(own(id ^ 2)));
+        let (rotated, paired) = (own(first + (id + 1) % 4), own(if id % 2 == 0 { id + 1 } else { id - 1 }));
+        let bytes = (0..12).filter(|other| other % 3 == id % 3).map(own).sum::<i32>() as i8;
+        [sum, spread, cluster, strided, rotated, paired, bytes.into(), own(11 - id) as i16 as i32, id % 2, id + 7]
+    };
+    assert_eq!(numbers, (0..12).flat_map(thread).collect::<Vec<_>>());
 }

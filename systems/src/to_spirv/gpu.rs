@@ -32,7 +32,7 @@ pub(super) const GPU: Table = lowerings! {
     gpu::SubgroupBroadcastOp => broadcast,
     gpu::SubgroupReduceOp => reduce::subgroup,
     gpu::AllReduceOp => reduce::workgroup,
-    gpu::PrintfOp => |_, c| c.refuse("a shader cannot print"),
+    gpu::PrintfOp => print,
     gpu::DynamicSharedMemoryOp => |_, c| c.refuse("workgroup memory needs a size that is known when compiling"),
 };
 
@@ -136,5 +136,27 @@ fn broadcast(op: gpu::SubgroupBroadcastOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_op(def)?;
     let scope = Scope::Subgroup.attr(c);
     c.morph(*op, def, &[Some(scope)]);
+    Some(())
+}
+
+fn print(op: gpu::PrintfOp, c: &mut Lowering<'_>) -> Option<()> {
+    let can_print = c.target.is_kernel() && c.env().allows_capability(spec::Capability::Int8);
+    c.require(can_print, "printing needs the capabilities Kernel and Int8")?;
+    c.require_numbers(*op)?;
+    let (mut values, types) = (c.operands(*op), op.args(c).type_list());
+    // As in C, a narrow argument is promoted.
+    for (value, ty) in values.iter_mut().zip(types) {
+        if ty.is_float() && c.bits(ty) < 32 {
+            *value = c.convert::<FConvertOp>(*value, Type::F32);
+        } else if !ty.is_float() {
+            let is_unsigned = ty == Type::I1 || ty.signedness() == Some(tessir_engine::Signedness::Unsigned);
+            let upper = if is_unsigned { Upper::Zero } else { Upper::Sign };
+            let exact = c.extend(*value, ty, upper);
+            *value = c.resize(exact, Type::int(c.bits(exact.ty(c)).max(32)), upper);
+        }
+    }
+    let format = c.c_string(op.format(c));
+    ClPrintfOp::build(c, Type::I32, format, &values);
+    c.erase(*op);
     Some(())
 }

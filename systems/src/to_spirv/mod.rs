@@ -17,6 +17,7 @@ mod gpu;
 mod kernels;
 mod lowering;
 mod math;
+mod matrix;
 mod memref;
 mod numbers;
 mod passes;

@@ -27,14 +27,14 @@ impl OptionValue for BoolBits {
 }
 
 macro_rules! extensions {
-    ($($dialect:ident: $table:expr;)*) => {
+    ($($dialect:ident: $($table:expr),+;)*) => {
         /// The extensions that lower Tessir's dialects to the `spirv` dialect. The passes bring them.
         pub fn extensions() -> Registry {
             let mut registry = Registry::new();
             $(
                 let extension = Extension::new(concat!(stringify!($dialect), "-to-spirv")).needs(&[&dialects::$dialect::DIALECT]);
                 registry.add_extension(extension.generates(&[&spirv::DIALECT]).run(|changes| {
-                    $table.iter().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
+                    [$($table),+].into_iter().flatten().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
                     Ok(())
                 }));
             )*
@@ -47,7 +47,7 @@ extensions! {
     arith: super::arith::ARITH;
     cf: super::control::CF;
     func: super::func::FUNC;
-    gpu: super::gpu::GPU;
+    gpu: super::gpu::GPU, super::matrix::MATRIX;
     index: super::arith::INDEX;
     math: super::math::MATH;
     memref: super::memref::MEMREF;

@@ -1,6 +1,7 @@
 //! The types that stand for MLIR's on a device.
 
-use tessir_dialects::spirv::spec::{Capability, StorageClass};
+use tessir_dialects::gpu;
+use tessir_dialects::spirv::spec::{Capability, CooperativeMatrixUse, Scope, StorageClass};
 use tessir_dialects::spirv::{self, Enumerant, SpirvType, StructType, TargetEnv};
 use tessir_engine::{Context, DYNAMIC, FunctionType, MemRefType, Signedness, Type, TypeKind, TypeList, element_count};
 
@@ -68,8 +69,19 @@ impl Target {
                 Some(SpirvType::Array(self.scalar(cx, tensor.element)?, len, 0).get(cx))
             }
             TypeKind::MemRef(memref) => self.buffer(cx, memref, self.class_of(cx, memref)?),
-            _ => SpirvType::of(cx, ty).map(|_| ty),
+            _ => SpirvType::of(cx, ty).map(|_| ty).or_else(|| self.matrix(cx, gpu::MatrixType::of(cx, ty)?)),
         }
+    }
+
+    fn matrix(&self, cx: &Context, matrix: gpu::MatrixType) -> Option<Type> {
+        let role = match matrix.role {
+            gpu::MatrixRole::A => CooperativeMatrixUse::MatrixAKHR,
+            gpu::MatrixRole::B => CooperativeMatrixUse::MatrixBKHR,
+            _ => CooperativeMatrixUse::MatrixAccumulatorKHR,
+        };
+        let shape = [matrix.shape[0].try_into().ok()?, matrix.shape[1].try_into().ok()?];
+        let ty = SpirvType::CooperativeMatrix(matrix.element, shape, Scope::Subgroup, role).get(cx);
+        self.env.allows_type(cx, ty).then_some(ty)
     }
 
     fn scalar(&self, cx: &Context, ty: Type) -> Option<Type> {
@@ -168,6 +180,9 @@ impl Target {
             (Some(_), _) => "the target cannot hold such elements, or so many, in an array",
             (None, Some(_)) if ty.as_vector(cx).is_some() => {
                 "a vector has 2, 3 or 4 elements, or 8 or 16 with Vector16"
+            }
+            _ if gpu::MatrixType::of(cx, ty).is_some() => {
+                "the target needs SPIR-V v1.6, CooperativeMatrixKHR with its extension, and the elements' type"
             }
             _ => "the target has no such type",
         };
