@@ -15,7 +15,6 @@ pub mod math;
 pub mod memref;
 pub mod mixed;
 pub mod nvvm;
-mod record;
 pub mod regions;
 pub mod rocdl;
 pub mod scf;

@@ -5,7 +5,6 @@ use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::*;
 
 use super::{DIALECT, objects};
-use crate::record::{self, Field};
 use crate::scf::DeviceMapping;
 
 pub(super) const ATTRS: &[&AttrDef] = &[
@@ -25,7 +24,7 @@ pub(super) const ATTRS: &[&AttrDef] = &[
     &WARPGROUP,
     &MEMORY_SPACE,
     &MASK,
-    &LOOP_MAPPING,
+    stored::LoopMapping::ATTR,
     &objects::KERNEL_METADATA,
     &objects::KERNEL_TABLE,
     &objects::OBJECT,
@@ -169,27 +168,31 @@ static MASK: AttrDef = AttrDef::new(
 )
 .implements(&[Implementation::of(&DeviceMapping::Mask)]);
 
-static LOOP_MAPPING: AttrDef = AttrDef::new(
-    &DIALECT,
-    "gpu.loop_dim_map",
-    |p| record::parse(p, &LOOP_FIELDS).map(|params| Attr::dialect(p, &LOOP_MAPPING, &params)),
-    |p, attr| record::print(p, &LOOP_FIELDS, attr.params(p.cx(), &LOOP_MAPPING)),
-);
+mod stored {
+    use tessir_engine::math::AffineMap;
+    use tessir_engine::text::Parser;
+    use tessir_engine::{Attr, Property, Result};
 
-const fn map_field(name: &'static str) -> Field {
-    let parse: fn(&mut Parser<'_>) -> Result<Attr> = |p| {
+    use super::Processor;
+    use crate::schema::Syntax;
+
+    fn parse_map(p: &mut Parser<'_>) -> Result<Attr> {
         let (offset, map) = (p.offset(), p.affine_map_body()?);
         map.as_affine_map(p).map(|_| map).ok_or_else(|| p.error_at(offset, "expected an affine map, found a set"))
-    };
-    Field::new(name, parse, |p, map| map.as_affine_map(p.cx()).into_iter().for_each(|map| p.str(&map.to_string())))
-        .required()
-}
+    }
 
-static LOOP_FIELDS: [Field; 3] = [
-    Field::new("processor", |p| Ok(Processor::parse(p)?.attr(p)), Processor::print_attr).required(),
-    map_field("map"),
-    map_field("bound"),
-];
+    crate::params! {
+        Runner => Option<Processor>, Syntax::new(|p| Ok(Processor::parse(p)?.attr(p)), Processor::print_attr),
+            |cx, stored| Processor::get(cx, stored?);
+        Map => Option<&'a AffineMap>,
+            Syntax::new(parse_map, |p, map| map.as_affine_map(p.cx()).into_iter().for_each(|map| p.str(&map.to_string()))),
+            |cx, stored| stored?.as_affine_map(cx);
+    }
+
+    crate::records! { super::DIALECT;
+        LoopMapping = "gpu.loop_dim_map" { processor: Runner, map: Map, bound: Map };
+    }
+}
 
 /// The parts of `#gpu.loop_dim_map`, which says what runs one dimension of an `scf.parallel`.
 #[derive(Clone, Copy)]
@@ -204,10 +207,10 @@ pub struct LoopMapping<'a> {
 
 property!(LoopMapping<'_> => LoopMapping<'a>, "a #gpu.loop_dim_map",
 |cx, attr| {
-    let &[Some(processor), Some(map), Some(bound)] = attr.params(cx, &LOOP_MAPPING)? else { return None };
-    Some(LoopMapping { processor: Processor::get(cx, processor)?, map: map.as_affine_map(cx)?, bound: bound.as_affine_map(cx)? })
+    let mapping = stored::LoopMapping::of(cx, attr)?;
+    Some(LoopMapping { processor: mapping.processor(cx)?, map: mapping.map(cx)?, bound: mapping.bound(cx)? })
 },
 |cx, mapping| {
     let params = [mapping.processor.attr(cx), Attr::affine_map(cx, mapping.map), Attr::affine_map(cx, mapping.bound)];
-    Attr::dialect(cx, &LOOP_MAPPING, &params.map(Some))
+    stored::LoopMapping::new(cx, &params.map(Some)).attr()
 });

@@ -5,7 +5,8 @@ use tessir_engine::*;
 
 use super::target::not_a_target;
 use super::{DIALECT, Offloading, Target};
-use crate::record::{self, Field};
+use crate::schema::Param;
+use crate::schema::param::{Array, Dict, parse_if};
 
 enumeration! {
     /// How far an object has been compiled: to LLVM bitcode, to assembly, to code for one chip, or to a bundle.
@@ -109,8 +110,6 @@ pub(super) static OBJECT: AttrDef = AttrDef::new(&DIALECT, "gpu.object", parse_o
 pub(super) static KERNEL_TABLE: AttrDef = AttrDef::new(&DIALECT, "gpu.kernel_table", parse_table, print_table);
 pub(super) static KERNEL_METADATA: AttrDef = AttrDef::new(&DIALECT, "gpu.kernel_metadata", parse_kernel, print_kernel);
 
-static KERNEL_FIELDS: [Field; 2] = [Field::array("arg_attrs"), Field::dict("metadata")];
-
 /// What is wrong with `choice` as the parameter of `#gpu.select_object`.
 pub(super) fn selection_fault(cx: &Context, view: &View, choice: Attr) -> Option<String> {
     match choice.as_int(cx) {
@@ -158,13 +157,13 @@ fn parse_object(p: &mut Parser<'_>) -> Result<Attr> {
         p.expect(TokenKind::Comma).map(|()| Some(value))
     };
     let (properties, kernels) =
-        (clause("properties", record::parse_dict)?, clause("kernels", |p| p.stripped_attr(&KERNEL_TABLE))?);
+        (clause("properties", Dict::SYNTAX.parse)?, clause("kernels", |p| p.stripped_attr(&KERNEL_TABLE))?);
     let mut format = ObjectFormat::Fatbin;
     if p.at(TokenKind::BareIdent) {
         format = ObjectFormat::parse(p)?;
         p.expect(TokenKind::Equal)?;
     }
-    let bytes = record::parse_kind(p, "the object's bytes as a string", |cx, attr| attr.as_string(cx).is_some())?;
+    let bytes = parse_if(p, "the object's bytes as a string", |cx, attr| attr.as_string(cx).is_some())?;
     p.expect(TokenKind::Greater)?;
     Ok(Attr::dialect(p, &OBJECT, &[Some(target), Some(format.attr(p)), Some(bytes), properties, kernels]))
 }
@@ -227,11 +226,19 @@ fn parse_kernel(p: &mut Parser<'_>) -> Result<Attr> {
     let (offset, name) = (p.offset(), p.string()?);
     p.expect(TokenKind::Comma)?;
     let function_type = p.ty()?;
-    let [arg_attrs, metadata] = if p.eat(TokenKind::Comma) {
-        record::parse_rest(p, &KERNEL_FIELDS)?
-    } else {
-        p.expect(TokenKind::Greater).map(|()| [None; 2])?
-    };
+    let (mut arg_attrs, mut metadata) = (None, None);
+    while p.eat(TokenKind::Comma) {
+        let (value, syntax) = if arg_attrs.is_none() && p.eat_keyword("arg_attrs") {
+            (&mut arg_attrs, Array::SYNTAX)
+        } else if metadata.is_none() && p.eat_keyword("metadata") {
+            (&mut metadata, Dict::SYNTAX)
+        } else {
+            return Err(p.expected("`arg_attrs` or `metadata`, each at most once"));
+        };
+        p.expect(TokenKind::Equal)?;
+        *value = Some((syntax.parse)(p)?);
+    }
+    p.expect(TokenKind::Greater)?;
     if name.bytes(p).is_empty() {
         return Err(p.error_at(offset, "a kernel's name cannot be empty"));
     }
@@ -247,6 +254,11 @@ fn print_kernel(p: &mut AttrPrinter<'_>, attr: Attr) {
     p.attr(kernel.name.into());
     p.str(", ");
     p.ty(kernel.function_type);
-    record::print_after(p, ", ", &KERNEL_FIELDS, &[kernel.arg_attrs, kernel.metadata]);
+    for (keyword, value) in [(", arg_attrs = ", kernel.arg_attrs), (", metadata = ", kernel.metadata)] {
+        if let Some(value) = value {
+            p.str(keyword);
+            p.attr(value);
+        }
+    }
     p.char(b'>');
 }

@@ -3,13 +3,12 @@
 use tessir_engine::*;
 
 use super::{DIALECT, TARGET};
-use crate::record::{self, Field};
 
 macro_rules! enumerations {
     ($($(#[$doc:meta])* $name:ident $($bare:ident)? [$attr:literal] { $($cases:tt)* })*) => {
         $(enumeration! { $(#[$doc])* pub enum $name as DIALECT$(::$bare)?[$attr] { $($cases)* } })*
 
-        pub(super) const ATTRS: &[&AttrDef] = &[$($name::ATTR,)* &MMA_SHAPE, &TILE_SHAPE, &TARGET];
+        pub(super) const ATTRS: &[&AttrDef] = &[$($name::ATTR,)* stored::MmaShape::ATTR, stored::TileShape::ATTR, TARGET];
     };
 }
 
@@ -61,30 +60,25 @@ enumerations! {
     VoteKind bare ["nvvm.vote_sync_kind"] { Any = 0 "any", All = 1 "all", Ballot = 2 "ballot", Uni = 3 "uni" }
 }
 
-macro_rules! shapes {
-    ($($(#[$doc:meta])* $name:ident $def:ident $attr:literal [$($field:literal),*; $count:literal];)*) => {$(
-        $(#[$doc])*
-        pub enum $name {}
+mod stored {
+    use crate::schema::param::I32;
 
-        static $def: AttrDef = {
-            static FIELDS: [Field; $count] = [$(Field::int($field).required()),*];
-            AttrDef::new(
-                &DIALECT,
-                $attr,
-                |p| record::parse(p, &FIELDS).map(|params| Attr::dialect(p, &$def, &params)),
-                |p, attr| record::print(p, &FIELDS, attr.params(p.cx(), &$def)),
-            )
-        };
-
-        property!($name => [i32; $count], $attr,
-            |cx, attr| Some(<[Option<Attr>; $count]>::try_from(attr.params(cx, &$def)?).ok()?.map(|size| size.and_then(|size| i32::get(cx, size)).unwrap_or(0))),
-            |cx, sizes| Attr::dialect(cx, &$def, &sizes.map(|size| Some(i32::make(cx, size)))));
-    )*};
+    crate::records! { super::DIALECT;
+        MmaShape = "nvvm.shape" { m: I32, n: I32, k: I32 };
+        TileShape = "nvvm.ld_st_matrix_shape" { m: I32, n: I32 };
+    }
 }
 
-shapes! {
-    /// The sizes `[m, n, k]` of a product of matrices.
-    MmaShape MMA_SHAPE "nvvm.shape" ["m", "n", "k"; 3];
-    /// The sizes `[m, n]` of what `ldmatrix` and `stmatrix` move.
-    TileShape TILE_SHAPE "nvvm.ld_st_matrix_shape" ["m", "n"; 2];
-}
+/// The sizes `[m, n, k]` of a product of matrices.
+pub enum MmaShape {}
+
+property!(MmaShape => [i32; 3], "nvvm.shape",
+    |cx, attr| stored::MmaShape::of(cx, attr).map(|shape| [shape.m(cx), shape.n(cx), shape.k(cx)]),
+    |cx, sizes| stored::MmaShape::new(cx, &sizes.map(|size| Some(i32::make(cx, size)))).attr());
+
+/// The sizes `[m, n]` of what `ldmatrix` and `stmatrix` move.
+pub enum TileShape {}
+
+property!(TileShape => [i32; 2], "nvvm.ld_st_matrix_shape",
+    |cx, attr| stored::TileShape::of(cx, attr).map(|shape| [shape.m(cx), shape.n(cx)]),
+    |cx, sizes| stored::TileShape::new(cx, &sizes.map(|size| Some(i32::make(cx, size)))).attr());

@@ -28,7 +28,7 @@ pub static DIALECT: DialectDef = DialectDef::new("nvvm")
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(verify_attribute))])
     .promises(&[
         Promise::new::<llvm::TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION),
-        gpu::promise_target(&TARGET, TARGET_EXTENSION),
+        gpu::promise_target(TARGET, TARGET_EXTENSION),
     ])
     .partial();
 

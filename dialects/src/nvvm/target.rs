@@ -1,26 +1,28 @@
 //! `#nvvm.target`.
 
-use tessir_engine::text::Parser;
 use tessir_engine::*;
 
 use super::{Chips, DIALECT};
 use crate::gpu;
-use crate::record::{self, Field};
+use crate::schema::param::{Array, Bool, Dict, I32, Text, defaults};
 
 /// The descriptor of `#nvvm.target`, to which the extension `nvvm-target` attaches [`gpu::Target`].
-pub static TARGET: AttrDef =
-    AttrDef::new(&DIALECT, "nvvm.target", parse, |p, attr| record::print(p, &FIELDS, attr.params(p.cx(), &TARGET)))
-        .implements(&[Implementation::of(&gpu::VerifyTarget(verify_module))]);
+pub const TARGET: &AttrDef = Settings::ATTR;
 
-static FIELDS: [Field; 7] = [
-    Field::int("O").or(|cx| Some(Attr::int(cx, Type::I32, 2))),
-    Field::string("triple").or(|cx| Some(Attr::string(cx, "nvptx64-nvidia-cuda"))),
-    Field::string("chip").or(|cx| Some(Attr::string(cx, "sm_50"))),
-    Field::string("features").or(|cx| Some(Attr::string(cx, ""))),
-    Field::dict("flags"),
-    Field::array("link"),
-    Field::bool("verifyTarget").or(|_| Some(Attr::bool(true))),
-];
+defaults! {
+    Level: I32 = |cx| Attr::int(cx, Type::I32, 2);
+    Triple: Text = |cx| Attr::string(cx, "nvptx64-nvidia-cuda");
+    Chip: Text = |cx| Attr::string(cx, "sm_50");
+    Features: Text = |cx| Attr::string(cx, "");
+    Verifies: Bool = |_cx| Attr::bool(true);
+}
+
+crate::records! { DIALECT;
+    Settings = "nvvm.target" {
+        [level "O"]: Level, [triple]: Triple, [chip]: Chip, [features]: Features, [flags]: Dict, [link]: Array,
+        [verifies_ops "verifyTarget"]: Verifies,
+    }.or_nothing().checked(check).implements(&[Implementation::of(&gpu::VerifyTarget(verify_module))]);
+}
 
 /// The parts of `#nvvm.target`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,25 +47,20 @@ pub struct Target {
 impl Target {
     /// The target with all defaults.
     pub fn new(cx: &Context) -> Self {
-        Self::from_params(cx, &[None; 7]).expect("the defaults are of the right kinds")
+        Self::of(cx, Settings::new(cx, &[]).attr()).expect("the defaults are of the right kinds")
     }
 
     /// The parts of `attr`, if it is such a target.
     pub fn of(cx: &Context, attr: Attr) -> Option<Self> {
-        Self::from_params(cx, attr.params(cx, &TARGET)?.try_into().ok()?)
-    }
-
-    fn from_params(cx: &Context, params: &[Option<Attr>; 7]) -> Option<Self> {
-        let [level, triple, chip, features, flags, link, verifies] = record::values(cx, &FIELDS, params);
-        let (triple, chip, features) = (triple?.as_string(cx)?, chip?.as_string(cx)?, features?.as_string(cx)?);
+        let settings = Settings::of(cx, attr)?;
         Some(Self {
-            level: i32::get(cx, level?)?,
-            triple,
-            chip,
-            features,
-            flags,
-            link,
-            verifies_ops: verifies?.as_bool()?,
+            level: settings.level(cx),
+            triple: settings.triple(cx)?,
+            chip: settings.chip(cx)?,
+            features: settings.features(cx)?,
+            flags: settings.flags(cx),
+            link: settings.link(cx),
+            verifies_ops: settings.verifies_ops(cx),
         })
     }
 
@@ -79,17 +76,13 @@ impl Target {
             self.link,
             Some(Attr::bool(self.verifies_ops)),
         ];
-        Attr::dialect(cx, &TARGET, &record::stored(cx, &FIELDS, &values))
+        Settings::new(cx, &values).attr()
     }
 }
 
-fn parse(p: &mut Parser<'_>) -> Result<Attr> {
-    let (offset, params) = (p.offset(), record::parse(p, &FIELDS)?);
-    if let Some(target) = Target::from_params(p, &params) {
-        gpu::check_settings(p, target.level, target.triple, target.chip, target.link)
-            .map_err(|fault| p.error_at(offset, fault))?;
-    }
-    Ok(Attr::dialect(p, &TARGET, &params))
+fn check(cx: &Context, attr: Attr) -> Result<(), String> {
+    Target::of(cx, attr)
+        .map_or(Ok(()), |target| gpu::check_settings(cx, target.level, target.triple, target.chip, target.link))
 }
 
 fn verify_module(attr: Attr, module: gpu::ModuleOp, ir: &Scope<'_>) -> Result {

@@ -22,12 +22,12 @@ use crate::{gpu, intrinsic, llvm};
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("rocdl")
     .ops(&LISTS)
-    .attrs(&[&TARGET])
+    .attrs(&[TARGET])
     .depends_on(&[&llvm::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(verify_attribute))])
     .promises(&[
         Promise::new::<llvm::TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION),
-        gpu::promise_target(&TARGET, TARGET_EXTENSION),
+        gpu::promise_target(TARGET, TARGET_EXTENSION),
     ])
     .partial();
 

@@ -1,25 +1,27 @@
 //! `#rocdl.target`.
 
-use tessir_engine::text::Parser;
 use tessir_engine::*;
 
 use super::DIALECT;
 use crate::gpu;
-use crate::record::{self, Field};
+use crate::schema::param::{Array, Dict, I32, Text, defaults};
 
 /// The descriptor of `#rocdl.target`, to which the extension `rocdl-target` attaches [`gpu::Target`].
-pub static TARGET: AttrDef =
-    AttrDef::new(&DIALECT, "rocdl.target", parse, |p, attr| record::print(p, &FIELDS, attr.params(p.cx(), &TARGET)));
+pub const TARGET: &AttrDef = Settings::ATTR;
 
-static FIELDS: [Field; 7] = [
-    Field::int("O").or(|cx| Some(Attr::int(cx, Type::I32, 2))),
-    Field::string("triple").or(|cx| Some(Attr::string(cx, "amdgcn-amd-amdhsa"))),
-    Field::string("chip").or(|cx| Some(Attr::string(cx, "gfx900"))),
-    Field::string("features").or(|cx| Some(Attr::string(cx, ""))),
-    Field::string("abi").or(|cx| Some(Attr::string(cx, "600"))),
-    Field::dict("flags"),
-    Field::array("link"),
-];
+defaults! {
+    Level: I32 = |cx| Attr::int(cx, Type::I32, 2);
+    Triple: Text = |cx| Attr::string(cx, "amdgcn-amd-amdhsa");
+    Chip: Text = |cx| Attr::string(cx, "gfx900");
+    Features: Text = |cx| Attr::string(cx, "");
+    Abi: Text = |cx| Attr::string(cx, "600");
+}
+
+crate::records! { DIALECT;
+    Settings = "rocdl.target" {
+        [level "O"]: Level, [triple]: Triple, [chip]: Chip, [features]: Features, [abi]: Abi, [flags]: Dict, [link]: Array,
+    }.or_nothing().checked(|cx, attr| Target::of(cx, attr).map_or(Ok(()), |target| target.check(cx)));
+}
 
 /// The parts of `#rocdl.target`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -44,25 +46,20 @@ pub struct Target {
 impl Target {
     /// The target with all defaults.
     pub fn new(cx: &Context) -> Self {
-        Self::from_params(cx, &[None; 7]).expect("the defaults are of the right kinds")
+        Self::of(cx, Settings::new(cx, &[]).attr()).expect("the defaults are of the right kinds")
     }
 
     /// The parts of `attr`, if it is such a target.
     pub fn of(cx: &Context, attr: Attr) -> Option<Self> {
-        Self::from_params(cx, attr.params(cx, &TARGET)?.try_into().ok()?)
-    }
-
-    fn from_params(cx: &Context, params: &[Option<Attr>; 7]) -> Option<Self> {
-        let [level, texts @ .., flags, link] = record::values(cx, &FIELDS, params);
-        let [triple, chip, features, abi] = texts.map(|text| text?.as_string(cx));
+        let settings = Settings::of(cx, attr)?;
         Some(Self {
-            level: i32::get(cx, level?)?,
-            triple: triple?,
-            chip: chip?,
-            features: features?,
-            abi: abi?,
-            flags,
-            link,
+            level: settings.level(cx),
+            triple: settings.triple(cx)?,
+            chip: settings.chip(cx)?,
+            features: settings.features(cx)?,
+            abi: settings.abi(cx)?,
+            flags: settings.flags(cx),
+            link: settings.link(cx),
         })
     }
 
@@ -71,7 +68,7 @@ impl Target {
         let [triple, chip, features, abi] =
             [self.triple, self.chip, self.features, self.abi].map(|text| Some(text.into()));
         let values = [Some(i32::make(cx, self.level)), triple, chip, features, abi, self.flags, self.link];
-        Attr::dialect(cx, &TARGET, &record::stored(cx, &FIELDS, &values))
+        Settings::new(cx, &values).attr()
     }
 
     /// Checks the parts.
@@ -85,12 +82,4 @@ impl Target {
             _ => Err(format!("a target's `abi` is 400, 500 or 600, not '{}'", self.abi.text(cx))),
         }
     }
-}
-
-fn parse(p: &mut Parser<'_>) -> Result<Attr> {
-    let (offset, params) = (p.offset(), record::parse(p, &FIELDS)?);
-    Target::from_params(p, &params)
-        .map_or(Ok(()), |target| target.check(p))
-        .map_err(|fault| p.error_at(offset, fault))?;
-    Ok(Attr::dialect(p, &TARGET, &params))
 }

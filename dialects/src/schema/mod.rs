@@ -8,7 +8,7 @@ pub mod param;
 
 use smallvec::{SmallVec, smallvec};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrDef, Context, Result};
+use tessir_engine::{Attr, AttrDef, Context, Implementation, Result};
 
 pub use param::{Param, Syntax};
 // The macros name the engine through this crate, since their caller may depend on `tessir` alone.
@@ -67,6 +67,7 @@ macro_rules! records {
             const RECORD: Record = Record::new(&[$($crate::schema::Field::new($names[0], $optional, <$kind as Param>::SYNTAX)),*])$(.$option($($arg),*))*;
             static DEF: AttrDef = RECORD.finish(AttrDef::new(&$dialect, $text, |p| RECORD.parse(p, &DEF), |p, attr| RECORD.print(p, &DEF, attr)));
 
+            #[allow(dead_code)]
             impl $name {
                 /// The descriptor of the attribute.
                 pub const ATTR: &'static AttrDef = &DEF;
@@ -143,6 +144,7 @@ pub struct Record {
     fields: &'static [Field],
     layout: Layout,
     aliased: bool,
+    interfaces: &'static [Implementation],
     check: Check,
     parser: Option<fn(&mut Parser<'_>) -> Result<Attr>>,
     printer: Option<fn(&mut AttrPrinter<'_>, Attr)>,
@@ -152,6 +154,11 @@ impl Record {
     /// Prints it as an alias that is named after its mnemonic.
     pub const fn aliased(self) -> Self {
         Self { aliased: true, ..self }
+    }
+
+    /// Gives it interfaces.
+    pub const fn implements(self, interfaces: &'static [Implementation]) -> Self {
+        Self { interfaces, ..self }
     }
 
     /// Writes the values alone, in order: `<a, b>` for the separator `", "`.
@@ -187,11 +194,12 @@ impl Record {
     #[doc(hidden)]
     pub const fn new(fields: &'static [Field]) -> Self {
         let layout = if fields.is_empty() { Layout::Bare("") } else { Layout::Keyed };
-        Self { fields, layout, aliased: false, check: |_, _| Ok(()), parser: None, printer: None }
+        Self { fields, layout, aliased: false, interfaces: &[], check: |_, _| Ok(()), parser: None, printer: None }
     }
 
     #[doc(hidden)]
     pub const fn finish(&self, def: AttrDef) -> AttrDef {
+        let def = def.implements(self.interfaces);
         if !self.aliased {
             return def;
         }

@@ -30,6 +30,11 @@ impl Syntax {
         Self { parse, print, is_default: |_, _| false }
     }
 
+    /// Leaves out an optional parameter of which `is_default` is true.
+    pub const fn omitted_if(self, is_default: fn(&Context, Attr) -> bool) -> Self {
+        Self { is_default, ..self }
+    }
+
     /// Leaves out an optional parameter that is zero, false or an empty list.
     pub const fn zero_by_default(self) -> Self {
         Self {
@@ -57,6 +62,24 @@ macro_rules! params {
         }
     )*};
 }
+
+/// Declares kinds of parameter that are another with a default: `Name: Kind = |cx| stored form;`.
+macro_rules! defaults {
+    ($($name:ident: $kind:ty = |$cx:ident| $default:expr;)*) => {$(
+        pub enum $name {}
+
+        impl $crate::schema::Param for $name {
+            type Value<'a> = <$kind as $crate::schema::Param>::Value<'a>;
+            const SYNTAX: $crate::schema::Syntax = <$kind as $crate::schema::Param>::SYNTAX.omitted_if(|$cx, attr| attr == $default);
+
+            fn get($cx: &tessir_engine::Context, stored: Option<tessir_engine::Attr>) -> Self::Value<'_> {
+                <$kind as $crate::schema::Param>::get($cx, stored.or_else(|| Some($default)))
+            }
+        }
+    )*};
+}
+
+pub(crate) use defaults;
 
 /// Makes the types that `enumeration!` and `flags!` have declared kinds of parameter, written as their keywords.
 #[macro_export]
@@ -112,6 +135,12 @@ fn parse_number(p: &mut Parser<'_>, ty: Type) -> Result<Attr> {
     value.map(|value| number(p, value)).ok_or_else(|| p.expected("an integer"))
 }
 
+fn parse_i32(p: &mut Parser<'_>) -> Result<Attr> {
+    let (offset, value) = (p.offset(), p.integer()?);
+    i32::try_from(value).map_err(|_| p.error_at(offset, "this integer does not fit in 32 bits"))?;
+    Ok(Attr::int(p, Type::I32, value))
+}
+
 fn print_unsigned(p: &mut AttrPrinter<'_>, attr: Attr) {
     p.uint(bits(p, Some(attr)));
 }
@@ -131,6 +160,8 @@ params! {
     /// A number of 64 bits with a sign.
     I64 => i64, Syntax::new(|p| parse_number(p, Type::I64), |p, attr| p.int(bits(p, Some(attr)) as i64)).zero_by_default(),
         |cx, stored| bits(cx, stored) as i64;
+    /// A number of 32 bits with a sign, stored as an `i32`. It has no default.
+    I32 => i32, Syntax::new(parse_i32, |p, attr| p.attr_without_type(attr)), |cx, stored| bits(cx, stored) as i32;
     /// `true` or `false`.
     Bool => bool, Syntax { is_default: |_, attr| attr == Attr::bool(false), ..Syntax::new(parse_bool, |p, attr| p.attr(attr)) },
         |_, stored| stored == Some(Attr::bool(true));
@@ -144,6 +175,10 @@ params! {
     Integer => Option<Attr>, only!("an integer", AttrKind::Int(_)), |_, stored| stored;
     /// A float with its type.
     Real => Option<Attr>, only!("a float", AttrKind::Float(_)), |_, stored| stored;
+    /// An array of any attributes.
+    Array => Option<Attr>, only!("an array", AttrKind::Array(_)), |_, stored| stored;
+    /// A dictionary.
+    Dict => Option<Attr>, only!("a dictionary", AttrKind::Dict(_)), |_, stored| stored;
     /// A type.
     AnyType => Option<Type>, only!("a type", AttrKind::Type(_)), |_, stored| stored?.as_type();
     /// `distinct[n]<...>`.

@@ -4,7 +4,7 @@ use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Attr, AttrDef, AttrSite, Context, Function, NamedAttr, Op, Result, Scope, Type};
 
 use super::enums::parse_case;
-use super::records::ENTRY_POINT_ABI;
+use super::records;
 use super::spec::{Decoration, StorageClass};
 use super::type_syntax::parse_u32;
 use super::{DIALECT, Enumerant, TargetEnv, target};
@@ -30,7 +30,9 @@ impl EntryPointAbi {
 
     /// The parts of `attr`, if it is of this kind.
     pub fn of(cx: &Context, attr: Attr) -> Option<Self> {
-        let &[workgroup_size, subgroup_size, target_width] = attr.params(cx, &ENTRY_POINT_ABI)? else { return None };
+        let &[workgroup_size, subgroup_size, target_width] = attr.params(cx, records::EntryPointAbi::ATTR)? else {
+            return None;
+        };
         let int = |attr: Option<Attr>| Some(attr?.as_i64(cx)? as i32);
         let workgroup_size = workgroup_size.and_then(|sizes| sizes.as_i32_array(cx)).map(<[i32]>::to_vec);
         Some(Self { workgroup_size, subgroup_size: int(subgroup_size), target_width: int(target_width) })
@@ -40,7 +42,7 @@ impl EntryPointAbi {
     pub fn attr(&self, cx: &Context) -> Attr {
         let int = |value: Option<i32>| value.map(|value| Attr::int(cx, Type::I32, value.into()));
         let sizes = self.workgroup_size.as_ref().map(|sizes| Attr::i32_array(cx, sizes));
-        Attr::dialect(cx, &ENTRY_POINT_ABI, &[sizes, int(self.subgroup_size), int(self.target_width)])
+        Attr::dialect(cx, records::EntryPointAbi::ATTR, &[sizes, int(self.subgroup_size), int(self.target_width)])
     }
 }
 
@@ -104,7 +106,7 @@ fn print_variable(p: &mut AttrPrinter<'_>, attr: Attr) {
 pub(super) fn verify_attribute(op: Op, site: AttrSite, entry: NamedAttr, ir: &Scope<'_>) -> Result {
     let (name, value) = (entry.name.text(ir), entry.value);
     let is_right = match site {
-        AttrSite::Op if name == EntryPointAbi::NAME => value.params(ir, &ENTRY_POINT_ABI).is_some(),
+        AttrSite::Op if name == EntryPointAbi::NAME => value.params(ir, records::EntryPointAbi::ATTR).is_some(),
         AttrSite::Op if name == TargetEnv::NAME => value.params(ir, &target::TARGET_ENV).is_some(),
         AttrSite::Argument(_) if name == ARGUMENT_DECORATION => Decoration::of(ir, value).is_some(),
         AttrSite::Argument(index) if name == InterfaceVarAbi::NAME => {

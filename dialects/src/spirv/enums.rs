@@ -295,8 +295,8 @@ enumerants! {
     cases PackedVectorFormat "spirv.packed_vector_format";
     flags SelectionControl "spirv.selection_control";
     cases StoreCacheControl "spirv.store_cache_control" [0 "Uncached", 1 "WriteThrough", 2 "WriteBack", 3 "Streaming"];
-    + &abi::INTERFACE_VAR_ABI, &records::ENTRY_POINT_ABI, &records::LINKAGE, &records::LOAD_CACHE, &records::STORE_CACHE,
-        &records::MATRIX_KHR, &records::MATRIX_NV, &records::RESOURCE_LIMITS, &target::VCE, &target::TARGET_ENV, &target::EXTENSION,
+    + &abi::INTERFACE_VAR_ABI, records::EntryPointAbi::ATTR, records::Linkage::ATTR, records::LoadCache::ATTR, records::StoreCache::ATTR,
+        records::MatrixKhr::ATTR, records::MatrixNv::ATTR, records::Limits::ATTR, &target::VCE, &target::TARGET_ENV, &target::EXTENSION,
         Version::ATTR, ClientApi::ATTR, Vendor::ATTR, DeviceType::ATTR,
 }
 

@@ -5,7 +5,7 @@ use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Attr, AttrDef, Body, Context, Op, Result, Scope, Type, property};
 
 use super::enums::{parse_case, print_case};
-use super::records::{self, RESOURCE_LIMITS};
+use super::records;
 use super::requirements::core_since;
 use super::spec::Capability;
 use super::type_syntax::parse_u32;
@@ -112,7 +112,8 @@ impl Default for ResourceLimits {
 impl ResourceLimits {
     /// The parts of `attr`, if it is of this kind.
     pub fn of(cx: &Context, attr: Attr) -> Option<Self> {
-        let &[memory, invocations, sizes, subgroup, least, greatest, khr, nv] = attr.params(cx, &RESOURCE_LIMITS)?
+        let &[memory, invocations, sizes, subgroup, least, greatest, khr, nv] =
+            attr.params(cx, records::Limits::ATTR)?
         else {
             return None;
         };
@@ -134,19 +135,18 @@ impl ResourceLimits {
     /// Its attribute. A limit that does not fit an `i32` becomes the largest that does.
     pub fn attr(&self, cx: &Context) -> Attr {
         let int = |value: i64| Attr::int(cx, Type::I32, value.min(i32::MAX.into()));
-        let unless = |value: i64, default: i64| (value != default).then(|| int(value));
         let sizes: Vec<_> = self.max_compute_workgroup_size.iter().map(|&size| int(size)).collect();
         let params = [
-            unless(self.max_compute_shared_memory_size, records::SHARED_MEMORY),
-            unless(self.max_compute_workgroup_invocations, records::INVOCATIONS),
-            (self.max_compute_workgroup_size != records::WORKGROUP_SIZE).then(|| Attr::array(cx, &sizes)),
-            unless(self.subgroup_size, records::SUBGROUP_SIZE),
+            Some(int(self.max_compute_shared_memory_size)),
+            Some(int(self.max_compute_workgroup_invocations)),
+            Some(Attr::array(cx, &sizes)),
+            Some(int(self.subgroup_size)),
             self.min_subgroup_size.map(int),
             self.max_subgroup_size.map(int),
             self.cooperative_matrix_properties[0],
             self.cooperative_matrix_properties[1],
         ];
-        Attr::dialect(cx, &RESOURCE_LIMITS, &params)
+        records::Limits::new(cx, &params).attr()
     }
 }
 
@@ -321,7 +321,7 @@ fn parse_target(p: &mut Parser<'_>) -> Result<Attr> {
         }
         p.expect(TokenKind::Comma)?;
     }
-    let limits = parse_full(p, &RESOURCE_LIMITS)?;
+    let limits = parse_full(p, records::Limits::ATTR)?;
     p.expect(TokenKind::Greater).map(|()| env.attr_with(p, limits))
 }
 

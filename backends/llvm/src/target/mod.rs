@@ -28,11 +28,11 @@ use crate::translate_op;
 /// `#rocdl.target`. They need [`gpu_translations`](crate::gpu_translations) when they run.
 pub fn gpu_targets() -> Registry {
     let nvidia = Extension::new(nvvm::TARGET_EXTENSION).needs(&[&nvvm::DIALECT]).run(|changes| {
-        changes.attach(&nvvm::TARGET, gpu::Target(nvidia::compile));
+        changes.attach(nvvm::TARGET, gpu::Target(nvidia::compile));
         Ok(())
     });
     let amd = Extension::new(rocdl::TARGET_EXTENSION).needs(&[&rocdl::DIALECT]).run(|changes| {
-        changes.attach(&rocdl::TARGET, gpu::Target(amd::compile));
+        changes.attach(rocdl::TARGET, gpu::Target(amd::compile));
         Ok(())
     });
     Registry::new().add_extension(nvidia).add_extension(amd).clone()
