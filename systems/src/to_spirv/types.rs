@@ -129,7 +129,7 @@ impl Target {
 
     /// The element of the array that holds `element`s, its size in bytes, and how many of them it holds.
     fn cell(&self, cx: &Context, element: Type, class: StorageClass) -> Option<(Type, u32, u32)> {
-        let value = self.convert(cx, element)?;
+        let value = self.convert(cx, element).filter(|&value| SpirvType::of(cx, value).is_none())?;
         let fits = |ty| {
             let needs = spirv::Requirement::of_type(cx, spirv::pointer(cx, ty, class));
             let of_class = spirv::Requirement::of_type(cx, spirv::pointer(cx, Type::I32, class));

@@ -105,3 +105,12 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  // expected-error @+1 {{the target cannot hold such elements}}
+  gpu.func @k(%m: memref<2xmemref<f32>>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    gpu.return
+  }
+}
