@@ -51,7 +51,12 @@ pub fn modules_to_binaries(pass: &mut PassContext<'_>, options: &TargetOptions) 
         pass.op.regions(pass.ir).flat_map(|region| region.ops(ir)).filter_map(|op| op.cast(ir)).collect();
     let mut jobs = Vec::new();
     for &module in &modules {
-        let missing = || module.error(ir, "has no target; add one with --nvvm-attach-target or --rocdl-attach-target");
+        let missing = || {
+            module.error(
+                ir,
+                "has no target; add one with --nvvm-attach-target, --rocdl-attach-target or --spirv-attach-target",
+            )
+        };
         for &target in module.targets(ir).ok_or_else(missing)? {
             jobs.push((module, target, Target::of(ir, *module, target)?));
         }

@@ -159,6 +159,7 @@ impl Lowering<'_> {
         };
         let mut parts = std::iter::successors(Some(held), |&ty| element_at(self, ty, 0));
         let cell = parts.find(|&ty| SpirvType::of(self, ty).is_none())?;
+        self.require_all(Requirement::of_type(self, pointer(self, cell, class)))?;
         if cell.is_integer() {
             self.require_bits(source)?;
         }

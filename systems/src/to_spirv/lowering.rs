@@ -175,7 +175,11 @@ impl Lowering<'_> {
 
     /// Declines unless the device has the instruction `def`.
     pub fn require_op(&mut self, def: &'static OpDef) -> Option<()> {
-        match Requirement::of_kind(def).into_iter().find(|need| !self.env().allows(need)) {
+        self.require_all(Requirement::of_kind(def))
+    }
+
+    pub(super) fn require_all(&mut self, needs: Vec<Requirement>) -> Option<()> {
+        match needs.into_iter().find(|need| !self.env().allows(need)) {
             Some(need) => self.refuse(format!("it needs {need}, which 'spirv.target_env' does not offer")),
             None => Some(()),
         }

@@ -114,3 +114,13 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%m: memref<f32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    // expected-error @+1 {{needs the extension SPV_KHR_storage_buffer_storage_class}}
+    %x = memref.load %m[] : memref<f32>
+    gpu.return
+  }
+}
