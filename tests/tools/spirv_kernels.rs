@@ -145,7 +145,7 @@ fn validate(kernel: &str, target: &str) {
     let text =
         tool::output(tool::tessir("tessir-opt").arg(format!("--pass-pipeline=builtin.module({passes})")), kernel);
     let cx = Context::new(&tessir::full_registry());
-    let module = Module::parse(&cx, &text.unwrap()).unwrap();
+    let module = Module::parse(&cx, text.unwrap()).unwrap();
     let ir = module.body();
     let binary = ir.walk().find_map(|op| op.cast::<gpu::BinaryOp>(ir)).unwrap();
     let bytes = Object::of(ir, binary.objects(ir)[0]).unwrap().bytes.bytes(ir);
