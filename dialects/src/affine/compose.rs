@@ -262,22 +262,34 @@ impl ValueMap {
         Self { map: self.map.with_results(results), operands: self.operands.clone() }
     }
 
-    /// Whether this is the commonest case in which composing changes nothing: a list of different loop variables.
+    /// Whether this is the commonest case in which composing changes nothing: sums in their simplest form, of different
+    /// values that each have their place among the dimensions and symbols.
     pub(super) fn is_simplest(&self, ir: &Body, roles: Roles) -> bool {
         const LONGEST: usize = 8;
+        let Self { map, operands } = self;
+        if operands.len() > LONGEST || !map.results().iter().all(AffineExpr::is_ordered_sum) {
+            return false;
+        }
+        let mut used = 0u32;
+        for result in map.results() {
+            result.walk(&mut |expr| used |= expr.as_var().map_or(0, |var| 1 << map.input_position(var)));
+        }
+        let is_computed =
+            |op: Op| op.has(ir, Traits::CONSTANT) || op.is::<ApplyOp>(ir) || op.is::<DelinearizeIndexOp>(ir);
         let is_plain = |(index, value): (usize, &Value)| {
-            value.defining_op(ir).is_none()
-                && roles.estimate(ir, *value) != Role::Symbol
-                && !self.operands[..index].contains(value)
+            let misplaced = if index < map.num_dims() as usize { Role::Symbol } else { Role::Dim };
+            !value.defining_op(ir).is_some_and(is_computed)
+                && roles.estimate(ir, *value) != misplaced
+                && !operands[..index].contains(value)
         };
-        self.operands.len() <= LONGEST
-            && self.map.num_symbols() == 0
-            && self.map.is_identity()
-            && self.operands.iter().enumerate().all(is_plain)
+        used.count_ones() as usize == operands.len() && operands.iter().enumerate().all(is_plain)
     }
 
     /// The same function, with the expressions of `affine.apply` ops in place of their results, and simplified.
     pub(super) fn composed(&self, ir: &Body, roles: Roles) -> Self {
+        if self.is_simplest(ir, roles) {
+            return self.clone();
+        }
         let mut open = OpenMap::default();
         open.results = open.absorb(self);
         let steps = (0..MAX_SUBSTITUTIONS).take_while(|_| open.substitute_next(ir, roles)).count();

@@ -82,7 +82,8 @@ pub fn set_map(ir: &mut Body, op: Op, new: &ValueMap) {
 pub fn simplify_map(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (map, operands, roles) = (map_of(b, op), op.operands(b), Roles::in_block(b, op.block(b)));
     let old = ValueMap::new(map, operands.slice(operands.len() - map.num_inputs()..));
-    let mut new = if old.is_simplest(b, roles) { old.clone() } else { old.composed(b, roles).canonical(b, roles) };
+    (!old.is_simplest(b, roles)).then_some(())?;
+    let mut new = old.composed(b, roles).canonical(b, roles);
     new.map = new.within_loops(b);
     (new != old).then(|| set_map(b, op, &new))
 }

@@ -55,12 +55,12 @@ impl Analysis for Dominance {
 #[derive(Default)]
 pub(crate) struct Analyses {
     /// The body's count of edits when they were computed.
-    edits: u64,
+    edits: u32,
     /// Each with the counts of the nested bodies, if it reads those.
-    cached: Vec<(Arc<dyn Any + Send + Sync>, Vec<u64>)>,
+    cached: Vec<(Arc<dyn Any + Send + Sync>, Vec<u32>)>,
 }
 
-fn nested_edits(ir: &Body) -> Vec<u64> {
+fn nested_edits(ir: &Body) -> Vec<u32> {
     let (mut counts, mut pending) = (Vec::new(), Vec::from_iter(ir.children()));
     while let Some(body) = pending.pop() {
         counts.push(body.edits);
@@ -72,18 +72,18 @@ fn nested_edits(ir: &Body) -> Vec<u64> {
 impl Body {
     /// The analysis `A` of the body as it is now. The result borrows nothing, and does not follow later edits.
     pub fn analysis<A: Analysis>(&mut self) -> Arc<A> {
-        if std::mem::replace(&mut self.analyses.edits, self.edits) != self.edits {
-            self.analyses.cached.clear();
+        let (edits, nested) = (self.edits, if A::IS_NESTED { nested_edits(self) } else { Vec::new() });
+        let Analyses { edits: computed_at, cached } = self.analyses_mut();
+        if std::mem::replace(computed_at, edits) != edits {
+            cached.clear();
         }
-        let nested = if A::IS_NESTED { nested_edits(self) } else { Vec::new() };
-        let cached = &mut self.analyses.cached;
         cached.retain(|entry| !entry.0.is::<A>() || entry.1 == nested);
         if let Some(found) = cached.iter().find_map(|entry| Arc::clone(&entry.0).downcast().ok()) {
             return found;
         }
         let fresh = Arc::new(A::compute(self));
-        self.analyses.cached.reserve_exact(1);
-        self.analyses.cached.push((fresh.clone(), nested));
+        self.analyses_mut().cached.reserve_exact(1);
+        self.analyses_mut().cached.push((fresh.clone(), nested));
         fresh
     }
 }

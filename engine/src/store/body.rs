@@ -4,10 +4,9 @@ use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::rows::{ArgRow, BlockRow, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
-use super::table::{FreeRuns, Pool, Run, Table, Vacant, fresh_stamp};
+use super::table::{FreeRuns, NONE, Pool, Run, Table, Vacant, fresh_stamp};
 use super::{Block, Op, Region, Value};
 use crate::analysis::Analyses;
 use crate::{Attr, Context, View};
@@ -24,20 +23,31 @@ pub struct Body {
     pub(super) props: Pool<Option<Attr>>,
     pub(super) controls: Vec<ControlRow>,
     pub(super) args: Vec<ArgRow>,
-    /// The regions of the op that owns the body.
-    pub(super) roots: SmallVec<[u32; 4]>,
+    /// The first region of the op that owns the body.
+    first_root: u32,
     pub(super) isolated_ops: u32,
-    /// The sum of their bodies' weights, each as it was when the body was last put in place.
-    pub(super) nested_weight: usize,
+    /// The sum of their bodies' weights, each as it was when the body was last put in place. It wraps.
+    pub(super) nested_weight: u32,
     /// What new rows get.
     pub(super) stamp: NonZeroU32,
     pub(super) spare: Option<Box<Spare>>,
     pub(crate) journal: Option<Box<Journal>>,
     /// The [`Verdict`] of its own ops, which the verifier sets through a shared reference.
     verdict: AtomicU8,
-    /// Grows with each edit, which tells when the analyses are out of date.
-    pub(crate) edits: u64,
-    pub(crate) analyses: Analyses,
+    /// Counts edits, which tells when the analyses are out of date. It wraps.
+    pub(crate) edits: u32,
+    rare: Option<Box<Rare>>,
+}
+
+// A file may have as many bodies as ops, and allocators round a larger size up by a quarter.
+const _: () = assert!(size_of::<Body>() <= 256);
+
+/// What few bodies have.
+#[derive(Default)]
+struct Rare {
+    /// All regions of the op that owns the body, if it has several.
+    roots: Vec<u32>,
+    analyses: Analyses,
 }
 
 /// The erased rows of a body. It is apart because files have many small bodies.
@@ -125,7 +135,7 @@ impl Body {
             props: Pool::default(),
             controls: Vec::new(),
             args: Vec::new(),
-            roots: SmallVec::new(),
+            first_root: NONE,
             isolated_ops: 0,
             nested_weight: 0,
             stamp: fresh_stamp(),
@@ -133,7 +143,7 @@ impl Body {
             journal: None,
             verdict: AtomicU8::new(0),
             edits: 0,
-            analyses: Analyses::default(),
+            rare: None,
         }
     }
 
@@ -159,7 +169,19 @@ impl Body {
 
     /// The regions of the op that owns the body.
     pub fn roots(&self) -> impl DoubleEndedIterator<Item = Region> + ExactSizeIterator {
-        self.roots.iter().map(|&region| Region(self.regions.key(region)))
+        self.root_rows().iter().map(|&region| Region(self.regions.key(region)))
+    }
+
+    #[inline]
+    pub(super) fn root_rows(&self) -> &[u32] {
+        match &self.rare {
+            Some(rare) if !rare.roots.is_empty() => &rare.roots,
+            _ => &std::slice::from_ref(&self.first_root)[..usize::from(self.first_root != NONE)],
+        }
+    }
+
+    pub(crate) fn analyses_mut(&mut self) -> &mut Analyses {
+        &mut self.rare.get_or_insert_default().analyses
     }
 
     /// The first block of the owner's first region.
@@ -169,8 +191,17 @@ impl Body {
 
     pub(crate) fn add_root(&mut self) -> Region {
         let region = self.create_region();
-        self.roots.push(region.0.index);
+        self.push_root(region.0.index);
         region
+    }
+
+    fn push_root(&mut self, region: u32) {
+        if self.first_root == NONE {
+            return self.first_root = region;
+        }
+        let roots = &mut self.rare.get_or_insert_default().roots;
+        roots.extend(roots.is_empty().then_some(self.first_root));
+        roots.push(region);
     }
 
     /// Makes room for about `ops` more ops.
@@ -179,6 +210,12 @@ impl Body {
         self.values.reserve(ops);
         self.uses.items.reserve_exact(2 * ops);
         self.props.items.reserve_exact(ops);
+    }
+
+    /// Makes room for `ops` more isolated ops.
+    pub(crate) fn reserve_isolated(&mut self, ops: usize) {
+        self.reserve(ops);
+        self.controls.reserve_exact(ops);
     }
 
     /// An upper bound on the rows of ops.
@@ -247,7 +284,7 @@ impl Body {
 
     #[inline]
     pub(super) fn mark_changed(&mut self) {
-        self.edits += 1;
+        self.edits = self.edits.wrapping_add(1);
         *self.verdict.get_mut() = 0;
     }
 
@@ -260,7 +297,7 @@ impl Body {
 
     /// About how many ops the body and those inside it have. It only guides how work is shared out.
     pub(crate) fn weight(&self) -> usize {
-        self.ops.len() + self.nested_weight
+        self.ops.len() + self.nested_weight as usize
     }
 
     /// The [weight](Self::weight) of the body of `op`, without reading that body.
@@ -272,7 +309,7 @@ impl Body {
     pub(super) fn set_weight_of(&mut self, op: Op, weight: usize) {
         let weight = weight.try_into().unwrap_or(u32::MAX);
         let old = std::mem::replace(&mut self.control_mut(op).weight, weight);
-        self.nested_weight = self.nested_weight + weight as usize - old as usize;
+        self.nested_weight = self.nested_weight.wrapping_add(weight).wrapping_sub(old);
     }
 
     /// Every value, in no particular order.
@@ -423,7 +460,8 @@ impl Body {
         let stamp = fresh_stamp();
         let mut copy = Self::new(&self.cx, self.view.clone());
         (copy.ops, copy.values, copy.uses) = (self.ops.clone(), self.values.clone(), self.uses.clone());
-        (copy.blocks, copy.regions, copy.roots) = (self.blocks.clone(), self.regions.clone(), self.roots.clone());
+        (copy.blocks, copy.regions) = (self.blocks.clone(), self.regions.clone());
+        self.root_rows().iter().for_each(|&root| copy.push_root(root));
         (copy.props, copy.args) = (self.props.clone(), self.args.clone());
         (copy.controls, copy.spare, copy.stamp) = (self.controls.clone(), self.spare.clone(), stamp);
         (copy.isolated_ops, copy.nested_weight) = (self.isolated_ops, self.nested_weight);

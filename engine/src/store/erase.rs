@@ -106,7 +106,7 @@ impl Body {
             self.release_uses(successors);
             regions.into_iter().for_each(|region| self.regions.retire(region, &mut self.spare));
             self.isolated_ops -= u32::from(is_isolated);
-            self.nested_weight -= weight as usize;
+            self.nested_weight = self.nested_weight.wrapping_sub(weight);
         }
         self.ops.retire(op.0.index, &mut self.spare);
     }

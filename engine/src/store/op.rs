@@ -214,7 +214,7 @@ impl Op {
     #[inline]
     pub fn regions(self, ir: &Body) -> impl DoubleEndedIterator<Item = Region> + ExactSizeIterator + Clone {
         let (body, regions) = match (ir.control(self), ir.child(self)) {
-            (_, Some(child)) => (child, child.roots.as_slice()),
+            (_, Some(child)) => (child, child.root_rows()),
             (Some(control), None) => (ir, control.regions.as_slice()),
             (None, None) => (ir, &[][..]),
         };

@@ -27,6 +27,11 @@ impl UseOrderCheck {
 
     #[inline]
     pub(crate) fn is_shuffled(&self, value: Value) -> bool {
-        self.0[value.row()] == SHUFFLED
+        self.is_row_shuffled(value.row())
+    }
+
+    #[inline]
+    pub(crate) fn is_row_shuffled(&self, row: usize) -> bool {
+        self.0[row] == SHUFFLED
     }
 }

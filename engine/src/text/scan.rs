@@ -74,3 +74,18 @@ pub(crate) fn value_or_line_end(chunk: &[u8; 32]) -> usize {
         |half: &[u8; 16]| (equal(u8x16::from_array(*half), b'%') | equal(u8x16::from_array(*half), b'\n')).to_bitmask();
     chunk.as_chunks().0.iter().rev().fold(0u32, |all, half| all << 16 | stops(half)).trailing_zeros() as usize
 }
+
+/// For the 64 bytes at `offset`: a bit for each brace, quote and slash, and a bit for each line feed.
+#[inline(always)]
+pub(crate) fn marks_and_line_feeds(text: &[u8], offset: usize) -> (u64, u64) {
+    let find = |windows: &[[u8; 16]]| {
+        windows.iter().rev().map(|&window| u8x16::from_array(window)).fold((0, 0), |(marks, lines), bytes| {
+            let is_mark = equal(bytes, b'{') | equal(bytes, b'}') | equal(bytes, b'"') | equal(bytes, b'/');
+            (marks << 16 | u64::from(is_mark.to_bitmask()), lines << 16 | u64::from(equal(bytes, b'\n').to_bitmask()))
+        })
+    };
+    match text[offset..].first_chunk::<64>() {
+        Some(chunk) => find(chunk.as_chunks().0),
+        None => find(&[0, 16, 32, 48].map(|step| window(text, offset + step))),
+    }
+}

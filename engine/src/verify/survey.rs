@@ -1,7 +1,7 @@
 //! The verifier's one walk over all ops. It checks each against its declaration, and lists the few that the later
 //! layers have anything to check in.
 
-use super::{check_declaration, traits};
+use super::{check_declaration, declaration, traits};
 use crate::reuse::{self, Shelf};
 use crate::store::{Signature, SignatureCache, Verdict};
 use crate::{Block, Body, Op, Region, Result, Traits};
@@ -71,7 +71,7 @@ pub(super) fn with_findings(ir: &Body, then: impl FnOnce(&Findings) -> Result) -
 impl Surveyor {
     fn run(&mut self, ir: &Body) -> Result {
         if std::mem::replace(&mut self.view, ir.view().id()) != self.view {
-            self.generation = self.generation.checked_add(1).unwrap_or_else(|| {
+            self.generation = Some(self.generation + 1).filter(|&next| next < 1 << 31).unwrap_or_else(|| {
                 self.known = SignatureCache::default();
                 1
             });
@@ -106,9 +106,13 @@ impl Surveyor {
         }
         for op in block.ops(ir) {
             let is_leaf = op.is_leaf(ir);
-            let hash = if is_leaf { op.signature(ir, self.generation, &mut signature) } else { None };
+            // No two symbols of a table have one signature.
+            let may_repeat = is_leaf || !op.has(ir, Traits::SYMBOL) || op.symbol_name(ir).is_none();
+            let salt = self.generation << 1 | u32::from(is_leaf);
+            let hash = if may_repeat { op.signature(ir, salt, &mut signature) } else { None };
             let left = match hash.and_then(|hash| self.known.get(hash, &signature)) {
-                Some(&left) => left,
+                Some(&left) if is_leaf => left,
+                Some(&left) => declaration::check_control(ir, op).map(|()| left)?,
                 None => {
                     let left = examine(ir, op)?;
                     hash.into_iter().for_each(|hash| self.known.insert(hash, &signature, left));

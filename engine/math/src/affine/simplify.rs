@@ -7,9 +7,32 @@ use super::{AffineExpr, AffineExprKind, AffineMap, AffineVar, IntegerSet};
 impl AffineExpr {
     /// The form that MLIR's `simplifyAffineExpr` gives. Symbolic divisors are taken to be positive.
     pub fn simplify(&self) -> Self {
-        if self.depth() == 0 {
-            return self.clone();
+        if self.is_ordered_sum() { self.clone() } else { self.gather_terms() }
+    }
+
+    /// Whether this is a sum of multiples of different variables in their order, and then a constant. That is the
+    /// commonest form which [`Self::simplify`] leaves as it is.
+    pub fn is_ordered_sum(&self) -> bool {
+        let var_of = |term: &Self| match term.as_binary_with_constant(Mul) {
+            Some((_, 0 | 1)) => None,
+            scaled => scaled.map_or(term, |(base, _)| base).as_var(),
+        };
+        let mut rest = match self.as_binary_with_constant(Add) {
+            Some((_, 0)) => return false,
+            Some((rest, _)) => rest,
+            None if self.depth() == 0 => return true,
+            None => self,
+        };
+        let mut later = None;
+        loop {
+            let (earlier, term) = rest.as_binary(Add).map_or((None, rest), |(earlier, term)| (Some(earlier), term));
+            let Some(var) = var_of(term).filter(|&var| later.is_none_or(|later| var < later)) else { return false };
+            let Some(earlier) = earlier else { return true };
+            (rest, later) = (earlier, Some(var));
         }
+    }
+
+    fn gather_terms(&self) -> Self {
         let expr = self.cancel_symbols();
         let mut flattener = Flattener::default();
         let Some(sum) = flattener.flatten(&expr) else { return expr };
@@ -110,5 +133,24 @@ impl IntegerSet {
         } else {
             simplified
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gathering_the_terms_of_an_ordered_sum_changes_nothing() {
+        let leaves = [AffineExpr::dim(0), AffineExpr::dim(1), AffineExpr::symbol(0), 0.into(), 1.into(), (-1).into()];
+        let join = |first: &[AffineExpr], op, second: &[AffineExpr]| {
+            let pairs = first.iter().flat_map(|lhs| second.iter().map(move |rhs| (lhs.clone(), rhs.clone())));
+            pairs.map(|(lhs, rhs)| AffineExpr::verbatim(op, lhs, rhs)).chain(first.to_vec()).collect::<Vec<_>>()
+        };
+        let terms = join(&leaves, Mul, &leaves);
+        let mut sums = join(&join(&terms, Add, &terms), Add, &terms);
+        sums.retain(AffineExpr::is_ordered_sum);
+        assert!(sums.contains(&(AffineExpr::dim(0) - AffineExpr::symbol(0) + 1)));
+        sums.iter().for_each(|sum| assert_eq!(*sum, sum.gather_terms()));
     }
 }

@@ -11,6 +11,8 @@ use crate::ir::elements::Element;
 use crate::text::{FileState, Parser, Source, TokenKind};
 use crate::{Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_NESTING, Result, Subject, Type, View};
 
+const CELLS_PER_PAGE: usize = 4096 / size_of::<AtomicU64>();
+
 /// The entries of one kind.
 pub(super) struct Entries<'s> {
     data: Cursor<'s>,
@@ -43,7 +45,10 @@ impl<'s> Entries<'s> {
                 runs.push((starts.len(), dialect as usize));
             }
             starts.push((rest.offset() as u64) << 2);
-            Ok(Self { data, starts, runs, decoded: bytemuck::zeroed_vec(count) })
+            let decoded: Vec<AtomicU64> = bytemuck::zeroed_vec(count);
+            // A page that is read before it is written faults twice, and the second time stops all cores.
+            decoded.iter().step_by(CELLS_PER_PAGE).for_each(|cell| cell.store(0, Ordering::Relaxed));
+            Ok(Self { data, starts, runs, decoded })
         };
         let tables = [table(counts[0])?, table(counts[1])?];
         offsets.expect_end("the offsets of entries").map(|()| tables)

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Table;
 use crate::bytecode::format::{Parts, since};
 use crate::ir::elements::Element;
-use crate::store::UseOrderCheck;
+use crate::store::{Signature, SignatureCache, UseOrderCheck};
 use crate::{Attr, Block, Body, FileRange, Location, LocationKind, NamedAttr, Op, OpDef, Region, Type, Value, Values};
 
 /// A body of more ops than this, with bodies inside it, is part of the outline, so that those can be shared out.
@@ -83,6 +83,15 @@ pub(super) struct Piece<'a> {
     /// In the outline, the bodies that are left to other pieces, with their weights.
     skipped: Option<Vec<(&'a Body, usize)>>,
     spares: Vec<Numbers>,
+    /// Where the tokens of an earlier op with the same signature are.
+    earlier: SignatureCache<Repeated>,
+}
+
+/// The tokens of an op up to its operands, which are the same in other ops but for the location.
+#[derive(Clone, Copy, Default)]
+struct Repeated {
+    start: u32,
+    len: u32,
 }
 
 /// The numbers of what a body holds, by row.
@@ -229,6 +238,32 @@ impl<'a> Piece<'a> {
 
     #[inline]
     fn op(&mut self, ir: &'a Body, numbers: &mut Numbers, op: Op, next_value: u32) {
+        const MOST_REPEATED: usize = 8;
+        const LOCATION: usize = 2;
+        let (mut signature, start) = (Signature::NONE, self.tokens.len());
+        let is_simple = op.is_leaf(ir) && !op.result_rows(ir).any(|row| numbers.use_order.is_row_shuffled(row));
+        let hash = if is_simple { op.signature(ir, 0, &mut signature) } else { None };
+        let known = hash.and_then(|hash| self.earlier.get(hash, &signature)).and_then(|earlier| {
+            Some((*self.tokens[earlier.start as usize..].first_chunk::<MOST_REPEATED>()?, earlier.len as usize))
+        });
+        let Some((tokens, len)) = known else {
+            self.unseen_op(ir, numbers, op, next_value);
+            let len = self.tokens.len() - start - op.operand_rows(ir).len();
+            if let (Some(hash), Ok(start), ..=MOST_REPEATED) = (hash, start.try_into(), len) {
+                self.earlier.insert(hash, &signature, Repeated { start, len: len as u32 });
+            }
+            return;
+        };
+        self.tokens.extend_from_slice(&tokens[..LOCATION]);
+        self.location(ir, op.location(ir));
+        // A copy of fixed length needs no call.
+        self.tokens.extend_from_slice(&tokens[LOCATION + 1..]);
+        self.tokens.truncate(start + len);
+        op.operand_rows(ir).for_each(|row| self.number(numbers.values[row] as usize));
+    }
+
+    #[inline(never)]
+    fn unseen_op(&mut self, ir: &'a Body, numbers: &mut Numbers, op: Op, next_value: u32) {
         let (def, props, results, operands) = (op.def(ir), op.props(ir), op.results(ir), op.operands(ir));
         let is_registered = op.is_registered(ir);
         let has_props = if is_registered { !props.is_empty() } else { props[1].is_some() };

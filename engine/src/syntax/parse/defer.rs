@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::region::Implied;
-use super::skim::Skimmer;
+use super::skim::closing_brace;
 use super::{Argument, OpParser, ParsedOp};
 use crate::batches::{self, Pool};
 use crate::text::{Parser, Source, TokenKind};
@@ -16,6 +16,7 @@ const LONGEST_SKIPPED_TABLE: usize = 64 << 10;
 const LONGEST_UNRESERVED: usize = 1 << 20;
 /// A low guess at the text of one op, to size a body's tables.
 const BYTES_PER_OP: usize = 36;
+const MOST_RESERVED: usize = 1 << 22;
 
 /// A region that has been skipped.
 struct Skipped {
@@ -40,7 +41,8 @@ pub(super) struct Batch {
 
 /// The outline's side of the work.
 pub(super) struct Deferrer<'s> {
-    skimmer: Option<Skimmer>,
+    /// Whether a body has lacked its closing brace.
+    has_given_up: bool,
     start: &'s (dyn Fn(Batch) + Sync),
     regions: Vec<Skipped>,
     bytes: usize,
@@ -75,7 +77,7 @@ impl Gaps {
 
 impl<'s> Deferrer<'s> {
     pub(super) fn new(start: &'s (dyn Fn(Batch) + Sync)) -> Self {
-        Self { skimmer: Some(Skimmer::default()), start, regions: Vec::new(), bytes: 0, count: 0 }
+        Self { has_given_up: false, start, regions: Vec::new(), bytes: 0, count: 0 }
     }
 
     /// Hands the regions that have been skipped since the last time to a worker.
@@ -96,9 +98,10 @@ impl OpParser<'_> {
         let Some(deferrer) = self.deferrer.as_mut().filter(|_| at_brace && is_only_region) else { return false };
         let is_table = op.def.traits.contains(Traits::SYMBOL_TABLE);
         let limit = if is_table { text.len().min(open + LONGEST_SKIPPED_TABLE) } else { text.len() };
-        let Some(close) = deferrer.skimmer.as_mut().and_then(|skimmer| skimmer.closing_brace(text, open, limit)) else {
+        let Some((close, lines)) = (!deferrer.has_given_up).then(|| closing_brace(&text[..limit], open)).flatten()
+        else {
             // Without this, each of many unclosed bodies would be skimmed to the end of the file.
-            deferrer.skimmer.take_if(|_| !is_table);
+            deferrer.has_given_up |= !is_table;
             return false;
         };
         let (default_dialect, depth, arguments) = (self.default_dialect, self.text.depth, arguments.into());
@@ -106,9 +109,14 @@ impl OpParser<'_> {
         op.deferred = Some(deferrer.count);
         (deferrer.count, deferrer.bytes) = (deferrer.count + 1, deferrer.bytes + close - open);
         if deferrer.bytes >= batches::size(text.len()) {
+            if deferrer.count == deferrer.regions.len() {
+                // Doubling the outline's tables would be serial work. Room that stays unused is never touched.
+                let expected = 2 * deferrer.count * (text.len() / close);
+                self.scope.ir.reserve_isolated(expected.min(MOST_RESERVED));
+            }
             deferrer.flush(&self.text.view);
         }
-        self.seek(close, line.saturating_add(memchr::memchr_iter(b'\n', &text[open..close]).count() as u32));
+        self.seek(close, line.saturating_add(lines));
         self.advance();
         true
     }
@@ -119,7 +127,7 @@ impl OpParser<'_> {
         self.seek(skipped.open, skipped.line);
         (self.default_dialect, self.depth) = (skipped.default_dialect, skipped.depth);
         if skipped.close - skipped.open > LONGEST_UNRESERVED {
-            body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(1 << 22));
+            body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(MOST_RESERVED));
         }
         let body = self.fill_isolated(body, &mut Gaps::default(), region, &skipped.arguments, skipped.implied)?;
         let is_whole = self.previous_end() == skipped.close + 1;

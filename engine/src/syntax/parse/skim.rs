@@ -1,41 +1,62 @@
 //! Finding the end of a region without reading it.
 
-/// Finds matching braces, minding strings and comments only.
-#[derive(Default)]
-pub(super) struct Skimmer {
-    /// A range that is known to hold no `/`.
-    no_slash: std::ops::Range<usize>,
+use crate::text::scan;
+
+/// The brace that closes the one at `open`, if it is in `text`, and the number of line feeds between the two. Only
+/// strings and comments are minded.
+pub(super) fn closing_brace(text: &[u8], open: usize) -> Option<(usize, u32)> {
+    let (mut at, mut depth, mut lines) = (open, 0usize, 0u32);
+    'text: while at < text.len() {
+        let (start, (mut marks, line_feeds)) = (at, scan::marks_and_line_feeds(text, at));
+        while marks != 0 {
+            let position = marks.trailing_zeros();
+            let lines_before = || lines.saturating_add((line_feeds & !(u64::MAX << position)).count_ones());
+            marks &= marks - 1;
+            at = start + position as usize;
+            let end = match text[at] {
+                b'{' => {
+                    depth += 1;
+                    continue;
+                }
+                b'}' if depth == 1 => return Some((at, lines_before())),
+                b'}' => {
+                    depth -= 1;
+                    continue;
+                }
+                // A string with a line feed in it is an error, which the parser reports.
+                b'"' => string_end(text, at + 1)?,
+                _ if text.get(at + 1) == Some(&b'/') => at + memchr::memchr2(b'\n', b'\r', &text[at..])?,
+                _ => continue,
+            };
+            (at, lines) = (end, lines_before());
+            continue 'text;
+        }
+        (at, lines) = (start + u64::BITS as usize, lines.saturating_add(line_feeds.count_ones()));
+    }
+    None
 }
 
-impl Skimmer {
-    fn next_slash(&mut self, text: &[u8], from: usize) -> usize {
-        if !(self.no_slash.start..=self.no_slash.end).contains(&from) || from == 0 {
-            self.no_slash = from..memchr::memchr(b'/', &text[from..]).map_or(text.len(), |at| from + at);
+/// The offset after the quote that ends the string which goes on at `at`.
+fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr2(b'"', b'\\', text.get(at..)?)? + 1;
+        if text[at - 1] == b'"' {
+            return Some(at);
         }
-        self.no_slash.end
+        at += 1;
     }
+}
 
-    /// The brace that closes the one at `open`, if it is before `limit`.
-    pub(super) fn closing_brace(&mut self, text: &[u8], open: usize, limit: usize) -> Option<usize> {
-        let (mut at, mut depth) = (open, 0usize);
-        loop {
-            let slash = self.next_slash(text, at).min(limit);
-            let found = memchr::memchr3(b'{', b'}', b'"', text.get(at..slash)?).map_or(slash, |found| at + found);
-            at = found + 1;
-            match text[..limit].get(found)? {
-                b'{' => depth += 1,
-                b'}' if depth == 1 => return Some(found),
-                b'}' => depth -= 1,
-                b'"' => loop {
-                    at += memchr::memchr2(b'"', b'\\', text.get(at..limit)?)? + 1;
-                    if text[at - 1] == b'"' {
-                        break;
-                    }
-                    at += 1;
-                },
-                _ if text.get(at) == Some(&b'/') => at += memchr::memchr2(b'\n', b'\r', text.get(at..limit)?)?,
-                _ => {}
-            }
+#[cfg(test)]
+mod tests {
+    use super::closing_brace;
+
+    #[test]
+    fn strings_and_comments_hide_braces_at_any_offset() {
+        for padding in 0..130 {
+            let text = format!("{{{}\n{{\"}}\\\"}}\" / // }} \"\n}}\n}}\n}}", " ".repeat(padding));
+            assert_eq!(closing_brace(text.as_bytes(), 0), Some((text.len() - 3, 3)));
+            assert_eq!(closing_brace(&text.as_bytes()[..text.len() - 3], 0), None);
         }
     }
 }
