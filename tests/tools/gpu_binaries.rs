@@ -215,3 +215,13 @@ fn a_crate_adds_a_handler() {
     }));
     has_all(&translate(&registry).unwrap(), &["@image_b = external global i8", "call void @start_b()"]);
 }
+
+#[test]
+fn a_resource_is_compiled_into_the_module() {
+    let text = r#"gpu.module @tables {
+          llvm.mlir.global @weights(dense_resource<blob> : tensor<2xi32>) {addr_space = 1 : i32} : !llvm.array<2 x i32>
+        }
+        {-# dialect_resources: { builtin: { blob: "0x040000000700000009000000" } } #-}"#;
+    let ptx = code(compile(text, NVIDIA, "isa", tempfile::tempdir().unwrap().path()));
+    assert!(ptx.contains("weights[8] = {7, 0, 0, 0, 9"), "{ptx}");
+}

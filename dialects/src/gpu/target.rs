@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tessir_engine::text::Resources;
 use tessir_engine::*;
 
 use super::{ModuleOp, Object, ObjectFormat};
@@ -27,14 +28,22 @@ pub struct Serialization<'a> {
     pub module: ModuleOp,
     /// The scope that the module is in.
     pub scope: &'a Scope<'a>,
+    /// The blobs that the module's attributes may name.
+    pub resources: &'a Resources,
     /// What to make, and with what.
     pub options: &'a TargetOptions,
 }
 
 impl<'a> Serialization<'a> {
     /// A request from its parts.
-    pub fn new(target: Attr, module: ModuleOp, scope: &'a Scope<'a>, options: &'a TargetOptions) -> Self {
-        Self { target, module, scope, options }
+    pub fn new(
+        target: Attr,
+        module: ModuleOp,
+        scope: &'a Scope<'a>,
+        resources: &'a Resources,
+        options: &'a TargetOptions,
+    ) -> Self {
+        Self { target, module, scope, resources, options }
     }
 }
 

@@ -18,6 +18,11 @@ impl<'a> PassState<'a> {
         self.runner.cx
     }
 
+    /// The blobs that the module's `dense_resource` attributes name.
+    pub fn resources(&self) -> &'a crate::text::Resources {
+        self.runner.resources
+    }
+
     /// The value of one of the pass's options.
     ///
     /// # Panics

@@ -57,7 +57,7 @@ impl Dumps {
 /// The dumps of one run.
 pub(super) struct Dumper<'a> {
     pub(super) settings: &'a Dumps,
-    pub(super) resources: Resources,
+    pub(super) resources: &'a Resources,
     /// For the module scope, a copy of all the IR that follows the passes, because workers have taken the IR apart.
     pub(super) mirror: Option<Mutex<Body>>,
     pub(super) is_verified: bool,
@@ -99,7 +99,7 @@ impl Dumper<'_> {
     fn exact_text(&self, ir: &Body, op: Op) -> Vec<u8> {
         let (options, mut text) =
             (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
-        _ = syntax::write_op(ir, op, &self.resources, &options, &mut text);
+        _ = syntax::write_op(ir, op, self.resources, &options, &mut text);
         text
     }
 
@@ -124,7 +124,7 @@ impl Dumper<'_> {
         options.local_scope |= top.is_none() && scope.parent(op).is_some();
         _ = writeln!(log, " //----- //");
         let (ir, op) = top.unwrap_or((scope, op));
-        _ = syntax::write_op(ir, op, &self.resources, &options, log);
+        _ = syntax::write_op(ir, op, self.resources, &options, log);
         log.extend_from_slice(b"\n\n");
     }
 }

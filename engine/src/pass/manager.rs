@@ -14,6 +14,7 @@ use super::dump::Dumper;
 use super::pipeline::Step;
 use super::{BodyContext, Dumps, Pass, PassContext, PassState, Pipeline};
 use crate::store::{Link, Verdict};
+use crate::text::Resources;
 use crate::verify::{Depth, verify_body};
 use crate::{
     Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result,
@@ -94,16 +95,17 @@ impl PassManager {
         if !module.is_verified {
             module.verify()?;
         }
+        let resources = module.resources().clone();
         let dumper = self.dumps.is_active().then(|| Dumper {
             settings: &self.dumps,
-            resources: module.resources().clone(),
+            resources: &resources,
             mirror: self.dumps.module_scope.then(|| module.ir().duplicate().into()),
             is_verified: self.verify_each,
         });
         let (cx, op, ir) = (module.ir().context().clone(), module.op(), module.ir_mut());
         let mut view = ir.view().clone();
         view.refresh(&cx).map_err(|error| registry_error(ir, op, &error))?;
-        let runner = Runner { cx: &cx, manager: self, dumper: dumper.as_ref() };
+        let runner = Runner { cx: &cx, manager: self, resources: &resources, dumper: dumper.as_ref() };
         runner.load(&self.pipeline, ir, op, view)?;
         let mut run = || runner.run(&self.pipeline, ir, op, Link::Top, report);
         let one_thread = (dumper.is_some() && self.dumps.module_scope)
@@ -250,6 +252,7 @@ pub(super) fn fold_bodies<T: Send>(
 pub(super) struct Runner<'a> {
     pub(super) cx: &'a Context,
     pub(super) manager: &'a PassManager,
+    pub(super) resources: &'a Resources,
     dumper: Option<&'a Dumper<'a>>,
 }
 

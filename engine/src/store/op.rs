@@ -271,7 +271,9 @@ impl Op {
     /// As [`Self::attr`], with no search among the properties.
     #[inline]
     pub(crate) fn common_attr(self, ir: &Body, common: Common) -> Option<Attr> {
-        self.attr_in(ir, self.def(ir).common_slot(common), common.name())
+        let unknown_props = (!self.is_registered(ir)).then(|| self.prop(ir, 1)).flatten();
+        let inherent = unknown_props.and_then(|props| props.get(ir, common.name()));
+        inherent.or_else(|| self.attr_in(ir, self.def(ir).common_slot(common), common.name()))
     }
 
     #[inline]

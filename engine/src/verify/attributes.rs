@@ -13,8 +13,8 @@ pub(super) fn check_signature(scope: &Scope<'_>, op: Op) -> Result {
     if op.interface::<Function>(scope).is_none() {
         return Ok(());
     }
-    let sites: [(_, fn(usize) -> AttrSite); 2] =
-        [(Common::ArgAttrs, AttrSite::Argument), (Common::ResultAttrs, AttrSite::Result)];
+    let sites =
+        [(Common::ArgAttrs, AttrSite::Argument as fn(usize) -> AttrSite), (Common::ResultAttrs, AttrSite::Result)];
     for (name, site) in sites {
         let dicts = op.common_attr(scope, name).and_then(|dicts| dicts.as_array(scope)).unwrap_or_default();
         for (position, dict) in dicts.iter().enumerate() {

@@ -61,9 +61,9 @@ pub fn modules_to_binaries(pass: &mut PassContext<'_>, options: &TargetOptions) 
             jobs.push((module, target, Target::of(ir, *module, target)?));
         }
     }
-    let scope = outer.enter(pass.op, ir);
+    let (scope, resources) = (outer.enter(pass.op, ir), pass.resources());
     let compile = |&(module, target, serialize): &(_, _, Target)| {
-        Ok(serialize.0(&Serialization::new(target, module, &scope, options))?.attr(cx))
+        Ok(serialize.0(&Serialization::new(target, module, &scope, resources, options))?.attr(cx))
     };
     let objects: Vec<Result<Attr>> = jobs.par_iter().with_max_len(1).map(compile).collect();
     let mut objects = objects.into_iter().collect::<Result<Vec<_>>>()?.into_iter();

@@ -80,3 +80,10 @@ module attributes {bare} {}
 // -----
 // expected-error @+1 {{the dialect 'arith' has no op 'arith.adi'; did you mean}}
 %0 = "arith.adi"() : () -> i32
+
+// -----
+
+// expected-note@+1 {{first defined here}}
+"other.func"() <{sym_name = "f"}> : () -> ()
+// expected-error@+1 {{defines the symbol 'f' again}}
+"other.func"() <{sym_name = "f"}> : () -> ()

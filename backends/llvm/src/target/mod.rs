@@ -15,7 +15,6 @@ use inkwell::module::Module as LlvmModule;
 use tessir_dialects::gpu::{self, Object, ObjectFormat, Serialization};
 use tessir_dialects::llvm::{self, TranslatesToLlvmIr};
 use tessir_dialects::{nvvm, rocdl};
-use tessir_engine::text::Resources;
 use tessir_engine::*;
 
 use crate::contain::contain;
@@ -86,10 +85,9 @@ impl Job<'_> {
 
     /// The module as bitcode.
     fn translate(&self, machine: &Machine) -> Result<Vec<u8>> {
-        let Serialization { scope, module, .. } = *self.request;
+        let Serialization { scope, module, resources, .. } = *self.request;
         let (layout, context) = (machine.layout().map_err(|reason| self.failure(reason))?, LlvmContext::create());
-        // A pass does not see the file's resources.
-        let translated = translate_op(scope, *module, &Resources::default(), Some(&layout), &context)?;
+        let translated = translate_op(scope, *module, resources, Some(&layout), &context)?;
         let foreign = unavailable_intrinsics(&translated, &self.settings.triple.text(scope));
         if !foreign.is_empty() {
             let remedy = "lower a module for one vendor, and give it only that vendor's targets";

@@ -13,7 +13,10 @@ pub(super) fn element(w: &mut Writer<'_>, element: Element) -> Option<()> {
     match element {
         Element::Type(own) => ty(w, own),
         Element::Attr(own) => attr(w, own),
-        Element::Location(own) => Some(location(w, own)),
+        Element::Location(own) => {
+            location(w, own);
+            Some(())
+        }
     }
 }
 
