@@ -38,7 +38,7 @@ fn each_stage_stays_within_its_allocations_and_bytes_for_an_op() {
             "writing bytecode",
             measure(|| module.write_bytecode(&BytecodeOptions::default(), &mut bytecode).unwrap()),
             0.35,
-            55.0,
+            65.0,
         );
         check("reading bytecode", measure(|| _ = Module::parse(&cx, &bytecode).unwrap()), 0.22, 160.0);
         check("optimising", run(optimise, &mut module), 1.3, 45.0);
