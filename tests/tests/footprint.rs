@@ -1,4 +1,4 @@
-//! Guards the allocations and the bytes that an op takes. Unlike times, these do not depend on the machine's load.
+//! Guards the allocations, bytes and threads that work takes. Unlike times, these do not depend on the machine's load.
 //!
 //! It is a program of its own, because counting replaces the global allocator.
 
@@ -44,4 +44,13 @@ fn each_stage_stays_within_its_allocations_and_bytes_for_an_op() {
         check("optimising", run(optimise, &mut module), 1.3, 45.0);
         check("lowering", run(passes::to_llvm::full_pipeline(), &mut lowered), 2.4, 200.0);
     });
+}
+
+#[test]
+fn a_small_module_starts_no_threads() {
+    let cx = Context::new(&tessir::all_dialects());
+    let module = Module::parse(&cx, "func.func @first() { return }\nfunc.func @second() { return }").unwrap();
+    module.write(&PrintOptions::default(), &mut std::io::sink()).unwrap();
+    module.write_bytecode(&BytecodeOptions::default(), &mut std::io::sink()).unwrap();
+    assert!(rayon::ThreadPoolBuilder::new().build_global().is_ok(), "the global pool has started");
 }

@@ -55,13 +55,12 @@ impl<'a> Printer<'a> {
 
     /// Prints the lines of `ops`, in parallel if they are many.
     pub(super) fn share_out(&mut self, ops: &[Op]) {
-        let (ir, wave) = (self.ir(), BATCHES_PER_THREAD * rayon::current_num_threads());
-        let (mut batches, mut start, mut total) = (Vec::new(), 0, 0);
+        let (ir, mut batches, mut start, mut total) = (self.ir(), Vec::new(), 0, 0);
         for (index, &op) in ops.iter().enumerate() {
             let weight = weight(ir, op);
             if weight > LARGEST_SHARED_OP {
                 batches.push(&ops[start..index]);
-                self.print_batches(&std::mem::take(&mut batches), wave);
+                self.print_batches(&std::mem::take(&mut batches));
                 self.line(op);
                 (start, total) = (index + 1, 0);
             } else if total + weight >= BATCH_OPS {
@@ -72,10 +71,10 @@ impl<'a> Printer<'a> {
             }
         }
         batches.push(&ops[start..]);
-        self.print_batches(&batches, wave);
+        self.print_batches(&batches);
     }
 
-    fn print_batches(&mut self, batches: &[&[Op]], wave: usize) {
+    fn print_batches(&mut self, batches: &[&[Op]]) {
         if let [only] = batches {
             for &op in *only {
                 self.line(op);
@@ -116,7 +115,7 @@ impl<'a> Printer<'a> {
                 let (aliases, workers) = (*aliases, Pool::default());
                 let mut ready: Vec<Vec<u8>> = Vec::new();
                 // Each wave is written while the next is printed; the empty one at the end writes the last.
-                for wave in batches.chunks(wave).chain([&[][..]]) {
+                for wave in batches.chunks(BATCHES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
                     if status.is_err() {
                         break;
                     }
