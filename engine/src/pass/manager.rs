@@ -186,7 +186,11 @@ pub(super) fn for_children<T: Send>(
         )
     };
     let outcomes: SmallVec<[_; 2]> = match children.len() > 1 && size >= PARALLEL_OPS {
-        true => children.par_iter_mut().with_max_len(64).map(run).collect::<Vec<_>>().into(),
+        true => {
+            // The last share keeps the other threads waiting, so it is a small part of one thread's work.
+            let share = (children.len() / (128 * rayon::current_num_threads())).clamp(1, 64);
+            children.par_iter_mut().with_max_len(share).map(run).collect::<Vec<_>>().into()
+        }
         false => children.iter_mut().map(run).collect(),
     };
     let (mut view, mut joined, mut results) = (None, Ok(()), Ok(Vec::with_capacity(outcomes.len())));

@@ -103,12 +103,17 @@ fn check_own(scope: &Scope<'_>, op: Op, has_sound_types: bool) -> Result {
     op.def(scope).verify.map_or(Ok(()), |verify| verify(op, scope))
 }
 
+/// Whether to share out a check of `ops` that may read all of their bodies.
+fn is_heavy(ir: &Body, ops: &[Op]) -> bool {
+    ops.len() >= PARALLEL_OPS || ops.len() > 1 && ir.has_nested_bodies() && ir.weight() >= PARALLEL_OPS
+}
+
 /// Verifies the bodies of `ops`, and then what looks into regions or at symbols. `own` says that the ops have changed.
 fn check_last(scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result {
     let ir = scope.body();
     if !own && ir.has_nested_bodies() {
         // An op that is as it was may no longer suit what it holds.
-        check_each(ir, ops, ops.len() >= PARALLEL_OPS, false, |op| match op.has(ir, Traits::ISOLATED) {
+        check_each(ir, ops, is_heavy(ir, ops), false, |op| match op.has(ir, Traits::ISOLATED) {
             true => declaration::check_control(ir, op).and_then(|()| check_own(scope, op, true)),
             false => Ok(()),
         })?;
@@ -116,14 +121,14 @@ fn check_last(scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result 
     if depth.nested && ir.has_nested_bodies() {
         let is_open = |op: &Op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(*op).contains(depth.settled());
         let open: SmallVec<[Op; 8]> = ops.iter().copied().filter(is_open).collect();
-        check_each(ir, &open, open.len() > 1 && ir.weight() >= PARALLEL_OPS, true, |op| {
+        check_each(ir, &open, is_heavy(ir, &open), true, |op| {
             let Some(child) = ir.child(op) else { return Ok(()) };
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))?;
             ir.set_verdict_of(op, child.tree_verdict());
             Ok(())
         })?;
     }
-    check_each(ir, ops, ops.len() >= PARALLEL_OPS, false, |op| {
+    check_each(ir, ops, is_heavy(ir, ops), false, |op| {
         let def = op.def(ir);
         if own || def.traits.contains(Traits::ISOLATED) {
             if !op.is_leaf(ir) {

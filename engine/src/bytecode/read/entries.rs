@@ -12,6 +12,8 @@ use crate::text::{FileState, Parser, Source, TokenKind};
 use crate::{Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_NESTING, Result, Subject, Type, View};
 
 const CELLS_PER_PAGE: usize = 4096 / size_of::<AtomicU64>();
+/// With this many entries, another thread prepares their cells while they are found.
+const FEWEST_SHARED: usize = 1 << 16;
 
 /// The entries of one kind.
 pub(super) struct Entries<'s> {
@@ -29,29 +31,35 @@ impl<'s> Entries<'s> {
     pub(super) fn index(mut offsets: Cursor<'s>, data: Cursor<'s>, dialects: &[Dialect<'_>]) -> Result<[Self; 2]> {
         let (counts, mut rest) = ([offsets.count()?, offsets.count()?], data);
         let mut table = |count: usize| {
-            let (mut starts, mut runs) = (Vec::with_capacity(count + 1), Vec::new());
-            while starts.len() < count {
-                let (dialect, len) = (offsets.number()?, offsets.count()?);
-                if dialect >= dialects.len() as u64 || len > count - starts.len() {
-                    return Err(offsets.corrupt("a group of entries has no dialect, or too many entries"));
-                }
-                let is_builtin = dialects[dialect as usize].def == Some(&crate::builtin::DIALECT);
-                for _ in 0..len {
-                    let (size, is_binary) = offsets.flagged()?;
-                    starts.push(
-                        (rest.part(size)?.offset() as u64) << 2 | u64::from(is_builtin) << 1 | u64::from(is_binary),
-                    );
-                }
-                runs.push((starts.len(), dialect as usize));
-            }
-            starts.push((rest.offset() as u64) << 2);
             let decoded: Vec<AtomicU64> = bytemuck::zeroed_vec(count);
             // A page that is read before it is written faults twice, and the second time stops all cores.
-            decoded.iter().step_by(CELLS_PER_PAGE).for_each(|cell| cell.store(0, Ordering::Relaxed));
-            Ok(Self { data, starts, runs, decoded })
+            let touch = || decoded.iter().step_by(CELLS_PER_PAGE).for_each(|cell| cell.store(0, Ordering::Relaxed));
+            let mut scan = || Self::scan(count, &mut offsets, &mut rest, dialects);
+            let (found, ()) = if count >= FEWEST_SHARED { rayon::join(scan, touch) } else { (scan(), touch()) };
+            found.map(|found| Self { decoded, ..found })
         };
         let tables = [table(counts[0])?, table(counts[1])?];
         offsets.expect_end("the offsets of entries").map(|()| tables)
+    }
+
+    /// Finds the next `count` entries in `rest`.
+    fn scan(count: usize, offsets: &mut Cursor<'s>, rest: &mut Cursor<'s>, dialects: &[Dialect<'_>]) -> Result<Self> {
+        let (data, mut starts, mut runs) = (*rest, Vec::with_capacity(count + 1), Vec::new());
+        while starts.len() < count {
+            let (dialect, len) = (offsets.number()?, offsets.count()?);
+            if dialect >= dialects.len() as u64 || len > count - starts.len() {
+                return Err(offsets.corrupt("a group of entries has no dialect, or too many entries"));
+            }
+            let is_builtin = dialects[dialect as usize].def == Some(&crate::builtin::DIALECT);
+            for _ in 0..len {
+                let (size, is_binary) = offsets.flagged()?;
+                starts
+                    .push((rest.part(size)?.offset() as u64) << 2 | u64::from(is_builtin) << 1 | u64::from(is_binary));
+            }
+            runs.push((starts.len(), dialect as usize));
+        }
+        starts.push((rest.offset() as u64) << 2);
+        Ok(Self { data, starts, runs, decoded: Vec::new() })
     }
 
     /// The bytes of an entry, and whether they are binary.

@@ -11,7 +11,7 @@ mod link;
 mod ops;
 mod resources;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 pub use entries::Writer;
 
@@ -28,6 +28,8 @@ type Table<T> = indexmap::IndexSet<T, std::hash::BuildHasherDefault<ahash::AHash
 /// About how many bytes of text an op stands for.
 const BYTES_PER_OP: usize = 64;
 const BATCHES_PER_THREAD: usize = 8;
+/// Each body is a piece or two of the file, and a system call for each would cost more than joining them.
+const SHORTEST_WRITE: usize = 256 << 10;
 
 /// The error for IR that the format cannot hold.
 fn unwritable(message: impl Into<String>) -> io::Error {
@@ -78,5 +80,7 @@ pub(crate) fn write_module(module: &Module, options: &BytecodeOptions, sink: &mu
     if version >= since::PROPERTIES {
         file.section(Section::Properties, writer.property_section());
     }
-    file.into_pieces().try_for_each(|piece| sink.write_all(&piece))
+    let mut sink = BufWriter::with_capacity(file.len().min(SHORTEST_WRITE), sink);
+    file.into_pieces().try_for_each(|piece| sink.write_all(&piece))?;
+    sink.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
 }
