@@ -74,7 +74,7 @@ impl Job {
         }
     }
 
-    /// What of an output the two tools must agree on. Two optimisers may differ in their text, but not in what it prints.
+    /// What of an output is checked. Two optimisers may differ in their text, but not in what it prints.
     fn meaning(self, output: &[u8]) -> Result<String, String> {
         match self {
             Self::Print => Ok(tool::text(output)),
@@ -117,6 +117,8 @@ fn beside_mlir(settings: &Settings, input: Input, job: Job) -> Result<String, St
     if let (found, expected) = (read(&our_output)?, read(&their_output)?)
         && found != expected
     {
+        // MLIR's optimiser changes what some generated programs print, so the input is the judge of that job.
+        let expected = if matches!(job, Job::Optimise) { read(&path)? } else { expected };
         compare("the output", &job.meaning(&expected)?, &job.meaning(&found)?)?;
     }
 
