@@ -21,8 +21,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build_packages=(build-essential llvm-22-dev libzstd-dev zlib1g-dev)
 # MLIR's tools are the oracle of the tests and the baseline of the benchmarks. GNU time measures peak memory.
 # glslang compiles the test shaders, and SPIRV-Tools judges binaries. bsdutils has `script`, which fakes a terminal.
-# LLD links AMD code objects, and Mesa has a Vulkan device that runs on the CPU.
-check_packages=("${build_packages[@]}" bsdutils glslang-tools libvulkan1 lld-22 mesa-vulkan-drivers mlir-22-tools spirv-tools time)
+# LLD links AMD code objects, and Mesa has a Vulkan device that runs on the CPU, whose calls a layer checks.
+check_packages=("${build_packages[@]}" bsdutils glslang-tools libvulkan1 lld-22 mesa-vulkan-drivers mlir-22-tools
+    spirv-tools time vulkan-validationlayers)
 
 fail() {
     echo "error: $*" >&2

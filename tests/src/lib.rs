@@ -5,6 +5,7 @@
 
 pub mod file_test;
 pub mod generate;
+pub mod gpu;
 pub mod mlir;
 pub mod store;
 pub mod tool;

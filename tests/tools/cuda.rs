@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use tessir_tests::gpu::Program;
 use tessir_tests::tool::{self, Outcome};
 
 const VECTOR_ADD: &str = include_str!("../../examples/vector_add.mlir");
@@ -75,6 +76,58 @@ fn every_host_op_reaches_the_driver() {
     let calls = "managed 16\nregister 16\nwait for an event\nwait for an event\nload .target sm_90 on device 1\n\
         attribute 8 = 65536\nattribute 8 = 65536\nclusters 2 1 1\nlaunch 2 1 1, 2 1 1, 65536\nlive 0\n";
     assert_eq!((&*stderr, &*stdout), (calls, "2.160000e+02\n"));
+}
+
+#[test]
+fn host_ops_use_the_right_handles_and_leak_none() {
+    for program in ["tokens.mlir", "fills.mlir"].map(Program::read) {
+        let Outcome { stdout, stderr, .. } = run_on_mock(&program.text, "80", "");
+        assert!(stderr.ends_with("live 0\n") && !stderr.contains("error"), "{stderr}");
+        program.check(&stdout);
+    }
+}
+
+#[test]
+fn memory_is_registered_once_and_kernels_are_found_by_their_names() {
+    for (name, sizes) in [("globals.mlir", "4 4"), ("overlapping_views.mlir", "16 8 8")] {
+        let Outcome { status, stderr, .. } = run_on_mock(&Program::read(name).text, "80", "kernels");
+        let registered: Vec<_> = stderr.lines().filter_map(|line| line.strip_prefix("register ")).collect();
+        assert!(status.success() && stderr.ends_with("live 0\n"), "{stderr}");
+        assert_eq!(registered.join(" "), sizes);
+    }
+}
+
+fn ptx(program: &str, chip: &str, features: &str) -> Outcome {
+    let options = format!("cubin-format=isa cubin-chip={chip} cubin-features={{{features}}}");
+    tool::run(tool::tessir("tessir-opt").arg(format!("--gpu-lower-to-nvvm-pipeline={options}")), program).unwrap()
+}
+
+#[test]
+fn dynamic_shared_memory_is_only_declared() {
+    let Outcome { stdout, stderr, .. } = ptx(&Program::read("cuda/dynamic_shared.mlir").text, "sm_80", "");
+    assert!(stdout.contains(".extern .shared .align 16 .b8 __dynamic_shmem__0[]"), "{stdout}{stderr}");
+}
+
+#[test]
+fn ptx_has_the_oldest_version_that_will_do() {
+    let kernel = |op: &str| {
+        format!(
+            "gpu.module @m {{ gpu.func @k(%barrier: !llvm.ptr<3>, %n: i32, %p: i1) kernel {{ {op}\n gpu.return }} }}"
+        )
+    };
+    let inline = kernel("nvvm.mbarrier.arrive.expect_tx %barrier, %n, predicate = %p : !llvm.ptr<3>, i32, i1");
+    let intrinsic = kernel("%elected = nvvm.elect.sync -> i1\n llvm.store %elected, %barrier : i1, !llvm.ptr<3>");
+    for (program, chip, version) in [
+        (&kernel(""), "sm_50", "6.0"),
+        (&kernel(""), "sm_90", "7.8"),
+        (&inline, "sm_90", "8.0"),
+        (&intrinsic, "sm_90", "8.0"),
+    ] {
+        let Outcome { stdout, stderr, .. } = ptx(program, chip, "");
+        assert!(stdout.contains(&format!(".version {version}")), "{stdout}{stderr}");
+    }
+    let Outcome { status, stderr, .. } = ptx(&inline, "sm_90", "+ptx78");
+    assert!(status.code() == Some(1) && stderr.contains("needs PTX 8.0"), "{stderr}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 // A stand-in for the CUDA driver. Device memory is the heap, work is done at once, and calls are logged to standard
 // error. It cannot run PTX: every kernel adds its first memref<?xf32> to its second, one element for each thread.
-// MOCK_FAIL names a function that fails, and MOCK_CAPABILITY is the card's.
+// It refuses a handle of the wrong kind or one that has been destroyed, and memory that is registered twice.
+// MOCK_FAIL names a function that fails, or is "kernels" to have launches do nothing.
+// MOCK_CAPABILITY is the card's.
 
 #include <stdint.h>
 #include <stdio.h>
@@ -48,6 +50,7 @@ int cuLaunchKernel(void *function, unsigned gx, unsigned gy, unsigned gz, unsign
                    unsigned shared, void *stream, void **arguments, void **extra) {
   MAY_FAIL(700);
   LOG("launch %u %u %u, %u %u %u, %u\n", gx, gy, gz, bx, by, bz, shared);
+  if (!strcmp(getenv("MOCK_FAIL"), "kernels")) return 0;
   // A memref is five arguments, of which the second is the address of its data.
   float *from = *(float **)arguments[1], *to = *(float **)arguments[6];
   for (unsigned i = 0; i < gx * bx; i++) to[i] += from[i];
@@ -60,20 +63,48 @@ int cuLaunchKernelEx(struct config *c, void *function, void **arguments, void **
   return cuLaunchKernel(function, n[0], n[1], n[2], n[3], n[4], n[5], n[6], c->stream, arguments, extra);
 }
 
-int cuStreamCreate(void **stream, unsigned flags) { return make(stream, 1); }
-int cuStreamDestroy_v2(void *stream) { return release(stream); }
-int cuStreamSynchronize(void *stream) { return 0; }
-int cuStreamWaitEvent(void *stream, void *event, unsigned flags) { LOG("wait for an event\n"); return 0; }
-int cuEventCreate(void **event, unsigned flags) { return make(event, 1); }
-int cuEventDestroy_v2(void *event) { return release(event); }
-int cuEventSynchronize(void *event) { return 0; }
-int cuEventRecord(void *event, void *stream) { return 0; }
+enum kind { DESTROYED, STREAM, EVENT };
+#define NEEDS(handle, kind) if (handle ? *(int *)handle != kind : kind != STREAM) return 400
+
+static int create(int **handle, int kind) { return make((void **)handle, sizeof(int)) || !(**handle = kind); }
+static int destroy(int *handle, int kind) { return !handle || *handle != kind ? 400 : (live--, *handle = DESTROYED); }
+
+int cuStreamCreate(int **stream, unsigned flags) { return create(stream, STREAM); }
+int cuStreamDestroy_v2(int *stream) { return destroy(stream, STREAM); }
+int cuStreamSynchronize(void *stream) { NEEDS(stream, STREAM); return 0; }
+int cuStreamWaitEvent(void *stream, void *event, unsigned flags) {
+  NEEDS(stream, STREAM);
+  NEEDS(event, EVENT);
+  LOG("wait for an event\n");
+  return 0;
+}
+int cuEventCreate(int **event, unsigned flags) { return create(event, EVENT); }
+int cuEventDestroy_v2(int *event) { return destroy(event, EVENT); }
+int cuEventSynchronize(void *event) { NEEDS(event, EVENT); return 0; }
+int cuEventRecord(void *event, void *stream) { NEEDS(event, EVENT); NEEDS(stream, STREAM); return 0; }
 
 int cuMemAlloc_v2(void **address, size_t bytes) { MAY_FAIL(2); return make(address, bytes); }
 int cuMemAllocManaged(void **address, size_t bytes, unsigned flags) { LOG("managed %zu\n", bytes); return make(address, bytes); }
 int cuMemFree_v2(void *address) { return release(address); }
-int cuMemcpyAsync(void *to, void *from, size_t bytes, void *stream) { memcpy(to, from, bytes); return 0; }
+int cuMemcpyAsync(void *to, void *from, size_t bytes, void *stream) { NEEDS(stream, STREAM); memcpy(to, from, bytes); return 0; }
 int cuMemsetD16Async(uint16_t *to, uint16_t bits, size_t count, void *stream) { while (count--) to[count] = bits; return 0; }
 int cuMemsetD32Async(uint32_t *to, uint32_t bits, size_t count, void *stream) { while (count--) to[count] = bits; return 0; }
-int cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags) { LOG("register %zu\n", bytes); return live++, 0; }
-int cuMemHostUnregister(void *start) { return live--, 0; }
+
+static struct { char *start, *end; } registered[16];
+
+int cuMemHostRegister_v2(char *start, size_t bytes, unsigned flags) {
+  int unused = 0;
+  for (int i = 0; i < 16; i++) {
+    if (start < registered[i].end && registered[i].start < start + bytes) return 712;
+    if (!registered[i].start) unused = i;
+  }
+  registered[unused].start = start;
+  registered[unused].end = start + bytes;
+  LOG("register %zu\n", bytes);
+  return live++, 0;
+}
+int cuMemHostUnregister(char *start) {
+  for (int i = 0; i < 16; i++)
+    if (registered[i].start == start) return registered[i].start = registered[i].end = 0, live--, 0;
+  return 713;
+}

@@ -59,7 +59,8 @@ fn float_cases(ty: &str) -> Vec<Case> {
 }
 
 fn function_cases() -> Vec<Case> {
-    let unary = "sin cos atan tanh asinh exp exp2 expm1 log log2 log10 log1p sqrt rsqrt cbrt erf".split(' ');
+    let unary = "sin cos atan sinh cosh tanh asinh acosh atanh exp exp2 expm1 log log2 log10 log1p sqrt rsqrt cbrt erf"
+        .split(' ');
     let mut cases: Vec<_> = unary.map(|name| case(format!("%r = math.{name} %a : f32"), "f32")).collect();
     let binary = ["math.powf", "arith.divf", "arith.maxnumf", "arith.minnumf"];
     cases.extend(binary.map(|name| case(format!("%r = {name} %a, %b : f32"), "f32")));
@@ -240,7 +241,7 @@ fn run_both(ty: &str, cases: &[Case], inputs: &[i32]) -> [Vec<i32>; 2] {
            return
          }}"
     );
-    let printed = tool::output(tool::tessir("tessir-run").arg("--gpu=vulkan"), &program).unwrap();
+    let printed = tool::output(&mut tessir_tests::gpu::runner(), &program).unwrap();
     let mut words: Vec<i32> = printed.lines().map(|line| line.parse().unwrap()).collect();
     assert_eq!(words.len(), 2 * count * len * len);
     let on_device = words.split_off(words.len() / 2);
@@ -280,8 +281,29 @@ fn each_op_computes_what_the_cpu_does() {
 
 #[cfg(feature = "llvm")]
 #[test]
+fn functions_keep_their_digits_near_zero_and_near_overflow() {
+    let sizes = [1e-30f32, 1e-17, 3e-8, 1e-4, 0.01, 0.3, 0.499, 0.51, 0.999, 1.001, 1.5, 9.0, 44.5, 89.3, 5000.0, 1e30];
+    let names = ["expm1", "log1p", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"];
+    let cases = names.map(|name| case(format!("%r = math.{name} %a : f32"), "f32"));
+    let functions = [f64::exp_m1, f64::ln_1p, f64::sinh, f64::cosh, f64::tanh, f64::asinh, f64::acosh, f64::atanh];
+    for sign in [1.0, -1.0] {
+        let inputs = sizes.map(|size| sign * size);
+        let [_, got] = run_both("f32", &cases, &inputs.map(|input| input.to_bits() as i32));
+        for ((name, function), got) in names.iter().zip(functions).zip(got.chunks(inputs.len().pow(2))) {
+            for (input, row) in inputs.iter().zip(got.chunks(inputs.len())) {
+                let wanted = function(f64::from(*input)) as f32;
+                let got = f32::from_bits(row[0] as u32);
+                let is_close = (got - wanted).abs() <= 2e-5 * wanted.abs();
+                assert!(is_close || !wanted.is_finite(), "{name}({input:e}) is {got:e}, not {wanted:e}");
+            }
+        }
+    }
+}
+
+#[cfg(feature = "llvm")]
+#[test]
 fn threads_reduce_together_and_share_words() {
-    let printed = tool::output(tool::tessir("tessir-run").arg("--gpu=vulkan"), include_str!("../vulkan/together.mlir"));
+    let printed = tool::output(&mut tessir_tests::gpu::runner(), include_str!("../vulkan/together.mlir"));
     let numbers: Vec<i32> = printed.unwrap().lines().map(|line| line.parse().unwrap()).collect();
     let own = |thread: i32| thread * 37 - 200;
     let thread = |id: i32| {

@@ -4,16 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tessir::vulkan::{Device, Error};
+use tessir_tests::gpu::{self, Program, vulkan_runner as on_vulkan};
 use tessir_tests::tool;
 
 fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
-}
-
-fn on_vulkan() -> Command {
-    let mut command = tool::tessir("tessir-run");
-    command.arg("--gpu=vulkan");
-    command
 }
 
 /// Checks that a program prints the numbers which the CPU has computed.
@@ -23,6 +18,33 @@ fn check<T: Into<f64>>(file: &str, expected: impl IntoIterator<Item = T>) {
         printed.lines().filter(|line| !line.contains("base@")).flat_map(|line| line.split(['[', ']', ',', ' ']));
     let numbers: Vec<f64> = words.filter(|word| !word.is_empty()).map(|word| word.parse().unwrap()).collect();
     assert_eq!(numbers, expected.into_iter().map(Into::into).collect::<Vec<_>>());
+}
+
+#[test]
+fn each_program_prints_what_it_says() {
+    let mut programs = Program::all_in("");
+    programs.extend(if gpu::is_cuda() { Program::all_in("cuda") } else { Vec::new() });
+    assert!(!programs.is_empty());
+    for program in programs {
+        program.check(&tool::output(gpu::runner().arg(&program.path), "").unwrap());
+    }
+}
+
+#[test]
+fn the_validation_layer_watches_these_tests() {
+    let outcome = tool::run(on_vulkan().env("VK_LOADER_DEBUG", "layer"), &launch(1, "", "")).unwrap();
+    let is_loaded = |line: &str| line.contains("Insert instance layer") && line.contains("VK_LAYER_KHRONOS_validation");
+    assert!(outcome.stderr.lines().any(is_loaded), "`./x setup` installs it: {}", outcome.stderr);
+}
+
+#[test]
+fn floats_are_added_as_written() {
+    check("tests/vulkan/kahan.mlir", [1000]);
+}
+
+#[test]
+fn an_index_has_64_bits() {
+    check("tests/vulkan/wide_index.mlir", [1e10]);
 }
 
 #[test]
@@ -106,11 +128,20 @@ fn launch(size: i64, memory: &str, body: &str) -> String {
 #[test]
 fn what_a_device_cannot_run_is_a_located_error() {
     let store = "memref.store %seven, %list[%big] : memref<4xi32>";
+    let shuffle = |width: &str| {
+        format!(
+            "%wide = arith.constant 256 : i32 %varying = arith.index_cast %big : index to i32
+             %read, %is_valid = gpu.shuffle down %seven, %seven, {width} : i32
+             memref.store %read, %list[%c1] : memref<4xi32>"
+        )
+    };
     let cases = [
         (launch(1 << 20, "", ""), "7\n", ":6:", "needs 1048576 threads in a block"),
         (launch(1, "private(%p: memref<1000000xi32, 5>)", ""), "", ":6:", "4000000 bytes of private memory"),
         (launch(-1, "", ""), "7\n", ":6:", "the negative size -1"),
-        (launch(40, "", store), "7\n", ":6:", "an index has 32 bits"),
+        (launch(1, "", &shuffle("%wide")), "", ":8:", "lanes of the target's 'subgroup_size'"),
+        (launch(16, "", &shuffle("%varying")), "7\n", ":6:", "wider than this device's subgroups"),
+        (include_str!("../vulkan/large_workgroup.mlir").into(), "", ":5:", "4294967296 bytes of workgroup memory"),
         (launch(1, "workgroup(%w: memref<1000000xi32, 3>)", ""), "", ":6:", "4000000 bytes of workgroup memory"),
         (
             launch(

@@ -49,6 +49,7 @@ pub struct Driver {
 
 thread_local! {
     static DEVICE: Cell<i32> = const { Cell::new(0) };
+    static HAS_ENTERED: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Driver {
@@ -129,6 +130,7 @@ pub(crate) fn enter_device(device: i32) {
 /// Enters the thread's default device, and returns its number.
 pub(crate) fn enter() -> i32 {
     enter_device(DEVICE.get());
+    HAS_ENTERED.set(true);
     DEVICE.get()
 }
 
@@ -143,6 +145,10 @@ macro_rules! call {
 pub(crate) use call;
 
 extern "C" fn set_device(device: i32) {
+    // A token may be the default stream, which from here on means that of another device.
+    if device != DEVICE.get() && HAS_ENTERED.get() {
+        call!("finish the work of a device", cuStreamSynchronize(ptr::null_mut()));
+    }
     DEVICE.set(device);
     enter();
 }

@@ -6,6 +6,7 @@
 mod driver;
 mod kernels;
 mod memory;
+mod registered;
 mod streams;
 
 use std::ffi::c_void;

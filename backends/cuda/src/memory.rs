@@ -2,13 +2,14 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::slice;
 
 use cudarc::driver::sys::{CUdeviceptr, CUmemAttach_flags, CUstream};
 
 use crate::driver::call;
 use crate::streams::finish_stream;
-use crate::{Symbols, symbols};
+use crate::{Symbols, registered, symbols};
 
 pub(crate) const SYMBOLS: Symbols = symbols! {
     "mgpuMemAlloc" => allocate,
@@ -65,11 +66,11 @@ struct Descriptor {
     offset: isize,
 }
 
-/// The lowest address of a memref and the bytes from there to its end, unless it is empty.
+/// The addresses from the lowest element of a memref to the end of its highest, unless it is empty.
 ///
 /// # Safety
 /// `memref` describes a memref of this rank.
-unsafe fn extent(rank: usize, memref: *const Descriptor, element_bytes: isize) -> Option<(*mut c_void, usize)> {
+unsafe fn extent(rank: usize, memref: *const Descriptor, element_bytes: isize) -> Option<Range<usize>> {
     // SAFETY: The caller vouches for the header, and for the sizes and strides behind it.
     let (header, shape) = unsafe { (&*memref, slice::from_raw_parts(memref.add(1).cast::<isize>(), 2 * rank)) };
     let (sizes, strides) = shape.split_at(rank);
@@ -77,19 +78,20 @@ unsafe fn extent(rank: usize, memref: *const Descriptor, element_bytes: isize) -
     let (lowest, span) =
         (reaches().filter(|&reach| reach < 0).sum::<isize>(), reaches().map(isize::abs).sum::<isize>());
     let start = header.aligned.wrapping_byte_offset((header.offset + lowest) * element_bytes);
-    (!sizes.contains(&0)).then_some((start, ((span + 1) * element_bytes).unsigned_abs()))
+    let start = start.expose_provenance();
+    (!sizes.contains(&0)).then(|| start..start + ((span + 1) * element_bytes).unsigned_abs())
 }
 
 unsafe extern "C" fn register(rank: usize, memref: *const Descriptor, element_bytes: isize) {
     // SAFETY: The program passes the parts of an unranked memref.
-    if let Some((start, bytes)) = unsafe { extent(rank, memref, element_bytes) } {
-        call!("register host memory", cuMemHostRegister_v2(start, bytes, 0));
+    if let Some(span) = unsafe { extent(rank, memref, element_bytes) } {
+        registered::add(span);
     }
 }
 
 unsafe extern "C" fn unregister(rank: usize, memref: *const Descriptor, element_bytes: isize) {
     // SAFETY: The program passes the parts of an unranked memref.
-    if let Some((start, _)) = unsafe { extent(rank, memref, element_bytes) } {
-        call!("unregister host memory", cuMemHostUnregister(start));
+    if let Some(span) = unsafe { extent(rank, memref, element_bytes) } {
+        registered::remove(span);
     }
 }

@@ -12,6 +12,12 @@ use super::{DIALECT, Enumerant, TargetEnv, target};
 /// The name of the attribute that gives a function's argument a `#spirv.decoration`.
 pub const ARGUMENT_DECORATION: &str = "spirv.decoration";
 
+/// The name of the dictionary that has an argument's other decorations, as an op's attributes would. MLIR lacks it.
+pub const MORE_ARGUMENT_DECORATIONS: &str = "spirv.decorations";
+
+/// The name of the attribute of a `spirv.PtrAccessChain` that has the `ArrayStride` of its base's type.
+pub const POINTER_STRIDE: &str = "array_stride";
+
 /// `#spirv.entry_point_abi`: marks a function as an entry point.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]
@@ -109,6 +115,12 @@ pub(super) fn verify_attribute(op: Op, site: AttrSite, entry: NamedAttr, ir: &Sc
         AttrSite::Op if name == EntryPointAbi::NAME => value.params(ir, records::EntryPointAbi::ATTR).is_some(),
         AttrSite::Op if name == TargetEnv::NAME => value.params(ir, &target::TARGET_ENV).is_some(),
         AttrSite::Argument(_) if name == ARGUMENT_DECORATION => Decoration::of(ir, value).is_some(),
+        AttrSite::Argument(_) if name == MORE_ARGUMENT_DECORATIONS => {
+            let is_decoration = |entry: &NamedAttr| super::decoration_named(entry.name.bytes(ir)).is_some();
+            let is_right = value.as_dict(ir).is_some_and(|entries| entries.iter().all(is_decoration));
+            ensure!(op, ir, is_right, "needs '{name}' to be a dictionary of decorations, such as {{alignment = 4}}");
+            true
+        }
         AttrSite::Argument(index) if name == InterfaceVarAbi::NAME => {
             let abi = InterfaceVarAbi::of(ir, value);
             let ty = op.interface::<Function>(ir).and_then(|function| (function.signature)(ir, op).inputs.get(index));
@@ -124,7 +136,9 @@ pub(super) fn verify_attribute(op: Op, site: AttrSite, entry: NamedAttr, ir: &Sc
         _ => {
             let known = match site {
                 AttrSite::Op => "an op can have 'spirv.entry_point_abi' and 'spirv.target_env'",
-                AttrSite::Argument(_) => "an argument can have 'spirv.interface_var_abi' and 'spirv.decoration'",
+                AttrSite::Argument(_) => {
+                    "an argument can have 'spirv.interface_var_abi', 'spirv.decoration' and 'spirv.decorations'"
+                }
                 AttrSite::Result(_) => "a result can have no attribute of the dialect",
             };
             return Err(op.error(ir, format_args!("has the attribute '{name}', but {known}")));

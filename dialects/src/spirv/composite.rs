@@ -34,6 +34,8 @@ ops! { DIALECT = "spirv";
     /// A vector of components chosen from two others; -1 leaves one undefined.
     "VectorShuffle" VectorShuffleOp(vector1: VECTOR, vector2: VECTOR) {components: Literals} -> (result: VECTOR)
         "attr-dict $components $vector1 `,` $vector2 `:` type($vector1) `,` type($vector2) `->` type($result)" : Pure, verify = verify_shuffle;
+    /// Its operand, as a value that can have decorations of its own. MLIR has no such op.
+    "CopyObject" CopyObjectOp<T: VALUE>(operand: T) -> (result: T) "$operand attr-dict `:` type($operand)" : Pure;
     /// A composite as a type that differs only in its layout. MLIR has no such op.
     "CopyLogical" CopyLogicalOp(operand: COMPOSITE) -> (result: COMPOSITE) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure;
 }
@@ -60,7 +62,11 @@ fn type_at(cx: &Context, composite: Type, indices: &[i32]) -> Result<Type, Strin
 }
 
 fn parse_extract(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (composite, offset, indices, ty) = (p.operand()?, p.offset(), p.attr()?, p.colon_type()?);
+    let composite = p.operand()?;
+    let offset = p.offset();
+    let indices = p.attr()?;
+    p.op_attrs(op)?;
+    let ty = p.colon_type()?;
     let positions = <Literals as tessir_engine::Property>::get(p, indices);
     let positions = positions.ok_or_else(|| p.error_at(offset, "expected positions such as `[0 : i32]`"))?;
     p.add_operands(op, &[composite], ty)?;
@@ -74,6 +80,7 @@ fn print_access(op: Op, p: &mut Printer<'_>) {
     p.char(b' ');
     p.values(op.operands(p.ir()));
     op.prop(p.ir(), 0).into_iter().for_each(|indices| p.attr(indices));
+    p.op_attrs(op, &[0]);
     p.str(" : ");
 }
 
@@ -86,7 +93,10 @@ fn print_extract(op: Op, p: &mut Printer<'_>) {
 fn parse_insert(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     let object = p.operand()?;
     p.expect(TokenKind::Comma)?;
-    let (composite, indices, object_type) = (p.operand()?, p.attr()?, p.colon_type()?);
+    let composite = p.operand()?;
+    let indices = p.attr()?;
+    p.op_attrs(op)?;
+    let object_type = p.colon_type()?;
     p.expect_keyword("into")?;
     let ty = p.ty()?;
     op.set(CompositeInsertOp::INDICES, indices);

@@ -6,6 +6,7 @@ mod binary;
 mod map_loops;
 mod outline;
 mod parallel;
+mod shared_globals;
 mod sink;
 
 pub use async_region::GPU_ASYNC_REGION;

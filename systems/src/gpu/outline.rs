@@ -7,6 +7,7 @@ static DATA_LAYOUT: PassOption<String> =
     PassOption::new("data-layout-str", "", "A `#dlti.dl_spec` for the new modules");
 
 /// Moves the body of each `gpu.launch` to a kernel in a `gpu.module`, with copies of the symbols that it uses.
+/// A mutable global that others use too is not copied; the kernel gets it as an argument.
 pub static GPU_KERNEL_OUTLINING: PassDef =
     PassDef::new("gpu-kernel-outlining", "Move the bodies of launches to kernel functions", run)
         .on(builtin::ModuleOp::DEF)
@@ -46,6 +47,7 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     let (cx, module, layout) = (pass.cx(), pass.op, data_layout(pass)?);
     let ir = pass.body_mut();
     let Some(block) = ir.entry() else { return Ok(()) };
+    super::shared_globals::pass_as_arguments(cx, ir, block)?;
     let symbols: Vec<(Ident, Op)> = block.ops(ir).filter_map(|op| Some((op.symbol_name(ir)?, op))).collect();
     let mut table = Table { symbols: symbols.iter().copied().collect(), ..Table::default() };
     let mut changed = false;

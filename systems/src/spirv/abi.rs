@@ -1,9 +1,12 @@
 //! `--spirv-lower-abi-attrs`.
 
-use tessir_dialects::spirv::spec::{Capability, ExecutionMode, ExecutionModel, StorageClass};
+use tessir_dialects::spirv::spec::{
+    Capability, ExecutionMode, ExecutionModel, MemoryModel, MemorySemantics, StorageClass,
+};
 use tessir_dialects::spirv::*;
 use tessir_engine::{
-    Body, Builder, FunctionType, HashMap, HashSet, Ident, OpKind, PassContext, PassDef, Position, Result, Type, Value,
+    Attr, Body, Builder, FunctionType, HashMap, HashSet, Ident, OpKind, PassContext, PassDef, Position, Result, Type,
+    Value,
 };
 
 use super::with_layout;
@@ -14,6 +17,7 @@ pub static SPIRV_LOWER_ABI_ATTRS: PassDef =
         .on(ModuleOp::DEF);
 
 fn lower(pass: &mut PassContext<'_>) -> Result {
+    let is_glsl = ModuleOp::wrap(pass.op).memory_model(pass.ir) == MemoryModel::GLSL450;
     let (cx, env, ir) = (pass.cx(), super::vce::target_of(pass)?, pass.body_mut());
     let Some(block) = ir.entry() else { return Ok(()) };
     let mut taken: HashSet<Ident> = block.ops(ir).filter_map(|op| op.symbol_name(ir)).collect();
@@ -25,9 +29,10 @@ fn lower(pass: &mut PassContext<'_>) -> Result {
         .collect();
     let listed: HashSet<Ident> =
         block.ops(ir).filter_map(|op| Some(op.cast::<EntryPointOp>(ir)?.function(ir))).collect();
+    let shares_buffers = is_glsl && orders_buffers(ir);
     for (func, mut abi) in entries {
         let (name, b) = (func.sym_name(ir), &mut Builder::before(cx, ir, *func));
-        lower_arguments(b, func, &mut taken)?;
+        lower_arguments(b, func, &mut taken, shares_buffers)?;
         let model = env.vce().implied_capabilities().into_iter().find_map(|capability| match capability {
             Capability::Kernel => Some(ExecutionModel::Kernel),
             Capability::Shader => Some(ExecutionModel::GLCompute),
@@ -61,6 +66,17 @@ fn lower(pass: &mut PassContext<'_>) -> Result {
         b.set_attr(*func, EntryPointAbi::NAME, (abi != EntryPointAbi::default()).then(|| abi.attr(cx)));
     }
     Ok(())
+}
+
+/// Whether a barrier in `module` orders accesses to buffers. In GLSL's memory model it does so only for `Coherent` ones.
+fn orders_buffers(module: &Body) -> bool {
+    let mut found = false;
+    module.walk_nested(&mut |ir, op| {
+        let control = op.cast::<ControlBarrierOp>(ir).map(|barrier| barrier.memory_semantics(ir));
+        let memory = op.cast::<MemoryBarrierOp>(ir).map(|barrier| barrier.memory_semantics(ir));
+        found |= control.or(memory).is_some_and(|semantics| semantics.contains(MemorySemantics::UNIFORM_MEMORY));
+    });
+    found
 }
 
 /// The variables that `func` and its callees use. Before SPIR-V 1.4 an interface has only inputs and outputs.
@@ -103,7 +119,7 @@ fn variable_type(ir: &Body, ty: Type, abi: InterfaceVarAbi) -> Result<Type, &'st
     ))
 }
 
-fn lower_arguments(b: &mut Builder<'_>, func: FuncOp, taken: &mut HashSet<Ident>) -> Result {
+fn lower_arguments(b: &mut Builder<'_>, func: FuncOp, taken: &mut HashSet<Ident>, shares_buffers: bool) -> Result {
     let inputs = func.function_type(b).inputs.to_vec();
     let abis: Vec<_> = (0..inputs.len())
         .map(|index| InterfaceVarAbi::of(b, func.arg_attr(b, index, InterfaceVarAbi::NAME)?))
@@ -119,9 +135,12 @@ fn lower_arguments(b: &mut Builder<'_>, func: FuncOp, taken: &mut HashSet<Ident>
             name.push('_');
         }
         let name = Ident::new(b, name);
-        GlobalVariableOp::build(b, variable, name)
+        let global = GlobalVariableOp::build(b, variable, name)
             .set_descriptor_set(b, Some(abi.descriptor_set as i32))
             .set_binding(b, Some(abi.binding as i32));
+        if shares_buffers && storage_class(b, ty) == Some(StorageClass::StorageBuffer) {
+            b.set_attr(*global, "coherent", Some(Attr::UNIT));
+        }
         let b = &mut b.inside(*func, entry);
         b.position = start;
         let mut value = AddressOfOp::emit(b, variable, name);

@@ -5,9 +5,13 @@ use tessir_engine::*;
 
 use super::Lowering;
 
+type BuildBody = fn(&mut Builder<'_>, Block);
+
 enum Need {
     /// A function's name and type, and whether it is declared at the end of the module.
     Function(Ident, Type, bool),
+    /// An internal function's name and type, and what builds its body from the first block on.
+    Helper(Ident, Type, BuildBody),
     /// An internal global, with its user as for a string.
     Global { naming: Naming, global: Global, user: Op, owners: Vec<Op> },
     /// A constant string whose name starts with `stem`. `user` is the `addressof` that names it once it has a name, and
@@ -15,7 +19,7 @@ enum Need {
     String { stem: &'static str, bytes: Attr, ty: Type, user: Op, owners: Vec<Op> },
 }
 
-/// An internal global. One with a value is constant.
+/// A global. One with a value is constant. It is internal, but for an array of no bytes, which the launch provides.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Global {
     pub(super) ty: Type,
@@ -82,6 +86,11 @@ impl Needs {
                     b.position = if is_last { Position::End(block) } else { position };
                     taken.insert(name).then(|| llvm::FuncOp::declare(&mut b, name, ty));
                 }
+                Need::Helper(name, ty, build) => {
+                    if taken.insert(name) {
+                        define_helper(&mut b.at(Position::End(block)), name, ty, build);
+                    }
+                }
                 Need::Global { naming: Naming::Own(stem), global, user, owners } => {
                     let function = owners.last().filter(|owner| owner.is_live(&b) && owner.block(&b) == Some(block));
                     b.position = function.map_or(position, |&function| Position::Before(function));
@@ -106,11 +115,21 @@ impl Needs {
 
 impl Global {
     fn define(self, b: &mut Builder<'_>, name: Ident) -> Ident {
-        let global = llvm::GlobalOp::build(b, name, self.ty, llvm::Linkage::Internal);
+        let is_empty = self.value.is_none() && self.ty == llvm::array(b, 0, Type::I8);
+        let linkage = if is_empty { llvm::Linkage::External } else { llvm::Linkage::Internal };
+        let global = llvm::GlobalOp::build(b, name, self.ty, linkage);
         global.set_constant(b, self.value.is_some()).set_value(b, self.value);
         global.set_addr_space(b, self.space as i32).set_alignment(b, self.alignment);
         name
     }
+}
+
+fn define_helper(b: &mut Builder<'_>, name: Ident, ty: Type, build: BuildBody) {
+    let function = llvm::FuncOp::declare(b, name, ty).set_linkage(b, llvm::Linkage::Internal);
+    let params: TypeList = function.function_type(b).params.iter().collect();
+    let region = function.body_region(b);
+    let entry = function.body_mut(b).append_block(region, &params);
+    build(&mut b.inside(*function, entry), entry);
 }
 
 fn name_user(ir: &mut Body, user: Op, owners: &[Op], name: Ident) {
@@ -134,6 +153,12 @@ impl Lowering<'_> {
             let need = (Need::Function(name, ty, is_last), self.location);
             self.needs.0.push(need);
         }
+    }
+
+    /// Has the internal function `name` defined in the module, if nothing there has that name.
+    pub(super) fn define(&mut self, name: Ident, ty: Type, build: BuildBody) {
+        let need = (Need::Helper(name, ty, build), self.location);
+        self.needs.0.push(need);
     }
 
     /// Builds the address of `global`.

@@ -3,7 +3,7 @@
 use tessir_dialects::arith::{self, RoundingMode};
 use tessir_dialects::spirv::spec::FPRoundingMode;
 use tessir_dialects::spirv::*;
-use tessir_engine::{Op, OpKind, Type};
+use tessir_engine::{Op, OpKind, Type, Value};
 
 use super::Lowering;
 use super::numbers::Upper;
@@ -56,22 +56,45 @@ pub(super) fn truncate_float(op: arith::TruncFOp, c: &mut Lowering<'_>) -> Optio
     let [_, to, element] = elements(*op, c)?;
     let mode = match op.roundingmode(c) {
         None => None,
-        Some(RoundingMode::ToNearestEven) if to != element => None,
-        Some(_) if to != element => return c.refuse("an emulated float rounds only to the nearest"),
         Some(RoundingMode::ToNearestEven) => Some(FPRoundingMode::RTE),
         Some(RoundingMode::Downward) => Some(FPRoundingMode::RTN),
         Some(RoundingMode::Upward) => Some(FPRoundingMode::RTP),
         Some(RoundingMode::TowardZero) => Some(FPRoundingMode::RTZ),
         Some(_) => return c.refuse("SPIR-V cannot round ties away from zero"),
     };
+    // A shader may name a mode only for a conversion whose result is stored in 16 bits.
+    let decoration = mode.filter(|_| c.target.is_kernel() && to == element);
+    let direction = mode.filter(|&mode| decoration.is_none() && mode != FPRoundingMode::RTE);
+    if direction.is_some() {
+        c.require_bits(to)?;
+    }
     c.map_floats(*op, |c, values| {
         let result = c.convert::<FConvertOp>(values[0], element);
-        if let Some((new, mode)) = result.defining_op(c).zip(mode) {
+        if let Some((new, mode)) = result.defining_op(c).zip(decoration) {
             let mode = mode.attr(c);
             c.set_attr(new, "fp_rounding_mode", Some(mode));
         }
-        result
+        direction.map_or(result, |direction| redirect(c, values[0], result, to, direction))
     })
+}
+
+/// `exact`, rounded in `direction` to the float type `to`. `near` has been rounded either way, so it is the answer or its
+/// neighbour, whose bits differ by one.
+fn redirect(c: &mut Lowering<'_>, exact: Value, near: Value, to: Type, direction: FPRoundingMode) -> Value {
+    let bits = c.float_to_bits(near, to);
+    let near = c.bits_to_float(bits, to, c.element(near));
+    let back = c.convert::<FConvertOp>(near, c.element(exact));
+    let sizes = [back, exact].map(|value| c.extended::<GlFAbsOp, ClFAbsOp>(&[value]));
+    let is_too_large = c.test::<FOrdGreaterThanOp>(&sizes);
+    let is_wrong = match direction {
+        FPRoundingMode::RTP => c.test::<FOrdLessThanOp>(&[back, exact]),
+        FPRoundingMode::RTN => c.test::<FOrdGreaterThanOp>(&[back, exact]),
+        _ => is_too_large,
+    };
+    let [smaller, larger] = [-1, 1].map(|step| c.with_int::<IAddOp>(bits, step));
+    let neighbour = c.select(is_too_large, smaller, larger);
+    let neighbour = c.bits_to_float(neighbour, to, c.element(near));
+    c.select(is_wrong, neighbour, near)
 }
 
 pub(super) fn bitcast(op: arith::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {

@@ -77,9 +77,21 @@ fn block_size(op: gpu::BlockDimOp, c: &mut Lowering<'_>) -> Option<()> {
     axis(*op, c, BuiltIn::WorkgroupSize)
 }
 
-/// A lane whose source is outside the first `width` lanes, or outside the subgroup, keeps its own value.
+/// Whether `op` is known to need lanes that a subgroup of `size` lacks. An exchange over a short distance stays within
+/// each subgroup, however many lanes take part.
+fn is_too_wide(c: &mut Lowering<'_>, op: gpu::ShuffleOp, size: i64) -> bool {
+    let [distance, width] = [1, 2].map(|index| c.operand(*op, index).constant_i64(c));
+    let stays_inside = op.mode(c) == ShuffleMode::Xor && distance.is_some_and(|distance| (0..size).contains(&distance));
+    width.is_some_and(|width| width > size) && !stays_inside
+}
+
+/// A lane whose source is outside the first `width` lanes keeps its own value.
 fn shuffle(op: gpu::ShuffleOp, c: &mut Lowering<'_>) -> Option<()> {
     let mode = op.mode(c);
+    let size = c.env().limits.subgroup_size;
+    if is_too_wide(c, op, size) {
+        return c.refuse(format!("its width is more than the {size} lanes of the target's 'subgroup_size'"));
+    }
     c.require_op(GroupNonUniformShuffleOp::DEF).or_else(|| {
         matches!(mode, ShuffleMode::Up | ShuffleMode::Down).then(|| c.require_op(GroupNonUniformShuffleUpOp::DEF))?
     })?;

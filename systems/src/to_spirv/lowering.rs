@@ -1,11 +1,22 @@
 //! The interface that lowers an op, what it works with, and the sweep over a body.
 
+use tessir_dialects::arith::FastMathFlags;
 use tessir_dialects::spirv::{self, Requirement, TargetEnv};
 use tessir_dialects::{arith, func, index, memref};
 use tessir_engine::*;
 
 use super::globals::Globals;
 use super::types::Target;
+
+/// What a driver may fuse and reassociate, unless it is decorated `NoContraction`.
+const FLOAT_ARITHMETIC: [&OpDef; 6] = [
+    spirv::FAddOp::DEF,
+    spirv::FSubOp::DEF,
+    spirv::FMulOp::DEF,
+    spirv::FDivOp::DEF,
+    spirv::FRemOp::DEF,
+    spirv::GlFmaOp::DEF,
+];
 
 /// For an op: replaces it by ops of the `spirv` dialect. It runs only if the op's types can be converted, and returns
 /// `None`, having changed nothing, if it cannot lower this op.
@@ -32,6 +43,8 @@ pub struct Lowering<'a> {
     pub(super) converts_blocks: bool,
     /// Views of memrefs. Accesses look through them, and they go if nothing else uses them.
     pub(super) views: Vec<Op>,
+    /// Whether the float arithmetic of the current op must be done as it is written, which a shader has to ask for.
+    keeps_float_order: bool,
     refusal: Option<String>,
 }
 
@@ -86,8 +99,17 @@ pub(super) fn lower_body(
     let Some(converter) = Converter::new(cx, body.ir, &types, |ir, op| is_visited(op.def(ir).dialect())) else {
         return Ok(globals);
     };
-    let mut c =
-        Lowering { converter, target, outer, owner, globals, converts_blocks: false, views: Vec::new(), refusal: None };
+    let mut c = Lowering {
+        converter,
+        target,
+        outer,
+        owner,
+        globals,
+        converts_blocks: false,
+        views: Vec::new(),
+        keeps_float_order: true,
+        refusal: None,
+    };
     c.converts_blocks = super::control::converts_all_branches(&mut c);
     if selection.has(owner.def(outer).dialect()) && owner.interface::<LowerToSpirv>(outer).is_some() {
         let is_done = super::func::lower_arguments(&mut c).is_some();
@@ -147,6 +169,8 @@ impl Lowering<'_> {
         let is_logical = self.target.options.is_device_module && !self.target.is_kernel();
         let moves_pointer = is_logical && moves_values && types.iter().any(|ty| ty.is_memref(self));
         self.require(!moves_pointer, "a shader must know when it is compiled which buffer a memref is")?;
+        let may_reorder = FastMathFlags::of(self, op).contains(FastMathFlags::CONTRACT | FastMathFlags::REASSOC);
+        self.keeps_float_order = !may_reorder && !self.target.is_kernel();
         lowering.0(op, self)
     }
 
@@ -218,6 +242,9 @@ impl Lowering<'_> {
     /// Builds an op of the kind `def` with one result.
     pub fn emit(&mut self, def: &'static OpDef, ty: Type, operands: &[Value], props: &[Option<Attr>]) -> Value {
         let op = self.build(&OpState::new(def).operands(operands).results(&[ty]).props(props));
+        if self.keeps_float_order && FLOAT_ARITHMETIC.contains(&def) {
+            self.set_attr(op, "no_contraction", Some(Attr::UNIT));
+        }
         op.result_at(self, 0)
     }
 

@@ -7,7 +7,7 @@ use tessir_dialects::spirv::*;
 use tessir_engine::{Op, OpKind, Type, Value};
 
 use super::numbers::Upper;
-use super::{Lowering, Table, lowerings};
+use super::{Lowering, Table, exponentials, lowerings};
 
 pub(super) const MATH: Table = lowerings! {
     math::AbsFOp => |op, c| exact::<GlFAbsOp, ClFAbsOp>(*op, c),
@@ -55,12 +55,12 @@ pub(super) const MATH: Table = lowerings! {
     math::AcosOp => |op, c| direct::<GlAcosOp, ClAcosOp>(*op, c),
     math::AtanOp => |op, c| direct::<GlAtanOp, ClAtanOp>(*op, c),
     math::Atan2Op => |op, c| direct::<GlAtan2Op, ClAtan2Op>(*op, c),
-    math::SinhOp => |op, c| direct::<GlSinhOp, ClSinhOp>(*op, c),
-    math::CoshOp => |op, c| direct::<GlCoshOp, ClCoshOp>(*op, c),
-    math::TanhOp => |op, c| direct::<GlTanhOp, ClTanhOp>(*op, c),
-    math::AsinhOp => |op, c| direct::<GlAsinhOp, ClAsinhOp>(*op, c),
-    math::AcoshOp => |op, c| direct::<GlAcoshOp, ClAcoshOp>(*op, c),
-    math::AtanhOp => |op, c| direct::<GlAtanhOp, ClAtanhOp>(*op, c),
+    math::SinhOp => |op, c| built_for_shaders::<ClSinhOp>(*op, c, exponentials::sinh),
+    math::CoshOp => |op, c| built_for_shaders::<ClCoshOp>(*op, c, exponentials::cosh),
+    math::TanhOp => |op, c| built_for_shaders::<ClTanhOp>(*op, c, exponentials::tanh),
+    math::AsinhOp => |op, c| built_for_shaders::<ClAsinhOp>(*op, c, exponentials::asinh),
+    math::AcoshOp => |op, c| built_for_shaders::<ClAcoshOp>(*op, c, exponentials::acosh),
+    math::AtanhOp => |op, c| built_for_shaders::<ClAtanhOp>(*op, c, exponentials::atanh),
     math::ExpOp => |op, c| direct::<GlExpOp, ClExpOp>(*op, c),
     math::LogOp => |op, c| direct::<GlLogOp, ClLogOp>(*op, c),
     math::SincosOp => |op, c| {
@@ -75,14 +75,8 @@ pub(super) const MATH: Table = lowerings! {
         let two = c.target.is_kernel().then(|| c.float_like(x[0], 2.0));
         if let Some(two) = two { c.same::<ClPowOp>(&[two, x[0]]) } else { c.same::<GlExp2Op>(x) }
     }),
-    math::ExpM1Op => |op, c| function(*op, c, |c, x| {
-        let power = c.extended::<GlExpOp, ClExpOp>(x);
-        c.with_float::<FSubOp>(power, 1.0)
-    }),
-    math::Log1pOp => |op, c| function(*op, c, |c, x| {
-        let sum = c.with_float::<FAddOp>(x[0], 1.0);
-        c.extended::<GlLogOp, ClLogOp>(&[sum])
-    }),
+    math::ExpM1Op => |op, c| function(*op, c, |c, x| exponentials::expm1(c, x[0])),
+    math::Log1pOp => |op, c| function(*op, c, |c, x| exponentials::log1p(c, x[0])),
     math::Log2Op => |op, c| function(*op, c, |c, x| {
         if c.target.is_kernel() { scaled_log(c, x, consts::LOG2_E) } else { c.same::<GlLog2Op>(x) }
     }),
@@ -142,7 +136,16 @@ fn direct<Gl: OpKind, Cl: OpKind>(op: Op, c: &mut Lowering<'_>) -> Option<()> {
     function(op, c, |c, values| c.extended::<Gl, Cl>(values))
 }
 
-fn abs(c: &mut Lowering<'_>, x: Value) -> Value {
+/// Lowers to `Cl` in a kernel. Vulkan lets its own function lose all digits or overflow, so a shader gets `build`.
+fn built_for_shaders<Cl: OpKind>(
+    op: Op,
+    c: &mut Lowering<'_>,
+    build: fn(&mut Lowering<'_>, Value) -> Value,
+) -> Option<()> {
+    function(op, c, |c, values| if c.target.is_kernel() { c.same::<Cl>(values) } else { build(c, values[0]) })
+}
+
+pub(super) fn abs(c: &mut Lowering<'_>, x: Value) -> Value {
     c.extended::<GlFAbsOp, ClFAbsOp>(&[x])
 }
 
@@ -156,7 +159,7 @@ fn negate_if(c: &mut Lowering<'_>, condition: Value, x: Value) -> Value {
 }
 
 /// `size`, which is not negative, with the sign of `other`.
-fn with_sign(c: &mut Lowering<'_>, size: Value, other: Value) -> Value {
+pub(super) fn with_sign(c: &mut Lowering<'_>, size: Value, other: Value) -> Value {
     let has_sign = c.has_sign(other);
     negate_if(c, has_sign, size)
 }
@@ -218,7 +221,7 @@ fn power(c: &mut Lowering<'_>, base: Value, exponent: Value, is_odd: Option<Valu
 }
 
 /// The polynomial in `x` with these coefficients, the highest first.
-fn polynomial(c: &mut Lowering<'_>, x: Value, coefficients: &[f64]) -> Value {
+pub(super) fn polynomial(c: &mut Lowering<'_>, x: Value, coefficients: &[f64]) -> Value {
     let first = c.float_like(x, coefficients[0]);
     coefficients[1..].iter().fold(first, |sum, &coefficient| {
         let product = c.same::<FMulOp>(&[sum, x]);

@@ -11,6 +11,7 @@ mod arith;
 mod atomic;
 mod casts;
 mod control;
+mod exponentials;
 mod func;
 mod globals;
 mod gpu;

@@ -1,5 +1,5 @@
 // RUN: tessir-opt --gpu-launch-sink-index-computations --gpu-kernel-outlining
-memref.global @table : memref<4xf32> = dense<1.0>
+memref.global "private" @table : memref<4xf32> = dense<1.0>
 func.func @lookup(%i: index) -> f32 {
   %table = memref.get_global @table : memref<4xf32>
   %v = memref.load %table[%i] : memref<4xf32>

@@ -18,7 +18,7 @@ pub(super) struct Linker<'a, 'ctx> {
     own: BTreeSet<CString>,
 }
 
-fn symbols<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
+pub(super) fn symbols<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
     module.get_functions().map(|function| function.as_global_value()).chain(module.get_globals())
 }
 
@@ -95,6 +95,14 @@ impl<'a, 'ctx> Linker<'a, 'ctx> {
         };
         self.add_files(std::slice::from_ref(path))?;
         lacking(self).map_or(Ok(()), |names| Err(format!("it calls {names}, which '{}' lacks", path.display())))
+    }
+
+    /// Lets `rename` change the names of symbols, and keeps track of which are the module's own.
+    pub(super) fn rename_exports(&mut self, rename: fn(&Module<'ctx>) -> Result<(), String>) -> Result<(), String> {
+        let own: Vec<_> = exports(self.module).filter(|symbol| self.own.contains(symbol.get_name())).collect();
+        rename(self.module)?;
+        self.own = own.iter().map(|symbol| symbol.get_name().to_owned()).collect();
+        Ok(())
     }
 
     /// Makes all that was linked internal, so that it can be inlined and dropped.

@@ -6,6 +6,8 @@
 mod amd;
 mod link;
 mod nvidia;
+pub(crate) mod ptx_names;
+mod ptx_version;
 mod tools;
 
 use std::path::PathBuf;

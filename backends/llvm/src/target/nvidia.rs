@@ -2,22 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use inkwell::module::FlagBehavior;
+use inkwell::AddressSpace;
+use inkwell::module::{FlagBehavior, Linkage, Module as LlvmModule};
+use inkwell::types::AnyTypeEnum;
+use inkwell::values::AsValueRef;
 use tessir_dialects::gpu::{Object, ObjectFormat, Serialization};
 use tessir_dialects::nvvm::{self, Target};
 use tessir_engine::*;
 
 use super::link::Linker;
+use super::ptx_version::Version;
 use super::tools::{self, Workshop};
-use super::{Job, Settings, Vendor, has_flag};
+use super::{Job, Settings, Vendor, has_flag, ptx_names};
 use crate::native::Format;
-use crate::translate::PTX_KERNEL;
+use crate::translate::{PTX_KERNEL, raw};
 
 static NVIDIA: Vendor = Vendor {
     dialect: &nvvm::DIALECT,
     processors: &["nvptx64", "nvptx"],
     kernel_convention: PTX_KERNEL,
-    advice: "name a later chip, or a later version of PTX in the target's `features`, such as \"+ptx80\"",
+    advice: "name a later chip, and no version of PTX in the target's `features`",
 };
 
 const INSTALL: &str = "install the CUDA toolkit, or name its folder with CUDA_HOME or the option `toolkit`";
@@ -28,12 +32,10 @@ const FATBIN: &str = "module.fatbin";
 pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
     let (ir, options) = (request.scope, request.options);
     let target = Target::of(ir, request.target).ok_or_else(|| request.module.error(ir, "needs an #nvvm.target"))?;
-    let Target { level, triple, chip, flags, link, .. } = target;
-    let features = with_ptx_version(&chip.text(ir), &target.features.text(ir));
-    let job = Job { request, vendor: &NVIDIA, settings: Settings { level, triple, chip, features: &features, link } };
-    let (toolkit, flushes) = (options.toolkit.clone(), has_flag(ir, flags, "ftz") || has_flag(ir, flags, "fast"));
-    let format = if options.format == ObjectFormat::Offload { Format::Bitcode } else { Format::Assembly };
-    let code = job.generate(format, move |linker| link_libdevice(linker, toolkit.as_deref(), flushes))?;
+    let level = target.level;
+    let features = target.features.text(ir);
+    let job = job(request, target, &features);
+    let code = generate_with_version(request, target)?;
     Ok(match options.format {
         ObjectFormat::Offload => job.object(options.format, &code, Vec::new()),
         // The driver optimises PTX when it loads it.
@@ -46,10 +48,59 @@ pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
     })
 }
 
-/// LLVM takes the oldest PTX that has the chip, which before sm_70 lacks the shuffles and votes that kernels use.
-fn with_ptx_version(chip: &str, features: &str) -> String {
-    let is_old = chip.strip_prefix("sm_").and_then(|version| version.parse::<u32>().ok()).is_some_and(|own| own < 70);
-    if is_old && !features.contains("ptx") { format!("+ptx60,{features}") } else { features.into() }
+fn job<'a>(request: &'a Serialization<'a>, target: Target, features: &'a str) -> Job<'a> {
+    let Target { level, triple, chip, link, .. } = target;
+    Job { request, vendor: &NVIDIA, settings: Settings { level, triple, chip, features, link } }
+}
+
+/// Generates code in the version of PTX that the target names, or else in the oldest that will do.
+fn generate_with_version(request: &Serialization<'_>, target: Target) -> Result<Vec<u8>> {
+    let ir = request.scope;
+    let features = target.features.text(ir);
+    let assembly = Version::of_assembly(request.module.body(ir));
+    if let Some(named) = Version::named_in(&features) {
+        return match assembly {
+            Some((needed, body, op)) if needed > named => Err(op.error(
+                body,
+                format_args!("needs PTX {needed}, but the target's `features` ask for {named}; leave the version out"),
+            )),
+            _ => generate(request, target, &features),
+        };
+    }
+    let in_version = |version: Version| generate(request, target, &format!("{},{features}", version.feature()));
+    let for_chip = Version::of_chip(&target.chip.text(ir));
+    let oldest = assembly.map_or(for_chip, |(needed, ..)| needed.max(for_chip));
+    in_version(oldest).or_else(|_| {
+        // Only the code generator knows which version an intrinsic needs.
+        let latest = in_version(Version::LATEST)?;
+        Ok(oldest.later().find_map(|version| in_version(version).ok()).unwrap_or(latest))
+    })
+}
+
+fn generate(request: &Serialization<'_>, target: Target, features: &str) -> Result<Vec<u8>> {
+    let options = request.options;
+    let toolkit = options.toolkit.clone();
+    let flushes = ["ftz", "fast"].iter().any(|flag| has_flag(request.scope, target.flags, flag));
+    let format = if options.format == ObjectFormat::Offload { Format::Bitcode } else { Format::Assembly };
+    job(request, target, features).generate(format, move |linker| {
+        link_libdevice(linker, toolkit.as_deref(), flushes)?;
+        declare_dynamic_memory(linker.module);
+        linker.rename_exports(ptx_names::rename_symbols)
+    })
+}
+
+/// Shared memory of no size is how modules ask for the memory of the launch. PTX gives that only to a declaration, and
+/// would lay a definition over the static shared memory.
+fn declare_dynamic_memory(module: &LlvmModule<'_>) {
+    const SHARED: u16 = 3;
+    for global in module.get_globals() {
+        let is_shared = global.as_pointer_value().get_type().get_address_space() == AddressSpace::from(SHARED);
+        let is_empty = matches!(global.get_value_type(), AnyTypeEnum::ArrayType(array) if array.is_empty());
+        if is_shared && is_empty {
+            raw::set_initializer(global.as_value_ref(), std::ptr::null_mut());
+            global.set_linkage(Linkage::External);
+        }
+    }
 }
 
 /// Where the toolkit may be. A given folder is the only one.

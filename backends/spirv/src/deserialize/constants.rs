@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
             self.tables.constants.entry(id).and_modify(|constant| constant.value = None);
             return b.position.block(b).last(b).map_or(Ok(()), |op| self.decorate(b, op, id));
         }
+        self.check_decorations(inst, if is_size { &[Decoration::BuiltIn] } else { &[] })?;
         if is_size {
             let sizes = value.and_then(|value| value.as_dense(self.cx)?.ints(self.cx)).filter(|sizes| sizes.len() == 3);
             let sizes =

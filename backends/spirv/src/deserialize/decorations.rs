@@ -2,8 +2,11 @@
 
 use rspirv::grammar::OperandKind;
 use tessir_dialects::spirv::spec::{Decoration, LinkageType, Op as Code};
-use tessir_dialects::spirv::{Decorated, EnumDef, Enumerant, cache_control, decoration_name, linkage};
-use tessir_engine::{Attr, Body, Ident, Op, Type};
+use tessir_dialects::spirv::{
+    ARGUMENT_DECORATION, CopyObjectOp, Decorated, EnumDef, Enumerant, MORE_ARGUMENT_DECORATIONS, cache_control,
+    decoration_name, linkage,
+};
+use tessir_engine::{Attr, Body, Builder, Ident, NamedAttr, Op, Type, Value};
 
 use super::{Inst, Reader, Result};
 
@@ -54,11 +57,15 @@ impl Reader<'_> {
             .ok_or_else(|| inst.wrong_word(format_args!("has {word}, which is no case of its enumeration")))
     }
 
-    /// Gives `op` the decorations of `id` as attributes.
-    pub(super) fn decorate(&self, ir: &mut Body, op: Op, id: u32) -> Result {
+    pub(super) fn is_decorated(&self, id: u32) -> bool {
+        self.tables.decorations.contains_key(&id)
+    }
+
+    /// The decorations of `id` as attributes.
+    pub(super) fn decoration_attrs(&self, id: u32) -> Result<Vec<(Decoration, Attr)>> {
         let mut all = self.decorations(id, Type::I32)?;
         all.sort_by_key(|(_, decorated)| decorated.0);
-        for same in all.chunk_by(|first, second| first.1.0 == second.1.0) {
+        let attr = |same: &[(Option<u32>, Decorated)]| {
             let decoration = same[0].1.0;
             let mut values: Vec<_> = same.iter().map(|(_, decorated)| decorated.1.unwrap_or(Attr::UNIT)).collect();
             values.dedup();
@@ -71,7 +78,60 @@ impl Reader<'_> {
                 (_, &[only]) if !is_list => only,
                 _ => Attr::array(self.cx, &values),
             };
+            (decoration, value)
+        };
+        Ok(all.chunk_by(|first, second| first.1.0 == second.1.0).map(attr).collect())
+    }
+
+    /// Gives `op` the decorations of `id`.
+    pub(super) fn decorate(&self, ir: &mut Body, op: Op, id: u32) -> Result {
+        for (decoration, value) in self.decoration_attrs(id)? {
             ir.set_attr(op, &decoration_name(decoration), Some(value));
+        }
+        Ok(())
+    }
+
+    /// `value`, or a copy of it that has the decorations of `id`.
+    pub(super) fn decorated_copy(&self, b: &mut Builder<'_>, value: Value, id: u32) -> Result<Value> {
+        if !self.is_decorated(id) {
+            return Ok(value);
+        }
+        let copy = CopyObjectOp::build(b, value);
+        self.decorate(b, *copy, id)?;
+        Ok(copy.result(b))
+    }
+
+    /// The attributes of the parameter `id`. MLIR knows only one decoration, so that is the one which it needs.
+    pub(super) fn argument_attrs(&self, id: u32) -> Result<Attr> {
+        const NEEDED: [Decoration; 4] =
+            [Decoration::AliasedPointer, Decoration::RestrictPointer, Decoration::Aliased, Decoration::Restrict];
+        let cx = self.cx;
+        let mut all = self.decoration_attrs(id)?;
+        let rank = |decoration| NEEDED.iter().take_while(|&&needed| needed != decoration).count();
+        let plain = (0..all.len()).filter(|&index| all[index].1 == Attr::UNIT);
+        let mut attrs = Vec::new();
+        if let Some(first) = plain.min_by_key(|&index| rank(all[index].0)) {
+            attrs.push(NamedAttr::new(cx, ARGUMENT_DECORATION, all.remove(first).0.attr(cx)));
+        }
+        if !all.is_empty() {
+            let named = |&(decoration, value): &(_, _)| NamedAttr::new(cx, &decoration_name(decoration), value);
+            let others: Vec<_> = all.iter().map(named).collect();
+            attrs.push(NamedAttr::new(cx, MORE_ARGUMENT_DECORATIONS, Attr::dict(cx, &others)));
+        }
+        Ok(Attr::dict(cx, &attrs))
+    }
+
+    /// Checks the type or constant `inst`, which can keep only the decorations `kept`. It may lose those that only allow
+    /// a driver to do less, and `NonUniform`, which says nothing about a constant.
+    pub(super) fn check_decorations(&self, inst: &Inst<'_>, kept: &[Decoration]) -> Result {
+        use Decoration::{NoSignedWrap, NoUnsignedWrap, NonUniform, RelaxedPrecision, Uniform};
+        for (_, (decoration, _)) in self.decorations(inst.id, Type::I32)? {
+            let is_harmless =
+                matches!(decoration, NoSignedWrap | NoUnsignedWrap | NonUniform | RelaxedPrecision | Uniform);
+            if !is_harmless && !kept.contains(&decoration) {
+                let keyword = decoration.keyword();
+                return Err(inst.error(format_args!("is decorated {keyword}, which the dialect cannot express there")));
+            }
         }
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Reading a function as plain blocks, whose arguments are the phis. [`structurize`](super::structurize) then nests them.
 
-use tessir_dialects::spirv::spec::{self, Decoration, Op as Code};
-use tessir_dialects::spirv::{ARGUMENT_DECORATION, BranchConditionalOp, BranchOp, Enumerant, FuncOp, SwitchOp};
+use tessir_dialects::spirv::spec::{self, Op as Code};
+use tessir_dialects::spirv::{BranchConditionalOp, BranchOp, Enumerant, FuncOp, SwitchOp};
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Block, Builder, Dominance, HashMap, Location, NamedAttr, Position, Traits, Type, ValueList};
+use tessir_engine::{Attr, Block, Builder, Dominance, HashMap, Location, Position, Traits, Type, ValueList};
 
 use super::instruction::FunctionReader;
 use super::structurize::{Construct, structurize};
@@ -72,22 +72,6 @@ impl<'a> Reader<'a> {
         let values = parameters.iter().map(|parameter| parameter.id).zip(entry.args(b)).collect();
         FunctionReader { module: self, values, prologue: b.position, zeros: HashMap::default(), horizon: inst.start }
             .blocks(b, entry, &sources)
-    }
-
-    /// An argument can have one decoration, so those that say how it may alias come first.
-    fn argument_attrs(&self, id: u32) -> Result<Attr> {
-        let plain = self
-            .decorations(id, Type::I32)?
-            .into_iter()
-            .filter(|(_, decorated)| decorated.1.is_none())
-            .map(|(_, decorated)| decorated.0);
-        let aliasing =
-            [Decoration::Aliased, Decoration::Restrict, Decoration::AliasedPointer, Decoration::RestrictPointer];
-        let chosen = plain.min_by_key(|decoration| !aliasing.contains(decoration));
-        Ok(Attr::dict(
-            self.cx,
-            chosen.map(|decoration| NamedAttr::new(self.cx, ARGUMENT_DECORATION, decoration.attr(self.cx))).as_slice(),
-        ))
     }
 
     /// The width of the selector that the switch `inst` is about to read.
@@ -227,7 +211,11 @@ impl<'a> FunctionReader<'a, '_> {
         targets: &HashMap<usize, Target<'a>>,
     ) -> Result {
         self.module.line = None;
-        self.values.extend(source.phis().map(|phi| phi.id).zip(block.args(b)));
+        for (phi, argument) in source.phis().zip(block.args(b).to_list()) {
+            b.location = self.module.location(&phi);
+            let value = self.module.decorated_copy(b, argument, phi.id)?;
+            self.values.insert(phi.id, value);
+        }
         let has_ended = |b: &Builder<'_>| block.last(b).is_some_and(|last| last.has(b, Traits::TERMINATOR));
         for &inst in source.contents.iter().chain([&source.terminator]).filter(|inst| inst.opcode != Code::Phi) {
             b.location = self.module.location(&inst);

@@ -122,12 +122,14 @@ impl FunctionReader<'_, '_> {
             {
                 let source = self.value(b, &mut { inst })?;
                 if source.ty(b) == self.module.result_type(&inst)? {
-                    self.values.insert(inst.id, source);
+                    let value = self.module.decorated_copy(b, source, inst.id)?;
+                    self.values.insert(inst.id, value);
                     return Ok(());
                 }
                 self.core(b, inst, inst.opcode)?
             }
             Code::InBoundsAccessChain => self.core(b, inst, Code::AccessChain)?,
+            Code::PtrAccessChain | Code::InBoundsPtrAccessChain => self.pointer_chain(b, inst)?,
             Code::Variable => self.variable(b, inst)?,
             Code::FunctionCall => {
                 let (ty, callee) = (self.module.result_type(&inst)?, self.module.function_name(&mut inst)?);
@@ -147,8 +149,28 @@ impl FunctionReader<'_, '_> {
             }
             opcode => self.core(b, inst, opcode)?,
         };
-        self.values.extend(op.results(b).get(0).map(|result| (inst.id, result)));
-        self.module.decorate(b, op, inst.id)
+        let Some(mut result) = op.results(b).get(0) else { return self.module.decorate(b, op, inst.id) };
+        // A property can have the name of a decoration and mean something else, as a load's `alignment` does.
+        let is_property = |own: &(_, _)| op.def(b).props.iter().any(|prop| prop.name == decoration_name(own.0));
+        if self.module.decoration_attrs(inst.id)?.iter().any(is_property) {
+            result = self.module.decorated_copy(b, result, inst.id)?;
+        } else {
+            self.module.decorate(b, op, inst.id)?;
+        }
+        self.values.insert(inst.id, result);
+        Ok(())
+    }
+
+    /// The dialect's pointers have no stride, so the op that steps one gets that of its base's type.
+    fn pointer_chain(&mut self, b: &mut Builder<'_>, inst: Inst<'_>) -> Result<Op> {
+        let op = self.core(b, inst, inst.opcode)?;
+        let base = self.module.binary.defined(&mut { inst })?;
+        let stride = self.module.stride(base.ty)?;
+        if stride != 0 {
+            let stride = Attr::int(b, Type::I32, (stride as i32).into());
+            b.set_attr(op, POINTER_STRIDE, Some(stride));
+        }
+        Ok(op)
     }
 
     fn variable(&mut self, b: &mut Builder<'_>, mut inst: Inst<'_>) -> Result<Op> {

@@ -336,9 +336,11 @@ fn repeat_outside(ir: &mut Body, op: Op, region: Region) {
     let is_repeatable = match SpirvType::of(ir, result.ty(ir)) {
         Some(SpirvType::Pointer(_, class)) => {
             class != StorageClass::PhysicalStorageBuffer
-                && (op.is::<AccessChainOp>(ir) || op.is::<ImageTexelPointerOp>(ir))
+                && (op.is::<AccessChainOp>(ir) || op.is::<CopyObjectOp>(ir) || op.is::<ImageTexelPointerOp>(ir))
         }
-        Some(SpirvType::Image(_) | SpirvType::SampledImage(_)) => op.is::<LoadOp>(ir) || op.is::<ImageOp>(ir),
+        Some(SpirvType::Image(_) | SpirvType::SampledImage(_)) => {
+            op.is::<LoadOp>(ir) || op.is::<ImageOp>(ir) || op.is::<CopyObjectOp>(ir)
+        }
         _ => false,
     };
     for user in if is_repeatable { outside_uses(ir, result, region) } else { Vec::new() } {

@@ -40,7 +40,7 @@ impl Reader<'_> {
         if is_spirv_type(self.cx, ty) { Ok(ty) } else { Err(inst.wrong_word("needs the type of a value here")) }
     }
 
-    fn stride(&self, id: u32) -> Result<u32> {
+    pub(super) fn stride(&self, id: u32) -> Result<u32> {
         let stride =
             self.decorations(id, Type::I64)?.into_iter().find(|(_, decorated)| decorated.0 == Decoration::ArrayStride);
         Ok(stride.and_then(|(_, decorated)| decorated.1?.as_i64(self.cx)).unwrap_or(0) as u32)
@@ -91,6 +91,13 @@ impl Reader<'_> {
             ),
         };
         let ty = ty.ok_or_else(|| inst.error("describes a type that the dialect does not have"))?;
+        match inst.opcode {
+            Code::TypeStruct => {}
+            Code::TypeArray | Code::TypeRuntimeArray | Code::TypePointer => {
+                self.check_decorations(inst, &[Decoration::ArrayStride])?;
+            }
+            _ => self.check_decorations(inst, &[])?,
+        }
         if self.tables.types.insert(inst.id, ty).is_some_and(|declared| declared != ty) {
             return Err(inst.error("differs from its OpTypeForwardPointer"));
         }

@@ -2,10 +2,17 @@
 
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use tessir_dialects::spirv::spec::{self, Decoration};
-use tessir_dialects::spirv::{Decorated, EnumDef, Enumerant, FuncOp, decoration_named};
+use tessir_dialects::spirv::{
+    ARGUMENT_DECORATION, Decorated, EnumDef, Enumerant, FuncOp, InBoundsPtrAccessChainOp, MORE_ARGUMENT_DECORATIONS,
+    PtrAccessChainOp, decoration_named,
+};
 use tessir_engine::{Attr, AttrKind, Body, Op, Result, Traits};
 
 use super::{Section, Writer};
+
+pub(super) fn steps_pointer(ir: &Body, op: Op) -> bool {
+    op.is::<PtrAccessChainOp>(ir) || op.is::<InBoundsPtrAccessChainOp>(ir)
+}
 
 impl Writer<'_> {
     /// Writes the attributes of `op` that are named after decorations.
@@ -16,6 +23,7 @@ impl Writer<'_> {
         for entry in op.attrs(ir) {
             let name = entry.name.bytes(ir);
             match decoration_named(name) {
+                Some(Decoration::ArrayStride) if steps_pointer(ir, op) => {}
                 Some(decoration) => found.push((entry.value, decoration)),
                 None if name.contains(&b'.') || name == b"sym_visibility" || op.is::<FuncOp>(ir) => {}
                 None => {
@@ -27,9 +35,30 @@ impl Writer<'_> {
             }
         }
         for (value, decoration) in found {
-            for &value in value.as_array(ir).unwrap_or(&[value]) {
-                self.decorate(id, None, (decoration, Some(value).filter(|&value| value != Attr::UNIT)))?;
-            }
+            self.decorate_with_attr(id, decoration, value)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the decorations of the argument `index` of `op`.
+    pub(super) fn decorate_parameter(&mut self, op: FuncOp, index: usize, id: u32) -> Result {
+        let ir = self.ir;
+        if let Some(decoration) = op.arg_attr(ir, index, ARGUMENT_DECORATION).and_then(|attr| Decoration::of(ir, attr))
+        {
+            self.decorate(id, None, (decoration, None))?;
+        }
+        let others = op.arg_attr(ir, index, MORE_ARGUMENT_DECORATIONS).and_then(|dict| dict.as_dict(ir));
+        for entry in others.unwrap_or_default() {
+            let decoration = decoration_named(entry.name.bytes(ir)).expect("the verifier has checked it");
+            self.decorate_with_attr(id, decoration, entry.value)?;
+        }
+        Ok(())
+    }
+
+    /// An array stands for one decoration with each of its values.
+    fn decorate_with_attr(&mut self, id: u32, decoration: Decoration, attr: Attr) -> Result {
+        for &value in attr.as_array(self.ir).unwrap_or(&[attr]) {
+            self.decorate(id, None, (decoration, Some(value).filter(|&value| value != Attr::UNIT)))?;
         }
         Ok(())
     }

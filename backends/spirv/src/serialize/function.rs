@@ -6,6 +6,7 @@ use tessir_engine::{
     Attr, Block, Body, FileRange, HashMap, Ident, Op, OpKind, Property, Result, Signedness, Type, Value,
 };
 
+use super::decorations::steps_pointer;
 use super::{Section, Writer};
 use crate::fields::{ACCESS_WITH_ID, Field, fields};
 
@@ -48,11 +49,7 @@ impl Writer<'_> {
         let mut values = HashMap::default();
         for (index, &ty) in types[1..].iter().enumerate() {
             let parameter = self.define(section, spec::Op::FunctionParameter, Some(ty), &[])?;
-            if let Some(decoration) =
-                op.arg_attr(ir, index, ARGUMENT_DECORATION).and_then(|attr| Decoration::of(ir, attr))
-            {
-                self.decorate(parameter, None, (decoration, None))?;
-            }
+            self.decorate_parameter(op, index, parameter)?;
             values.extend(body.entry().map(|entry| (entry.arg(body, index), parameter)));
         }
         let (labels, phis) = Default::default();
@@ -187,7 +184,29 @@ impl FunctionWriter<'_, '_> {
         if let Some(select) = op.cast::<SelectOp>(ir).filter(|_| self.module.version < Version::V1_4) {
             words[2] = self.spread_condition(select, words[2])?;
         }
+        if let Some(stride) = op.attr(ir, POINTER_STRIDE).filter(|_| steps_pointer(ir, op)) {
+            words[2] = self.with_stride(op.operand(ir, 0).ty(ir), words[2], stride)?;
+        }
         self.emit(opcode, &words).map(|()| id)
+    }
+
+    /// `base`, a pointer of the type `ty`, as one whose type has `stride`. The first stride goes on the type itself.
+    /// For another, a physical pointer is cast to a type of its own.
+    fn with_stride(&mut self, ty: Type, base: u32, stride: Attr) -> Result<u32> {
+        let decorated = (Decoration::ArrayStride, Some(stride));
+        let is_first = *self.module.tables.strides.entry(ty).or_insert(stride) == stride;
+        match SpirvType::of(self.ir, ty) {
+            Some(SpirvType::Pointer(pointee, class @ spec::StorageClass::PhysicalStorageBuffer)) if !is_first => {
+                let operands = [class.word(), self.module.ty(pointee)?];
+                let own = self.module.define(Section::Globals, spec::Op::TypePointer, None, &operands)?;
+                self.module.decorate(own, None, decorated)?;
+                self.module.define(Section::Code, spec::Op::Bitcast, Some(own), &[base])
+            }
+            _ => {
+                let id = self.module.ty(ty)?;
+                self.module.decorate(id, None, decorated).map(|()| base)
+            }
+        }
     }
 
     /// Before SPIR-V 1.4, `OpSelect` takes no composite but a vector, and a condition for each of its elements.

@@ -124,6 +124,8 @@ struct Tables {
     unique: HashMap<Vec<u32>, u32>,
     /// The values of each decoration, by target, member and decoration.
     decorations: HashMap<Vec<u32>, Vec<u32>>,
+    /// The stride that each pointer type has been given.
+    strides: HashMap<Type, Attr>,
     /// The variables and functions that each function refers to.
     references: HashMap<Ident, Vec<Ident>>,
     entry_points: HashSet<Ident>,

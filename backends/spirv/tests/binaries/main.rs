@@ -108,6 +108,45 @@ fn a_module_with_phis_and_decorations_is_valid_and_stable() {
     );
 }
 
+/// What the `OpDecorate`s of `binary` say, each as often as it does.
+fn decorations(binary: &[u8]) -> Vec<String> {
+    let text = listing(binary);
+    let said = text.lines().filter_map(|line| line.trim().strip_prefix("OpDecorate ")?.split_once(' '));
+    let mut all: Vec<String> = said.map(|(_, decoration)| decoration.into()).collect();
+    // A constant size of the workgroups becomes the execution mode that means the same.
+    all.retain(|decoration| decoration != "BuiltIn WorkgroupSize");
+    all.sort();
+    all
+}
+
+fn assembled(text: &[u8], target: &str) -> Vec<u8> {
+    tool("spirv-as", &format!("--target-env {target} -o out"), text)
+}
+
+#[test]
+fn no_decoration_is_lost() {
+    let [_, non_uniform] = compiled("non_uniform", "vulkan1.2");
+    let [_, restrict] = compiled("restrict_reference", "vulkan1.2");
+    for (binary, target) in [
+        (non_uniform, "vulkan1.2"),
+        (restrict, "vulkan1.2"),
+        (assembled(&source("decorations.spvasm"), "vulkan1.2"), "vulkan1.2"),
+        (assembled(&source("by_value.spvasm"), "opencl1.2"), "opencl1.2"),
+    ] {
+        assert_eq!(decorations(&round_trip(&round_trip(&binary, target), target)), decorations(&binary));
+    }
+}
+
+#[test]
+fn a_decoration_that_cannot_be_kept_is_an_error() {
+    let text = String::from_utf8(source("by_value.spvasm")).unwrap();
+    for target in ["%zero", "%int", "%OutPointer"] {
+        let wrong = text.replace("OpDecorate %out Alignment 64", &format!("OpDecorate {target} Volatile"));
+        let error = deserialize(&context(), &assembled(wrong.as_bytes(), "opencl1.2")).err().unwrap();
+        assert!(error.message.contains("is decorated Volatile"), "{error}");
+    }
+}
+
 #[test]
 fn array_lengths_can_be_specialized_after_a_round_trip() {
     let [_, binary] = compiled("lengths", "vulkan1.1");

@@ -1,7 +1,7 @@
 //! What a device offers to compute shaders, in Vulkan's words and in SPIR-V's.
 
 use ash::vk;
-use tessir_dialects::spirv::spec::Capability;
+use tessir_dialects::spirv::spec::{Capability, ExecutionMode};
 use tessir_dialects::spirv::{ClientApi, TargetEnv, Vce, Version};
 
 use super::Instance;
@@ -13,6 +13,16 @@ pub(super) struct Features {
     /// Only on Vulkan 1.2 and later.
     newer: Option<vk::PhysicalDeviceVulkan12Features<'static>>,
     subgroups: vk::PhysicalDeviceSubgroupProperties<'static>,
+    /// All false before Vulkan 1.2.
+    floats: vk::PhysicalDeviceFloatControlsProperties<'static>,
+}
+
+/// What a shader can ask for so that floats of one width behave as IEEE 754 says.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FloatMode {
+    pub(crate) mode: ExecutionMode,
+    pub(crate) capability: Capability,
+    pub(crate) width: i32,
 }
 
 impl Features {
@@ -25,17 +35,17 @@ impl Features {
         let (mut storage16, mut newer) =
             (vk::PhysicalDevice16BitStorageFeatures::default(), vk::PhysicalDeviceVulkan12Features::default());
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage16);
+        let mut more_properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
         if is_newer {
             all = all.push_next(&mut newer);
+            more_properties = more_properties.push_next(&mut floats);
         }
         // SAFETY: The handle comes from the instance, and the device's version has each structure of the chains.
         unsafe {
             instance.raw.get_physical_device_features2(physical, &mut all);
-            instance.raw.get_physical_device_properties2(
-                physical,
-                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups),
-            );
+            instance.raw.get_physical_device_properties2(physical, &mut more_properties);
         }
         let core = vk::PhysicalDeviceFeatures {
             // An access out of bounds then stays inside its buffer.
@@ -58,7 +68,55 @@ impl Features {
             storage_buffer16_bit_access: storage16.storage_buffer16_bit_access,
             ..Default::default()
         };
-        Self { core, storage16, newer: is_newer.then_some(newer), subgroups }
+        Self { core, storage16, newer: is_newer.then_some(newer), subgroups, floats }
+    }
+
+    /// Whether subgroup ops can work on other types than those of 32 bits, `f64` and `i1`.
+    pub(super) fn has_extended_subgroup_types(&self) -> bool {
+        self.newer.is_some_and(|newer| newer.shader_subgroup_extended_types == vk::TRUE)
+    }
+
+    /// All that can be asked for together.
+    pub(super) fn float_modes(&self) -> Vec<FloatMode> {
+        use vk::ShaderFloatControlsIndependence as Independence;
+        let floats = &self.floats;
+        let special_values = [
+            floats.shader_signed_zero_inf_nan_preserve_float16,
+            floats.shader_signed_zero_inf_nan_preserve_float32,
+            floats.shader_signed_zero_inf_nan_preserve_float64,
+        ];
+        let denormals = [
+            floats.shader_denorm_preserve_float16,
+            floats.shader_denorm_preserve_float32,
+            floats.shader_denorm_preserve_float64,
+        ];
+        let rounding = [
+            floats.shader_rounding_mode_rte_float16,
+            floats.shader_rounding_mode_rte_float32,
+            floats.shader_rounding_mode_rte_float64,
+        ];
+        let kinds = [
+            (
+                ExecutionMode::SignedZeroInfNanPreserve,
+                Capability::SignedZeroInfNanPreserve,
+                special_values,
+                Independence::ALL,
+            ),
+            (ExecutionMode::DenormPreserve, Capability::DenormPreserve, denormals, floats.denorm_behavior_independence),
+            (ExecutionMode::RoundingModeRTE, Capability::RoundingModeRTE, rounding, floats.rounding_mode_independence),
+        ];
+        let mut modes = Vec::new();
+        for (mode, capability, offers, independence) in kinds {
+            let [half, single, double] = offers.map(|offer| offer == vk::TRUE);
+            let usable = match independence {
+                Independence::ALL => [half, single, double],
+                Independence::TYPE_32_ONLY => [half && double, single, half && double],
+                _ => [half && single && double; 3],
+            };
+            let widths = [16, 32, 64].into_iter().zip(usable).filter(|&(_, is_usable)| is_usable);
+            modes.extend(widths.map(|(width, _)| FloatMode { mode, capability, width }));
+        }
+        modes
     }
 
     pub(super) fn enable<'a>(&'a mut self, description: vk::DeviceCreateInfo<'a>) -> vk::DeviceCreateInfo<'a> {

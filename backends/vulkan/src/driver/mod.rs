@@ -12,6 +12,7 @@ use tessir_dialects::spirv::TargetEnv;
 
 pub(crate) use self::buffer::Buffer;
 use self::features::Features;
+pub(crate) use self::features::FloatMode;
 pub(crate) use self::pipeline::Pipeline;
 use crate::Error;
 
@@ -27,6 +28,8 @@ struct Shared {
     limits: vk::PhysicalDeviceLimits,
     memory: vk::PhysicalDeviceMemoryProperties,
     target: TargetEnv,
+    float_modes: Vec<FloatMode>,
+    has_extended_subgroup_types: bool,
     _instance: Instance,
 }
 
@@ -95,6 +98,8 @@ impl Device {
         let (physical, properties, family) = instance.choose().ok_or(Error::NoDevice)?;
         let mut features = Features::of(&instance, physical, &properties);
         let target = features.target(&properties);
+        let float_modes = features.float_modes();
+        let has_extended_subgroup_types = features.has_extended_subgroup_types();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let description = features.enable(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
         // SAFETY: The device has this family and these features, and the queue is the one that is asked for.
@@ -113,6 +118,8 @@ impl Device {
             limits: properties.limits,
             memory,
             target,
+            float_modes,
+            has_extended_subgroup_types,
             _instance: instance,
         })))
     }
@@ -148,6 +155,14 @@ impl Device {
         pipeline.run(groups.map(u64::from), &copies.iter().collect::<Vec<_>>())?;
         buffers.iter_mut().zip(&copies).for_each(|(bytes, copy)| bytes.copy_from_slice(copy.bytes()));
         Ok(())
+    }
+
+    pub(crate) fn float_modes(&self) -> &[FloatMode] {
+        &self.0.float_modes
+    }
+
+    pub(crate) fn has_extended_subgroup_types(&self) -> bool {
+        self.0.has_extended_subgroup_types
     }
 
     pub(crate) fn is_lavapipe(&self) -> bool {

@@ -8,13 +8,11 @@ use tessir_dialects::spirv::{Enumerant, TargetEnv};
 use tessir_dialects::{gpu, memref, mixed, vector};
 use tessir_engine::*;
 
+use super::limits::Memory;
 use super::signature;
 
 /// The number by which NVIDIA and AMD both know workgroup memory.
 const WORKGROUP_SPACE: i64 = 3;
-
-/// Vulkan names no limit on the memory of a thread, and drivers crash on a large one.
-const MOST_PRIVATE_BYTES: i64 = 1 << 16;
 
 /// Where the elements of a memref are.
 #[derive(Clone)]
@@ -28,12 +26,10 @@ struct View {
 }
 
 struct Flattener<'a> {
-    target: &'a TargetEnv,
     entry: Block,
     slots: Value,
     views: HashMap<Value, View>,
-    workgroup_bytes: i64,
-    private_bytes: i64,
+    memory: Memory<'a>,
 }
 
 /// Returns how many slots the kernel reads.
@@ -44,8 +40,7 @@ pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: 
     let (entry, ops) = (body.entry().expect("a kernel has a block"), body.walk().collect::<Vec<_>>());
     let old = entry.args(body).to_list();
     let slots = body.add_arg(entry, flat_type(cx, DYNAMIC, Type::I32, StorageClass::StorageBuffer), location);
-    let mut flattener =
-        Flattener { target, entry, slots, views: HashMap::default(), workgroup_bytes: 0, private_bytes: 0 };
+    let mut flattener = Flattener { entry, slots, views: HashMap::default(), memory: Memory::new(target) };
 
     let start = Position::start(body, entry);
     let (b, mut slot) = (&mut Builder::new(cx, body, start, location), 0);
@@ -119,13 +114,14 @@ impl Flattener<'_> {
 
     fn scalar(&self, b: &mut Builder<'_>, slot: usize, ty: Type) -> Value {
         let mut bits = self.word(b, 2 * slot);
-        if ty.width() == Some(64) {
+        let width = ty.width().unwrap_or(64);
+        if width == 64 {
             let [low, high] = [bits, self.word(b, 2 * slot + 1)].map(|half| convert(b, half, Type::I64));
             let distance = ConstantOp::int(b, Type::I64, 32);
             let high = arith::ShLIOp::emit(b, high, distance);
             bits = arith::OrIOp::emit(b, low, high);
         }
-        let bits = convert(b, bits, Type::int(ty.width().unwrap_or(32)));
+        let bits = convert(b, bits, Type::int(width));
         convert(b, bits, ty)
     }
 
@@ -144,9 +140,8 @@ impl Flattener<'_> {
             b.replace_uses(argument, value);
             return 1;
         };
-        // The host has stored wider indices than the device has.
-        let element = if parts.element.is_index() { Type::I64 } else { parts.element };
-        let buffer = b.add_arg(self.entry, flat_type(cx, DYNAMIC, element, StorageClass::StorageBuffer), location);
+        let buffer =
+            b.add_arg(self.entry, flat_type(cx, DYNAMIC, parts.element, StorageClass::StorageBuffer), location);
         let known = [&[DYNAMIC, offset], parts.shape, &strides].concat();
         let values: ValueList = known.iter().zip(slot..).map(|(&known, slot)| self.index(b, slot, known)).collect();
         let (sizes, strides) = values[2..].split_at(parts.shape.len());
@@ -170,20 +165,10 @@ impl Flattener<'_> {
                     memref.ty(b).display(cx)
                 ))
             })?;
-        let element = if parts.element.is_index() { Type::I32 } else { parts.element };
-        let (ty, start) = (flat_type(cx, count, element, class), Position::start(b, self.entry));
-        let (total, most, kind) = match class {
-            StorageClass::Workgroup => {
-                (&mut self.workgroup_bytes, self.target.limits.max_compute_shared_memory_size, "workgroup")
-            }
-            _ => (&mut self.private_bytes, MOST_PRIVATE_BYTES, "private"),
-        };
-        *total = total.saturating_add(count.saturating_mul(signature::bytes(cx, element).unwrap_or(0) as i64));
-        if *total > most {
-            return Err(fault(format!(
-                "this kernel needs {total} bytes of {kind} memory, but can have at most {most} on this Vulkan device"
-            )));
-        }
+        let ty = flat_type(cx, count, parts.element, class);
+        let start = Position::start(b, self.entry);
+        let bytes = count.saturating_mul(signature::bytes(cx, parts.element).unwrap_or(0) as i64);
+        self.memory.add(class, bytes, location)?;
         let buffer = if class == StorageClass::Workgroup {
             memref::AllocOp::emit(&mut b.at(start), ty, &[], &[])
         } else {
@@ -266,27 +251,5 @@ fn redirect(b: &mut Builder<'_>, op: Op, value_count: usize, view: View) {
         let distance = arith::MulIOp::emit(b, index, stride);
         arith::AddIOp::emit(b, sum, distance)
     });
-    let (cx, element) = (b.cx(), view.buffer.ty(b).element(b).expect("a buffer is a memref"));
-    let stored = |ty: Type| match ty.as_vector(cx) {
-        Some(vector) if vector.element.is_index() && element.is_integer() => ty.with_element(cx, element),
-        _ => {
-            if ty.is_index() {
-                element
-            } else {
-                ty
-            }
-        }
-    };
-    let mut operands: ValueList =
-        old[..value_count].iter().map(|&value| convert(b, value, stored(value.ty(b)))).collect();
-    operands.extend([view.buffer, position]);
-    b.set_operands(op, &operands);
-    if let Some((result, ty)) =
-        op.results(b).next().map(|result| (result, result.ty(b))).filter(|&(_, ty)| stored(ty) != ty)
-    {
-        let (users, after) = (result.uses(b).collect::<Vec<_>>(), Position::after(b, op));
-        b.set_type(result, stored(ty));
-        let index = convert(&mut b.at(after), result, ty);
-        users.into_iter().for_each(|used| b.set_operand(used.op, used.index, index));
-    }
+    b.set_operands(op, &[&old[..value_count], &[view.buffer, position]].concat());
 }

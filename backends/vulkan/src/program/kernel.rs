@@ -1,14 +1,15 @@
 //! From a `gpu.func` to a SPIR-V binary for a device.
 
-use tessir_dialects::spirv::spec::{MemorySemantics, StorageClass};
-use tessir_dialects::spirv::{self, EntryPointAbi, TargetEnv, Vce};
+use tessir_dialects::spirv::spec::Capability;
+use tessir_dialects::spirv::{self, EntryPointAbi, TargetEnv};
 use tessir_dialects::{func, gpu};
 use tessir_engine::*;
 use tessir_systems::spirv::{SPIRV_LOWER_ABI_ATTRS, SPIRV_UPDATE_VCE};
 use tessir_systems::{affine, arith, memref, scf, to_spirv, transforms};
 
+use super::faults::{self, FaultSlot};
 use super::signature::Parameter;
-use super::{flatten, for_each_op, lavapipe, pipeline, run_passes};
+use super::{flatten, for_each_op, lavapipe, limits, pipeline, run_passes, shader};
 use crate::Device;
 
 /// What leaves only views that [`flatten`] knows, and ops that SPIR-V has.
@@ -41,6 +42,12 @@ impl Kernel {
         let container = symbols.find(|op| op.is::<gpu::ModuleOp>(top) && op.symbol_name(top) == Some(container));
         let container = container
             .ok_or_else(|| launch.error(ir, "needs its kernel in a 'gpu.module' of the top module to run on Vulkan"))?;
+        if !device.target_env().allows_capability(Capability::Int64) {
+            let name = device.name();
+            return Err(
+                launch.error(ir, format_args!("cannot run on {name}, which lacks the 64-bit integers of `index`"))
+            );
+        }
         let parameter = |ty| {
             let kinds = "an index, i1, an integer of 8 to 64 bits, f16, f32, f64, or a ranked and strided memref of these or of vectors of 2 or 4";
             Parameter::of(cx, ty).ok_or_else(|| {
@@ -81,24 +88,13 @@ impl Kernel {
                 ir.set_attr(op, EntryPointAbi::NAME, Some(abi.attr(cx)));
             }
         });
-        let mut passes = pipeline("builtin.module", &[&to_spirv::CONVERT_GPU_TO_SPIRV]);
+        let conversion = Pass::with_options(&to_spirv::CONVERT_GPU_TO_SPIRV, "use-64bit-index");
+        let mut passes = Pipeline::on("builtin.module");
+        passes.add(conversion.expect("the pass has this option"));
         passes.nest(pipeline(spirv::ModuleOp::DEF.name(), &[&SPIRV_LOWER_ABI_ATTRS, &SPIRV_UPDATE_VCE]));
         PassManager::new(passes).run(&mut module)?;
-        for_each_op(module.body_mut(), &mut share_memory);
-        for_each_op(module.body_mut(), &mut |ir, op| {
-            // The device's version has all its extensions built in, and Vulkan knows some of them in no other way.
-            if let Some((shader, vce)) =
-                op.cast::<spirv::ModuleOp>(ir).and_then(|shader| Some((shader, shader.vce_triple(ir)?)))
-            {
-                shader.set_vce_triple(
-                    ir,
-                    Some(Vce { version: device.target_env().vce().version, extensions: Vec::new(), ..vce }),
-                );
-            }
-        });
-        if device.is_lavapipe() {
-            for_each_op(module.body_mut(), &mut lavapipe::relax_atomic);
-        }
+        limits::check(module.body(), device.target_env(), device.has_extended_subgroup_types())?;
+        shader::fit(cx, module.body_mut(), device);
         tessir_spirv::serialize(&module, &Default::default())
     }
 }
@@ -124,18 +120,12 @@ fn simplify(module: &mut Module, container: Op, name: Ident, device: &Device) ->
     ir.erase_ops(&others);
     ir.set_prop(*kernel, gpu::FuncOp::KNOWN_BLOCK_SIZE, None);
     let slot_count = flatten::flatten(&cx, ir, kernel, device.target_env())?;
+    let body = kernel.body_mut(ir);
+    let slots = body.entry().expect("a kernel has a block").arg(body, 0);
+    let slot = FaultSlot { slots, position: slot_count };
+    faults::check_shuffles(&cx, body, slot, device.target_env().limits.subgroup_size);
     if device.is_lavapipe() {
-        lavapipe::add_probe(&cx, kernel.body_mut(ir), slot_count);
+        lavapipe::add_probe(&cx, body, slot);
     }
     run_passes(module, &[&transforms::CANONICALIZE, &transforms::CSE])
-}
-
-/// As on other GPUs, arguments may overlap, and a barrier orders accesses to them too.
-fn share_memory(ir: &mut Body, op: Op) {
-    if let Some(variable) = op.cast::<spirv::GlobalVariableOp>(ir) {
-        let is_buffer = spirv::storage_class(ir, variable.r#type(ir)) == Some(StorageClass::StorageBuffer);
-        ir.set_attr(op, "aliased", is_buffer.then_some(Attr::UNIT));
-    } else if let Some(barrier) = op.cast::<spirv::ControlBarrierOp>(ir) {
-        barrier.set_memory_semantics(ir, barrier.memory_semantics(ir) | MemorySemantics::UNIFORM_MEMORY);
-    }
 }

@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::{ptr, slice};
 
-use super::lavapipe;
+use super::faults::{self, KernelFault};
 use super::session::{Fault, State};
 use super::signature::Parameter;
 use crate::driver::{Buffer, Pipeline};
@@ -80,14 +80,14 @@ impl State {
             slots[*slot] = distance / *element_bytes as i64;
             buffers.push(Some(buffer));
         }
-        slots.push(lavapipe::PROBE_SLOT);
+        slots.push(faults::INITIAL_SLOT);
         let words = slots.iter().flat_map(|&slot| [slot as u32, (slot >> 32) as u32]);
         let slots = Buffer::with_bytes(&self.device, &words.flat_map(u32::to_ne_bytes).collect::<Vec<_>>())?;
         // A memref with no elements needs some buffer too.
         let buffers: Vec<_> = [None].into_iter().chain(buffers).map(|buffer| buffer.unwrap_or(&slots)).collect();
         pipeline.run(grid, &buffers)?;
-        if self.device.is_lavapipe() && lavapipe::has_cut_loops(slots.bytes()) {
-            return Err(lavapipe::LOOPS_CUT_SHORT.into());
+        if let Some(fault) = KernelFault::found_in(slots.bytes()) {
+            return Err(fault.message().into());
         }
 
         // Memory that the kernel has not changed may be a constant that cannot be written.
@@ -99,22 +99,17 @@ impl State {
     }
 }
 
-/// Finds the memrefs, and checks that each index fits the device's.
+/// Finds the memrefs.
 fn memrefs(parameters: &[Parameter], slots: &[i64]) -> Result<Vec<Argument>, Fault> {
-    let check = |indices: &[i64]| match indices.iter().find(|&&index| i32::try_from(index).is_err()) {
-        Some(index) => Err(format!("it gets the index {index}, but an index has 32 bits on Vulkan; pass an i64")),
-        None => Ok(()),
-    };
     let (mut arguments, mut slot) = (Vec::new(), 0);
     for &parameter in parameters {
         let own = &slots[slot..slot + parameter.slot_count()];
         match parameter {
-            Parameter::Bits => {}
-            Parameter::Index => check(own)?,
+            Parameter::Scalar => {}
             Parameter::Memref { rank, element_bytes } => {
-                check(&own[1..])?;
                 let (sizes, strides) = own[2..].split_at(rank);
-                let reaches = sizes.iter().zip(strides).map(|(size, stride)| i128::from((size - 1) * stride));
+                let reaches =
+                    sizes.iter().zip(strides).map(|(&size, &stride)| (i128::from(size) - 1) * i128::from(stride));
                 let address =
                     |elements: i128| i128::from(own[0]) + (i128::from(own[1]) + elements) * element_bytes as i128;
                 let first = address(reaches.clone().filter(|&reach| reach < 0).sum());

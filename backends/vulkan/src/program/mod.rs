@@ -4,12 +4,15 @@
 //! each memref its address, offset, sizes and strides. The shader finds them in the buffer at binding 0, where an address
 //! has become a position in the memref's own buffer. Those buffers follow in order.
 
+mod faults;
 mod flatten;
 mod host;
 mod kernel;
 mod launch;
 mod lavapipe;
+mod limits;
 mod session;
+mod shader;
 mod signature;
 
 use std::convert::Infallible;

@@ -5,21 +5,15 @@ use tessir_engine::{Context, Type};
 /// An argument of a kernel.
 #[derive(Clone, Copy)]
 pub(super) enum Parameter {
-    /// An `index`, which has 32 bits on the device.
-    Index,
-    /// Any other number.
-    Bits,
-    Memref {
-        rank: usize,
-        element_bytes: usize,
-    },
+    Scalar,
+    Memref { rank: usize, element_bytes: usize },
 }
 
 impl Parameter {
     pub(super) fn of(cx: &Context, ty: Type) -> Option<Self> {
         let is_plain = |ty: Type| ty.is_index() || ty == Type::I1 || is_machine_number(ty);
         let Some(memref) = ty.as_memref(cx) else {
-            return is_plain(ty).then_some(if ty.is_index() { Self::Index } else { Self::Bits });
+            return is_plain(ty).then_some(Self::Scalar);
         };
         let is_vector = memref.element.as_vector(cx).is_some_and(|vector| {
             matches!(vector.shape, [2 | 4]) && vector.scalable == [false] && is_machine_number(vector.element)
@@ -30,7 +24,7 @@ impl Parameter {
 
     pub(super) fn slot_count(self) -> usize {
         match self {
-            Self::Index | Self::Bits => 1,
+            Self::Scalar => 1,
             Self::Memref { rank, .. } => 2 + 2 * rank,
         }
     }

@@ -1,7 +1,7 @@
 //! The lowerings of `gpu.func`, and of the workgroup and private memory that it has.
 
 use tessir_dialects::llvm::{self, GepIndex};
-use tessir_dialects::{func, gpu, nvvm, rocdl};
+use tessir_dialects::{func, gpu, memref, nvvm, rocdl};
 use tessir_engine::*;
 
 use super::super::declarations::{Global, Naming};
@@ -87,7 +87,7 @@ fn lower_header(op: gpu::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
     header(func::FuncOp::wrap(*op), c)
 }
 
-/// The memory is an array of no length, which the launch extends. Its size is not known here, and reads as 0.
+/// The memory is an array of no length, which the launch extends.
 fn dynamic_shared_memory(op: gpu::DynamicSharedMemoryOp, c: &mut Lowering<'_>) -> Option<()> {
     let (ty, global) = (
         c.result_type(*op, 0)?,
@@ -95,9 +95,36 @@ fn dynamic_shared_memory(op: gpu::DynamicSharedMemoryOp, c: &mut Lowering<'_>) -
     );
     let address = c.global(Naming::Numbered("__dynamic_shmem_"), global);
     let data = c.element_address(Type::I8, address, GepIndex::Constant(0));
-    let (size, stride, pointers, offset) = (c.index(0), c.index(1), c.pack(ty, &[data, data]), c.index(0));
+    // A view has sizes of its own, and is what nearly every kernel makes of this memory.
+    let is_only_viewed = op.result_at(c, 0).uses(c).all(|used| used.op.is::<memref::ViewOp>(c));
+    let size = if is_only_viewed { c.index(0) } else { dynamic_shared_bytes(c) };
+    let stride = c.index(1);
+    let pointers = c.pack(ty, &[data, data]);
+    let offset = c.index(0);
     let descriptor = c.complete_descriptor(pointers, offset, &[size], &[stride]);
     c.finish_with(*op, descriptor)
+}
+
+/// How much workgroup memory the launch has added.
+fn dynamic_shared_bytes(c: &mut Lowering<'_>) -> Value {
+    /// Where HSA's dispatch packet has `group_segment_size`, which is the static and the dynamic memory together.
+    const GROUP_SEGMENT_SIZE: i32 = 28;
+    const CONSTANT_SPACE: u32 = 4;
+    let cx = c.cx();
+    let bytes = if c.is_amd() {
+        let packet = Some(llvm::pointer(cx, CONSTANT_SPACE));
+        let packet = llvm::CallIntrinsicOp::named(c, packet, "llvm.amdgcn.dispatch.ptr", &[]).result_at(c, 0);
+        let field = c.element_address(Type::I8, packet, GepIndex::Constant(GROUP_SEGMENT_SIZE));
+        let all = llvm::LoadOp::emit(c, Type::I32, field);
+        let fixed = llvm::CallIntrinsicOp::named(c, Some(Type::I32), "llvm.amdgcn.groupstaticsize", &[]);
+        let fixed = fixed.result_at(c, 0);
+        llvm::SubOp::emit(c, all, fixed)
+    } else {
+        let code = Ident::new(cx, "mov.u32 $0, %dynamic_smem_size;");
+        llvm::InlineAsmOp::build(c, Some(Type::I32), &[], code, Ident::new(cx, "=r")).result_at(c, 0)
+    };
+    let index = c.index_type();
+    c.resize(bytes, index, llvm::ZExtOp::DEF)
 }
 
 impl Lowering<'_> {

@@ -1,9 +1,6 @@
 //! The lowerings of host ops to calls of the `mgpu` functions.
-//!
-//! A token is the stream that its op ran on, and an op that waits for one token goes on the same stream. An op that
-//! joins tokens gets an event for each instead, which is recorded just after the op that gave the token.
 
-use tessir_dialects::gpu::{self, Async};
+use tessir_dialects::gpu;
 use tessir_dialects::llvm::{self, GepIndex};
 use tessir_engine::*;
 
@@ -12,12 +9,10 @@ use super::super::descriptor::{ALIGNED, ALLOCATED, RANK, RANKED, SIZES};
 use super::super::func::disassemble;
 use super::super::types::Options;
 use super::super::{Lowering, Table, lowerings};
-use super::Side;
-
-const NEW_STREAM: &str = "mgpuStreamCreate";
+use super::{Side, fill, streams};
 
 pub(super) const HOST: Table = lowerings! {
-    gpu::WaitOp => wait,
+    gpu::WaitOp => streams::wait,
     gpu::LaunchFuncOp => launch,
     gpu::AllocOp => alloc,
     gpu::DeallocOp => |op, c| {
@@ -36,15 +31,7 @@ pub(super) const HOST: Table = lowerings! {
             c.runtime("mgpuMemcpy", None, &[to, from, bytes, stream])
         })
     },
-    gpu::MemsetOp => |op, c| {
-        let (memref, value) = (op.dst(c), op.value(c));
-        let width = contiguous_element(c, memref).and(value.ty(c).width()).filter(|width| [16, 32].contains(width))?;
-        c.on_stream(*op, &mut |c, stream| {
-            let (count, value) = (element_total(c, memref), c.value(value));
-            let (bits, data) = (c.bits_as(value, Type::int(width)), c.data(memref, ALIGNED));
-            c.runtime(&format!("mgpuMemset{width}"), None, &[data, bits, count, stream])
-        })
-    },
+    gpu::MemsetOp => fill::lower,
     gpu::HostRegisterOp => |op, c| register(*op, c, "mgpuMemHostRegisterMemRef"),
     gpu::HostUnregisterOp => |op, c| register(*op, c, "mgpuMemHostUnregisterMemRef"),
     gpu::SetDefaultDeviceOp => |op, c| {
@@ -64,105 +51,21 @@ impl Lowering<'_> {
         llvm::CallOp::direct(self, result, name, arguments).results(self).to_list()
     }
 
-    fn new_handle(&mut self, name: &str) -> Value {
-        self.runtime(name, Some(llvm::pointer(self, 0)), &[])[0]
-    }
-
     /// A pointer field of the ranked memref `memref`, as a generic pointer.
     pub(super) fn data(&mut self, memref: Value, field: i64) -> Value {
         let descriptor = self.value(memref);
         let pointer = self.field(descriptor, &[field]);
         self.in_space(pointer, llvm::pointer(self, 0))
     }
-
-    fn is_stream(&self, token: Value) -> bool {
-        token
-            .defined_by::<llvm::CallOp>(self)
-            .and_then(|call| call.callee(self))
-            .is_some_and(|name| name.is(self, NEW_STREAM))
-    }
-
-    fn event_on(&mut self, stream: Value) -> Value {
-        let event = self.new_handle("mgpuEventCreate");
-        self.runtime("mgpuEventRecord", None, &[event, stream]);
-        event
-    }
-
-    /// The stream for `op`, on which its dependencies are done, and whether it is new.
-    fn stream_for(&mut self, op: Op) -> (Value, bool) {
-        let tokens: ValueList =
-            op.operand_group(self, 0).to_list().into_iter().map(|token| self.value(token)).collect();
-        if !joins(self, op) && !tokens.is_empty() {
-            return (tokens[0], false);
-        }
-        let stream = self.new_handle(NEW_STREAM);
-        let events: ValueList =
-            tokens.into_iter().map(|token| if self.is_stream(token) { self.event_on(token) } else { token }).collect();
-        events.iter().for_each(|&event| _ = self.runtime("mgpuStreamWaitEvent", None, &[stream, event]));
-        events.iter().for_each(|&event| _ = self.runtime("mgpuEventDestroy", None, &[event]));
-        (stream, true)
-    }
-
-    /// Replaces `op` by what `work` puts on its stream, which gives the results other than the token. If the op is not
-    /// asynchronous, the host then waits.
-    pub(super) fn on_stream(&mut self, op: Op, work: &mut dyn FnMut(&mut Self, Value) -> ValueList) -> Option<()> {
-        let (token, (stream, is_new)) = (Async::token(self, op), self.stream_for(op));
-        let mut results = work(self, stream);
-        if let Some(token) = token {
-            let (ty, mut joining) =
-                (token.ty(self), token.uses(self).filter(|used| joins(self, used.op)).collect::<Vec<_>>());
-            joining.retain(|used| {
-                used.op.block(self) == op.block(self) && used.op.operand_range(self, 0).contains(&used.index)
-            });
-            for used in joining {
-                let event = self.event_on(stream);
-                let stand_in = builtin::UnrealizedConversionCastOp::build(self, &[ty], &[event]);
-                let value = stand_in.result_at(self, 0);
-                self.set_operand(used.op, used.index, value);
-                self.replace(*stand_in, &[event]);
-            }
-            results.push(stream);
-        } else {
-            self.runtime("mgpuStreamSynchronize", None, &[stream]);
-            is_new.then(|| self.runtime("mgpuStreamDestroy", None, &[stream]));
-        }
-        self.replace(op, &results);
-        Some(())
-    }
-}
-
-/// Whether `op` starts a new stream that waits for its dependencies.
-fn joins(ir: &Body, op: Op) -> bool {
-    match op.cast::<gpu::WaitOp>(ir) {
-        Some(wait) => wait.async_token(ir).is_some(),
-        None => op.interface::<Async>(ir).is_some() && op.operand_group(ir, 0).len() > 1,
-    }
-}
-
-fn wait(op: gpu::WaitOp, c: &mut Lowering<'_>) -> Option<()> {
-    if op.async_token(c).is_some() {
-        return c.on_stream(*op, &mut |_, _| ValueList::new());
-    }
-    let mut seen = HashSet::default();
-    for token in c.operands(*op).into_iter().filter(|&token| seen.insert(token)) {
-        let names = if c.is_stream(token) {
-            ["mgpuStreamSynchronize", "mgpuStreamDestroy"]
-        } else {
-            ["mgpuEventSynchronize", "mgpuEventDestroy"]
-        };
-        names.into_iter().for_each(|name| _ = c.runtime(name, None, &[token]));
-    }
-    c.erase(*op);
-    Some(())
 }
 
 /// The converted element of a memref that has no gaps.
-fn contiguous_element(c: &mut Lowering<'_>, memref: Value) -> Option<Type> {
+pub(super) fn contiguous_element(c: &mut Lowering<'_>, memref: Value) -> Option<Type> {
     let parts = memref.ty(c).as_memref(c.cx()).filter(|parts| parts.has_identity_layout(c))?;
     c.ty(parts.element)
 }
 
-fn element_total(c: &mut Lowering<'_>, memref: Value) -> Value {
+pub(super) fn element_total(c: &mut Lowering<'_>, memref: Value) -> Value {
     let (shape, descriptor) = (memref.ty(c).shape(c.cx()).unwrap_or_default(), c.value(memref));
     if let Some(count) = element_count(shape).filter(|_| !shape.contains(&DYNAMIC)) {
         return c.index(count);

@@ -3,6 +3,7 @@
 //! These lowerings depend on the pass's options, and replace some of other dialects, so they are tables that a pass picks
 //! rather than interfaces.
 
+mod fill;
 mod function;
 mod host;
 mod indices;
@@ -14,6 +15,7 @@ mod pipeline;
 mod ptx;
 mod reduce;
 mod sparse;
+mod streams;
 mod wmma;
 
 pub(super) use function::lower_arguments;

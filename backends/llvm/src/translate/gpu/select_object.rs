@@ -5,12 +5,14 @@ use inkwell::llvm_sys::{
     LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW, LLVMLinkage, LLVMOpcode, LLVMUnnamedAddr,
 };
 use tessir_dialects::gpu::{self, BinaryOp, LaunchFuncOp, ObjectFormat};
+use tessir_dialects::nvvm;
 use tessir_engine::*;
 
 use super::super::raw::{self, Ty, Val};
 use super::super::types::c_string;
 use super::super::{List, Translator};
 use super::TranslateOffloading;
+use crate::target::ptx_names::ptx_name;
 
 /// Binaries load before the constructors that a program has by default, so those may launch kernels.
 const PRIORITY: i32 = 123;
@@ -104,14 +106,16 @@ fn pack(t: &Translator<'_, '_>, arguments: &[Val]) -> Val {
     addresses
 }
 
-/// The kernel's name as a C string.
-fn kernel_name(t: &mut Translator<'_, '_>, path: Attr) -> Val {
+/// The name that the kernel has in an object for `target`, as a C string.
+fn kernel_name(t: &mut Translator<'_, '_>, path: Attr, target: Attr) -> Val {
     let (ir, known) = (t.ir, t.kernel_names.get(&path).copied());
     known.unwrap_or_else(|| {
         let AttrKind::SymbolRef(binary, nested) = path.kind(ir) else { unreachable!("the verifier has checked it") };
         let kernel = nested.last().unwrap_or(&binary).bytes(ir);
-        let (name, text) = ([binary.bytes(ir), kernel, b"name"], [kernel, &[0]].concat());
-        let global = add_bytes(t, &name, &text, LLVMLinkage::LLVMPrivateLinkage, 1);
+        let is_ptx = nvvm::Target::of(ir, target).is_some();
+        let mut text = if is_ptx { ptx_name(kernel).into_bytes() } else { kernel.to_vec() };
+        text.push(0);
+        let global = add_bytes(t, &[binary.bytes(ir), kernel, b"name"], &text, LLVMLinkage::LLVMPrivateLinkage, 1);
         raw::set_unnamed_address(global, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr);
         *t.kernel_names.entry(path).or_insert(global)
     })
@@ -132,7 +136,8 @@ fn launch(op: LaunchFuncOp, binary: BinaryOp, top: &Body, t: &mut Translator<'_,
     if !arguments.iter().map(|&value| raw::type_of(value)).all(|ty| raw::is_sized(ty) && !raw::is_scalable(ty)) {
         return Err(op.error(ir, "can pass only values of a fixed size"));
     }
-    let (addresses, lookup) = (pack(t, &arguments), [raw::load(b, address, handle), kernel_name(t, op.kernel(ir))]);
+    let addresses = pack(t, &arguments);
+    let lookup = [raw::load(b, address, handle), kernel_name(t, op.kernel(ir), binary.selected_object(top)?.target)];
     let function = t.library_call(*op, "mgpuModuleGetFunction", address, &lookup)?;
     let stream = given_stream.map_or_else(|| t.library_call(*op, "mgpuStreamCreate", address, &[]), Ok)?;
     let mut all = [&[function], &sizes[..], &[shared_bytes, stream, addresses, raw::zero(address)]].concat();
