@@ -15,6 +15,9 @@ use tessir::{Context, Diagnostic, Module, PipelineError, Registry, RegistryError
 use crate::input::Input;
 use crate::output::Output;
 
+/// Later remarks and warnings do not quote their line, as finding one takes a pass over the input.
+const MOST_QUOTED: usize = 100;
+
 const SPLIT_MARKER: &str = "// -----";
 
 /// Why a tool ends with status 1.
@@ -298,7 +301,13 @@ impl CommonFlags {
                 diagnostics = crate::expect::mismatches(&cx, &input.name, chunk, &diagnostics);
             }
             failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity() == tessir::Severity::Error);
-            diagnostics.iter().for_each(show);
+            for (position, diagnostic) in diagnostics.iter().enumerate() {
+                if position < MOST_QUOTED || diagnostic.severity() == tessir::Severity::Error {
+                    show(diagnostic);
+                } else {
+                    _ = io::stderr().write_all(tessir::render(&cx, diagnostic).to_string().as_bytes());
+                }
+            }
             if self.explain_registry {
                 _ = write!(io::stderr(), "{}", cx.explain());
             }

@@ -98,3 +98,6 @@ pub enum Range {}
 
 property!(Range => Attr, "a #llvm.constant_range", |cx, attr| attr.params(cx, llvm::ConstantRange::ATTR).map(|_| attr), |_, attr| attr,
     syntax(|p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(llvm::ConstantRange::ATTR), |p, attr| p.stripped_attr(attr)));
+
+/// For an op whose first property is an optional [`Range`], which is a promise.
+pub(crate) const HAS_NO_RANGE: Precondition = Precondition(|ir, op, _| op.prop(ir, 0).is_none());

@@ -1,6 +1,6 @@
 //! Runs of operands whose sizes are an `array<i32>`, such as those of a switch's cases.
 
-use tessir_engine::{Attr, Context, Type, TypeDef, builtin};
+use tessir_engine::{Attr, Body, Context, Op, Type, TypeDef, ValueList, builtin};
 
 /// Up to this many sizes are added up each time.
 const MOST_SUMMED: usize = 64;
@@ -29,6 +29,14 @@ pub(crate) fn start(cx: &Context, sizes: Option<Attr>, index: usize) -> usize {
         ends
     });
     ends.as_i32_array(cx).map_or(0, |ends| ends[index - 1] as usize)
+}
+
+/// Makes `runs` the operands of `op` in `group`, and their sizes the property in `slot`.
+pub(crate) fn set_runs(ir: &mut Body, op: Op, group: usize, slot: usize, runs: &[ValueList]) {
+    let operands: ValueList = runs.iter().flatten().copied().collect();
+    let sizes: Vec<i32> = runs.iter().map(|run| run.len() as i32).collect();
+    ir.set_operand_group(op, group, &operands);
+    ir.set_prop(op, slot, Some(Attr::i32_array(ir, &sizes)));
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What an op does besides computing its results.
 
-use crate::{Body, EffectTarget, MemoryEffects, Op, Speculation, Traits, Value};
+use crate::{Body, EffectTarget, MemoryEffects, Op, Traits, Value};
 
 /// One kind of effect on memory.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -53,7 +53,7 @@ impl Op {
 
     /// Whether `holds` is true of the op and, where one has the trait `recursive`, of the ops in its regions.
     #[inline]
-    fn holds_deeply(self, ir: &Body, recursive: Traits, holds: &mut dyn FnMut(&Body, Op) -> bool) -> bool {
+    pub(crate) fn holds_deeply(self, ir: &Body, recursive: Traits, holds: &mut dyn FnMut(&Body, Op) -> bool) -> bool {
         if !holds(ir, self) {
             return false;
         }
@@ -76,14 +76,6 @@ impl Op {
     #[inline]
     pub fn has_no_effects(self, ir: &Body) -> bool {
         self.has(ir, Traits::NO_EFFECTS) || self.all_effects(ir, |_, _, _| false)
-    }
-
-    /// Whether running the op when the program would not have cannot fail or hang. Its effects are a separate matter.
-    pub fn is_speculatable(self, ir: &Body) -> bool {
-        self.holds_deeply(ir, Traits::RECURSIVELY_SPECULATABLE, &mut |ir, op| match op.interface::<Speculation>(ir) {
-            Some(speculation) => speculation.0(ir, op),
-            None => op.def(ir).traits.intersects(Traits::SPECULATABLE | Traits::RECURSIVELY_SPECULATABLE),
-        })
     }
 
     /// Whether the op could be erased if its results were unused: it only reads, or allocates its own results.

@@ -44,8 +44,11 @@ pub struct Inline {
     pub accepts: fn(&CallSite<'_>) -> bool,
     /// Whether this op of the dialect, at any depth of the callee, may be copied to the call.
     pub copies: fn(&CallSite<'_>, Op) -> bool,
-    /// Whether this op allocates memory that lasts until its function returns. Inlining keeps such ops out of loops.
+    /// Whether this op allocates memory that lasts until its function returns. Inlining keeps such ops out of loops
+    /// and recursive functions.
     pub allocates_stack: fn(&Body, Op) -> bool,
+    /// About how many bytes such an op takes, or `None` if that is known only when it runs.
+    pub stack_bytes: fn(&Body, Op) -> Option<u64>,
     /// Builds the branch that stands for a return of the dialect. Without it, only callees of one block are inlined.
     pub branch: Option<BuildBranch>,
 }
@@ -60,6 +63,7 @@ impl Inline {
         accepts: |_| true,
         copies: |_, _| true,
         allocates_stack: |_, _| false,
+        stack_bytes: |_, _| Some(0),
         branch: None,
     };
 }

@@ -32,6 +32,9 @@ pub struct Branch {
     pub taken: fn(&Body, Op, &Constants<'_>) -> Option<usize>,
 }
 
+/// For a [`Branch`] that may have any number of successors: sets the operands that go to each of them, all at once.
+pub struct SetAllPassed(pub fn(&mut Body, Op, &[crate::ValueList]));
+
 /// Gives the constant that a value is known or assumed to be.
 pub type Constants<'a> = dyn Fn(Value) -> Option<Attr> + 'a;
 
@@ -76,21 +79,22 @@ pub struct ConstantResults(pub fn(&Body, Op, &mut dyn FnMut(usize, Attr)));
 pub struct Loop {
     /// Whether the runs may overlap, so that they must not share scratch memory.
     pub is_parallel: bool,
+    /// Whether its first region is known to run at least once.
+    pub is_entered: fn(&Body, Op) -> bool,
+    /// The positions of the operands that it always branches on, which therefore cannot be poison.
+    pub bounds: fn(&Body, Op) -> Range<usize>,
 }
 
 impl Loop {
     /// A loop that runs one iteration after another.
-    pub const SEQUENTIAL: Self = Self { is_parallel: false };
+    pub const SEQUENTIAL: Self = Self { is_parallel: false, is_entered: |_, _| false, bounds: |_, _| 0..0 };
     /// A loop whose iterations may overlap.
-    pub const PARALLEL: Self = Self { is_parallel: true };
+    pub const PARALLEL: Self = Self { is_parallel: true, ..Self::SEQUENTIAL };
 }
 
 /// For an op that converts values: whether it can convert these types to those. The verifier checks that it can, and
 /// a cast to the same types folds away.
 pub struct Cast(pub fn(&Context, &[Type], &[Type]) -> bool);
-
-/// For an op that is speculatable only in some cases, such as a division by a constant: whether this is one.
-pub struct Speculation(pub fn(&Body, Op) -> bool);
 
 /// For an op whose effects its declaration cannot list: reports each of them.
 pub struct MemoryEffects(pub fn(&Body, Op, &mut dyn FnMut(crate::Effect)));
@@ -98,6 +102,7 @@ pub struct MemoryEffects(pub fn(&Body, Op, &mut dyn FnMut(crate::Effect)));
 interface!(MaterializeConstant);
 interface!(VerifyAttribute);
 interface!(Branch);
+interface!(SetAllPassed);
 interface!(Function);
 interface!(Call);
 interface!(Loop);
@@ -106,5 +111,4 @@ interface!(SetArguments);
 interface!(NeedsAffineScope);
 interface!(ConstantResults);
 interface!(Cast);
-interface!(Speculation);
 interface!(MemoryEffects);

@@ -13,6 +13,8 @@ pub fn inliner_extension() -> Extension {
 
 const RULES: Inline = Inline {
     replaces_call,
+    // The caller copies the descriptor of an unranked result to its own stack.
+    allocates_stack: |ir, op| op.results(ir).types().any(|ty| ty.is_memref(ir) && ty.as_memref(ir).is_none()),
     branch: Some(|b, values, block| _ = cf::BranchOp::build(b, values, block)),
     ..Inline::ALWAYS
 };

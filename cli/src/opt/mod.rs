@@ -33,6 +33,9 @@ struct Flags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true",
         value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, action = ArgAction::Set, help_heading = "Pipeline")]
     verify_each: bool,
+    /// Let passes take a function's memref arguments to overlap neither one another nor a global
+    #[arg(long, help_heading = "Pipeline")]
+    assume_distinct_arguments: bool,
     /// Print the pipeline to standard error before running it
     #[arg(long, help_heading = "Pipeline")]
     dump_pass_pipeline: bool,
@@ -102,6 +105,7 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         (manager.verify_each, manager.timing, manager.dumps) =
             (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
         manager.statistics = flags.inspect.mlir_pass_statistics;
+        manager.assume_distinct_arguments = flags.assume_distinct_arguments;
         for name in flags.inspect.named_passes() {
             Pipeline::parse(&format!("any({name})"), passes).map_err(explain)?;
         }

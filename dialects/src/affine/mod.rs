@@ -10,6 +10,7 @@ mod index_ops;
 mod inline;
 mod loops;
 mod min_max;
+mod speculation;
 mod syntax;
 mod validity;
 mod verify;
@@ -43,8 +44,11 @@ const VECTOR_WITH_RANK: TypeConstraint = TypeConstraint::new("a vector with at l
     ty.as_vector(cx).is_some_and(|ty| !ty.shape.is_empty())
 });
 
-/// With another step, the loop may never end.
-const HAS_UNIT_STEP: Speculation = Speculation(|ir, op| ForOp::wrap(op).step(ir) == 1);
+const COUNTED_LOOP: Loop = Loop {
+    is_entered: |ir, op| ForOp::wrap(op).trip_count(ir).is_some_and(|count| count > 0),
+    bounds: |ir, op| 0..op.operand_range(ir, ForOp::INITS).start,
+    ..Loop::SEQUENTIAL
+};
 
 const FOR_FLOW: RegionFlow = RegionFlow::new(|ir, op, from, _, report| {
     let (first_init, trip_count) = (op.operand_range(ir, ForOp::INITS).start, ForOp::wrap(op).trip_count(ir));
@@ -57,6 +61,7 @@ const IF_FLOW: RegionFlow =
 ops! { DIALECT = "affine";
     shape Extremum(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure,
         parse = syntax::parse_extremum, print = syntax::print_apply, verify = verify::extremum, fold = min_max::fold,
+        implements = [speculation::MAP],
         canonicalize = [
             min_max::apply_single_result, min_max::remove_duplicates, min_max::merge_producers, fold::simplify_map,
             min_max::sort_results,
@@ -65,7 +70,7 @@ ops! { DIALECT = "affine";
     /// The one result of a map.
     "apply" ApplyOp(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure,
         parse = syntax::parse_apply, print = syntax::print_apply, verify = verify::apply, fold = fold::apply,
-        canonicalize = [fold::simplify_map];
+        implements = [speculation::MAP], canonicalize = [fold::simplify_map];
     /// The least result of a map.
     "min" MinOp: Extremum;
     /// The greatest result of a map.
@@ -76,7 +81,7 @@ ops! { DIALECT = "affine";
         {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        fold = loops::fold_for, implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP, FOR_FLOW];
+        fold = loops::fold_for, implements = [COUNTED_LOOP, speculation::HAS_UNIT_STEP, speculation::FOR, FOR_FLOW];
 
     /// A nest of loops whose iterations may run in any order, with reductions. The groups say how many results of a
     /// map bound each counter.
@@ -86,7 +91,7 @@ ops! { DIALECT = "affine";
     } -> (reduced: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
-        fold = loops::fold_parallel, implements = [Loop::PARALLEL];
+        fold = loops::fold_parallel, implements = [Loop::PARALLEL, speculation::PARALLEL];
 
     /// Runs its first region if its operands are a point of a set, and else its second.
     "if" IfOp(inputs: [ANY]) {condition: IntegerSet} -> (chosen: [ANY])
@@ -94,7 +99,7 @@ ops! { DIALECT = "affine";
         : SingleBlock + NoRegionArgs + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, parse = syntax::parse_if, print = syntax::print_if, verify = verify::conditional,
         fold = loops::fold_if, canonicalize = [crate::regions::remove_empty_else, loops::inline_taken_branch],
-        implements = [IF_FLOW];
+        implements = [speculation::IF, IF_FLOW];
 
     /// Ends a region, and hands values to the op around it.
     "yield" YieldOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,
@@ -135,7 +140,7 @@ ops! { DIALECT = "affine";
     "delinearize_index" DelinearizeIndexOp(linear_index: Type::INDEX, dynamic_basis: [Type::INDEX])
         {static_basis: I64Array} -> (multi_index: [Type::INDEX]) : Pure,
         parse = syntax::parse_delinearize, print = syntax::print_delinearize, verify = verify::delinearize,
-        fold = index_ops::fold_delinearize,
+        fold = index_ops::fold_delinearize, implements = [speculation::BASIS],
         canonicalize = [index_ops::cancel_common_tail, index_ops::drop_unit_digits, index_ops::split_last_digit];
     /// Joins digits in a mixed radix into an index. With `disjoint`, each digit is less than its size and not negative.
     "linearize_index" LinearizeIndexOp(multi_index: [Type::INDEX], dynamic_basis: [Type::INDEX])

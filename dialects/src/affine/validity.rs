@@ -138,7 +138,7 @@ impl Roles {
         if op.is::<ApplyOp>(ir) || op.is::<DelinearizeIndexOp>(ir) || op.is::<LinearizeIndexOp>(ir) {
             return Err(Dependence { inputs: op.operands(ir).collect(), floor: Role::Dim });
         }
-        if op.has_no_effects(ir) && op.is_speculatable(ir) {
+        if op.is_pure(ir) {
             return Err(Dependence { inputs: op.operands(ir).collect(), floor: Role::Symbol });
         }
         Ok(Role::Neither)

@@ -1,7 +1,9 @@
 //! The canonicalization patterns, most of which serve several kinds of branch.
 
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Block, Body, Branch, Builder, HashSet, Op, Position, Type, Use, Value, ValueList, Values};
+use tessir_engine::{
+    Attr, Block, Body, Branch, BranchEdits, Builder, HashSet, Op, Position, Type, Use, Value, ValueList, Values,
+};
 
 use super::{AssertOp, BranchOp, CondBranchOp, SwitchOp};
 use crate::arith::{ConstantOp, SelectOp};
@@ -81,16 +83,36 @@ fn follow_edge(ir: &Body, op: Op, index: usize) -> Option<(Block, ValueList)> {
     Some((block, operands))
 }
 
+/// Points the forwarders from `start` to `end` straight at `end`, so that no other edge walks a long chain again. Those
+/// that take no arguments all pass the same `operands`.
+fn shorten_chain(ir: &mut Body, start: Block, end: Block, operands: &[Value]) {
+    const LONG_CHAIN: usize = 16;
+    let links = |ir| std::iter::successors(forwarder(ir, start), move |link: &BranchOp| forwarder(ir, link.dest(ir)));
+    if links(ir).nth(LONG_CHAIN).is_none() {
+        return;
+    }
+    let takes_nothing = |link: &BranchOp| link.block(ir).is_some_and(|block| block.args(ir).is_empty());
+    for link in links(ir).filter(takes_nothing).collect::<Vec<_>>() {
+        ir.set_successor(*link, 0, end);
+        ir.set_operands(*link, operands);
+    }
+}
+
 /// Goes straight to where successors that only branch would go.
 pub(super) fn skip_forwarders(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (set_operands, count, mut changed) = (op.interface::<Branch>(b)?.set_operands, op.successors(b).len(), None);
+    let mut edits = BranchEdits::default();
+    let mut changed = None;
+    let count = op.successors(b).len();
     for index in 0..count {
         if let Some((dest, operands)) = follow_edge(b, op, index) {
+            let start = op.successor(b, index);
+            shorten_chain(b, start, dest, &operands);
             b.set_successor(op, index, dest);
-            set_operands(b, op, index, &operands);
+            edits.set(b, Use { op, index }, operands);
             changed = Some(());
         }
     }
+    edits.finish(b);
     changed
 }
 

@@ -39,7 +39,8 @@ ops! { DIALECT = "cf";
     "switch" SwitchOp(flag: INTEGER, default_operands: [ANY], case_operands: [ANY])
         {case_values?: Attr, case_operand_segments: I32Array}
         successors(default_destination, case_destinations: [Any]) : Pure + Terminator,
-        parse = switch::parse, print = switch::print, verify = switch::verify, implements = [switch::BRANCH],
+        parse = switch::parse, print = switch::print, verify = switch::verify,
+        implements = [switch::BRANCH, switch::SET_ALL],
         canonicalize = [canonicalize::drop_default_cases, canonicalize::take_constant_edge, canonicalize::skip_forwarders, canonicalize::repeat_switch];
 }
 

@@ -7,7 +7,8 @@ use tessir_engine::math::ApInt;
 use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
 use tessir_engine::{
-    Attr, Block, Body, Branch, Builder, Context, Op, OpKind, Result, Scope, Type, Value, ValueList, Values,
+    Attr, Block, Body, Branch, Builder, Context, Op, OpKind, Result, Scope, SetAllPassed, Type, Value, ValueList,
+    Values,
 };
 
 use super::SwitchOp;
@@ -23,6 +24,11 @@ pub(crate) const BRANCH: Branch = Branch {
         Some(op.successor_for(ir, &constants(op.flag(ir))?.as_int(ir)?.value()))
     },
 };
+
+pub(crate) const SET_ALL: SetAllPassed = SetAllPassed(|ir, op, lists| {
+    ir.set_operand_group(op, SwitchOp::DEFAULT_OPERANDS, &lists[0]);
+    crate::segments::set_runs(ir, op, SwitchOp::CASE_OPERANDS, SwitchOp::CASE_OPERAND_SEGMENTS, &lists[1..]);
+});
 
 impl SwitchOp {
     /// Builds a switch from its default edge and its cases, whose values are as wide as `flag`.

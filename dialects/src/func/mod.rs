@@ -22,7 +22,8 @@ ops! { DIALECT = "func";
         sym_name: SymbolName, function_type: Signature, sym_visibility?: Ident,
         arg_attrs?: DictArray, res_attrs?: DictArray, no_inline: Flag,
     } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope,
-        parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION_LIKE, SET_SIGNATURE], default_dialect = "func";
+        parse = parse_func, print = print_func, verify = verify_func, default_dialect = "func",
+        implements = [FUNCTION_LIKE, SET_SIGNATURE, crate::llvm::reliance::OF_FUNC];
 
     /// Returns from the function.
     "return" ReturnOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,

@@ -29,8 +29,10 @@ const SHARED_BYTES: TypeConstraint = TypeConstraint::new("memref<?xi8, #gpu.addr
 
 ops! { DIALECT = "gpu";
     shape Axis {dimension: Dimension, upper_bound?: Index} -> (result: Type::INDEX)
-        "$dimension (`upper_bound` $upper_bound^)? attr-dict" : Pure, names = name_axis;
-    shape Count {upper_bound?: Index} -> (result: Type::INDEX) "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)" : Pure;
+        "$dimension (`upper_bound` $upper_bound^)? attr-dict" : Pure, names = name_axis, implements = [HAS_NO_BOUND];
+    shape Count {upper_bound?: Index} -> (result: Type::INDEX) "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)"
+        : Pure,
+        implements = [HAS_NO_BOUND];
 
     /// The thread's place in its block.
     "thread_id" ThreadIdOp: Axis;
@@ -57,7 +59,8 @@ ops! { DIALECT = "gpu";
     /// The number of threads in a subgroup.
     "subgroup_size" SubgroupSizeOp: Count;
     /// The thread's place in its subgroup.
-    "lane_id" LaneIdOp {upper_bound?: Index} -> (result: Type::INDEX) "(`upper_bound` $upper_bound^)? attr-dict" : Pure;
+    "lane_id" LaneIdOp {upper_bound?: Index} -> (result: Type::INDEX) "(`upper_bound` $upper_bound^)? attr-dict" : Pure,
+        implements = [HAS_NO_BOUND];
 
     /// Waits for all threads of the block, and makes their writes visible.
     "barrier" BarrierOp "attr-dict", canonicalize = [canonicalize::merge_barriers];
@@ -82,16 +85,18 @@ ops! { DIALECT = "gpu";
 
     /// Reads a value of another lane, and says whether that lane is among the first `width`.
     "shuffle" ShuffleOp<T: LANE_VALUE>(value: T, offset: Type::I32, width: Type::I32) {mode: ShuffleMode}
-        -> (shuffleResult: T, valid: Type::I1) "$mode $value `,` $offset `,` $width attr-dict `:` type($value)" : Pure, names = name_results;
+        -> (shuffleResult: T, valid: Type::I1) "$mode $value `,` $offset `,` $width attr-dict `:` type($value)"
+        : Pure + Convergent, names = name_results;
 
     /// Reads the value of the lane `offset` further on, wrapping around in `width` lanes.
     "rotate" RotateOp<T: LANE_VALUE>(value: T) {offset: i32, width: i32} -> (rotateResult: T, valid: Type::I1)
-        "$value `,` $offset `,` $width attr-dict `:` type($value)" : Pure, verify = verify_rotate, names = name_results;
+        "$value `,` $offset `,` $width attr-dict `:` type($value)" : Pure + Convergent,
+        verify = verify_rotate, names = name_results;
 
     /// Gives each lane the value of one lane.
     "subgroup_broadcast" SubgroupBroadcastOp<T: ANY>(src: T, lane?: Type::I32) {broadcast_type: BroadcastType} -> (result: T)
-        "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)" : NoEffects,
-        verify = verify_broadcast, fold = fold_broadcast, implements = [FROM_KNOWN_LANE];
+        "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)" : NoEffects + Convergent,
+        verify = verify_broadcast, fold = fold_broadcast, implements = [FROM_KNOWN_LANE, TAKES_MORE_LANES];
 
     /// Runs its region in lane 0 alone. Vectors that enter or leave it are spread over the lanes.
     "warp_execute_on_lane_0" WarpExecuteOnLane0Op(laneid: Type::INDEX, args: [ANY]) {warp_size: i64} -> (yielded: [ANY])
@@ -104,6 +109,12 @@ ops! { DIALECT = "gpu";
 
 /// Which lane is the first active one depends on where the op is.
 const FROM_KNOWN_LANE: Speculation = Speculation(|ir, op| SubgroupBroadcastOp::wrap(op).lane(ir).is_some());
+
+/// A broadcast from a named lane gives the same if more lanes take part.
+const TAKES_MORE_LANES: Precondition = Precondition(|_, _, _| true);
+
+/// A bound is a promise.
+const HAS_NO_BOUND: Precondition = Precondition(|ir, op, _| op.attr(ir, "upper_bound").is_none());
 
 const REDUCTION: Directive = Directive::new(
     |p, parts, which| {

@@ -37,22 +37,26 @@ ops! { DIALECT = "gpu";
 
     /// `a * b + c`.
     "subgroup_mma_compute" MmaComputeOp<T: SUM>(a: FACTOR, b: FACTOR, c: T) {a_transpose: Flag, b_transpose: Flag} -> (res: T)
-        "$a `,` $b `,` $c attr-dict `:` type($a) `,` type($b) `->` type($res)" : Pure, verify = verify_compute;
+        "$a `,` $b `,` $c attr-dict `:` type($a) `,` type($b) `->` type($res)" : Pure + Convergent,
+        verify = verify_compute;
 
     /// A matrix whose elements are all one value.
-    "subgroup_mma_constant_matrix" MmaConstantOp<T: MATRIX>(value: element(T)) -> (res: T) "$value attr-dict `:` type($res)" : Pure;
+    "subgroup_mma_constant_matrix" MmaConstantOp<T: MATRIX>(value: element(T)) -> (res: T) "$value attr-dict `:` type($res)"
+        : Pure + Convergent;
 
     /// Does one thing to each element of matrices.
     "subgroup_mma_elementwise" MmaElementwiseOp(args: [MATRIX]) {opType: ElementwiseKind} -> (res: MATRIX)
-        "$opType $args attr-dict `:` functional-type($args, $res)" : Pure;
+        "$opType $args attr-dict `:` functional-type($args, $res)" : Pure + Convergent;
 
     /// One of the elements that this lane holds.
     "subgroup_mma_extract_thread_local" MmaExtractOp<T: MATRIX>(matrix: T, indices: [Type::INDEX]) -> (res: element(T))
-        "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)" : Pure, verify = verify_extract;
+        "$matrix `[` $indices `]` attr-dict `:` type($matrix) `->` type($res)" : Pure + Convergent,
+        verify = verify_extract;
 
     /// Replaces one of the elements that this lane holds.
     "subgroup_mma_insert_thread_local" MmaInsertOp<T: MATRIX>(value: element(T), matrix: T, indices: [Type::INDEX]) -> (res: MATRIX)
-        "$value `,` $matrix `[` $indices `]` attr-dict `:` type($value) `,` type($matrix) `->` type($res)" : Pure, verify = verify_insert;
+        "$value `,` $matrix `[` $indices `]` attr-dict `:` type($value) `,` type($matrix) `->` type($res)"
+        : Pure + Convergent, verify = verify_insert;
 }
 
 fn check_rows(ir: &Body, op: Op, memref: Value) -> Result {

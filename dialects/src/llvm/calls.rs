@@ -80,8 +80,15 @@ const INVOKE: Branch = Branch {
     taken: |_, _, _| None,
 };
 
+/// Assembly reaches memory if it says so, has an operand in memory, or is given a pointer.
 const ASM_EFFECTS: MemoryEffects = MemoryEffects(|ir, op, report| {
-    if InlineAsmOp::wrap(op).has_side_effects(ir) {
+    let op = InlineAsmOp::wrap(op);
+    let constraints = op.constraints(ir).bytes(ir);
+    let is_memory = |constraint: &[u8]| constraint.eq_ignore_ascii_case(b"~{memory}") || constraint.contains(&b'*');
+    if op.has_side_effects(ir)
+        || constraints.split(|&byte| byte == b',').any(is_memory)
+        || op.args(ir).types().any(|ty| address_space(ir, scalar(ir, ty)).is_some())
+    {
         [EffectKind::Write, EffectKind::Read].into_iter().for_each(|kind| report(Effect { kind, value: None }));
     }
 });

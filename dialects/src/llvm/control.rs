@@ -27,7 +27,8 @@ ops! { DIALECT = "llvm";
     /// Branches to the block of the case that equals a value.
     "switch" SwitchOp(value: SIGNLESS_INT, default_operands: [ANY], case_operands: [ANY])
         {case_values?: Attr, case_operand_segments: I32Array, branch_weights?: I32Array} successors(default_dest, case_dests: [Any])
-        : Terminator + Pure, parse = parse_switch, print = print_switch, verify = verify_switch, implements = [SWITCH];
+        : Terminator + Pure, parse = parse_switch, print = print_switch, verify = verify_switch,
+        implements = [SWITCH, SET_CASES];
 
     /// Returns from the function.
     "return" ReturnOp(arg?: VALUE) "attr-dict ($arg^ `:` type($arg))?" : Terminator + ReturnLike + Pure, verify = verify_return;
@@ -37,7 +38,8 @@ ops! { DIALECT = "llvm";
 
     /// Branches to the block that an address names, which is one of its successors.
     "indirectbr" IndirectBrOp(addr: POINTER, dest_operands: [ANY]) {indbr_operand_segments: I32Array} successors(dests: [Any])
-        : Terminator + Pure, parse = parse_indirect, print = print_indirect, verify = verify_indirect, implements = [INDIRECT];
+        : Terminator + Pure, parse = parse_indirect, print = print_indirect, verify = verify_indirect,
+        implements = [INDIRECT, SET_DESTS];
 
     /// Names its block, so that its address can be taken.
     "blocktag" BlockTagOp {tag: BlockTag} "$tag attr-dict";
@@ -69,6 +71,15 @@ const SWITCH: Branch = Branch {
     },
     taken: |_, _, _| None,
 };
+
+const SET_CASES: SetAllPassed = SetAllPassed(|ir, op, lists| {
+    ir.set_operand_group(op, SwitchOp::DEFAULT_OPERANDS, &lists[0]);
+    crate::segments::set_runs(ir, op, SwitchOp::CASE_OPERANDS, SwitchOp::CASE_OPERAND_SEGMENTS, &lists[1..]);
+});
+
+const SET_DESTS: SetAllPassed = SetAllPassed(|ir, op, lists| {
+    crate::segments::set_runs(ir, op, IndirectBrOp::DEST_OPERANDS, IndirectBrOp::INDBR_OPERAND_SEGMENTS, lists);
+});
 
 const INDIRECT: Branch = Branch {
     operands: |ir, op, successor| {

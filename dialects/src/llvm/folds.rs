@@ -88,7 +88,8 @@ pub(super) fn address(op: GepOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// Joins extractions, reads constants, and looks back through insertions at other positions.
 pub(super) fn extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> {
-    const MOST_STEPS: usize = 64;
+    /// Many extractions from one long chain would take quadratic time.
+    const MOST_STEPS: usize = 1024;
     let (cx, start) = (f.cx(), op.container(f));
     let (mut container, mut position) = (start, op.position(f).to_vec());
     if let Some(outer) = start.defined_by::<ExtractValueOp>(f).filter(|outer| **outer != *op) {
@@ -107,8 +108,11 @@ pub(super) fn extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> 
             return Some(part.into());
         }
     }
-    for _ in 0..MOST_STEPS {
+    for step in 0.. {
         let Some(insert) = container.defined_by::<InsertValueOp>(f) else { break };
+        if step == MOST_STEPS {
+            return None;
+        }
         let written = insert.position(f);
         if written == position {
             return Some(insert.value(f).into());

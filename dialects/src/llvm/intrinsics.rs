@@ -19,7 +19,8 @@ ops! { DIALECT = "llvm";
     shape Compare<T: INT>(a: T, b: T) -> (res: INT) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape ToInt(val: FLOAT) -> (res: VALUE) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape Rounded(arg: VALUE) {roundingmode: RoundingMode, fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
-        "$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)" : Pure;
+        "$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+        implements = [ROUNDS, IGNORES_EXCEPTIONS];
     shape Count<T: INT>(a: T) {is_zero_poison: bool} -> (res: T) : Pure;
     shape Checked<T: INT>(a: T, b: T) -> (res: VALUE) : Pure;
 
@@ -114,7 +115,7 @@ ops! { DIALECT = "llvm";
     "intr.experimental.constrained.uitofp" ConstrainedUIToFPOp: Rounded;
     /// Widens a float under the given rule.
     "intr.experimental.constrained.fpext" ConstrainedFPExtOp(arg: VALUE) {fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
-        "$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)" : Pure;
+        "$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)", implements = [RAISES, IGNORES_EXCEPTIONS];
     /// Sine and cosine, in a struct.
     "intr.sincos" SincosOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: AGGREGATE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_sincos;
@@ -174,6 +175,30 @@ ops! { DIALECT = "llvm";
     /// -1, 0 or 1 as unsigned integers compare.
     "intr.ucmp" UCmpOp: Compare;
 }
+
+fn exception_behavior(ir: &Body, op: Op) -> ExceptionBehavior {
+    match op.cast::<ConstrainedFPExtOp>(ir) {
+        Some(op) => op.fp_exception_behavior(ir),
+        None => ConstrainedFPTruncOp::wrap(op).fp_exception_behavior(ir),
+    }
+}
+
+const IGNORES_EXCEPTIONS: Speculation = Speculation(|ir, op| exception_behavior(ir, op) == ExceptionBehavior::Ignore);
+
+/// The program may look at the exceptions that a strict op raises.
+const RAISES: MemoryEffects = MemoryEffects(|ir, op, report| {
+    if exception_behavior(ir, op) == ExceptionBehavior::Strict {
+        report(Effect { kind: EffectKind::Write, value: None });
+    }
+});
+
+/// A dynamic rounding mode is what the last call has left.
+const ROUNDS: MemoryEffects = MemoryEffects(|ir, op, report| {
+    RAISES.0(ir, op, report);
+    if ConstrainedFPTruncOp::wrap(op).roundingmode(ir) == RoundingMode::Dynamic {
+        report(Effect { kind: EffectKind::Read, value: None });
+    }
+});
 
 fn verify_sincos(op: SincosOp, ir: &Scope<'_>) -> Result {
     let (ty, result) = (op.val(ir).ty(ir), op.res(ir).ty(ir));

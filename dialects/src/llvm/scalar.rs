@@ -12,6 +12,8 @@ use super::{
 
 const OVERFLOW_FLAGS: bytecode::PlainProperty = bytecode::PlainProperty::Number(AddOp::OVERFLOW_FLAGS);
 
+const PROMISES_NOTHING: Precondition = Precondition(|ir, op, _| IntToPtrOp::wrap(op).dereferenceable(ir).is_none());
+
 ops! { DIALECT = "llvm";
     shape Nullary -> (res: VALUE) "attr-dict `:` type($res)" : Pure;
     shape Int<T: INT>(lhs: T, rhs: T) -> (res: T) "$lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
@@ -114,7 +116,9 @@ ops! { DIALECT = "llvm";
     "ptrtoint" PtrToIntOp(arg: POINTERS) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// The pointer with an address.
     "inttoptr" IntToPtrOp(arg: INT) {dereferenceable?: Dereferenceable} -> (res: POINTERS)
-        "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_to_pointer;
+        "$arg (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($arg) `to` type($res)" : Pure,
+        verify = verify_to_pointer,
+        implements = [PROMISES_NOTHING];
     /// The same pointer in another address space.
     "addrspacecast" AddrSpaceCastOp(arg: POINTERS) -> (res: POINTERS) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure,
         fold = folds::cast;

@@ -27,7 +27,7 @@ ops! { DIALECT = "llvm";
         always_inline: Flag, inline_hint: Flag, no_unwind: Flag, will_return: Flag, optimize_none: Flag, vec_type_hint?: VecTypeHint,
         work_group_size_hint?: I32Array, reqd_work_group_size?: I32Array, intel_reqd_sub_group_size?: i32, uwtable_kind?: UnwindTable,
     } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope, parse = parse_func, print = print_func, verify = verify_func,
-        verify_regions = verify_body, verify_symbols = verify_comdat, implements = [FUNCTION];
+        verify_regions = verify_body, verify_symbols = verify_comdat, implements = [FUNCTION, reliance::OF_LLVM_FUNC];
 
     /// A global variable or constant, with a value, a region that computes one, or neither.
     "mlir.global" GlobalOp {

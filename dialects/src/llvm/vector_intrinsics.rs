@@ -23,20 +23,31 @@ vectors_of! {
     ADDRESSES = "a vector of pointers", |cx, ty| POINTER.accepts(cx, ty);
 }
 
+/// An `evl` beyond the vector is undefined, and so is a division by zero in an active lane.
+const LENGTH_IN_RANGE: Precondition = Precondition::UNPROVEN;
+
 ops! { DIALECT = "llvm";
     shape ReduceInts(input: INTS) -> (res: VALUE) : Pure, verify = verify_elements;
     shape ReduceFloats(input: FLOATS) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_elements;
     shape Accumulate(start_value: SCALAR_FLOAT, input: FLOATS) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE) : Pure,
         verify = verify_elements;
-    shape VpInts(lhs: INTS, rhs: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpFloats(lhs: FLOATS, rhs: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpFused(a: FLOATS, b: FLOATS, c: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpOfFloats(src: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpOfInts(src: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpPick(cond: MASK, true_val: VECTOR, false_val: VECTOR, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpReduceInts(start_value: SIGNLESS_INT, val: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
-    shape VpReduceFloats(start_value: SCALAR_FLOAT, val: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
+    shape VpInts(lhs: INTS, rhs: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpFloats(lhs: FLOATS, rhs: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpFused(a: FLOATS, b: FLOATS, c: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpOfFloats(src: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpOfInts(src: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpPick(cond: MASK, true_val: VECTOR, false_val: VECTOR, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpReduceInts(start_value: SIGNLESS_INT, val: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
+    shape VpReduceFloats(start_value: SCALAR_FLOAT, val: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
 
     /// The sum of a vector's elements.
     "intr.vector.reduce.add" VectorReduceAddOp: ReduceInts;
@@ -215,7 +226,8 @@ ops! { DIALECT = "llvm";
     /// The minimum, ignoring NaN, of a value and the active lanes.
     "intr.vp.reduce.fmin" VpReduceFMinOp: VpReduceFloats;
     /// `llvm.ptrtoint` on the active lanes.
-    "intr.vp.ptrtoint" VpPtrToIntOp(src: ADDRESSES, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure;
+    "intr.vp.ptrtoint" VpPtrToIntOp(src: ADDRESSES, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
+        implements = [LENGTH_IN_RANGE];
     /// Picks from two vectors; the lanes from `evl` on are poison.
     "intr.vp.select" VpSelectOp: VpPick;
     /// Picks from two vectors; the lanes from `evl` on come from the second.

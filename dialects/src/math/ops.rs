@@ -121,8 +121,13 @@ ops! { DIALECT = "math";
     "ctpop" CtPopOp: IntUnary, fold = fold::ctpop;
     /// An integer to the power of a signed integer.
     "ipowi" IPowIOp<T: SIGNLESS_INT_OR_INDEX_LIKE>(lhs: T, rhs: T) -> (result: T)
-        "$lhs `,` $rhs attr-dict `:` type($result)" : Pure + Elementwise, fold = fold::ipowi;
+        "$lhs `,` $rhs attr-dict `:` type($result)" : Pure + Elementwise, fold = fold::ipowi,
+        implements = [NATURAL_POWER];
 }
+
+/// Zero to a negative power divides by zero.
+const NATURAL_POWER: tessir_engine::Precondition =
+    tessir_engine::Precondition(|ir, op, _| op.operand(ir, 1).constant_i64(ir).is_some_and(|power| power >= 0));
 
 fn name_sincos(op: SincosOp, names: &mut ValueNames<'_>) {
     names.name(op.sin(names.ir()), "sin");

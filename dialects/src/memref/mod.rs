@@ -59,6 +59,24 @@ const INLINE: Inline = Inline {
         let ir = site.callee_body();
         ir.live_ops().all(|op| op.regions(ir).len() == 0)
     },
-    allocates_stack: |ir, op| op.is::<AllocaOp>(ir),
+    allocates_stack: takes_stack,
+    stack_bytes,
     ..Inline::ALWAYS
 };
+
+/// Whether `op` allocates on the stack: a buffer, or the descriptor of a new unranked memref.
+fn takes_stack(ir: &Body, op: Op) -> bool {
+    let is_ranked = |value: Value| value.ty(ir).as_memref(ir).is_some();
+    let makes_new = op.is::<MemorySpaceCastOp>(ir)
+        || op.is::<ReshapeOp>(ir)
+        || op.cast::<CastOp>(ir).is_some_and(|cast| is_ranked(cast.source(ir)));
+    op.is::<AllocaOp>(ir) || makes_new && !is_ranked(op.result_at(ir, 0))
+}
+
+fn stack_bytes(ir: &Body, op: Op) -> Option<u64> {
+    /// Stands for a descriptor, and for an element whose size only a lowering knows.
+    const NOMINAL: u64 = 64;
+    let Some(buffer) = op.result_at(ir, 0).ty(ir).as_memref(ir) else { return Some(NOMINAL) };
+    let element = crate::dlti::DataLayout::default().size(ir, buffer.element).unwrap_or(NOMINAL);
+    buffer.shape.iter().try_fold(element, |bytes, &size| Some(bytes.saturating_mul(size.try_into().ok()?)))
+}

@@ -4,7 +4,9 @@ use tessir_engine::constraint::{ANY, ANY_MEMREF, MEMREF, element_of};
 use tessir_engine::math::AffineMap;
 use tessir_engine::prop::{Flag, I64Array, Symbol, SymbolName};
 use tessir_engine::syntax::ValueNames;
-use tessir_engine::{Attr, Cast, ConstantResults, Context, Ident, Op, OpKind, Speculation, Type, TypeConstraint, ops};
+use tessir_engine::{
+    Attr, Cast, ConstantResults, Context, Ident, Op, OpKind, Precondition, Speculation, Type, TypeConstraint, ops,
+};
 
 use super::canonicalize::{access, alloc, reshape, view as views};
 use super::syntax::{self, GLOBAL_TYPE_AND_VALUE};
@@ -62,6 +64,9 @@ const DIM_IN_RANGE: Speculation = Speculation(|ir, op| {
     known.is_some_and(|(index, shape)| (0..shape.len() as i64).contains(&index))
 });
 
+/// A cast of an unranked memref reads its descriptor, which may be shorter than the result's.
+const HAS_RANK: Precondition = Precondition(|ir, op, _| op.operand(ir, 0).ty(ir).as_memref(ir).is_some());
+
 const KNOWN_METADATA: ConstantResults = ConstantResults(|ir, op, report| {
     for (result, known) in ExtractStridedMetadataOp::wrap(op).needless_results(ir) {
         report(result.position(ir), Attr::int(ir, Type::INDEX, known));
@@ -82,7 +87,8 @@ ops! { DIALECT = "memref";
     /// Changes the size of a buffer, keeping what fits of its contents.
     "realloc" ReallocOp(source: FLAT, dynamic_result_size?: Type::INDEX) {alignment?: Alignment} -> (result: FLAT)
         "$source (`(` $dynamic_result_size^ `)`)? attr-dict `:` type($source) `to` type($result)",
-        verify = verify::realloc, effects = [Free(source), Allocate(result)], canonicalize = [alloc::erase_unread];
+        verify = verify::realloc, effects = [Read(source), Free(source), Allocate(result)],
+        canonicalize = [alloc::erase_unread];
 
     /// Frees a buffer.
     "dealloc" DeallocOp(memref: ANY_MEMREF) "$memref attr-dict `:` type($memref)",
@@ -178,19 +184,22 @@ ops! { DIALECT = "memref";
     /// The same memref, which the program promises to be aligned to a number of bytes.
     "assume_alignment" AssumeAlignmentOp<M: MEMREF>(memref: M) {alignment: i32} -> (result: M)
         "$memref `,` $alignment attr-dict `:` type($memref)" : Pure,
-        verify = verify::assume_alignment, names = named("assume_align"), fold = fold::assume_alignment;
+        verify = verify::assume_alignment, names = named("assume_align"), fold = fold::assume_alignment,
+        implements = [Precondition::UNPROVEN];
 
     /// The same memrefs, which the program promises not to overlap.
     "distinct_objects" DistinctObjectsOp(inputs: [MEMREF]) -> (outputs: [MEMREF]) : Pure,
-        parse = syntax::parse_distinct, print = syntax::print_distinct, verify = verify::distinct_objects;
+        parse = syntax::parse_distinct, print = syntax::print_distinct, verify = verify::distinct_objects,
+        implements = [Precondition::UNPROVEN];
 
     shape Conversion(source: ANY_MEMREF) -> (dest: ANY_MEMREF) "$source attr-dict `:` type($source) `to` type($dest)" : Pure;
 
     /// The same memref, with a type that says more or less about it.
-    "cast" CastOp: Conversion, implements = [CAST], names = named("cast"), fold = fold::cast;
+    "cast" CastOp: Conversion, implements = [CAST, HAS_RANK], names = named("cast"), fold = fold::cast;
 
     /// The same memref, as seen from another memory space.
-    "memory_space_cast" MemorySpaceCastOp: Conversion, implements = [SPACE_CAST], names = named("memspacecast"), fold = fold::space_cast;
+    "memory_space_cast" MemorySpaceCastOp: Conversion, implements = [SPACE_CAST, HAS_RANK],
+        names = named("memspacecast"), fold = fold::space_cast;
 
     /// Views the buffer under a memref with a new offset, sizes and strides.
     "reinterpret_cast" ReinterpretCastOp(source: ANY_MEMREF, offsets: [Type::INDEX], sizes: [Type::INDEX], strides: [Type::INDEX])

@@ -7,14 +7,16 @@ mod patterns {
     use tessir_engine::*;
 
     use super::super::{Chips, DIALECT};
-    use crate::intrinsic::{Range, VALUE};
+    use crate::intrinsic::{HAS_NO_RANGE, Range, VALUE};
 
     ops! { DIALECT = "nvvm";
-        shape Ranged {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure, verify = verify_range;
+        shape Ranged {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure,
+            verify = verify_range,
+            implements = [HAS_NO_RANGE];
         shape Plain -> (res: VALUE) "attr-dict `:` type($res)";
 
         "a" Index: Ranged;
-        "b" ClusterIndex: Ranged, implements = [Chips::From(90)];
+        "b" ClusterIndex: Ranged, implements = [Chips::From(90), HAS_NO_RANGE];
         "c" Fixed: Plain + Pure;
         "d" ClusterFixed: Plain + Pure, implements = [Chips::From(90)];
         "e" Changing: Plain;

@@ -12,7 +12,8 @@ mod patterns {
     use crate::intrinsic::{Range, Short, VALUE, shared_pointer};
 
     ops! { DIALECT = "rocdl";
-        "a" Register {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure;
+        "a" Register {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure,
+            implements = [crate::intrinsic::HAS_NO_RANGE];
         "b" Bare "attr-dict";
         "c" Signal {id: i32} "`id` `=` $id attr-dict";
         "d" SignalFirst {id: i32} -> (res: Type::I1) "`id` `=` $id attr-dict `->` type($res)";

@@ -44,13 +44,27 @@ const RANKED_TENSOR: TypeConstraint = TypeConstraint::new("a ranked tensor", |cx
 /// With another step, the loop may never end.
 const HAS_UNIT_STEP: Speculation = Speculation(|ir, op| ForOp::wrap(op).step(ir).constant_i64(ir) == Some(1));
 
+// A branch on poison is undefined.
+const DEFINED_BOUNDS: Precondition = Precondition(|ir, op, defined| op.operands(ir).slice(BOUNDS).all(defined));
+const DEFINED_CONDITION: Precondition = Precondition(|ir, op, defined| defined(IfOp::wrap(op).condition(ir)));
+
+const BOUNDS: std::ops::Range<usize> = ForOp::LOWER_BOUND..ForOp::STEP;
+
+const COUNTED_LOOP: Loop = Loop {
+    is_entered: |ir, op| ForOp::wrap(op).trip_count(ir).is_some_and(|count| count > 0),
+    bounds: |_, _| BOUNDS,
+    ..Loop::SEQUENTIAL
+};
+
+const WHILE_LOOP: Loop = Loop { is_entered: |_, _| true, ..Loop::SEQUENTIAL };
+
 ops! { DIALECT = "scf";
     /// A counted loop, which may carry values from one iteration to the next.
     "for" ForOp<T: SIGNLESS_INT_OR_INDEX>(lowerBound: T, upperBound: T, step: T, inits: [ANY]) {unsignedCmp: Flag}
         -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        implements = [Loop::SEQUENTIAL, HAS_UNIT_STEP, region_flow::FOR],
+        implements = [COUNTED_LOOP, HAS_UNIT_STEP, DEFINED_BOUNDS, region_flow::FOR],
         canonicalize = [loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
 
     /// Runs one of two regions.
@@ -63,13 +77,13 @@ ops! { DIALECT = "scf";
             conditional::select_outer_values, crate::regions::remove_empty_else, conditional::inline_taken_branch,
             conditional::forward_known_results, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
         ],
-        implements = [region_flow::IF];
+        implements = [DEFINED_CONDITION, region_flow::IF];
 
     /// A loop whose first region decides whether the second runs and the loop goes on.
     "while" WhileOp(inits: [ANY]) -> (finals: [ANY]) regions(before: OneBlock, after: OneBlock)
         : SingleBlock + RecursiveEffects,
         parse = syntax::parse_while, print = syntax::print_while, verify = verify::while_loop,
-        implements = [Loop::SEQUENTIAL, region_flow::WHILE],
+        implements = [WHILE_LOOP, region_flow::WHILE],
         canonicalize = [
             while_loop::assume_condition, while_loop::assume_comparison, while_loop::align_arguments,
             while_loop::sink_conditional, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,

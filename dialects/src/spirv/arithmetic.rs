@@ -1,10 +1,14 @@
 //! Arithmetic on integers and floats, and operations on bits.
 
 use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
-use tessir_engine::{Op, Result, Scope, ops};
+use tessir_engine::{Op, Precondition, Result, Scope, ops};
 
 use super::constraints::*;
 use super::{Case, DIALECT, element_at, element_count, fold, spec};
+
+/// A division by zero is undefined, and so is that of the least integer by -1.
+const POSITIVE_DIVISOR: Precondition =
+    Precondition(|ir, op, _| op.operand(ir, 1).constant_i64(ir).is_some_and(|divisor| divisor > 0));
 
 ops! { DIALECT = "spirv";
     shape IntBinary<T: INT_MATH>(operand1: T, operand2: T) -> (result: T) "$operand1 `,` $operand2 attr-dict `:` type($result)" : Pure;
@@ -29,15 +33,15 @@ ops! { DIALECT = "spirv";
     /// The product of integers, which wraps around.
     "IMul" IMulOp: IntBinary + Commutative, fold = fold::mul;
     /// The signed quotient, rounded toward zero.
-    "SDiv" SDivOp: IntBinary, fold = fold::div_signed;
+    "SDiv" SDivOp: IntBinary, fold = fold::div_signed, implements = [POSITIVE_DIVISOR];
     /// The unsigned quotient.
-    "UDiv" UDivOp: IntBinary, fold = fold::div_unsigned;
+    "UDiv" UDivOp: IntBinary, fold = fold::div_unsigned, implements = [POSITIVE_DIVISOR];
     /// The remainder with the sign of the divisor.
-    "SMod" SModOp: IntBinary, fold = fold::mod_signed;
+    "SMod" SModOp: IntBinary, fold = fold::mod_signed, implements = [POSITIVE_DIVISOR];
     /// The remainder with the sign of the dividend.
-    "SRem" SRemOp: IntBinary, fold = fold::rem_signed;
+    "SRem" SRemOp: IntBinary, fold = fold::rem_signed, implements = [POSITIVE_DIVISOR];
     /// The unsigned remainder.
-    "UMod" UModOp: IntBinary, fold = fold::mod_unsigned;
+    "UMod" UModOp: IntBinary, fold = fold::mod_unsigned, implements = [POSITIVE_DIVISOR];
     /// Zero minus an integer.
     "SNegate" SNegateOp<T: INT_MATH>(operand: T) -> (result: T) "$operand attr-dict `:` type($result)" : Pure + Involution, fold = fold::negate;
     /// A sum and its carry.

@@ -7,7 +7,9 @@ use super::spec::{AddressingModel, StorageClass};
 use super::{DIALECT, ModuleOp, SpirvType, fold, pointee, storage_class};
 
 ops! { DIALECT = "spirv";
-    shape FromFloat(operand: FLOAT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_shape;
+    shape FromFloat(operand: FLOAT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_shape,
+        implements = [tessir_engine::Precondition::UNPROVEN];
     shape ToFloat(operand: INT_MATH) -> (result: FLOAT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_shape;
     shape Resize(operand: INT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_resize;
     shape Pointers(pointer: POINTER) -> (result: POINTER) "$pointer attr-dict `:` type($pointer) `to` type($result)" : Pure, verify = verify_generic;

@@ -27,10 +27,12 @@ ops! { DIALECT = "spirv";
         parse = parse_insert, print = print_insert, verify = verify_insert;
     /// The component of a vector at a computed position.
     "VectorExtractDynamic" VectorExtractDynamicOp<T: VECTOR>(vector: T, index: INT) -> (result: element_of(T))
-        "$vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure;
+        "$vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
+        implements = [tessir_engine::Precondition::UNPROVEN];
     /// A vector with the component at a computed position replaced.
     "VectorInsertDynamic" VectorInsertDynamicOp<T: VECTOR>(vector: T, component: element_of(T), index: INT) -> (result: T)
-        "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure;
+        "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
+        implements = [tessir_engine::Precondition::UNPROVEN];
     /// A vector of components chosen from two others; -1 leaves one undefined.
     "VectorShuffle" VectorShuffleOp(vector1: VECTOR, vector2: VECTOR) {components: Literals} -> (result: VECTOR)
         "attr-dict $components $vector1 `,` $vector2 `:` type($vector1) `,` type($vector2) `->` type($result)" : Pure, verify = verify_shuffle;

@@ -26,7 +26,8 @@ ops! { DIALECT = "spirv";
     /// Goes to the block of the case that equals the selector, or else to the default one. It is laid out as `cf.switch` is.
     "Switch" SwitchOp(selector: INT, default_operands: [ANY], target_operands: [ANY]) {literals?: Attr, case_operand_segments: I32Array}
         successors(default_target, targets: [Any]) : Pure + Terminator,
-        parse = cf::switch::parse, print = print_switch, verify = verify_switch, implements = [cf::switch::BRANCH];
+        parse = cf::switch::parse, print = print_switch, verify = verify_switch,
+        implements = [cf::switch::BRANCH, cf::switch::SET_ALL];
 
     /// Calls a function.
     "FunctionCall" FunctionCallOp(arguments: [VALUE]) {callee: Symbol, arg_attrs?: DictArray, res_attrs?: DictArray} -> (return_value?: VALUE)

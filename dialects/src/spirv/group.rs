@@ -12,9 +12,9 @@ type Across = Case<spec::Scope>;
 
 ops! { DIALECT = "spirv";
     shape AllFloats<T: FLOATS>(x: T) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: T)
-        "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure, verify = verify_scope;
+        "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure + Convergent, verify = verify_scope;
     shape AllInts<T: INTS>(x: T) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: T)
-        "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure, verify = verify_scope;
+        "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure + Convergent, verify = verify_scope;
     shape Floats(value: FLOATS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: FLOATS)
         "$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
          `:` type($value) (`,` type($cluster_size)^)? `->` type($result)", verify = verify_reduction;
@@ -25,7 +25,8 @@ ops! { DIALECT = "spirv";
         "$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
          `:` type($value) (`,` type($cluster_size)^)? `->` type($result)", verify = verify_reduction;
     shape Shuffle<T: SCALARS>(value: T, id: UINT) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure, verify = verify_scope;
+        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure + Convergent,
+        verify = verify_scope;
     shape Vote(predicate: Type::I1) {execution_scope: Across} -> (result: Type::I1)
         "$execution_scope $predicate attr-dict `:` type($result)", verify = verify_subgroup;
     shape Find(value: BALLOT) {execution_scope: Across} -> (result: UINT)
@@ -53,7 +54,8 @@ ops! { DIALECT = "spirv";
     "GroupUMin" GroupUMinOp: AllInts;
     /// The value of the invocation with a local ID.
     "GroupBroadcast" GroupBroadcastOp<T: VALUE>(value: T, localid: INTS) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value `,` $localid attr-dict `:` type($value) `,` type($localid)" : Pure, verify = verify_broadcast;
+        "$execution_scope $value `,` $localid attr-dict `:` type($value) `,` type($localid)"
+        : Pure + Convergent, verify = verify_broadcast;
     /// A bit for each invocation of the subgroup whose predicate is true.
     "KHR.SubgroupBallot" KhrSubgroupBallotOp(predicate: Type::I1) -> (result: BALLOT) "$predicate attr-dict `:` type($result)";
     /// Reads this invocation's part of a block.
@@ -125,7 +127,8 @@ ops! { DIALECT = "spirv";
 
     /// The value of one invocation, the same for all.
     "GroupNonUniformBroadcast" GroupNonUniformBroadcastOp<T: VALUE>(value: T, id: INT) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure, verify = verify_lane;
+        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure + Convergent,
+        verify = verify_lane;
     /// The value of the first active invocation. MLIR has no such op.
     "GroupNonUniformBroadcastFirst" GroupNonUniformBroadcastFirstOp<T: SCALARS>(value: T) {execution_scope: Across} -> (result: T)
         "$execution_scope $value attr-dict `:` type($value)", verify = verify_scope;
@@ -145,7 +148,8 @@ ops! { DIALECT = "spirv";
     /// The value of the invocation so many places later, wrapping around.
     "GroupNonUniformRotateKHR" GroupNonUniformRotateKhrOp<T: SCALARS>(value: T, delta: UINT, cluster_size?: UINT) {execution_scope: Across} -> (result: T)
         "$execution_scope $value `,` $delta (`,` `cluster_size` `(` $cluster_size^ `)`)? attr-dict
-         `:` type($value) `,` type($delta) (`,` type($cluster_size)^)? `->` type($result)" : Pure, verify = verify_rotate;
+         `:` type($value) `,` type($delta) (`,` type($cluster_size)^)? `->` type($result)" : Pure + Convergent,
+         verify = verify_rotate;
 }
 
 fn scope(op: Op, ir: &Scope<'_>) -> Option<spec::Scope> {

@@ -2,7 +2,7 @@
 
 use tessir_engine::syntax::{Directive, Part};
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Context, Op, Result, Scope, Type, ops};
+use tessir_engine::{Context, Op, Precondition, Result, Scope, Type, ops};
 
 use super::constraints::*;
 use super::enums::{parse_quoted, print_quoted};
@@ -14,10 +14,11 @@ ops! { DIALECT = "spirv";
     "Image" ImageOp<T: SAMPLED_IMAGE>(sampled_image: T) -> (result: image_of(T)) "$sampled_image attr-dict `:` type($sampled_image)" : Pure;
     /// The size of an image in each dimension, and its layers.
     "ImageQuerySize" ImageQuerySizeOp(image: IMAGE) -> (result: INTS) "$image attr-dict `:` type($image) `->` type($result)" : Pure,
-        verify = verify_size;
+        verify = verify_size, implements = [Precondition::UNPROVEN];
     /// The size of one level of an image. MLIR has no such op.
     "ImageQuerySizeLod" ImageQuerySizeLodOp(image: IMAGE, level: INT) -> (result: INTS)
-        "$image `,` $level attr-dict `:` type($image) `,` type($level) `->` type($result)" : Pure;
+        "$image `,` $level attr-dict `:` type($image) `,` type($level) `->` type($result)" : Pure,
+        implements = [Precondition::UNPROVEN];
     /// A pointer to a texel, for atomic operations. MLIR has no such op.
     "ImageTexelPointer" ImageTexelPointerOp(image: POINTER, coordinate: INTS, sample: INT) -> (result: POINTER)
         "$image `,` $coordinate `,` $sample attr-dict `:` type($image) `,` type($coordinate) `,` type($sample) `->` type($result)" : Pure;
@@ -37,22 +38,29 @@ ops! { DIALECT = "spirv";
     "ImageSampleExplicitLod" ImageSampleExplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE])
         {image_operands: Case<ImageOperands>} -> (result: TEXEL)
         "$sampled_image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)" : Pure, verify = verify_sample;
+         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)" : Pure,
+        verify = verify_sample, implements = [Precondition::UNPROVEN];
     /// Samples an image at the level of detail that the neighbouring fragments imply.
     "ImageSampleImplicitLod" ImageSampleImplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE])
         {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
         "$sampled_image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)" : Pure, verify = verify_sample;
+         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)"
+         : Pure + Convergent,
+        verify = verify_sample;
     /// Samples an image at a projected coordinate, and compares with a depth.
     "ImageSampleProjDrefImplicitLod" ImageSampleProjDrefImplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, dref: Type::F32, operand_arguments: [VALUE])
         {image_operands?: Case<ImageOperands>} -> (result: NUMBER)
         "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)" : Pure, verify = verify_sample;
+         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)"
+         : Pure + Convergent,
+        verify = verify_sample;
     /// Compares four neighbouring texels with a depth.
     "ImageDrefGather" ImageDrefGatherOp(sampled_image: SAMPLED_IMAGE, coordinate: FLOATS, dref: Type::F32, operand_arguments: [VALUE])
         {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
         "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)" : Pure, verify = verify_sample;
+         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)"
+         : Pure,
+        verify = verify_sample, implements = [Precondition::UNPROVEN];
 
     /// Adds the outputs as a vertex to the current primitive.
     "EmitVertex" EmitVertexOp "attr-dict";

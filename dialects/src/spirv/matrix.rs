@@ -44,7 +44,9 @@ ops! { DIALECT = "spirv";
     /// `a * b + c` of cooperative matrices.
     "KHR.CooperativeMatrixMulAdd" KhrCooperativeMatrixMulAddOp<T: COOPERATIVE>(a: COOPERATIVE, b: COOPERATIVE, c: T)
         {matrix_operands?: Case<spec::CooperativeMatrixOperands>} -> (result: T)
-        "$a `,` $b `,` $c (`,` $matrix_operands^)? attr-dict `:` type($a) `,` type($b) `->` type($c)" : Pure, verify = verify_mul_add;
+        "$a `,` $b `,` $c (`,` $matrix_operands^)? attr-dict `:` type($a) `,` type($b) `->` type($c)"
+        : Pure + Convergent,
+        verify = verify_mul_add;
 }
 
 /// The rows, columns and element type of a matrix, or of a vector as one row or one column.

@@ -29,7 +29,7 @@ ops! { DIALECT = "spirv";
     /// As `AccessChain`, after moving the pointer by a number of elements.
     "PtrAccessChain" PtrAccessChainOp: Offset;
     /// As `PtrAccessChain`, and known to stay inside its object.
-    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp: Offset;
+    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp: Offset, implements = [tessir_engine::Precondition::UNPROVEN];
     /// Reads through a pointer.
     "Load" LoadOp<T: POINTER>(ptr: T) {memory_access?: Case<MemoryAccess>, alignment?: i32} -> (value: pointee(T)),
         parse = parse_load, print = print_load, verify = verify_load;

@@ -37,7 +37,7 @@ ops! { DIALECT = "spirv";
         function_type: Signature, arg_attrs?: DictArray, res_attrs?: DictArray, sym_name: SymbolName,
         function_control: Case<FunctionControl>, linkage_attributes?: Linkage,
     } regions(body_region) : Isolated + Symbol + AllocationScope,
-        parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION];
+        parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION, RELIANCE];
     /// A variable that all functions share. Its type is that of the pointer to it.
     "GlobalVariable" GlobalVariableOp {
         r#type: Type, sym_name: SymbolName, initializer?: Symbol, interface_location "location"?: i32, binding?: i32, descriptor_set?: i32,
@@ -55,6 +55,14 @@ ops! { DIALECT = "spirv";
 }
 
 const FUNCTION: Function = Function { signature: |ir, op| FuncOp::wrap(op).function_type(ir) };
+
+/// Other modules may call a function that is linked, or bring an equivalent body.
+const RELIANCE: BodyReliance = BodyReliance(|ir, op| match FuncOp::wrap(op).linkage_attributes(ir) {
+    None => Reliance::all(),
+    Some((_, LinkageType::Export)) => Reliance::all() - Reliance::ARGUMENTS,
+    Some((_, LinkageType::LinkOnceODR)) => Reliance::COPIES | Reliance::SINGLE_RETURN,
+    Some(_) => Reliance::SINGLE_RETURN,
+});
 
 impl ModuleOp {
     /// Builds an empty module, and returns it with its block. [`Builder::inside`] builds in that.

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use tessir_engine::{Attr, Body, DYNAMIC, FoldResult, Folded, Folder, Op, Type, Value, ValueList, element_count};
+use tessir_engine::{
+    Attr, Body, Builder, DYNAMIC, FoldResult, Folded, Folder, Op, Type, Value, ValueList, element_count,
+};
 
 use super::verify::{has_dense_rows, vector_of};
 use super::{ExtractOp, InsertOp, POISON_INDEX};
 use crate::mixed::{self, StaticList};
 use crate::{memref, ub::PoisonAttr};
 
-/// A constant with more elements is copied for an insertion only if nothing else uses it.
+/// A constant with more elements is copied only if nothing else uses it, and only once for a chain of insertions.
 const MOST_ELEMENTS_COPIED: i64 = 256;
 /// A splat with more elements is never written out.
 const MOST_ELEMENTS_EXPANDED: i64 = 1 << 16;
@@ -92,8 +94,8 @@ pub(super) fn extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// Follows a static position back through the extractions and insertions that made the source.
 fn trace_extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
-    /// Bounds the walk, which is a cycle in some graph regions.
-    const MOST_STEPS: usize = 4096;
+    /// Bounds the walk, which each of many extractions repeats, and which is a cycle in some graph regions.
+    const MOST_STEPS: usize = 1024;
     let (mut source, mut position): (_, StaticList) =
         (op.source(f), Some(op.static_position(f)).filter(|position| is_static(position))?.into());
     for step in 0.. {
@@ -151,17 +153,54 @@ pub(super) fn insert(op: InsertOp, f: &mut Folder<'_>) -> Option<Folded> {
     constant.or_else(|| fold_position(*op, f, dest, InsertOp::DYNAMIC_POSITION, InsertOp::STATIC_POSITION))
 }
 
+/// The constant that `op` inserts, and the elements that it replaces.
+fn constant_part(op: InsertOp, f: &Folder<'_>) -> Option<(Attr, Range<usize>)> {
+    f.constant(op.value_to_store(f)).zip(elements_at(f, op.dest(f), op.static_position(f)))
+}
+
+fn is_large(ir: &Body, vector: Value) -> bool {
+    element_count(vector_of(ir, vector).shape).is_none_or(|count| count > MOST_ELEMENTS_COPIED)
+}
+
 fn insert_constant(op: InsertOp, f: &Folder<'_>) -> Option<Attr> {
-    let (value, dest) = (f.constant(op.value_to_store(f))?, op.dest(f));
-    let (old, range) = (f.constant(dest)?.as_dense(f)?, elements_at(f, dest, op.static_position(f))?);
-    let count = element_count(vector_of(f, dest).shape)?;
-    if count > MOST_ELEMENTS_EXPANDED || count > MOST_ELEMENTS_COPIED && dest.single_use(f).is_none() {
+    let result = op.result(f);
+    let goes_on = result.single_use(f).is_some_and(|next| next.op.is::<InsertOp>(f) && next.index == InsertOp::DEST);
+    if goes_on && is_large(f, result) { None } else { chain_constant(op, f) }
+}
+
+/// The constant that a chain of insertions of constants into a constant comes to.
+fn chain_constant(last: InsertOp, f: &Folder<'_>) -> Option<Attr> {
+    let mut dest = last.dest(f);
+    let mut parts = vec![constant_part(last, f)?];
+    let count = element_count(vector_of(f, dest).shape).filter(|&count| count <= MOST_ELEMENTS_EXPANDED)?;
+    if is_large(f, dest) {
+        dest.single_use(f)?;
+        while let Some(earlier) = dest.defined_by::<InsertOp>(f).filter(|&earlier| earlier != last) {
+            parts.push(constant_part(earlier, f)?);
+            dest = earlier.dest(f);
+            dest.single_use(f)?;
+        }
+    }
+    let old = f.constant(dest)?.as_dense(f)?;
+    let mut elements: Vec<Option<Attr>> = (0..count as usize).map(|index| old.get(f, index)).collect();
+    for (value, range) in parts.into_iter().rev() {
+        let dense = value.as_dense(f);
+        for (index, element) in elements[range].iter_mut().enumerate() {
+            *element = dense.map_or(Some(value), |dense| dense.get(f, index));
+        }
+    }
+    constant_of(f, dest.ty(f), elements.into_iter())
+}
+
+/// Folds the chain of insertions of constants that leads up to an insertion of something else.
+pub(super) fn fold_earlier_inserts(op: InsertOp, b: &mut Builder<'_>) -> Option<()> {
+    let earlier = op.dest(b).defined_by::<InsertOp>(b).filter(|earlier| is_large(b, earlier.dest(b)))?;
+    let folder = Folder::new(b.cx(), b);
+    if constant_part(op, &folder).is_some() {
         return None;
     }
-    let element = |index: usize| match value.as_dense(f) {
-        _ if !range.contains(&index) => old.get(f, index),
-        Some(new) => new.get(f, index - range.start),
-        None => Some(value),
-    };
-    constant_of(f, dest.ty(f), (0..count as usize).map(element))
+    let constant = chain_constant(earlier, &folder)?;
+    let constant = crate::arith::ConstantOp::emit(b, constant);
+    b.set_operand(*op, InsertOp::DEST, constant);
+    Some(())
 }

@@ -63,5 +63,6 @@ ops! { DIALECT = "vector";
     /// A copy of a vector with another element, or vector of lower rank, at a position.
     "insert" InsertOp<V: VECTOR>(value_to_store: ANY, dest: V, dynamic_position: [Type::INDEX]) {static_position: I64Array} -> (result: V)
         "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position)
-         attr-dict `:` type($value_to_store) `into` type($dest)" : Pure, verify = verify::insert, fold = fold::insert;
+         attr-dict `:` type($value_to_store) `into` type($dest)" : Pure, verify = verify::insert, fold = fold::insert,
+        canonicalize = [fold::fold_earlier_inserts];
 }

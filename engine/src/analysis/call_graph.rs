@@ -63,6 +63,36 @@ impl CallGraph {
         })
     }
 
+    /// For each function, whether a call of it may start while another is running. A call whose callee is not in the
+    /// graph may reach any function that is referred to other than by a call. Erased functions are left out.
+    pub fn may_recur(&self, ir: &Body) -> Vec<bool> {
+        let unknown = self.functions.len();
+        let mut edges = vec![Vec::new(); unknown + 1];
+        let callers: HashMap<Op, usize> = self.functions.iter().copied().zip(0..).collect();
+        for top in ir.walk() {
+            let caller = callers.get(&top).copied().unwrap_or(unknown);
+            let mut visit = |ir: &Body, op: Op| match op.interface::<Call>(ir).map(|call| (call.callee)(ir, op)) {
+                Some(Callee::Symbol(symbol)) => {
+                    edges[caller].push(symbol.as_symbol().and_then(|name| self.named(name)).unwrap_or(unknown));
+                }
+                Some(Callee::Value(_)) => edges[caller].push(unknown),
+                None => op.symbol_refs(ir, &mut |name, _| edges[unknown].extend(self.named(name))),
+            };
+            visit(ir, top);
+            if let Some(body) = ir.child(top) {
+                body.walk_nested(&mut visit);
+            }
+        }
+        let mut recurs = vec![false; unknown + 1];
+        for members in components(unknown + 1, |caller| edges[caller].iter().copied()) {
+            if members.len() > 1 || edges[members[0]].contains(&members[0]) {
+                members.into_iter().for_each(|member| recurs[member] = true);
+            }
+        }
+        recurs.truncate(unknown);
+        recurs
+    }
+
     /// The groups of functions that call one another in a cycle, each after the groups that it calls. A function on no
     /// cycle is a group by itself.
     pub fn components(&self) -> Vec<Vec<usize>> {

@@ -48,5 +48,7 @@ bitflags::bitflags! {
         const AFFINE_SCOPE = 1 << 19;
         /// Stack memory allocated in its regions is freed when control leaves them.
         const ALLOCATION_SCOPE = 1 << 20;
+        /// The threads that reach it together take part in it, so it must stay under the same conditions.
+        const CONVERGENT = 1 << 21;
     }
 }

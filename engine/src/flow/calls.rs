@@ -1,6 +1,6 @@
 //! The bodies under one op, and the direct calls between them.
 
-use crate::{Body, Call, Callee, Function, HashMap, Op, PassContext, SymbolUses, Traits, Visibility};
+use crate::{Body, Call, Callee, Function, HashMap, Op, PassContext, Reliance, SymbolUses, Traits, Visibility};
 
 /// The body of a pass's op and those inside it, numbered from 0 in source order, with the direct calls between them.
 /// It holds while no call, function or isolated op is added or erased.
@@ -15,6 +15,7 @@ struct Entry {
     owner: Option<(usize, Op)>,
     calls: Vec<(usize, Op)>,
     has_other_callers: bool,
+    is_orphan: bool,
 }
 
 fn address(ir: &Body) -> usize {
@@ -47,6 +48,10 @@ impl DirectCalls {
             let (ir, op) = (uses.body(root, site), site.op);
             let body = ir.child(op).filter(|body| body.entry().is_some());
             let Some((function, body)) = op.interface::<Function>(ir).zip(body) else { continue };
+            let reliance = op.reliance(ir);
+            if !reliance.contains(Reliance::RESULTS) {
+                continue;
+            }
             let (callee, signature) = (sites.index_of(body), (function.signature)(ir, op));
             let mut is_open = match op.visibility(ir) {
                 Visibility::Public => true,
@@ -63,14 +68,42 @@ impl DirectCalls {
                     is_open = true;
                 }
             }
-            sites.bodies[callee].has_other_callers = is_open;
+            sites.bodies[callee].has_other_callers = is_open || !reliance.contains(Reliance::ARGUMENTS);
         }
+        sites.open_orphans();
         sites
+    }
+
+    /// A function that no chain of calls leads to is there to be started by name, so anything may call it.
+    fn open_orphans(&mut self) {
+        let mut callees = vec![Vec::new(); self.count()];
+        for (callee, entry) in self.bodies.iter().enumerate() {
+            entry.calls.iter().for_each(|&(caller, _)| callees[caller].push(callee));
+        }
+        let mut is_reached: Vec<bool> = self.bodies.iter().map(|entry| entry.has_other_callers).collect();
+        let mut pending: Vec<usize> = (0..self.count()).filter(|&body| is_reached[body]).collect();
+        while let Some(caller) = pending.pop() {
+            pending.extend(callees[caller].iter().filter(|&&callee| !std::mem::replace(&mut is_reached[callee], true)));
+        }
+        for (entry, is_reached) in self.bodies.iter_mut().zip(is_reached) {
+            entry.is_orphan = !is_reached;
+            entry.has_other_callers |= entry.is_orphan;
+        }
+    }
+
+    /// Whether `body` is that of a private function which no chain of calls leads to from a visible one.
+    pub fn is_orphan(&self, body: usize) -> bool {
+        self.bodies[body].is_orphan
+    }
+
+    /// Takes the function that has `body` to have callers besides the known ones.
+    pub fn open(&mut self, body: usize) {
+        self.bodies[body].has_other_callers = true;
     }
 
     fn add(&mut self, ir: &Body, owner: Option<(usize, Op)>) {
         let index = self.bodies.len();
-        self.bodies.push(Entry { owner, calls: Vec::new(), has_other_callers: true });
+        self.bodies.push(Entry { owner, calls: Vec::new(), has_other_callers: true, is_orphan: false });
         self.by_address.insert(address(ir), index);
         if ir.has_nested_bodies() {
             for (op, child) in ir.walk().filter_map(|op| Some((op, ir.child(op)?))) {
@@ -114,7 +147,7 @@ impl DirectCalls {
         path.into_iter().rev().fold(root, |ir, (_, op)| op.body_mut(ir))
     }
 
-    /// The body of the function that `op`, an op of `body`, calls.
+    /// The body of the function that `op`, an op of `body`, calls, if the call gets [its results](Reliance::RESULTS).
     pub fn callee(&self, body: usize, op: Op) -> Option<usize> {
         self.callees.get(&(body, op)).copied()
     }

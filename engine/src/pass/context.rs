@@ -37,6 +37,11 @@ impl<'a> PassState<'a> {
         self.report.diagnostics.push(diagnostic);
     }
 
+    /// Whether [memref arguments do not overlap](super::PassManager::assume_distinct_arguments).
+    pub fn assumes_distinct_arguments(&self) -> bool {
+        self.runner.manager.assume_distinct_arguments
+    }
+
     /// Adds to one of the pass's statistics.
     pub fn count(&mut self, statistic: &'static str, amount: usize) {
         if self.runner.manager.statistics {

@@ -38,6 +38,8 @@ pub struct PassManager {
     pub timing: bool,
     /// Whether the report gets what the passes count.
     pub statistics: bool,
+    /// Whether passes take a function's memref arguments to overlap neither one another nor a global, as MLIR's do.
+    pub assume_distinct_arguments: bool,
 }
 
 /// What passes had to say, besides an error.
@@ -81,7 +83,14 @@ impl Report {
 impl PassManager {
     /// A manager that verifies after each pass.
     pub fn new(pipeline: Pipeline) -> Self {
-        Self { pipeline, verify_each: true, dumps: Dumps::default(), timing: false, statistics: false }
+        Self {
+            pipeline,
+            verify_each: true,
+            dumps: Dumps::default(),
+            timing: false,
+            statistics: false,
+            assume_distinct_arguments: false,
+        }
     }
 
     /// Runs the pipeline on the module's top-level op. After an error the module may be partly changed.

@@ -5,6 +5,7 @@ use crate::Module;
 use crate::text::External;
 
 const GROUP: &str = "mlir_reproducer";
+const DISTINCT_ARGUMENTS: &[u8] = b"assume_distinct_arguments";
 
 impl PassManager {
     /// A copy of `module` that also carries this pipeline.
@@ -15,6 +16,10 @@ impl PassManager {
         resources.add_external(GROUP, b"pipeline", External::String(self.pipeline.to_string().as_bytes().into()));
         resources.add_external(GROUP, b"disable_threading", External::Bool(false));
         resources.add_external(GROUP, b"verify_each", External::Bool(self.verify_each));
+        // MLIR refuses a key that it does not know.
+        if self.assume_distinct_arguments {
+            resources.add_external(GROUP, DISTINCT_ARGUMENTS, External::Bool(true));
+        }
         copy
     }
 
@@ -27,6 +32,8 @@ impl PassManager {
         if let Some(&External::Bool(verify_each)) = resources.external(GROUP, b"verify_each") {
             self.verify_each = verify_each;
         }
+        self.assume_distinct_arguments |=
+            matches!(resources.external(GROUP, DISTINCT_ARGUMENTS), Some(External::Bool(true)));
         resources.clear_external(GROUP);
         Ok(true)
     }

@@ -39,7 +39,7 @@ pub fn eliminate_common_subexpressions(ir: &mut Body, dominance: &Dominance) -> 
 
 struct Known {
     op: Op,
-    /// For a read, the time at which its stretch without writes began; otherwise 0.
+    /// For a read, the time at which its stretch without writes began; for a convergent op, its block; otherwise 0.
     stretch: u32,
 }
 
@@ -77,6 +77,14 @@ fn only_reads(ir: &Body, op: Op) -> bool {
         _ => others = true,
     });
     known && reads && !others && !op.has(ir, Traits::RECURSIVE_EFFECTS)
+}
+
+#[inline]
+fn is_convergent(ir: &Body, op: Op) -> bool {
+    if op.is_leaf(ir) {
+        return op.has(ir, Traits::CONVERGENT);
+    }
+    op.walk(ir).any(|inner| inner.has(ir, Traits::CONVERGENT))
 }
 
 /// Hashes the operands that `select` accepts, without their order if the op is commutative.
@@ -142,7 +150,9 @@ impl Walk<'_> {
             let may_merge = !op.def(ir).traits.intersects(Traits::TERMINATOR | Traits::ISOLATED | Traits::SYMBOL)
                 && (is_leaf || op.local_regions(ir).all(|region| region.entry(ir) == region.last(ir)));
             if may_merge && op.has_no_effects(ir) {
-                self.merge(ir, op, 0, before);
+                // In another block, other threads may take part.
+                let stretch = if is_convergent(ir, op) { self.entered[block.row()] } else { 0 };
+                self.merge(ir, op, stretch, before);
             } else if may_merge && only_reads(ir, op) {
                 let stretch = *stretch.get_or_insert_with(|| self.tick());
                 self.merge(ir, op, stretch, before);

@@ -45,9 +45,19 @@ pub struct Outcome {
     pub converged: bool,
 }
 
+/// An op with more regions and successors than this is large.
+const MOST_EXITS: usize = 64;
+/// So is an op that edits have brought back more often than this.
+const MOST_RETURNS: u16 = 1024;
+
 #[derive(Default)]
 struct Worklist {
     stack: Vec<Op>,
+    /// Large ops, which wait until the stack is empty. A visit after each edit of their parts would take
+    /// quadratic time.
+    waiting: Vec<Op>,
+    /// How often edits have brought back each op that has regions or successors.
+    returns: SideTable<Op, u16>,
     queued: SideTable<Op, ()>,
     constants: ConstantPool,
     ops: Vec<Op>,
@@ -73,6 +83,21 @@ impl Worklist {
         op.ancestors(ir).for_each(|ancestor| self.push(ancestor));
     }
 
+    /// Adds an op that an edit concerns.
+    #[inline]
+    fn push_again(&mut self, ir: &Body, op: Op) {
+        if self.queued.insert(op, ()).is_some() {
+            return;
+        }
+        if !op.is_leaf(ir) && self.is_large(ir, op) { self.waiting.push(op) } else { self.stack.push(op) }
+    }
+
+    fn is_large(&mut self, ir: &Body, op: Op) -> bool {
+        let returns = self.returns.get(op).map_or(1, |returns| returns.saturating_add(1));
+        self.returns.insert(op, returns);
+        returns > MOST_RETURNS || op.local_regions(ir).len() + op.successors(ir).len() > MOST_EXITS
+    }
+
     /// Adds the ops that the body's latest edits concern.
     fn follow_edits(&mut self, ir: &mut Body) {
         let Some(mut journal) = ir.journal.take() else { return };
@@ -87,7 +112,10 @@ impl Worklist {
                 }
                 Event::Released(_) => None,
             };
-            op.into_iter().for_each(|op| self.push_with_ancestors(ir, op));
+            if let Some(op) = op {
+                self.push_again(ir, op);
+                op.ancestors(ir).for_each(|ancestor| self.push_again(ir, ancestor));
+            }
         }
         ir.journal = Some(journal);
     }
@@ -184,7 +212,7 @@ impl<'a> Greedy<'a> {
     fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
         let outer_journal = ir.journal.replace(worklist.journal.take().unwrap_or_default());
         let (mut changed, mut rewrites) = (false, 0);
-        while let Some(op) = worklist.stack.pop() {
+        while let Some(op) = worklist.stack.pop().or_else(|| worklist.waiting.pop()) {
             if worklist.queued.remove(op).is_none()
                 || !op.is_live(ir)
                 || op.block(ir).is_none()
@@ -200,6 +228,7 @@ impl<'a> Greedy<'a> {
                 worklist.follow_edits(ir);
             }
         }
+        worklist.returns.clear();
         worklist.journal = std::mem::replace(&mut ir.journal, outer_journal);
         worklist.journal.iter_mut().for_each(|journal| journal.0.clear());
         changed

@@ -6,25 +6,9 @@ use std::hash::{Hash, Hasher};
 
 use indexmap::IndexMap;
 
+use super::branches::{BranchEdits, MOST_EDITED_SINGLY, passed};
 use super::equivalence::{hash_header, same_header};
-use crate::{Block, Body, Branch, Op, Region, SideTable, Use, Value, ValueList, Values};
-
-/// What the branch `from` passes to its successor.
-fn passed(ir: &Body, from: Use) -> Option<Values<'_>> {
-    Some(from.op.operands(ir).slice((from.op.interface::<Branch>(ir)?.operands)(ir, from.op, from.index)))
-}
-
-/// Lets `edit` change what each branch to `block` passes.
-fn edit_passed(ir: &mut Body, block: Block, edit: impl Fn(&mut ValueList)) {
-    for from in block.uses(ir).collect::<Vec<_>>() {
-        if let Some((mut values, branch)) =
-            passed(ir, from).map(|values| values.to_list()).zip(from.op.interface::<Branch>(ir))
-        {
-            edit(&mut values);
-            (branch.set_operands)(ir, from.op, from.index, &values);
-        }
-    }
-}
+use crate::{Block, Body, Op, Region, SideTable, Traits, Value};
 
 fn branching_regions(ir: &Body) -> Vec<Region> {
     ir.live_regions().filter(|region| region.entry(ir) != region.last(ir)).collect()
@@ -33,7 +17,7 @@ fn branching_regions(ir: &Body) -> Vec<Region> {
 /// Replaces the block arguments to which all branches pass one value, and says whether there were any.
 pub(super) fn drop_redundant_args(ir: &mut Body) -> bool {
     let blocks: Vec<Block> = branching_regions(ir).into_iter().flat_map(|region| region.blocks(ir).skip(1)).collect();
-    let mut changed = false;
+    let mut trimmed: Vec<(Block, Vec<bool>)> = Vec::new();
     for block in blocks {
         let count = block.args(ir).len();
         let lists = block.uses(ir).map(|from| passed(ir, from).filter(|values| values.len() == count));
@@ -51,13 +35,13 @@ pub(super) fn drop_redundant_args(ir: &mut Body) -> bool {
         for (index, value) in lists[0].to_list().into_iter().enumerate().filter(|pair| redundant[pair.0]) {
             ir.replace_uses(block.arg(ir, index), value);
         }
-        edit_passed(ir, block, |values| {
-            *values = values.iter().zip(&redundant).filter(|pair| !pair.1).map(|pair| *pair.0).collect();
-        });
-        ir.erase_args(block, |index| redundant[index]);
-        changed = true;
+        trimmed.push((block, redundant.into_iter().map(|is_redundant| !is_redundant).collect()));
     }
-    changed
+    let mut edits = BranchEdits::default();
+    trimmed.iter().for_each(|(block, kept)| edits.keep(ir, *block, kept));
+    edits.finish(ir);
+    trimmed.iter().for_each(|(block, kept)| ir.erase_args(*block, |index| !kept[index]));
+    !trimmed.is_empty()
 }
 
 /// Merges the blocks that differ only in the values that they use from outside, which become arguments. Says whether
@@ -96,13 +80,15 @@ impl Merger {
             self.fingerprint(ir, block).into_iter().for_each(|hash| groups.entry(hash).or_default().push(block));
         }
         let mut merged = Vec::new();
+        let mut edits = BranchEdits::default();
         for mut group in groups.into_values() {
             while let [leader, _, ..] = group[..] {
                 let alike;
                 (alike, group) = group.into_iter().partition(|&block| block == leader || self.alike(ir, leader, block));
-                merged.extend((alike.len() > 1 && merge(ir, &alike)).then_some(leader));
+                merged.extend((alike.len() > 1 && merge(ir, &alike, &mut edits)).then_some(leader));
             }
         }
+        edits.finish(ir);
         merged
     }
 
@@ -111,7 +97,8 @@ impl Merger {
         self.numbers.get(value).copied().filter(|_| value.parent_block(ir) == Some(block))
     }
 
-    /// A hash that blocks which are alike share. A block has none if it holds regions or others use its values.
+    /// A hash that blocks which are alike share. A block has none if others use its values, or if it holds regions, a
+    /// convergent op, or a branch so wide that edits of it wait for the end of the round.
     fn fingerprint(&mut self, ir: &Body, block: Block) -> Option<u64> {
         let mut state = ahash::AHasher::default();
         for (number, value) in block.args(ir).chain(block.ops(ir).flat_map(|op| op.results(ir))).enumerate() {
@@ -122,7 +109,10 @@ impl Merger {
             self.numbers.insert(value, number as u32);
         }
         for op in block.ops(ir) {
-            if op.regions(ir).any(|region| !region.is_empty(op.body(ir))) {
+            if op.regions(ir).any(|region| !region.is_empty(op.body(ir)))
+                || op.has(ir, Traits::CONVERGENT)
+                || op.successors(ir).len() > MOST_EDITED_SINGLY
+            {
                 return None;
             }
             hash_header(ir, op, &mut state);
@@ -146,7 +136,7 @@ impl Merger {
 }
 
 /// Merges `blocks`, which are alike, into the first, unless a branch cannot pass the values in which they differ.
-fn merge(ir: &mut Body, blocks: &[Block]) -> bool {
+fn merge(ir: &mut Body, blocks: &[Block], edits: &mut BranchEdits) -> bool {
     let leader = blocks[0];
     let operands: Vec<Vec<Value>> =
         blocks.iter().map(|block| block.ops(ir).flat_map(|op| op.operands(ir)).collect()).collect();
@@ -170,7 +160,7 @@ fn merge(ir: &mut Body, blocks: &[Block]) -> bool {
         places.iter().for_each(|&(op, index)| ir.set_operand(op, index, arg));
     }
     for (index, &block) in blocks.iter().enumerate().filter(|_| !args.is_empty()) {
-        edit_passed(ir, block, |values| values.extend(args.keys().map(|arg| arg[index])));
+        edits.edit_all(ir, block, |values| values.extend(args.keys().map(|arg| arg[index])));
     }
     for from in blocks[1..].iter().flat_map(|block| block.uses(ir)).collect::<Vec<_>>() {
         ir.set_successor(from.op, from.index, leader);

@@ -1,5 +1,6 @@
 //! Rewriting: folds, patterns, and the greedy and conversion drivers.
 
+mod branches;
 mod constants;
 mod convert;
 mod cse;
@@ -10,6 +11,7 @@ mod merge_blocks;
 mod patterns;
 mod simplify;
 
+pub use branches::BranchEdits;
 pub use constants::ConstantPool;
 pub use convert::{Converter, TypeConversion};
 pub use cse::{Eliminated, eliminate_common_subexpressions};

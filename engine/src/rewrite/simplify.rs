@@ -1,6 +1,6 @@
 //! Simplifying regions: erasing unreachable blocks, and code that only other dead code uses.
 
-use crate::{Block, Body, Branch, Op, Region, SideTable, Value, ValueList};
+use crate::{Block, Body, Branch, BranchEdits, Op, Region, SideTable, Value};
 
 /// Erases the blocks that the entries of their regions do not reach, and says whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
@@ -113,14 +113,9 @@ pub fn erase_dead_code(ir: &mut Body) -> bool {
         .filter(|block| block.args(ir).any(|arg| !values[arg.row()]))
         .map(|block| (block, block.args(ir).map(|arg| values[arg.row()]).collect()))
         .collect();
-    for (block, kept) in &trimmed {
-        for from in block.uses(ir).collect::<Vec<_>>() {
-            let Some(&Branch { operands, set_operands, .. }) = from.op.interface::<Branch>(ir) else { continue };
-            let passed = from.op.operands(ir).slice(operands(ir, from.op, from.index));
-            let passed: ValueList = passed.zip(kept).filter(|pair| *pair.1).map(|pair| pair.0).collect();
-            set_operands(ir, from.op, from.index, &passed);
-        }
-    }
+    let mut edits = BranchEdits::default();
+    trimmed.iter().for_each(|(block, kept)| edits.keep(ir, *block, kept));
+    edits.finish(ir);
     ir.erase_ops(&dead);
     for (block, kept) in &trimmed {
         if block.is_live(ir) {

@@ -211,15 +211,19 @@ impl Body {
     /// Makes a region that no op holds yet.
     pub(crate) fn create_region(&mut self) -> Region {
         Region(self.regions.insert(
-            RegionRow { stamp: None, op: NONE, first: NONE, last: NONE },
+            RegionRow { stamp: None, op: NONE, position: 0, first: NONE, last: NONE },
             &mut self.stamp,
             &mut self.spare,
         ))
     }
 
     pub(crate) fn attach_region(&mut self, op: Op, region: Region) {
-        self.control_mut(op).regions.push(region.0.index);
-        self.regions.get_mut(region.0).op = op.0.index;
+        let regions = &mut self.control_mut(op).regions;
+        let position = regions.len() as u32;
+        regions.push(region.0.index);
+        let row = self.regions.get_mut(region.0);
+        row.op = op.0.index;
+        row.position = position;
     }
 
     /// Makes `op` isolated, with `body` now or through [`Self::put_child`].

@@ -75,6 +75,12 @@ impl Op {
         Diagnostic::error(self.location(ir), format!("'{}' op {message}", self.name(ir)))
     }
 
+    /// A remark at the op, such as why a pass left it alone. The message follows the op's name.
+    #[cold]
+    pub fn remark(self, ir: &Body, message: impl std::fmt::Display) -> Diagnostic {
+        Diagnostic::new(crate::Severity::Remark, self.location(ir), format!("'{}' op {message}", self.name(ir)))
+    }
+
     /// The block that holds the op, unless the op is detached.
     #[inline]
     pub fn block(self, ir: &Body) -> Option<Block> {
@@ -187,7 +193,9 @@ impl Op {
     /// The successor at `index`.
     #[track_caller]
     pub fn successor(self, ir: &Body, index: usize) -> Block {
-        self.successors(ir).nth(index).expect("the op has no successor at this index")
+        let run = ir.control(self).map(|control| control.successors).unwrap_or_default();
+        let successor = ir.uses.get(run).get(index).expect("the op has no successor at this index");
+        Block(ir.blocks.key(successor.target))
     }
 
     /// Whether the op has neither regions nor successors.
@@ -213,12 +221,17 @@ impl Op {
     /// The op's regions. They are handles into [`Self::body`].
     #[inline]
     pub fn regions(self, ir: &Body) -> impl DoubleEndedIterator<Item = Region> + ExactSizeIterator + Clone {
-        let (body, regions) = match (ir.control(self), ir.child(self)) {
+        let (body, regions) = self.region_rows(ir);
+        regions.iter().map(|&region| Region(body.regions.key(region)))
+    }
+
+    #[inline]
+    fn region_rows(self, ir: &Body) -> (&Body, &[u32]) {
+        match (ir.control(self), ir.child(self)) {
             (_, Some(child)) => (child, child.root_rows()),
             (Some(control), None) => (ir, control.regions.as_slice()),
-            (None, None) => (ir, &[][..]),
-        };
-        regions.iter().map(|&region| Region(body.regions.key(region)))
+            (None, None) => (ir, &[]),
+        }
     }
 
     /// The op's regions that are in `ir`: all of them, or none if the op is isolated.
@@ -231,7 +244,8 @@ impl Op {
     /// The region at `index`, a handle into [`Self::body`].
     #[track_caller]
     pub fn region(self, ir: &Body, index: usize) -> Region {
-        self.regions(ir).nth(index).expect("the op has no region at this index")
+        let (body, regions) = self.region_rows(ir);
+        Region(body.regions.key(*regions.get(index).expect("the op has no region at this index")))
     }
 
     /// The op's properties, one slot for each that its declaration lists. A default value is stored as `None`.

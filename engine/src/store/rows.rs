@@ -99,6 +99,8 @@ pub(super) struct BlockRow {
 pub(super) struct RegionRow {
     pub(super) stamp: Option<NonZeroU32>,
     pub(super) op: u32,
+    /// Its place among the regions of `op`.
+    pub(super) position: u32,
     pub(super) first: u32,
     pub(super) last: u32,
 }

@@ -21,8 +21,9 @@ fn next_sibling(ir: &Body, op: Op, root: Region) -> Option<Op> {
         let block = op.block(ir)?;
         first_from(ir, block.next(ir)).or_else(|| {
             let region = block.region(ir).filter(|&region| region != root)?;
-            let later = region.op(ir)?.local_regions(ir).skip_while(|&other| other != region).skip(1);
-            later.into_iter().find_map(|region| first_from(ir, region.entry(ir)))
+            let regions = &ir.control(region.op(ir)?)?.regions;
+            let later = &regions[ir.regions.get(region.0).position as usize + 1..];
+            later.iter().find_map(|&row| first_from(ir, Region(ir.regions.key(row)).entry(ir)))
         })
     })
 }

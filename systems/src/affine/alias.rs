@@ -1,4 +1,5 @@
-//! Which memrefs may share memory. Two arguments of a function may, as nothing forbids a caller to pass one twice.
+//! Which memrefs may share memory. Two arguments of a function may, as nothing forbids a caller to pass one twice,
+//! unless they are taken to be distinct.
 
 use tessir_dialects::memref;
 use tessir_engine::*;
@@ -15,11 +16,29 @@ pub enum Origin {
     Global(Ident),
     /// This result of `memref.distinct_objects`.
     Distinct(Op, Value),
-    /// The caller.
-    Argument,
+    /// The caller, who passes it as this argument.
+    Argument(Value),
     /// Anywhere.
     Unknown,
 }
+
+/// What is taken to hold of a function's memref arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arguments {
+    MayOverlap,
+    /// They overlap neither one another nor a global.
+    Distinct,
+}
+
+impl Arguments {
+    /// What the user of `pass` has said.
+    pub fn of(pass: &PassState<'_>) -> Self {
+        if pass.assumes_distinct_arguments() { Self::Distinct } else { Self::MayOverlap }
+    }
+}
+
+/// The end of a remark about memref arguments that may overlap.
+pub const IF_DISTINCT: &str = "if they never do, pass --assume-distinct-arguments or use 'memref.distinct_objects'";
 
 fn viewed(ir: &Body, view: Value) -> Option<Value> {
     let op = view.defining_op(ir)?;
@@ -43,7 +62,7 @@ impl Origin {
         let base =
             std::iter::successors(Some(memref), |&view| viewed(ir, view)).take(MAX_VIEWS).last().unwrap_or(memref);
         let Some(op) = base.defining_op(ir) else {
-            return if base.owner_block(ir) == ir.entry() { Self::Argument } else { Self::Unknown };
+            return if base.owner_block(ir) == ir.entry() { Self::Argument(base) } else { Self::Unknown };
         };
         match op.cast::<memref::GetGlobalOp>(ir) {
             Some(get) => Self::Global(get.global(ir)),
@@ -54,11 +73,14 @@ impl Origin {
     }
 
     /// Whether memrefs of the two origins may share memory.
-    pub fn may_overlap(self, other: Self) -> bool {
+    pub fn may_overlap(self, other: Self, arguments: Arguments) -> bool {
         match (self, other) {
-            (Self::Allocation(_), Self::Allocation(_) | Self::Global(_) | Self::Argument)
-            | (Self::Global(_) | Self::Argument, Self::Allocation(_))
+            (Self::Allocation(_), Self::Allocation(_) | Self::Global(_) | Self::Argument(_))
+            | (Self::Global(_) | Self::Argument(_), Self::Allocation(_))
             | (Self::Global(_), Self::Global(_)) => self == other,
+            (Self::Argument(_) | Self::Global(_), Self::Argument(_) | Self::Global(_)) => {
+                self == other || arguments == Arguments::MayOverlap
+            }
             (Self::Distinct(first, _), Self::Distinct(second, _)) => first != second || self == other,
             _ => true,
         }

@@ -11,7 +11,7 @@ use tessir_engine::math::AffineBinaryOp::{Add, Mul};
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineVar};
 use tessir_engine::*;
 
-use super::alias::{Origin, has_distinct_elements};
+use super::alias::{Arguments, Origin, has_distinct_elements};
 use super::loops::{constant_trips, counter, simplified};
 
 /// The check gives up on a nest whose pairs of accesses times pairs of loops come to more than this.
@@ -37,19 +37,38 @@ struct Touch {
     element: Option<(Value, Vec<Option<Subscript>>)>,
 }
 
-/// Whether any order of the loops gives the same result. Their bounds must not depend on each other.
-pub fn is_permutable(ir: &Body, nest: &[ForOp]) -> bool {
-    let Some(touches) = (Collector { ir, nest, fixed: HashMap::default() }).touches() else { return false };
+/// Why the order of the loops may matter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    UnknownEffects,
+    TooManyAccesses,
+    /// It would not if arguments were [distinct](Arguments::Distinct).
+    OverlappingArguments,
+    Dependence,
+}
+
+/// Checks that any order of the loops gives the same result. Their bounds must not depend on each other.
+pub fn check_permutable(ir: &Body, nest: &[ForOp], arguments: Arguments) -> Result<(), Obstacle> {
+    let touches = Collector { ir, nest, fixed: HashMap::default() }.touches().ok_or(Obstacle::UnknownEffects)?;
     let writes = touches.iter().filter(|touch| touch.writes);
     if (writes.clone().count() * touches.len()).saturating_mul(nest.len().pow(2)) > MAX_WORK {
-        return false;
+        return Err(Obstacle::TooManyAccesses);
     }
     let reach = |&op: &ForOp| constant_trips(op, ir).map_or(u64::MAX.into(), |count| i128::from(count.max(1)) - 1);
     let reach: PerLoop<i128> = nest.iter().map(reach).collect();
-    let conflict = |write: &Touch, other: &Touch| {
-        write.origin.may_overlap(other.origin) && has_mixed_solution(&equations(write, other), &reach)
+    let has_conflict = |arguments: Arguments| {
+        let conflict = |write: &Touch, other: &Touch| {
+            write.origin.may_overlap(other.origin, arguments) && has_mixed_solution(&equations(write, other), &reach)
+        };
+        writes.clone().any(|write| touches.iter().any(|other| conflict(write, other)))
     };
-    !writes.into_iter().any(|write| touches.iter().any(|other| conflict(write, other)))
+    if !has_conflict(arguments) {
+        Ok(())
+    } else if has_conflict(Arguments::Distinct) {
+        Err(Obstacle::Dependence)
+    } else {
+        Err(Obstacle::OverlappingArguments)
+    }
 }
 
 struct Collector<'a> {

@@ -44,6 +44,9 @@ pub fn has_headroom(map: &AffineMap) -> bool {
 pub struct Trips(pub ValueMap);
 
 impl Trips {
+    /// Why [`Self::of`] gives none, for a remark.
+    pub const UNKNOWN: &str = "it has several lower bounds, or its number of iterations could overflow";
+
     /// `None` if the loop has several lower bounds, or if computing the number could overflow.
     pub fn of(op: ForOp, ir: &Body) -> Option<Self> {
         let step = Some(op.step(ir)).filter(|&step| step > 0)?;

@@ -1,6 +1,6 @@
 //! Passes over the `affine` dialect.
 
-mod alias;
+pub(crate) mod alias;
 mod dependence;
 mod index_ops;
 mod loops;

@@ -20,14 +20,21 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     if !is_on_code(pass) {
         return Ok(());
     }
-    let (promotes, cx, ir) = (*pass.option(&PROMOTE), pass.cx(), &mut *pass.ir);
+    let promotes = *pass.option(&PROMOTE);
+    let cx = pass.cx();
+    let ir = &*pass.ir;
     let loops: Vec<Op> = ir.walk_post_order().filter(|op| op.is::<ForOp>(ir) || op.is::<ParallelOp>(ir)).collect();
     for op in loops {
-        match op.cast(ir) {
-            Some(op) if promotes && promote_single_iteration(op, cx, ir) => None,
+        let ir = &mut *pass.ir;
+        let outcome = match op.cast(ir) {
+            Some(op) if promotes && promote_single_iteration(op, cx, ir) => Ok(()),
             Some(op) => normalize_for(op, &mut Builder::before(cx, ir, *op)),
             None => normalize_parallel(ParallelOp::wrap(op), &mut Builder::before(cx, ir, op)),
         };
+        if let Err(reason) = outcome {
+            let remark = op.remark(pass.ir, format_args!("is not normalized: {reason}"));
+            pass.report(remark);
+        }
     }
     Ok(())
 }
@@ -45,27 +52,37 @@ fn redirect(b: &mut Builder<'_>, counter: Value, old: &ValueMap) {
     b.replace_uses_if(counter, value, |_, operand| operand.op != *apply);
 }
 
-fn normalize_for(op: ForOp, b: &mut Builder<'_>) -> Option<()> {
+fn normalize_for(op: ForOp, b: &mut Builder<'_>) -> Result<(), &'static str> {
     let (step, body, counter) = (op.step(b), op.body_block(b), counter(op, b));
-    (op.constant_bounds(b)[0] != Some(0) || step != 1).then_some(())?;
-    let (Trips(trips), [lower, _]) = (Trips::of(op, b)?, bounds(op, b));
+    if op.constant_bounds(b)[0] == Some(0) && step == 1 {
+        return Ok(());
+    }
+    let Trips(trips) = Trips::of(op, b).ok_or(Trips::UNKNOWN)?;
+    let [lower, _] = bounds(op, b);
     let old = old_counter(&lower, counter, step).simplified(b, body);
     op.set_bound(b, false, &ValueMap::new(&AffineMap::constant(0), []));
     op.set_bound(b, true, &trips);
     op.set_step(b, 1);
     b.position = Position::start(b, body);
     redirect(b, counter, &old);
-    Some(())
+    Ok(())
 }
 
-fn normalize_parallel(op: ParallelOp, b: &mut Builder<'_>) -> Option<()> {
+fn normalize_parallel(op: ParallelOp, b: &mut Builder<'_>) -> Result<(), &'static str> {
     let (steps, body) = (op.steps(b), only_block(b, op.body_region(b)));
     let [lower, upper] = op.bounds(b).map(|(map, operands)| ValueMap::new(map, operands));
     let is_plain = op.lower_bounds_groups(b).into_iter().chain(op.upper_bounds_groups(b)).all(|size| size == 1);
     let is_normal = lower.map.results().iter().zip(&steps).all(|(start, &step)| *start == 0.into() && step == 1);
     let both = upper.concat(&lower);
-    (is_plain && !is_normal && steps.iter().all(|&step| step > 0)).then_some(())?;
-    has_headroom(&simplified(&both, b, *op).map).then_some(())?;
+    if is_normal && lower.map.num_results() == steps.len() {
+        return Ok(());
+    }
+    if !is_plain {
+        return Err("a counter has several lower or upper bounds");
+    }
+    if steps.iter().any(|&step| step <= 0) || !has_headroom(&simplified(&both, b, *op).map) {
+        return Err("its number of iterations could overflow");
+    }
     let (ends, starts) = both.map.results().split_at(steps.len());
     let spans = simplified(&both.with_results(ends.iter().zip(starts).map(|(end, start)| end - start)), b, *op);
     b.position = Position::start(b, body);
@@ -78,5 +95,5 @@ fn normalize_parallel(op: ParallelOp, b: &mut Builder<'_>) -> Option<()> {
     op.set_lower_bounds_map(b, &AffineMap::new(0, 0, steps.iter().map(|_| AffineExpr::constant(0))))
         .set_upper_bounds_map(b, &trips)
         .set_steps(b, steps.iter().map(|_| 1).collect());
-    Some(())
+    Ok(())
 }

@@ -4,7 +4,8 @@ use tessir_dialects::affine::{self, ForOp, IfOp, ValueMap, YieldOp};
 use tessir_engine::math::{AffineMap, Constraint, IntegerSet};
 use tessir_engine::*;
 
-use super::dependence::is_permutable;
+use super::alias::{Arguments, IF_DISTINCT};
+use super::dependence::{Obstacle, check_permutable};
 use super::loops::{Trips, bounds, counter, has_headroom, is_on_code, shifted, simplified};
 use super::tile_sizes::{self, DEFAULT_SIZE};
 
@@ -31,46 +32,91 @@ impl OptionValue for Size {
     }
 }
 
+/// Why a nest is not tiled.
+enum Refusal {
+    TooDeep,
+    CarriesValues,
+    NotRectangular,
+    Overflow,
+    Order(Obstacle),
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TooDeep => write!(f, "the nest has more than {MAX_DEPTH} loops"),
+            Self::CarriesValues => f.write_str("a loop of the nest carries values"),
+            Self::NotRectangular => f.write_str("a bound in the nest depends on another loop's counter"),
+            Self::Overflow => f.write_str("the bounds or the step of a tile could overflow"),
+            Self::Order(Obstacle::UnknownEffects) => f.write_str("the nest holds an op whose effects are unknown"),
+            Self::Order(Obstacle::TooManyAccesses) => f.write_str("the nest has too many accesses to compare"),
+            Self::Order(Obstacle::Dependence) => f.write_str("the result may depend on the order of the iterations"),
+            Self::Order(Obstacle::OverlappingArguments) => write!(f, "memref arguments may overlap; {IF_DISTINCT}"),
+        }
+    }
+}
+
 fn run(pass: &mut BodyContext<'_>) -> Result {
     if !is_on_code(pass) {
         return Ok(());
     }
-    let (size, sizes, separates) = (*pass.option(&TILE_SIZE), pass.option(&TILE_SIZES), *pass.option(&SEPARATE));
-    let (cache_bytes, cx, ir) = (pass.option(&CACHE_SIZE).saturating_mul(1024), pass.cx(), &mut *pass.ir);
+    let ir = &*pass.ir;
     let roots: Vec<ForOp> = ir.roots().flat_map(|region| region.ops(ir)).filter_map(|op| op.cast(ir)).collect();
+    let separates = *pass.option(&SEPARATE);
     for root in roots {
-        let Some(nest) = rectangular_nest(ir, root) else { continue };
-        let sizes = match (size, &sizes[..]) {
-            (0, []) => tile_sizes::for_cache(ir, &nest, cache_bytes),
-            (0, _) => {
-                (0..nest.len()).map(|depth| sizes.get(depth).map_or(DEFAULT_SIZE, |size| size.0.into())).collect()
+        match plan(pass, root) {
+            Ok(levels) => {
+                let b = &mut Builder::before(pass.cx(), pass.ir, *root);
+                let starts = tile(b, &levels);
+                if separates {
+                    separate_full_tiles(b, &levels, &starts);
+                }
             }
-            _ => vec![size.into(); nest.len()],
-        };
-        let levels: Option<Vec<Level>> =
-            nest.iter().zip(&sizes).map(|(&op, &size)| Level::plan(ir, op, size)).collect();
-        let keeps_order = sizes[..nest.len() - 1].iter().all(|&size| size == 1);
-        if let Some(levels) = levels.filter(|_| keeps_order || is_permutable(ir, &nest)) {
-            let b = &mut Builder::before(cx, ir, *root);
-            let starts = tile(b, &levels);
-            if separates {
-                separate_full_tiles(b, &levels, &starts);
+            Err(refusal) => {
+                let remark = root.remark(pass.ir, format_args!("is not tiled: {refusal}"));
+                pass.report(remark);
             }
         }
     }
     Ok(())
 }
 
+fn plan(pass: &BodyContext<'_>, root: ForOp) -> Result<Vec<Level>, Refusal> {
+    let ir = &*pass.ir;
+    let nest = rectangular_nest(ir, root)?;
+    let sizes = match (*pass.option(&TILE_SIZE), &pass.option(&TILE_SIZES)[..]) {
+        (0, []) => tile_sizes::for_cache(ir, &nest, pass.option(&CACHE_SIZE).saturating_mul(1024)),
+        (0, sizes) => {
+            (0..nest.len()).map(|depth| sizes.get(depth).map_or(DEFAULT_SIZE, |size| size.0.into())).collect()
+        }
+        (size, _) => vec![size.into(); nest.len()],
+    };
+    let levels: Option<Vec<Level>> = nest.iter().zip(&sizes).map(|(&op, &size)| Level::plan(ir, op, size)).collect();
+    let levels = levels.ok_or(Refusal::Overflow)?;
+    let keeps_order = sizes[..nest.len() - 1].iter().all(|&size| size == 1);
+    if !keeps_order {
+        check_permutable(ir, &nest, Arguments::of(pass)).map_err(Refusal::Order)?;
+    }
+    Ok(levels)
+}
+
 /// The loops from `root` on that each hold only the next, if they carry no values and no bound depends on a counter.
-fn rectangular_nest(ir: &Body, root: ForOp) -> Option<Vec<ForOp>> {
+fn rectangular_nest(ir: &Body, root: ForOp) -> Result<Vec<ForOp>, Refusal> {
     let only_child = |op: &ForOp| {
         let body = op.body_block(ir);
         body.first(ir).filter(|first| first.next(ir) == body.last(ir))?.cast(ir)
     };
     let nest: Vec<ForOp> = std::iter::successors(Some(root), only_child).take(MAX_DEPTH + 1).collect();
     let is_counter = |value| nest.iter().any(|&op| counter(op, ir) == value);
-    let is_plain = |op: &ForOp| op.inits(ir).is_empty() && !op.operands(ir).any(is_counter);
-    (nest.len() <= MAX_DEPTH && nest.iter().all(is_plain)).then_some(nest)
+    if nest.len() > MAX_DEPTH {
+        Err(Refusal::TooDeep)
+    } else if nest.iter().any(|op| !op.inits(ir).is_empty()) {
+        Err(Refusal::CarriesValues)
+    } else if nest.iter().any(|op| op.operands(ir).any(is_counter)) {
+        Err(Refusal::NotRectangular)
+    } else {
+        Ok(nest)
+    }
 }
 
 /// How one loop is split into a loop over tiles and one within a tile.

@@ -64,28 +64,35 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     let (factor, cleanup, up_to) = (*pass.option(&FACTOR), *pass.option(&CLEANUP), *pass.option(&UP_TO_FACTOR));
     let (threshold, repetitions) = (pass.option(&THRESHOLD).0, *pass.option(&REPETITIONS));
     let budget = GROWTH + GROWTH_PER_OP * pass.ir.live_ops().count();
-    let mut unroller = Unroller { cx: pass.cx(), ir: pass.ir, budget };
+    let mut unroller =
+        Unroller { cx: pass.cx(), ir: pass.ir, budget, remarks: Vec::new(), refused: HashSet::default() };
     if let (Factor::Full, Some(threshold)) = (factor, threshold) {
         let ir = &*unroller.ir;
         let is_short = |&op: &ForOp| constant_trips(op, ir).is_some_and(|count| count <= threshold.into());
         for op in ir.walk_post_order().filter_map(|op| op.cast(ir)).filter(is_short).collect::<Vec<_>>() {
-            unroller.fully(op);
+            let outcome = unroller.fully(op);
+            unroller.note(op, outcome);
         }
-        return Ok(());
-    }
-    for _ in 0..repetitions {
-        let loops = innermost_loops(unroller.ir);
-        let unroll = |op| match factor {
-            Factor::Full => unroller.fully(op),
-            Factor::By(factor) => match constant_trips(op, unroller.ir) {
-                Some(count) if count < factor && (up_to || cleanup) => unroller.fully(op),
-                _ => unroller.by_factor(op, factor, cleanup && !up_to),
-            },
-        };
-        if loops.into_iter().filter_map(unroll).count() == 0 {
-            break;
+    } else {
+        for _ in 0..repetitions {
+            let mut has_changed = false;
+            for op in innermost_loops(unroller.ir) {
+                let outcome = match factor {
+                    Factor::Full => unroller.fully(op),
+                    Factor::By(factor) => match constant_trips(op, unroller.ir) {
+                        Some(count) if count < factor && (up_to || cleanup) => unroller.fully(op),
+                        _ => unroller.by_factor(op, factor, cleanup && !up_to),
+                    },
+                };
+                has_changed |= unroller.note(op, outcome);
+            }
+            if !has_changed {
+                break;
+            }
         }
     }
+    let remarks = unroller.remarks;
+    remarks.into_iter().for_each(|remark| pass.report(remark));
     Ok(())
 }
 
@@ -101,39 +108,65 @@ fn innermost_loops(ir: &Body) -> Vec<ForOp> {
     ir.walk_post_order().filter(is_innermost).map(ForOp::wrap).collect()
 }
 
-/// Its methods return `None` if they leave the loop alone.
+/// Whether a loop has changed, or why it could not.
+type Unrolled = Result<bool, &'static str>;
+
 struct Unroller<'a> {
     cx: &'a Context,
     ir: &'a mut Body,
     /// How many more ops may be built.
     budget: usize,
+    remarks: Vec<Diagnostic>,
+    /// The loops that have had their remark.
+    refused: HashSet<Op>,
 }
 
 impl Unroller<'_> {
-    fn fully(&mut self, op: ForOp) -> Option<()> {
-        self.by_factor(op, constant_trips(op, self.ir).filter(|&count| count > 0)?, false)
+    /// Explains a refusal, and says whether the loop has changed.
+    fn note(&mut self, op: ForOp, outcome: Unrolled) -> bool {
+        if let Err(reason) = outcome
+            && self.refused.insert(*op)
+        {
+            self.remarks.push(op.remark(self.ir, format_args!("is not unrolled: {reason}")));
+        }
+        outcome == Ok(true)
     }
 
-    fn by_factor(&mut self, op: ForOp, factor: i64, avoids_remainder: bool) -> Option<()> {
-        if factor == 1 {
-            return promote_single_iteration(op, self.cx, self.ir).then_some(());
+    fn fully(&mut self, op: ForOp) -> Unrolled {
+        match constant_trips(op, self.ir).ok_or("its number of iterations is not a constant")? {
+            0 => Ok(false),
+            count => self.by_factor(op, count, false),
         }
-        let (trips, step) = (Trips::of(op, self.ir)?, op.step(self.ir));
-        let is_short = trips.constant().is_some_and(|count| count < factor);
-        (!is_short && !is_trivial(self.ir, op.body_block(self.ir))).then_some(())?;
-        let (long_step, has_remainder) = (step.checked_mul(factor)?, !trips.is_multiple_of(factor));
-        (!has_remainder || trips.0.map.num_results() == 1).then_some(())?;
+    }
+
+    fn by_factor(&mut self, op: ForOp, factor: i64, avoids_remainder: bool) -> Unrolled {
+        if factor == 1 {
+            return Ok(promote_single_iteration(op, self.cx, self.ir));
+        }
+        if is_trivial(self.ir, op.body_block(self.ir)) {
+            return Ok(false);
+        }
+        let trips = Trips::of(op, self.ir).ok_or(Trips::UNKNOWN)?;
+        if trips.constant().is_some_and(|count| count < factor) {
+            return Err("it runs less often than the factor; see the option 'unroll-up-to-factor'");
+        }
+        let step = op.step(self.ir);
+        let long_step = step.checked_mul(factor).ok_or("its step would overflow")?;
+        let has_remainder = !trips.is_multiple_of(factor);
+        if has_remainder && trips.0.map.num_results() != 1 {
+            return Err("it has several upper bounds, and the factor may leave iterations over");
+        }
         if has_remainder && avoids_remainder {
             return self.fully(op);
         }
-        self.spend(op, factor)?;
+        self.spend(op, factor).ok_or("its function would grow past the limit")?;
         if has_remainder {
             self.split_off_remainder(op, &trips, factor);
         }
         op.set_step(self.ir, long_step);
         self.repeat_body(op, factor, step);
         promote_single_iteration(op, self.cx, self.ir);
-        Some(())
+        Ok(true)
     }
 
     /// Takes `copies` of the loop from the budget, if it has that much left.

@@ -9,34 +9,72 @@ use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
 
 use super::map_loops::{MAPPING, outermost_loops};
+use crate::affine::alias::{Arguments, IF_DISTINCT, Origin};
 
 /// Turns each nest of mapped `scf.parallel` loops into a `gpu.launch`. A nest that one launch cannot run stays.
 pub static CONVERT_PARALLEL_LOOPS_TO_GPU: PassDef =
     PassDef::per_body("convert-parallel-loops-to-gpu", "Turn mapped parallel loops into launches", |body| {
         for op in outermost_loops(body.ir) {
-            convert(&mut Builder::before(body.cx(), body.ir, *op), op);
+            let arguments = Arguments::of(body);
+            if let Err(reason) = convert(&mut Builder::before(body.cx(), body.ir, *op), op, arguments) {
+                let remark = op.remark(body.ir, format_args!("does not become a launch: {reason}"));
+                body.report(remark);
+            }
         }
         Ok(())
     })
     .builds(&[&affine::DIALECT, &arith::DIALECT, &gpu::DIALECT]);
 
-fn convert(b: &mut Builder<'_>, op: ParallelOp) {
-    if op.attr(b, MAPPING).is_none() || !op.results(b).is_empty() {
-        return;
+/// Why a nest stays.
+#[derive(Clone, Copy)]
+enum Refusal {
+    Unmapped,
+    Results,
+    Dimension,
+    Reduction,
+    SharedMemory,
+    OverlappingArguments,
+    LaterEffects,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Unmapped => "a loop lacks a mapping for each dimension; run --gpu-map-parallel-loops first",
+            Self::Results => "the outermost loop has results",
+            Self::Dimension => "a processor is mapped twice, or its bounds are not known before the launch",
+            Self::Reduction => "only one reduction of a number over exactly the threads of a block is supported",
+            Self::SharedMemory => "a nested loop may touch memory that the code before it does",
+            Self::OverlappingArguments => return write!(f, "memref arguments may overlap; {IF_DISTINCT}"),
+            Self::LaterEffects => "the effects after a nested loop would happen in each of its threads",
+        })
+    }
+}
+
+fn convert(b: &mut Builder<'_>, op: ParallelOp, arguments: Arguments) -> Result<(), Refusal> {
+    if op.attr(b, MAPPING).is_none() {
+        return Err(Refusal::Unmapped);
+    }
+    if !op.results(b).is_empty() {
+        return Err(Refusal::Results);
     }
     let one = arith::ConstantOp::index(b, 1);
     let launch = gpu::LaunchOp::with_body(b, [one; 6]);
     // MLIR leaves this mark on the launch.
     b.set_attr(*launch, "SCFToGPU_visited", Some(Attr::UNIT));
     let inside = op.walk(b).flat_map(|op| op.local_regions(b)).collect();
-    let mut nest = Nest { launch, inside, mapping: Mapping::default(), bounded: [false; 6], writes: Writes::Nothing };
-    let entry = launch.body_region(b).entry(b);
-    if entry.map(|entry| Position::start(b, entry)).and_then(|start| nest.add_loop(&mut b.at(start), op)).is_some() {
-        return b.erase(*op);
-    }
+    let mut nest =
+        Nest { launch, inside, mapping: Mapping::default(), bounded: [false; 6], writes: Writes::Nothing, arguments };
+    let entry = launch.body_region(b).entry(b).expect("a new launch has a block");
+    let start = Position::start(b, entry);
+    let Err(refusal) = nest.add_loop(&mut b.at(start), op) else {
+        b.erase(*op);
+        return Ok(());
+    };
     let built: Vec<Op> =
         std::iter::successors(one.defining_op(b), |built| built.next(b)).take_while(|&built| built != *op).collect();
     b.erase_ops(&built);
+    Err(refusal)
 }
 
 /// What the code so far in a loop's body may have done to memory.
@@ -55,16 +93,7 @@ struct Nest {
     /// Which sizes of the launch have been set.
     bounded: [bool; 6],
     writes: Writes,
-}
-
-/// Whether two memrefs are known to share no memory.
-fn are_distinct(ir: &Body, first: Value, second: Value) -> bool {
-    let is_new = |value: Value| {
-        value.defining_op(ir).is_some_and(|op| op.is::<memref::AllocOp>(ir) || op.is::<memref::AllocaOp>(ir))
-    };
-    let is_parameter = |value: Value| value.owner_block(ir).is_some_and(|block| Some(block) == ir.entry());
-    first != second
-        && (is_new(first) && (is_new(second) || is_parameter(second)) || is_new(second) && is_parameter(first))
+    arguments: Arguments,
 }
 
 impl Nest {
@@ -82,26 +111,30 @@ impl Nest {
     }
 
     /// Whether `op`, a nested loop, can run in other threads than the code before it did.
-    fn is_unaffected(&self, ir: &Body, op: Op) -> bool {
+    fn is_unaffected(&self, ir: &Body, op: Op, arguments: Arguments) -> bool {
         match &self.writes {
             Writes::Nothing => true,
-            Writes::To(written) => op.all_effects(ir, |ir, _, effect| {
-                effect.value.is_some_and(|used| written.iter().all(|&memref| are_distinct(ir, memref, used)))
+            Writes::To(written) => op.all_effects(ir, |body, _, effect| {
+                // The values of a nested body mean nothing in this one.
+                let used = effect.value.filter(|_| std::ptr::eq(body, ir)).map(|used| Origin::of(ir, used));
+                let is_apart = |used: Origin, memref: Value| !Origin::of(ir, memref).may_overlap(used, arguments);
+                used.is_some_and(|used| written.iter().all(|&memref| is_apart(used, memref)))
             }),
             Writes::Anything => false,
         }
     }
 
-    fn add_loop(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Option<()> {
+    fn add_loop(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Result<(), Refusal> {
         let (cx, body, outer) = (b.cx(), op.body_block(b), b.position);
-        let mappings = op.attr(b, MAPPING)?.as_array(cx).filter(|mappings| mappings.len() == op.steps(b).len())?;
+        let mappings = op.attr(b, MAPPING).and_then(|mappings| mappings.as_array(cx));
+        let mappings = mappings.filter(|mappings| mappings.len() == op.steps(b).len()).ok_or(Refusal::Unmapped)?;
         let (mut is_whole_block, mut position) = (!self.bounded[3..].contains(&true), outer);
         b.location = op.location(b);
         for (dimension, &mapping) in mappings.iter().enumerate() {
-            let (mapping, before) = (LoopMapping::get(cx, mapping)?, position);
+            let (mapping, before) = (LoopMapping::get(cx, mapping).ok_or(Refusal::Unmapped)?, position);
             let bounds = [op.lower_bounds(b), op.upper_bounds(b), op.steps(b)].map(|list| list.at(dimension));
             let b = &mut b.at(position);
-            let index = self.add_dimension(b, mapping, bounds)?;
+            let index = self.add_dimension(b, mapping, bounds).ok_or(Refusal::Dimension)?;
             self.mapping.map(body.arg(b, dimension), index);
             position = b.position;
             is_whole_block &= position == before && mapping.processor.bits() >= Processor::ThreadX.bits();
@@ -111,11 +144,11 @@ impl Nest {
         }
         self.add_body(&mut b.at(position), op)?;
         match op.results(b).len() {
-            0 => Some(()),
+            0 => Ok(()),
             1 if is_whole_block && self.bounded[3..].iter().filter(|&&set| set).count() == mappings.len() => {
-                self.add_reduction(b, op)
+                self.add_reduction(b, op).ok_or(Refusal::Reduction)
             }
-            _ => None,
+            _ => Err(Refusal::Reduction),
         }
     }
 
@@ -165,12 +198,16 @@ impl Nest {
     }
 
     /// Code around a nested loop runs in each of that loop's threads, so it may do only what can be repeated.
-    fn add_body(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Option<()> {
+    fn add_body(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Result<(), Refusal> {
         let ops: Vec<Op> = op.body_block(b).ops(b).filter(|&inner| inner != *op.reduce_op(b)).collect();
         let mut follows = None::<ParallelOp>;
         for inner in ops {
             if let Some(nested) = inner.cast::<ParallelOp>(b) {
-                self.is_unaffected(b, inner).then(|| recurse(|| self.add_loop(b, nested)))??;
+                if !self.is_unaffected(b, inner, self.arguments) {
+                    let needs_promise = self.is_unaffected(b, inner, Arguments::Distinct);
+                    return Err(if needs_promise { Refusal::OverlappingArguments } else { Refusal::SharedMemory });
+                }
+                recurse(|| self.add_loop(b, nested))?;
                 follows = Some(nested);
                 continue;
             }
@@ -181,7 +218,7 @@ impl Nest {
             }
             // A reduction is a barrier, after which all threads store the same value.
             if follows.is_some_and(|nested| nested.results(b).is_empty() || stored.is_none()) {
-                return None;
+                return Err(Refusal::LaterEffects);
             }
             self.writes = match (std::mem::replace(&mut self.writes, Writes::Anything), stored) {
                 (Writes::Nothing, Some(memref)) => Writes::To(vec![memref]),
@@ -191,7 +228,7 @@ impl Nest {
                 _ => Writes::Anything,
             };
         }
-        Some(())
+        Ok(())
     }
 
     fn add_reduction(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Option<()> {

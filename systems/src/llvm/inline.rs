@@ -1,5 +1,6 @@
 //! The extension that lets `--inline` work on the `llvm` dialect. It refuses whatever a plain copy would not preserve.
 
+use tessir_dialects::dlti::DataLayout;
 use tessir_dialects::llvm::*;
 use tessir_engine::{Attr, Body, CallSite, Extension, Inline, Op, OpKind, OpRef};
 
@@ -16,15 +17,15 @@ const RULES: Inline = Inline {
     accepts: |site| site.parent.op.is::<FuncOp>(site.parent.ir),
     copies: |site, op| can_copy(site.callee_body(), op),
     allocates_stack: |ir, op| op.is::<AllocaOp>(ir),
+    stack_bytes,
     branch: Some(|b, values, block| _ = BrOp::build(b, values, block)),
 };
 
-/// The attributes in `passthrough` that need the function to keep its own frame or its own rules.
-const OWN_FRAME: &[&str] =
-    &["noinline", "optnone", "naked", "presplitcoroutine", "returns_twice", "strictfp", "noduplicate"];
-
-/// The attributes of a parameter that make the call copy or place memory.
-const OWN_MEMORY: &[&str] = &["llvm.byval", "llvm.inalloca", "llvm.preallocated"];
+fn stack_bytes(ir: &Body, op: Op) -> Option<u64> {
+    let op = AllocaOp::wrap(op);
+    let count = u64::try_from(op.array_size(ir).constant_i64(ir)?).ok()?;
+    Some(DataLayout::default().size(ir, op.elem_type(ir))?.saturating_mul(count))
+}
 
 /// The properties that change how a function's code is generated, so that caller and callee must agree on them.
 const SHARED: &[usize] = &[
@@ -51,16 +52,12 @@ const ABOUT_FRAME: &[&str] = &[
     "llvm.addressofreturnaddress",
     "llvm.frameaddress",
     "llvm.localescape",
+    "llvm.eh.sjlj.setjmp",
 ];
 
 fn replaces_call(site: &CallSite<'_>) -> bool {
     let (OpRef { ir, op: call }, OpRef { ir: outer, op: callee }) = (site.call, site.callee);
     let Some((call, callee)) = call.cast::<CallOp>(ir).zip(callee.cast::<FuncOp>(outer)) else { return false };
-    let needs_frame = |&entry: &Attr| {
-        let key = entry.as_array(ir).and_then(<[_]>::first).unwrap_or(&entry).as_string(ir);
-        key.is_some_and(|key| OWN_FRAME.iter().any(|name| key.is(ir, name)))
-    };
-    let mut parameters = [call.arg_attrs(ir), callee.arg_attrs(outer)].into_iter().flatten().flatten();
     let caller = Some(site.parent).filter(|parent| parent.op.is::<FuncOp>(parent.ir));
     !call.no_inline(ir)
         && call.tail_call(ir) != TailCallKind::MustTail
@@ -68,11 +65,10 @@ fn replaces_call(site: &CallSite<'_>) -> bool {
         && !callee.no_inline(outer)
         && !callee.function_type(outer).variadic
         && callee.personality(outer).is_none()
-        // The linker may pick another body for these.
-        && !matches!(callee.linkage(outer), Linkage::Weak | Linkage::Linkonce | Linkage::ExternWeak)
-        && !callee.passthrough(outer).unwrap_or_default().iter().any(needs_frame)
-        && !parameters.any(|attrs| OWN_MEMORY.iter().any(|name| attrs.get(ir, name).is_some()))
-        && SHARED.iter().all(|&slot| callee.prop(outer, slot) == caller.and_then(|caller| caller.op.prop(caller.ir, slot)))
+        && !has_own_memory(ir, call.arg_attrs(ir))
+        && SHARED
+            .iter()
+            .all(|&slot| callee.prop(outer, slot) == caller.and_then(|caller| caller.op.prop(caller.ir, slot)))
 }
 
 fn can_copy(ir: &Body, op: Op) -> bool {

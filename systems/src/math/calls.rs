@@ -40,6 +40,10 @@ impl Routine {
 pub(super) trait Outliner: Sync {
     /// The function that can replace `op`, if it is on scalars or on each element of its vectors.
     fn routine(&self, ir: &Body, op: Op) -> Option<Routine>;
+    /// Whether ops of the kind of `op` have a routine for some types, and deserve a remark for the others.
+    fn covers_kind(&self, _: &Body, _: Op) -> bool {
+        false
+    }
     /// Builds what stands for the op on scalar operands.
     fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
         routine.call(b, operands)
@@ -63,6 +67,9 @@ pub(super) fn outline(pass: &mut PassContext<'_>, outliner: &dyn Outliner) -> Re
             }
         };
         let found: Vec<_> = ir.walk().filter_map(|op| Some((op, outliner.routine(ir, op)?))).collect();
+        let is_stranded = |&op: &Op| outliner.covers_kind(ir, op) && outliner.routine(ir, op).is_none();
+        let stranded = ir.walk().filter(is_stranded);
+        let mut remarks: Vec<_> = stranded.map(|op| op.remark(ir, "stays: no function takes its type")).collect();
         for (op, routine) in found {
             let mut b = Builder::before(cx, ir, op);
             if let Some(values) = b.try_fold(op) {
@@ -70,8 +77,12 @@ pub(super) fn outline(pass: &mut PassContext<'_>, outliner: &dyn Outliner) -> Re
             } else if let Some(value) = each_element(op, &mut b, &|b, scalars| outliner.invoke(b, &routine, scalars))? {
                 b.replace_op(op, &[value]);
                 add((routine, b.location));
+            } else {
+                remarks.push(op.remark(&b, "stays: only a number or a vector of fixed size becomes calls"));
             }
         }
+        remarks.into_iter().for_each(|remark| body.report(remark));
+        let ir = &mut *body.ir;
         inner.into_iter().flatten().for_each(add);
         match ir.entry().filter(|_| !needs.is_empty() && owner.op.has(owner.ir, Traits::SYMBOL_TABLE)) {
             Some(table) => {

@@ -40,6 +40,11 @@ impl Outliner for Libm {
         Some(Routine { name, computes, inputs: op.operands(ir).map(|_| ty).collect() })
     }
 
+    fn covers_kind(&self, ir: &Body, op: Op) -> bool {
+        let def = op.def(ir);
+        std::ptr::eq(def.dialect(), &math::DIALECT) && FUNCTIONS.iter().any(|entry| entry.0 == def)
+    }
+
     fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
         let (own, wide) = (operands[0].ty(b), routine.inputs[0]);
         if own == wide {

@@ -9,16 +9,14 @@ use tessir_dialects::memref::{
 };
 use tessir_dialects::mixed::{self, MixedList};
 use tessir_dialects::vector;
-use tessir_engine::{
-    Body, Builder, DYNAMIC, FoldResult, Greedy, Op, OpKind, PassDef, Patterns, Type, Value, ValueList,
-};
+use tessir_engine::{Body, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, Patterns, Type, Value, ValueList};
 
 use super::{apply, symbol};
 
 /// `--fold-memref-alias-ops`.
 pub static FOLD_MEMREF_ALIAS_OPS: PassDef =
     PassDef::per_body("fold-memref-alias-ops", "Load from and store to the sources of memref views", |pass| {
-        Greedy::new(&PATTERNS).run(pass.cx(), pass.ir);
+        super::rewrite_views(pass, &PATTERNS);
         Ok(())
     })
     .builds(&[&affine::DIALECT, &memref::DIALECT]);
@@ -39,6 +37,10 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Type>) -> Option<()> {
     let (view, indices) = (op.operand(b, position).defining_op(b)?, op.operands(b).slice(position + 1..).to_list());
     let source = view.operands(b).get(0).filter(|&source| source != op.operand(b, position))?;
+    // Each access would get index arithmetic for each link.
+    if super::ends_long_chain(b, source) {
+        return None;
+    }
     if vector.is_some_and(|vector| keeps_vector(b, view, vector) != Some(true)) {
         return None;
     }

@@ -10,14 +10,14 @@ use tessir_dialects::memref::{
 };
 use tessir_dialects::mixed::{self, MixedList};
 use tessir_dialects::{affine, memref};
-use tessir_engine::{Body, Builder, Greedy, Op, OpKind, PassDef, Patterns, Value};
+use tessir_engine::{Body, Builder, Op, OpKind, PassDef, Patterns, Value};
 
 use super::views;
 
 /// `--expand-strided-metadata`.
 pub static EXPAND_STRIDED_METADATA: PassDef =
     PassDef::per_body("expand-strided-metadata", "Spell out the offsets, sizes and strides of memref views", |pass| {
-        Greedy::new(&PATTERNS).run(pass.cx(), pass.ir);
+        super::rewrite_views(pass, &PATTERNS);
         Ok(())
     })
     .builds(&[&affine::DIALECT, &memref::DIALECT]);

@@ -2,17 +2,9 @@
 
 use tessir_engine::{Body, BodyContext, Loop, Op, PassDef, Position, Region, Result, Traits};
 
-/// Moves the speculatable ops without effects that use nothing from their [`Loop`] to just before it.
+/// Moves the pure ops that use nothing from their [`Loop`] to just before it, if they are sure to run or are harmless.
 pub static LOOP_INVARIANT_CODE_MOTION: PassDef =
     PassDef::per_body("loop-invariant-code-motion", "Move what a loop does not change to before it", run);
-
-/// Whether `op`, which is directly in `region`, gives the same in each iteration and is harmless if there is none.
-fn is_invariant(ir: &Body, op: Op, region: Region) -> bool {
-    !op.has(ir, Traits::TERMINATOR)
-        && op.walk(ir).flat_map(|inner| inner.operands(ir)).all(|value| value.parent_region(ir) != Some(region))
-        && op.has_no_effects(ir)
-        && op.is_speculatable(ir)
-}
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let ir = &mut *pass.ir;
@@ -21,12 +13,53 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         loops.flat_map(|op| op.local_regions(ir).map(move |region| (op, region))).collect();
     let mut ops = Vec::new();
     for (repeater, region) in regions {
+        let mut prefix = SurePrefix::default();
         ops.extend(region.ops(ir));
         for op in ops.drain(..) {
-            if is_invariant(ir, op, region) {
+            if is_invariant(ir, op, region) && (is_harmless(ir, op, repeater) || prefix.reaches(ir, op, repeater)) {
                 ir.move_op(op, Position::Before(repeater));
             }
         }
     }
     Ok(())
+}
+
+/// Whether `op`, which is directly in `region`, gives the same in each iteration.
+fn is_invariant(ir: &Body, op: Op, region: Region) -> bool {
+    !op.has(ir, Traits::TERMINATOR)
+        && op.walk(ir).flat_map(|inner| inner.operands(ir)).all(|value| value.parent_region(ir) != Some(region))
+        && op.is_pure(ir)
+}
+
+/// Whether `op` may run before `repeater` even if that has no iteration.
+fn is_harmless(ir: &Body, op: Op, repeater: Op) -> bool {
+    op.is_speculatable_given(ir, &|value| {
+        let bounds = repeater.interface::<Loop>(ir).map_or(0..0, |rules| (rules.bounds)(ir, repeater));
+        repeater.operands(ir).slice(bounds).any(|bound| bound == value)
+    })
+}
+
+/// The ops at the start of a loop's body that run whenever the loop is reached. It is asked about ops in their order.
+#[derive(Default)]
+struct SurePrefix {
+    /// The last op that is known to lead on to the next.
+    passed: Option<Op>,
+    has_ended: bool,
+}
+
+impl SurePrefix {
+    fn reaches(&mut self, ir: &Body, op: Op, repeater: Op) -> bool {
+        let is_entered = repeater.interface::<Loop>(ir).is_some_and(|rules| (rules.is_entered)(ir, repeater));
+        let Some(entry) = repeater.region(ir, 0).entry(ir).filter(|&entry| op.block(ir) == Some(entry)) else {
+            return false;
+        };
+        self.has_ended |= !is_entered;
+        while !self.has_ended {
+            let next = self.passed.map_or(entry.first(ir), |passed| passed.next(ir));
+            let Some(earlier) = next.filter(|&next| next != op) else { return true };
+            self.has_ended = !earlier.always_continues(ir);
+            self.passed = next;
+        }
+        false
+    }
 }

@@ -54,7 +54,11 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     let sites = DirectCalls::new(pass);
     let facts = pass.solve(&Constness, &sites)?;
     let rewritten = pass.map_bodies(|pass| {
-        rewrite(pass.cx(), pass.ir, &facts[sites.index_of(pass.ir)]);
+        let body = sites.index_of(pass.ir);
+        // As in MLIR, a function that nothing calls stays as it is.
+        if !sites.is_orphan(body) {
+            rewrite(pass.cx(), pass.ir, &facts[body]);
+        }
         Ok(())
     });
     rewritten.map(drop)

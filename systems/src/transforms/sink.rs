@@ -105,6 +105,7 @@ impl Sinker {
         !is_pinned
             && nests_at_most(ir, op, DEEPEST_MOVED)
             && op.has_no_effects(ir)
+            && !op.walk(ir).any(|inner| inner.has(ir, Traits::CONVERGENT))
             && region.op(ir).is_some_and(|choice| !op.contains(ir, choice))
     }
 }

@@ -67,12 +67,9 @@ pub(super) const ALL: Table = translations! {
         ([whole], []) => whole,
         ([whole], path) => raw::extract_value(t.b(), whole, path),
     }),
-    InsertValueOp => |op, t| Ok(match (t.operands(*op)?, &t.path(*op, op.position(t.ir))?[..]) {
-        ([_, part], []) => part,
-        ([whole, part], path) => raw::insert_value(t.b(), whole, part, path),
-    }),
+    InsertValueOp => super::aggregates::insert_value,
     ExtractElementOp => |op, t| t.operands(*op).map(|[whole, index]| raw::extract_element(t.b(), whole, index)),
-    InsertElementOp => |op, t| t.operands(*op).map(|[whole, part, index]| raw::insert_element(t.b(), whole, part, index)),
+    InsertElementOp => super::aggregates::insert_element,
     ShuffleVectorOp => shuffle,
 
     AllocaOp => alloca,
@@ -184,7 +181,7 @@ impl Translator<'_, '_> {
     }
 
     #[inline]
-    fn path(&self, op: Op, position: &[i64]) -> Result<SmallVec<[u32; 4]>> {
+    pub(super) fn path(&self, op: Op, position: &[i64]) -> Result<SmallVec<[u32; 4]>> {
         position
             .iter()
             .map(|&index| u32::try_from(index).map_err(|_| op.error(self.ir, "has a position beyond LLVM's 32 bits")))

@@ -3,6 +3,7 @@
 //! Each op's translation is the interface [`TranslateToLlvmIr`], which an extension attaches; [`all_translations`]
 //! has those of Tessir's dialects. The steps come in MLIR's order, so that the text does too.
 
+mod aggregates;
 mod attributes;
 mod calls;
 mod constants;
@@ -142,6 +143,8 @@ pub struct Translator<'a, 'ctx> {
     types: HashMap<Type, Ty>,
     symbols: HashMap<Ident, Val>,
     values: SideTable<Value, Val>,
+    /// What is still to be inserted into the constant that stands for a value.
+    insertions: HashMap<Value, Vec<aggregates::Insertion>>,
     blocks: SideTable<Block, Bb>,
     /// The block that stands between a terminator and its successor at a position.
     detours: HashMap<(Op, usize), Bb>,
@@ -194,6 +197,7 @@ pub fn translate_op<'ctx>(
         types: HashMap::default(),
         symbols: HashMap::default(),
         values: SideTable::default(),
+        insertions: HashMap::default(),
         blocks: SideTable::default(),
         detours: HashMap::default(),
         tagged: HashMap::default(),

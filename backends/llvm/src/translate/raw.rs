@@ -153,6 +153,10 @@ calls! {
     vector(items: &[Val]) -> Val = LLVMConstVector(start(items), count(items));
     structure(ty: Ty, fields: &[Val]) -> Val = LLVMConstNamedStruct(ty, start(fields), count(fields));
     is_constant(value: Val) -> bool = LLVMIsConstant(value) != 0;
+    constant_part(whole: Val, index: u32) -> Val = LLVMGetAggregateElement(whole, index);
+    small_constant(value: Val) -> Option<u64> =
+        (!LLVMIsAConstantInt(value).is_null() && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64)
+            .then(|| LLVMConstIntGetZExtValue(value));
     is_instruction(value: Val) -> bool = !LLVMIsAInstruction(value).is_null();
 
     set_layout(module: Md, text: &[u8]) -> bool = tessir_set_layout(module, text.as_ptr(), text.len());

@@ -1,6 +1,6 @@
 //! Patterns for the ops that read and write.
 
-use tessir_engine::{Builder, Position, Type};
+use tessir_engine::{Body, Builder, Position, Type};
 
 use crate::arith::IndexCastOp;
 use crate::memref::{CopyOp, DimOp, LoadOp, ReshapeOp};
@@ -9,6 +9,15 @@ use crate::memref::{CopyOp, DimOp, LoadOp, ReshapeOp};
 pub fn erase_idle_copy(op: CopyOp, b: &mut Builder<'_>) -> Option<()> {
     let is_empty = op.operands(b).types().any(|ty| ty.shape(b).is_some_and(|shape| shape.contains(&0)));
     (is_empty || op.source(b) == op.target(b)).then(|| b.erase(*op))
+}
+
+/// Whether the index of `op` is within the shape already at `reshape`, and not just after a test in between.
+fn can_load_early(ir: &Body, op: DimOp, reshape: ReshapeOp) -> bool {
+    const FARTHEST: usize = 64;
+    let length = reshape.shape(ir).ty(ir).shape(ir).map_or(0, |shape| shape[0]);
+    let following = std::iter::successors(reshape.next(ir), |between| between.next(ir));
+    op.index(ir).constant_i64(ir).is_some_and(|index| (0..length).contains(&index))
+        || following.take(FARTHEST).take_while(|between| between.always_continues(ir)).any(|between| between == *op)
 }
 
 /// Reads a size of a `reshape` from its shape. The load comes right after it, since the shape may change later.
@@ -20,7 +29,7 @@ pub fn load_reshaped_dim(op: DimOp, b: &mut Builder<'_>) -> Option<()> {
         let (outer, inner) = (index.parent_region(b)?, reshape.parent_region(b)?);
         op.block(b) == reshape.block(b) || outer != inner && outer.contains(b, inner)
     };
-    if !is_available {
+    if !is_available || !can_load_early(b, op, reshape) {
         return None;
     }
     let (shape, position) = (reshape.shape(b), Position::after(b, *reshape));

@@ -1,10 +1,10 @@
 //! Patterns for allocations and their scopes.
 
 use smallvec::SmallVec;
-use tessir_engine::{Attr, Body, Builder, Op, OpState, Position, Region, Traits, ValueList};
+use tessir_engine::{Attr, Body, Builder, Op, OpState, Position, Region, RegionFlow, Traits, ValueList};
 
 use super::{replace_as, with_constant_sizes};
-use crate::memref::{AllocOp, AllocaOp, AllocaScopeOp, DeallocOp, StoreOp};
+use crate::memref::{AllocOp, AllocaOp, AllocaScopeOp, DeallocOp, ReallocOp, StoreOp, takes_stack};
 
 /// Moves the constant sizes of an `alloc` or `alloca` into its type.
 pub fn fold_sizes(op: Op, b: &mut Builder<'_>) -> Option<()> {
@@ -17,7 +17,7 @@ pub fn fold_sizes(op: Op, b: &mut Builder<'_>) -> Option<()> {
     })
 }
 
-/// Erases a buffer that is only written and freed.
+/// Erases a buffer that is only written and freed. Of a `realloc`, the freeing of its source remains.
 pub fn erase_unread(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let buffer = op.result_at(b, 0);
     let ignores =
@@ -26,6 +26,10 @@ pub fn erase_unread(op: Op, b: &mut Builder<'_>) -> Option<()> {
         return None;
     }
     let dead: SmallVec<[Op; 8]> = buffer.users(b).chain([op]).collect();
+    if let Some(realloc) = op.cast::<ReallocOp>(b) {
+        let source = realloc.source(b);
+        DeallocOp::build(b, source);
+    }
     dead.into_iter().for_each(|op| b.erase(op));
     Some(())
 }
@@ -33,7 +37,7 @@ pub fn erase_unread(op: Op, b: &mut Builder<'_>) -> Option<()> {
 /// Whether an op of `region` may allocate on the stack of the scope around it.
 fn may_allocate(ir: &Body, region: Region) -> bool {
     region.ops(ir).any(|op| {
-        op.is::<AllocaOp>(ir)
+        takes_stack(ir, op)
             || !op.own_effects(ir, &mut |_| {})
             || !frees_stack(ir, Some(op))
                 && tessir_engine::recurse(|| op.local_regions(ir).any(|inner| may_allocate(ir, inner)))
@@ -67,10 +71,14 @@ pub fn inline_scope(op: AllocaScopeOp, b: &mut Builder<'_>) -> Option<()> {
     Some(())
 }
 
-/// Moves allocations out to the next scope, if nothing runs between the ends of the two.
+/// Moves allocations out to the next scope, if nothing runs between the ends of the two. They stay under a
+/// condition, which may be what keeps them small or rare.
 pub fn hoist_from_scope(op: AllocaScopeOp, b: &mut Builder<'_>) -> Option<()> {
     let (mut inner, mut outer) = (*op, *op);
     while let Some(parent) = outer.parent(b).filter(|parent| !parent.has(b, Traits::ALLOCATION_SCOPE)) {
+        if parent.interface::<RegionFlow>(b).is_some_and(|flow| flow.edges(b, parent, parent, &|_| None).count() > 1) {
+            return None;
+        }
         (inner, outer) = (Some(outer).filter(|&outer| is_last(b, outer))?, parent);
     }
     if outer == *op || !is_last(b, outer) || !frees_stack(b, outer.parent(b)) {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tessir_engine::*;
 
 use super::{constant_bool, emit_bool};
-use crate::arith::{AndIOp, SelectOp, XOrIOp};
+use crate::arith::{SelectOp, XOrIOp};
 use crate::cf::BranchOp;
 use crate::regions::{inline_yielding, is_trivial, only_block, replace_by_block, terminator_of, yielded};
 use crate::scf::{ExecuteRegionOp, IfOp, IndexSwitchOp, YieldOp};
@@ -104,7 +104,8 @@ pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
         *pair = Some(inner_pairs[pair[0].position(b)]).filter(|inner_pair| inner_pair[1] == pair[1])?;
     }
     let (condition, inner_condition, types) = (outer.condition(b), inner.condition(b), outer.results(b).type_list());
-    let both = AndIOp::emit(b, condition, inner_condition);
+    // The inner condition may be poison where the outer one fails, and `arith.andi` would pass that on.
+    let both = SelectOp::emit(b, condition, inner_condition, condition);
     let selects: ValueList =
         selected.iter().map(|&index| SelectOp::emit(b, condition, pairs[index][0], pairs[index][1])).collect();
     let combined = IfOp::build(b, &types, both);

@@ -18,8 +18,16 @@ static CANONICALIZE: PassOption<bool> =
     PassOption::new("canonicalize", "true", "Simplify the ops with regions afterwards, which drops their dead results");
 
 fn run(pass: &mut PassContext<'_>) -> Result {
-    let sites = DirectCalls::new(pass);
-    let facts = pass.solve(&Constness, &sites)?;
+    let mut sites = DirectCalls::new(pass);
+    let mut facts = pass.solve(&Constness, &sites)?;
+    // A function whose calls never run would lose all its code, though it can still be started by name.
+    let bodies = sites.bodies(pass.body());
+    let is_unreached = |&body: &usize| bodies[body].entry().is_some_and(|entry| !facts[body].is_reached(entry));
+    let unreached: Vec<usize> = (0..sites.count()).filter(is_unreached).collect();
+    if !unreached.is_empty() {
+        unreached.into_iter().for_each(|body| sites.open(body));
+        facts = pass.solve(&Constness, &sites)?;
+    }
     let lives = live::find(pass.body(), &sites, &facts);
     let cleaned = pass.map_bodies(|pass| {
         Cleaner { sites: &sites, lives: &lives, body: sites.index_of(pass.ir) }.clean(pass.cx(), pass.ir);
@@ -75,7 +83,9 @@ impl Cleaner<'_> {
             .filter(|&block| block.args(ir).any(|arg| !live.has_value(arg)) && can_drop_args(ir, block))
             .map(|block| (block, block.args(ir).map(|arg| live.has_value(arg)).collect()))
             .collect();
-        trimmed.iter().for_each(|(block, is_kept)| trim_branches(ir, *block, is_kept));
+        let mut edits = BranchEdits::default();
+        trimmed.iter().for_each(|(block, is_kept)| edits.keep(ir, *block, is_kept));
+        edits.finish(ir);
         trimmed.extend(ir.entry().zip(self.trimmed(self.body).map(|[arguments, _]| arguments.clone())));
         for &op in &ops {
             self.trim_operands(ir, op);
@@ -134,14 +144,6 @@ impl Cleaner<'_> {
 fn can_drop_args(ir: &Body, block: Block) -> bool {
     let passed = |edge: Use| Some((edge.op.interface::<Branch>(ir)?.operands)(ir, edge.op, edge.index).len());
     !block.is_entry(ir) && block.uses(ir).all(|edge| passed(edge) == Some(block.args(ir).len()))
-}
-
-fn trim_branches(ir: &mut Body, block: Block, is_kept: &[bool]) {
-    for Use { op, index } in block.uses(ir).collect::<Vec<_>>() {
-        let Some(&Branch { operands, set_operands, .. }) = op.interface::<Branch>(ir) else { continue };
-        let rest: ValueList = kept(op.operands(ir).slice(operands(ir, op, index)), is_kept);
-        set_operands(ir, op, index, &rest);
-    }
 }
 
 /// A dead operand that cannot be dropped is passed to something that never looks at it.

@@ -5,16 +5,19 @@
 
 mod plan;
 mod references;
+mod refusal;
 mod splice;
+mod stack;
 
 use rayon::prelude::*;
 use tessir_engine::{
-    BodyContext, CallGraph, HashMap, Op, OptionValue, PassContext, PassDef, PassOption, Pipeline, Result, Snapshot,
-    Traits,
+    BodyContext, CallGraph, HashMap, HashSet, Op, OptionValue, PassContext, PassDef, PassOption, Pipeline, Result,
+    Snapshot, Traits,
 };
 
-use self::plan::{Inlining, Planner};
+use self::plan::{Inlining, Plan, Planner, Table};
 use self::references::{References, Visible};
+use self::refusal::Refusal;
 use super::symbols::require_table;
 
 /// Replaces calls by copies of their callees, simplifies all functions, and erases the private ones left without a use.
@@ -36,6 +39,9 @@ static MAX_ITERATIONS: PassOption<u32> =
     PassOption::new("max-iterations", "4", "The most rounds of simplifying and inlining for a function");
 static THRESHOLD: PassOption<u32> =
     PassOption::new("inlining-threshold", "4294967295", "The largest size of a callee, in percent of its caller's");
+
+/// From this level of the call graph on, a chain of calls is long enough to [postpone](Planner::postpones) some.
+const DEEP: usize = 32;
 
 /// Passes for any op, as in `cse,canonicalize`.
 struct Passes(Pipeline);
@@ -77,32 +83,81 @@ fn levels(graph: &CallGraph) -> Vec<Vec<usize>> {
 }
 
 fn inline_within(pass: &mut BodyContext<'_>, visible: &Visible) -> Result {
-    let (graph, owner) = (pass.analysis::<CallGraph>(), pass.owner());
+    let graph = pass.analysis::<CallGraph>();
+    let owner = pass.owner();
     let is_table = owner.op.has(owner.ir, Traits::SYMBOL_TABLE);
-    let mut references = References::new(pass.ir, &graph, is_table.then_some(visible));
-    for mut active in levels(&graph) {
-        for _ in 0..(*pass.option(&MAX_ITERATIONS)).max(1) {
-            active.retain(|&function| !references.erase_if_unused(pass.ir, function));
+    let mut inliner = Inliner {
+        graph: &graph,
+        references: References::new(pass.ir, &graph, is_table.then_some(visible)),
+        table: is_table.then(|| Table::new(pass.ir)),
+        waiting: Vec::new(),
+        explained: HashSet::default(),
+    };
+    for (level, functions) in levels(&graph).into_iter().enumerate() {
+        inliner.work_on(pass, functions, level >= DEEP)?;
+    }
+    let mut waiting = std::mem::take(&mut inliner.waiting);
+    waiting.dedup();
+    waiting.into_iter().try_for_each(|function| inliner.work_on(pass, vec![function], false))
+}
+
+/// The work on one symbol table.
+struct Inliner<'a> {
+    graph: &'a CallGraph,
+    references: References<'a>,
+    /// `None` if the functions are in no symbol table, and so are only simplified.
+    table: Option<Table>,
+    /// The functions with a postponed call, callees first. Most move into a caller, which then takes the call on.
+    waiting: Vec<usize>,
+    /// The callees and reasons that have had their remark.
+    explained: HashSet<(usize, Refusal)>,
+}
+
+impl Inliner<'_> {
+    /// Simplifies the functions `active` and inlines into them, in rounds.
+    fn work_on(&mut self, pass: &mut BodyContext<'_>, mut active: Vec<usize>, postpones: bool) -> Result {
+        let graph = self.graph;
+        let mut rounds_left = (*pass.option(&MAX_ITERATIONS)).max(1);
+        while rounds_left > 0 {
+            active.retain(|&function| !self.references.erase_if_unused(pass.ir, function));
             simplify(pass, active.iter().map(|&function| graph.functions()[function]))?;
-            references.recount(pass.ir, &active);
-            if !is_table {
-                break;
+            self.references.recount(pass.ir, &active);
+            let Some(table) = &self.table else { break };
+            let threshold = *pass.option(&THRESHOLD);
+            let planner = Planner { ir: pass.ir, graph, references: &self.references, table, threshold, postpones };
+            let mut plans = planner.plan(&active)?;
+            for plan in plans.iter().filter(|plan| plan.inlinings.is_empty() || rounds_left == 1) {
+                self.waiting.extend(plan.has_postponed.then_some(plan.caller));
+                self.explain(pass, plan);
             }
-            let planner =
-                Planner { ir: pass.ir, graph: &graph, references: &references, threshold: *pass.option(&THRESHOLD) };
-            let plans = planner.plan(&active)?;
+            plans.retain(|plan| !plan.inlinings.is_empty());
             if plans.is_empty() {
                 break;
             }
-            let callees = apply(pass, &graph, &plans)?;
-            active = plans.iter().map(|plan| plan.0).collect();
-            references.recount(pass.ir, &active);
+            let mut callees = apply(pass, graph, &plans)?;
+            active = plans.iter().map(|plan| plan.caller).collect();
+            self.references.recount(pass.ir, &active);
+            let before = callees.len();
             // Erasing a function takes away the uses in it, so callers go first.
-            let mut pending = callees;
-            while pending.extract_if(.., |callee| references.erase_if_unused(pass.ir, *callee)).count() > 0 {}
+            while callees.extract_if(.., |callee| self.references.erase_if_unused(pass.ir, *callee)).count() > 0 {}
+            // A callee that has moved may have brought a postponed call, which must not cost a round.
+            if !postpones || callees.len() == before {
+                rounds_left -= 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says why the calls of `plan` stay, once for each callee and reason.
+    fn explain(&mut self, pass: &mut BodyContext<'_>, plan: &Plan) {
+        for &(call, callee, refusal) in &plan.refusals {
+            if self.explained.insert((callee, refusal)) {
+                let ir = self.graph.functions()[plan.caller].body(pass.ir);
+                let remark = call.remark(ir, format_args!("is not inlined: {refusal}"));
+                pass.report(remark);
+            }
         }
     }
-    Ok(())
 }
 
 /// Runs on each of `functions` the pipeline for its kind.
@@ -119,8 +174,9 @@ fn simplify(pass: &mut BodyContext<'_>, functions: impl Iterator<Item = Op>) -> 
 }
 
 /// Carries out each caller's plan, and returns the callees.
-fn apply(pass: &mut BodyContext<'_>, graph: &CallGraph, plans: &[(usize, Vec<Inlining>)]) -> Result<Vec<usize>> {
-    let mut callees: Vec<usize> = plans.iter().flat_map(|plan| &plan.1).map(|inlining| inlining.callee).collect();
+fn apply(pass: &mut BodyContext<'_>, graph: &CallGraph, plans: &[Plan]) -> Result<Vec<usize>> {
+    let mut callees: Vec<usize> =
+        plans.iter().flat_map(|plan| &plan.inlinings).map(|inlining| inlining.callee).collect();
     pass.count("inlined-calls", callees.len());
     callees.sort_unstable();
     callees.dedup();
@@ -128,8 +184,9 @@ fn apply(pass: &mut BodyContext<'_>, graph: &CallGraph, plans: &[(usize, Vec<Inl
     let record =
         |&callee: &usize| (callee, Snapshot::of_region(functions[callee].body(ir), functions[callee].region(ir, 0)));
     let snapshots: HashMap<usize, Snapshot> = callees.par_iter().with_min_len(16).map(record).collect();
-    let by_caller: HashMap<Op, &[Inlining]> = plans.iter().map(|plan| (functions[plan.0], &plan.1[..])).collect();
-    let callers: Vec<Op> = plans.iter().map(|plan| functions[plan.0]).collect();
+    let by_caller: HashMap<Op, &[Inlining]> =
+        plans.iter().map(|plan| (functions[plan.caller], &plan.inlinings[..])).collect();
+    let callers: Vec<Op> = plans.iter().map(|plan| functions[plan.caller]).collect();
     pass.map_children(&callers, |pass| {
         // From the bottom up, splitting a block at each of many calls moves each op only once.
         for inlining in by_caller[&pass.owner().op].iter().rev() {

@@ -48,6 +48,7 @@ pub(super) struct References<'a> {
     contents: Vec<Contents>,
     /// The references to each function. One that must stay has one more.
     counts: Vec<usize>,
+    must_stay: Vec<bool>,
 }
 
 impl<'a> References<'a> {
@@ -61,9 +62,10 @@ impl<'a> References<'a> {
         let functions = graph.functions();
         let is_named =
             |op: Op| op.symbol_name(ir).and_then(|name| graph.named(name)).is_some_and(|at| functions[at] == op);
-        let counts =
-            functions.iter().map(|op| usize::from(!(may_go(op) && is_named(*op) && op.is_unused(ir)))).collect();
-        let mut references = Self { graph, contents: vec![Contents::default(); functions.len()], counts };
+        let must_stay: Vec<bool> =
+            functions.iter().map(|op| !(may_go(op) && is_named(*op) && op.is_unused(ir))).collect();
+        let counts = must_stay.iter().map(|&stays| usize::from(stays)).collect();
+        let mut references = Self { graph, contents: vec![Contents::default(); functions.len()], counts, must_stay };
         let mut others = Contents::default();
         ir.roots()
             .flat_map(|region| region.ops(ir))
@@ -106,9 +108,9 @@ impl<'a> References<'a> {
         self.contents[function].ops
     }
 
-    /// Whether `function` goes when one reference to it does.
-    pub(super) fn has_one(&self, function: usize) -> bool {
-        self.counts[function] == 1
+    /// Whether `function` has one reference, and goes when that does.
+    pub(super) fn is_used_once(&self, function: usize) -> bool {
+        self.counts[function] == 1 && !self.must_stay[function]
     }
 
     /// Whether `from` refers to `to`.

@@ -47,12 +47,14 @@ fn promote(cx: &Context, ir: &mut Body, plans: &[Plan]) -> Vec<Op> {
             values.push(made.value(ir, source));
         }
     }
-    for Use { op, index } in edges {
-        let Some(&Branch { operands, set_operands, .. }) = op.interface::<Branch>(ir) else { continue };
+    let mut edits = BranchEdits::default();
+    for edge @ Use { op, index } in edges {
+        let Some(&Branch { operands, .. }) = op.interface::<Branch>(ir) else { continue };
         let old = op.operands(ir).slice(operands(ir, op, index));
         let all: ValueList = old.chain(passed[&(op, index)].iter().copied()).collect();
-        set_operands(ir, op, index, &all);
+        edits.set(ir, edge, all);
     }
+    edits.finish(ir);
     for (plan, made) in plans.iter().zip(&made) {
         plan.loads.iter().for_each(|&(load, source)| ir.replace_op(load, &[made.value(ir, source)]));
     }
