@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+mod escape;
 pub mod func;
 pub mod gpu;
 pub mod llvm;

@@ -64,6 +64,36 @@ fn an_object_links_into_a_c_program() {
 }
 
 #[test]
+fn an_object_brings_its_own_rounding_to_bf16() {
+    const ROUND: &str = "
+      llvm.func @from_float(%x: f32) -> f32 {
+        %narrow = llvm.fptrunc %x : f32 to bf16
+        %wide = llvm.fpext %narrow : bf16 to f32
+        llvm.return %wide : f32
+      }
+      llvm.func @from_double(%x: f64) -> f32 {
+        %narrow = llvm.fptrunc %x : f64 to bf16
+        %wide = llvm.fpext %narrow : bf16 to f32
+        llvm.return %wide : f32
+      }";
+    const MAIN: &str = r#"
+      #include <stdio.h>
+      float from_float(float), from_double(double);
+      int main(void) {
+        printf("%g %g %g ", from_float(259), from_float(257), from_float(3.4e38));
+        printf("%g %g %g %g", from_double(257 + 1e-9), from_double(-259 + 1e-9), from_double(-1e-300), from_double(1e300));
+      }"#;
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    std::fs::write(folder.join("main.c"), MAIN).unwrap();
+    for flags in ["--emit=obj", "--emit=obj --opt-level=2"] {
+        std::fs::write(folder.join("round.o"), succeeds(translate(ROUND, flags))).unwrap();
+        succeeds(run(folder, "cc", "main.c round.o -o main"));
+        assert_eq!(succeeds(run(folder, folder.join("main"), "")), b"260 256 inf 258 -258 -0 inf");
+    }
+}
+
+#[test]
 fn each_format_is_for_the_named_machine() {
     const EMPTY: &str = "llvm.func @f() { llvm.return }";
     assert!(succeeds(translate(EMPTY, "--emit=bc")).starts_with(b"BC\xC0\xDE"));

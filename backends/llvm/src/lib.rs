@@ -1,5 +1,6 @@
 //! Tessir's translation to LLVM IR, its GPU targets and its JIT.
 
+mod bf16;
 mod contain;
 mod crashes;
 pub mod jit;

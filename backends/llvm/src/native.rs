@@ -188,6 +188,7 @@ impl Machine {
             Format::Assembly => FileType::Assembly,
             Format::Object => FileType::Object,
         };
+        crate::bf16::define_rounding(context, &module)?;
         Ok(generator.write_to_memory_buffer(&module, kind).map_err(|message| message.to_string())?.as_slice().to_vec())
     }
 }

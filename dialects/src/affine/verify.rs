@@ -131,11 +131,11 @@ fn can_reduce(kind: AtomicRMWKind, ty: Type) -> bool {
     use AtomicRMWKind::*;
     match kind {
         Assign => true,
-        AddF | MulF | MaximumF | MinimumF => ty.is_float(),
-        AddI | MulI | AndI | OrI => ty.is_integer(),
-        MaxS | MinS => ty.signedness() == Some(Signedness::Signed),
-        MaxU | MinU => ty.signedness() == Some(Signedness::Unsigned),
-        MaxNumF | MinNumF | XOrI => false,
+        AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF => ty.is_float(),
+        _ if !ty.is_integer() && !ty.is_index() => false,
+        AddI | MulI | AndI | OrI | XOrI => true,
+        MaxS | MinS => ty.signedness() != Some(Signedness::Unsigned),
+        MaxU | MinU => ty.signedness() != Some(Signedness::Signed),
     }
 }
 

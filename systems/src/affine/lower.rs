@@ -13,6 +13,7 @@ use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
 
 use super::index_ops::{expand_delinearize, expand_linearize};
+use super::reduction::Reduction;
 
 /// Turns `affine` ops into those of `arith`, `scf`, `memref` and `vector`.
 pub static LOWER_AFFINE: PassDef =
@@ -214,24 +215,6 @@ fn lower_if(op: affine::IfOp, b: &mut Builder<'_>) -> Result {
     Ok(())
 }
 
-type Combine = fn(&mut Builder<'_>, Value, Value) -> Value;
-
-/// How `kind` combines two values of type `ty`, and the value that changes no other.
-fn reduction(b: &mut Builder<'_>, kind: AtomicRMWKind, ty: Type) -> Option<(Combine, Value)> {
-    Some(match kind {
-        AtomicRMWKind::AddF => (AddFOp::emit, ConstantOp::float(b, ty, 0.0)),
-        AtomicRMWKind::MulF => (MulFOp::emit, ConstantOp::float(b, ty, 1.0)),
-        AtomicRMWKind::MaximumF => (MaximumFOp::emit, ConstantOp::float(b, ty, f64::NEG_INFINITY)),
-        AtomicRMWKind::MinimumF => (MinimumFOp::emit, ConstantOp::float(b, ty, f64::INFINITY)),
-        _ if !ty.is_signless_integer() => return None,
-        AtomicRMWKind::AddI => (AddIOp::emit, ConstantOp::int(b, ty, 0)),
-        AtomicRMWKind::MulI => (MulIOp::emit, ConstantOp::int(b, ty, 1)),
-        AtomicRMWKind::AndI => (AndIOp::emit, ConstantOp::int(b, ty, -1)),
-        AtomicRMWKind::OrI => (OrIOp::emit, ConstantOp::int(b, ty, 0)),
-        _ => return None,
-    })
-}
-
 fn lower_parallel(op: affine::ParallelOp, b: &mut Builder<'_>) -> Result {
     let [(lower_map, lower_inputs), (upper_map, upper_inputs)] =
         op.bounds(b).map(|(map, inputs)| (map.clone(), inputs.to_list()));
@@ -252,24 +235,24 @@ fn lower_parallel(op: affine::ParallelOp, b: &mut Builder<'_>) -> Result {
         b.add_arg(body, Type::INDEX, location);
     }
     for (kind, &ty) in op.reductions(b).into_iter().zip(&types) {
-        let (combine, identity) = reduction(b, kind, ty).ok_or_else(|| {
+        let reduction = Reduction::new(b, kind, ty).ok_or_else(|| {
             op.error(
                 b,
                 format_args!("reduces {} with \"{}\", for which `arith` has no op", ty.display(b), kind.keyword()),
             )
         })?;
-        combiners.push(combine);
-        inits.push(identity);
+        inits.push(reduction.identity);
+        combiners.push(reduction);
     }
     let (end, groups) = (terminator_of(b, body), [lower, upper, steps, inits]);
     let values = end.operands(b).to_list();
     let reduce = scf::ReduceOp::build(&mut b.at(Position::End(body)), &values, values.len());
     b.erase(end);
-    for (index, combine) in combiners.into_iter().enumerate() {
+    for (index, reduction) in combiners.into_iter().enumerate() {
         let region = reduce.region(b, index);
         let block = b.append_block(region, &[types[index]; 2]);
         let (lhs, rhs, inside) = (block.arg(b, 0), block.arg(b, 1), &mut b.at(Position::End(block)));
-        let combined = combine(inside, lhs, rhs);
+        let combined = reduction.combine(inside, lhs, rhs);
         scf::ReduceReturnOp::build(inside, combined);
     }
     become_op(b, *op, scf::ParallelOp::DEF, &groups.concat());

@@ -6,6 +6,7 @@ mod index_ops;
 mod loops;
 mod lower;
 mod normalize;
+mod reduction;
 mod tile;
 mod tile_sizes;
 mod unroll;

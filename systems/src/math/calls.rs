@@ -45,9 +45,7 @@ pub(super) trait Outliner: Sync {
         false
     }
     /// Builds what stands for the op on scalar operands.
-    fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
-        routine.call(b, operands)
-    }
+    fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value;
     /// Adds the function to the block of a symbol table.
     fn define(&self, b: &mut Builder<'_>, table: Block, routine: &Routine);
 }

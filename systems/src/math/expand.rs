@@ -1,15 +1,19 @@
-//! `--math-expand-ops`. Rounding, counting and clamping stay exact. The other expansions are identities of real numbers,
-//! so they round, cancel and overflow differently from the functions that they replace.
+//! `--math-expand-ops`. Rounding, counting and clamping stay exact. The other expansions keep the range and the special
+//! values of the functions that they replace, and all but their last few digits.
 
 use std::sync::LazyLock;
 
 use tessir_dialects::arith::{self, *};
 use tessir_dialects::math::{self, *};
-use tessir_engine::math::{ApInt, Float, FloatKind};
+use tessir_engine::math::FloatKind::{self, F32, F64};
+use tessir_engine::math::{ApInt, Float};
 use tessir_engine::{
     Attr, Body, BodyContext, Builder, DYNAMIC, Greedy, Op, OpDef, OpKind, OptionValue, PassDef, PassOption, Patterns,
     Result, Type, Value,
 };
+
+use super::formulas;
+use super::term::{evaluate, widened};
 
 /// Replaces `math` ops by more basic ones.
 pub static MATH_EXPAND_OPS: PassDef = PassDef::per_body("math-expand-ops", "Expand math ops into more basic ones", run)
@@ -23,23 +27,23 @@ static SELECTION: PassOption<Selection> =
 type Expansion = fn(Op, &mut Builder<'_>, Value) -> Option<Value>;
 
 static EXPANSIONS: &[(&OpDef, Expansion)] = &[
-    (AcoshOp::DEF, |_, b, x| inverse_hyperbolic(b, x, -1.0)),
-    (AsinhOp::DEF, |_, b, x| inverse_hyperbolic(b, x, 1.0)),
-    (AtanhOp::DEF, atanh),
+    (AcoshOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::acosh)),
+    (AsinhOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::asinh)),
+    (AtanhOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::atanh)),
     (CeilOp::DEF, ceil),
     (ClampFOp::DEF, clamp),
-    (CoshOp::DEF, |_, b, x| hyperbolic(b, x, AddFOp::emit)),
+    (CoshOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::cosh)),
     (CountLeadingZerosOp::DEF, |_, b, x| count_leading_zeros(b, x)),
-    (Exp2Op::DEF, exp2),
+    (Exp2Op::DEF, |_, b, x| evaluate(b, [x], F32, formulas::exp2)),
     (FmaOp::DEF, fma),
     (FPowIOp::DEF, integer_power),
     (PowFOp::DEF, power),
     (RoundOp::DEF, round),
     (RoundEvenOp::DEF, round_even),
     (RsqrtOp::DEF, rsqrt),
-    (SinhOp::DEF, |_, b, x| hyperbolic(b, x, SubFOp::emit)),
+    (SinhOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::sinh)),
     (TanOp::DEF, tan),
-    (TanhOp::DEF, tanh),
+    (TanhOp::DEF, |_, b, x| evaluate(b, [x], F32, formulas::tanh)),
 ];
 
 /// The patterns for the ops that the option names.
@@ -75,7 +79,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
 }
 
 /// The type of `x`, if it has constants.
-fn static_type(ir: &Body, x: Value) -> Option<Type> {
+pub(super) fn static_type(ir: &Body, x: Value) -> Option<Type> {
     Some(x.ty(ir)).filter(|ty| ty.is_number() || ty.shape(ir).is_some_and(|shape| !shape.contains(&DYNAMIC)))
 }
 
@@ -91,58 +95,9 @@ fn uniform(ir: &Body, x: Value) -> Option<Attr> {
     attr.as_dense(ir).map_or(Some(attr), |dense| dense.splat_value(ir))
 }
 
-fn hyperbolic(b: &mut Builder<'_>, x: Value, combine: fn(&mut Builder<'_>, Value, Value) -> Value) -> Option<Value> {
-    let [half] = constants(b, x, [0.5])?;
-    let rising = ExpOp::emit(b, x);
-    let negated = NegFOp::emit(b, x);
-    let falling = ExpOp::emit(b, negated);
-    let twice = combine(b, rising, falling);
-    Some(MulFOp::emit(b, twice, half))
-}
-
-/// `sign * (1 - e) / (1 + e)` with `e = exp(-2|x|)`, which cannot overflow.
-fn tanh(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let ([zero, one, minus_two], ty) = (constants(b, x, [0.0, 1.0, -2.0])?, x.ty(b));
-    let is_negative = CmpFOp::emit(b, x, zero, CmpFPredicate::Olt);
-    let flag = UIToFPOp::emit(b, ty, is_negative);
-    let step = MulFOp::emit(b, flag, minus_two);
-    let sign = AddFOp::emit(b, step, one);
-    let magnitude = MulFOp::emit(b, sign, x);
-    let exponent = MulFOp::emit(b, minus_two, magnitude);
-    let e = ExpOp::emit(b, exponent);
-    let (dividend, divisor) = (SubFOp::emit(b, one, e), AddFOp::emit(b, one, e));
-    let quotient = DivFOp::emit(b, dividend, divisor);
-    Some(MulFOp::emit(b, sign, quotient))
-}
-
 fn tan(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let (sin, cos) = (SinOp::emit(b, x), CosOp::emit(b, x));
     Some(DivFOp::emit(b, sin, cos))
-}
-
-/// `log(x + sqrt(x * x + offset))`.
-fn inverse_hyperbolic(b: &mut Builder<'_>, x: Value, offset: f64) -> Option<Value> {
-    let [offset] = constants(b, x, [offset])?;
-    let square = FmaOp::emit(b, x, x, offset);
-    let root = SqrtOp::emit(b, square);
-    let sum = AddFOp::emit(b, x, root);
-    Some(LogOp::emit(b, sum))
-}
-
-fn atanh(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let [one] = constants(b, x, [1.0])?;
-    let (above, negated) = (AddFOp::emit(b, x, one), NegFOp::emit(b, x));
-    let below = AddFOp::emit(b, negated, one);
-    let ratio = DivFOp::emit(b, above, below);
-    let twice = LogOp::emit(b, ratio);
-    let [half] = constants(b, x, [0.5])?;
-    Some(MulFOp::emit(b, twice, half))
-}
-
-fn exp2(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let [ln_2] = constants(b, x, [std::f64::consts::LN_2])?;
-    let exponent = MulFOp::emit(b, x, ln_2);
-    Some(ExpOp::emit(b, exponent))
 }
 
 fn rsqrt(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
@@ -153,8 +108,15 @@ fn rsqrt(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 
 fn fma(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let (factor, addend) = (op.operand(b, 1), op.operand(b, 2));
-    let product = MulFOp::emit(b, x, factor);
-    Some(AddFOp::emit(b, product, addend))
+    if FastMathFlags::of(b, op).contains(FastMathFlags::AFN) {
+        let product = MulFOp::emit(b, x, factor);
+        return Some(AddFOp::emit(b, product, addend));
+    }
+    // The product of two narrower floats is exact in `f64`.
+    if x.ty(b).element_or_self(b).width()? < F64.width() {
+        return evaluate(b, [x, factor, addend], F64, |[x, factor, addend]| x * factor + addend);
+    }
+    evaluate(b, [x, factor, addend], F64, formulas::fma)
 }
 
 fn clamp(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
@@ -231,6 +193,8 @@ fn signed_power(b: &mut Builder<'_>, x: Value, exponent: Value, is_odd: Value) -
     let [zero, one] = constants(b, x, [0.0, 1.0])?;
     let base = AbsFOp::emit(b, x);
     let general = exp_of_log(b, base, exponent);
+    let is_first = CmpFOp::emit(b, exponent, one, CmpFPredicate::Oeq);
+    let general = SelectOp::emit(b, is_first, base, general);
     let is_zeroth = CmpFOp::emit(b, exponent, zero, CmpFPredicate::Oeq);
     let is_unit = CmpFOp::emit(b, base, one, CmpFPredicate::Oeq);
     let is_one = OrIOp::emit(b, is_zeroth, is_unit);
@@ -239,13 +203,15 @@ fn signed_power(b: &mut Builder<'_>, x: Value, exponent: Value, is_odd: Value) -
     Some(SelectOp::emit(b, is_odd, signed, magnitude))
 }
 
+/// The exponents for which repeated products lose no more than a few digits.
+const SMALL_EXPONENTS: std::ops::RangeInclusive<i64> = -1..=8;
+
 fn integer_power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let (ty, exponent) = (static_type(b, x)?, op.operand(b, 1));
-    if let Some(exponent) = uniform(b, exponent).and_then(|attr| attr.as_int(b)?.value().to_i64()) {
-        return repeated_product(b, x, exponent);
+    let (ty, mut exponent) = (static_type(b, x)?, op.operand(b, 1));
+    if let Some(known) = uniform(b, exponent).and_then(|attr| attr.as_int(b)?.value().to_i64()) {
+        return constant_power(b, x, known);
     }
     let mut int_type = static_type(b, exponent).filter(|own| own.with_element(b, ty.element_or_self(b)) == ty)?;
-    let mut exponent = exponent;
     if int_type.element_or_self(b).is_index() {
         int_type = int_type.with_element(b, Type::I64);
         exponent = IndexCastOp::emit(b, int_type, exponent);
@@ -253,8 +219,23 @@ fn integer_power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let one = ConstantOp::int(b, int_type, 1);
     let parity = AndIOp::emit(b, exponent, one);
     let is_odd = CmpIOp::emit(b, parity, one, CmpIPredicate::Eq);
-    let exponent = SIToFPOp::emit(b, ty, exponent);
-    signed_power(b, x, exponent, is_odd)
+    widened(b, &[x], F64, &|b, base| {
+        let ty = base[0].ty(b);
+        let exponent = SIToFPOp::emit(b, ty, exponent);
+        signed_power(b, base[0], exponent, is_odd)
+    })
+}
+
+fn constant_power(b: &mut Builder<'_>, x: Value, exponent: i64) -> Option<Value> {
+    if SMALL_EXPONENTS.contains(&exponent) {
+        return repeated_product(b, x, exponent);
+    }
+    widened(b, &[x], F64, &|b, base| {
+        // The reciprocal comes first, as a product could overflow on the way to a tiny result.
+        let factor = repeated_product(b, base[0], exponent.signum())?;
+        let most = repeated_product(b, factor, exponent.saturating_abs())?;
+        Some(if exponent == i64::MIN { MulFOp::emit(b, most, factor) } else { most })
+    })
 }
 
 fn power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
@@ -265,15 +246,19 @@ fn power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
             .filter(|&own| Float::from_f64(own.kind(), own.to_f64()) == own)
             .map(Float::to_f64)
     });
+    // The logarithm's error grows with the exponent, so narrow formats borrow digits from `f64`.
     match known_exponent {
-        Some(0.5) => return Some(SqrtOp::emit(b, x)),
-        Some(-0.5) => return Some(RsqrtOp::emit(b, x)),
-        Some(whole @ (-2.0 | -1.0 | 0.0 | 1.0 | 2.0 | 3.0)) => return repeated_product(b, x, whole as i64),
+        Some(0.5) => evaluate(b, [x], F32, formulas::half_power),
+        Some(-0.5) => evaluate(b, [x], F32, |[x]| x.constant(1.0) / formulas::half_power([x])),
+        Some(whole @ (-2.0 | -1.0 | 0.0 | 1.0 | 2.0 | 3.0)) => constant_power(b, x, whole as i64),
         _ if known_base.is_some_and(|base| base.is_finite() && base > 0.0 && base != 1.0) => {
-            return Some(exp_of_log(b, x, exponent));
+            widened(b, &[x, exponent], F64, &|b, wide| Some(exp_of_log(b, wide[0], wide[1])))
         }
-        _ => {}
+        _ => widened(b, &[x, exponent], F64, &|b, wide| general_power(b, wide[0], wide[1])),
     }
+}
+
+fn general_power(b: &mut Builder<'_>, x: Value, exponent: Value) -> Option<Value> {
     let [zero, half, lowest, nan] = constants(b, x, [0.0, 0.5, f64::NEG_INFINITY, f64::NAN])?;
     let halved = MulFOp::emit(b, exponent, half);
     let [is_whole, is_even] = [exponent, halved].map(|value| {

@@ -2,6 +2,8 @@
 
 mod calls;
 mod expand;
+mod formulas;
+mod term;
 mod to_funcs;
 mod to_libm;
 

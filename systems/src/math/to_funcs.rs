@@ -41,13 +41,26 @@ impl Outliner for Funcs {
         if !(is_float || op.is::<IPowIOp>(ir) || (self.converts_ctlz && op.is::<CountLeadingZerosOp>(ir))) {
             return None;
         }
-        let inputs: TypeList = op.operands(ir).types().map(|ty| ty.element_or_self(ir)).collect();
+        let mut inputs: TypeList = op.operands(ir).types().map(|ty| ty.element_or_self(ir)).collect();
+        // The low bits of a power do not depend on the width, so `index` may have any.
+        if op.is::<IPowIOp>(ir) && inputs[0].is_index() {
+            inputs.fill(Type::I64);
+        }
         let least_width = if is_float { self.min_exponent_width.max(1) } else { 1 };
         inputs.last()?.width().filter(|&width| width >= least_width)?;
         let computes = op.def(ir);
         let types: String = inputs[..=usize::from(is_float)].iter().map(|ty| format!("_{}", ty.display(ir))).collect();
         let name = Ident::new(ir, format!("__mlir_{}{types}", computes.name().replace('.', "_")));
         Some(Routine { name, computes, inputs })
+    }
+
+    fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
+        if !operands[0].ty(b).is_index() {
+            return routine.call(b, operands);
+        }
+        let integers = [operands[0], operands[1]].map(|operand| IndexCastOp::emit(b, Type::I64, operand));
+        let power = routine.call(b, &integers);
+        IndexCastOp::emit(b, Type::INDEX, power)
     }
 
     fn define(&self, b: &mut Builder<'_>, _: Block, routine: &Routine) {

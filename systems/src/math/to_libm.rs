@@ -1,19 +1,19 @@
 //! `--convert-math-to-libm`.
 
-use tessir_dialects::arith::{self, ExtFOp, TruncFOp};
+use tessir_dialects::arith::{self, ConstantOp, DivFOp, ExtFOp, TruncFOp};
 use tessir_dialects::math::{self, *};
 use tessir_dialects::{func, vector};
 use tessir_engine::{Attr, Block, Body, Builder, Ident, Op, OpDef, OpKind, PassDef, Position, Type, Value, ValueList};
 
 use super::calls::{Outliner, Routine, outline};
 
-/// Replaces `math` ops by calls of the C library. `f16` and `bf16` go through `f32`; an op that the library has no
-/// function for stays.
+/// Replaces `math` ops by calls of the C library. Floats of at most 16 bits go through `f32`; an op that the library
+/// has no function for stays.
 pub static CONVERT_MATH_TO_LIBM: PassDef =
     PassDef::new("convert-math-to-libm", "Replace math ops by calls of the C library", |pass| outline(pass, &Libm))
         .builds(&[&arith::DIALECT, &func::DIALECT, &vector::DIALECT]);
 
-/// The names of the functions for `f64`. Those for `f32` end in `f`.
+/// The names of the functions for `f64`. Those for `f32` end in `f`. Few C libraries have `rsqrt`, so that divides.
 #[rustfmt::skip]
 static FUNCTIONS: &[(&OpDef, &str)] = &[
     (AbsFOp::DEF, "fabs"), (AcosOp::DEF, "acos"), (AcoshOp::DEF, "acosh"), (AsinOp::DEF, "asin"),
@@ -22,7 +22,7 @@ static FUNCTIONS: &[(&OpDef, &str)] = &[
     (CoshOp::DEF, "cosh"), (ErfOp::DEF, "erf"), (ErfcOp::DEF, "erfc"), (ExpOp::DEF, "exp"), (Exp2Op::DEF, "exp2"),
     (ExpM1Op::DEF, "expm1"), (FloorOp::DEF, "floor"), (FmaOp::DEF, "fma"), (LogOp::DEF, "log"),
     (Log10Op::DEF, "log10"), (Log1pOp::DEF, "log1p"), (Log2Op::DEF, "log2"), (PowFOp::DEF, "pow"),
-    (RoundOp::DEF, "round"), (RoundEvenOp::DEF, "roundeven"), (RsqrtOp::DEF, "rsqrt"), (SinOp::DEF, "sin"),
+    (RoundOp::DEF, "round"), (RoundEvenOp::DEF, "roundeven"), (RsqrtOp::DEF, "sqrt"), (SinOp::DEF, "sin"),
     (SinhOp::DEF, "sinh"), (SqrtOp::DEF, "sqrt"), (TanOp::DEF, "tan"), (TanhOp::DEF, "tanh"), (TruncOp::DEF, "trunc"),
 ];
 
@@ -34,7 +34,7 @@ impl Outliner for Libm {
         let name = FUNCTIONS.iter().find(|entry| entry.0 == computes)?.1;
         let (ty, name) = match op.operand(ir, 0).ty(ir).element_or_self(ir) {
             Type::F64 => (Type::F64, Ident::new(ir, name)),
-            Type::F32 | Type::F16 | Type::BF16 => (Type::F32, Ident::new(ir, [name, "f"].concat())),
+            ty if ty == Type::F32 || ty.width()? <= 16 => (Type::F32, Ident::new(ir, [name, "f"].concat())),
             _ => return None,
         };
         Some(Routine { name, computes, inputs: op.operands(ir).map(|_| ty).collect() })
@@ -47,12 +47,14 @@ impl Outliner for Libm {
 
     fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
         let (own, wide) = (operands[0].ty(b), routine.inputs[0]);
-        if own == wide {
-            return routine.call(b, operands);
+        let widen = |&operand: &Value| if own == wide { operand } else { ExtFOp::emit(b, wide, operand) };
+        let operands: ValueList = operands.iter().map(widen).collect();
+        let mut result = routine.call(b, &operands);
+        if routine.computes == RsqrtOp::DEF {
+            let one = ConstantOp::float(b, wide, 1.0);
+            result = DivFOp::emit(b, one, result);
         }
-        let operands: ValueList = operands.iter().map(|&operand| ExtFOp::emit(b, wide, operand)).collect();
-        let result = routine.call(b, &operands);
-        TruncFOp::emit(b, own, result)
+        if own == wide { result } else { TruncFOp::emit(b, own, result) }
     }
 
     fn define(&self, b: &mut Builder<'_>, table: Block, routine: &Routine) {

@@ -17,7 +17,7 @@ use super::loop_forms::{emit_in_range, first_arguments, forall_to_parallel, para
 /// Turns loops and conditionals into blocks and branches.
 pub static CONVERT_SCF_TO_CF: PassDef =
     PassDef::per_body("convert-scf-to-cf", "Turn loops and conditionals into branches", run)
-        .builds(&[&scf::DIALECT])
+        .builds(&[&scf::DIALECT, &llvm::DIALECT])
         .options(&[&ROLLBACK]);
 
 static ROLLBACK: PassOption<bool> =
@@ -31,6 +31,7 @@ fn single_block_kind(ir: &Body, op: Op) -> Option<&'static OpDef> {
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let (cx, owner) = (pass.cx(), pass.owner());
     let (ir, owner) = (&mut *pass.ir, single_block_kind(owner.ir, owner.op));
+    super::stack::reclaim(cx, ir);
     let mut pending: Vec<Block> = ir.roots().flat_map(|region| region.blocks(ir)).collect();
     while let Some(block) = pending.pop() {
         let mut next = block.last(ir);

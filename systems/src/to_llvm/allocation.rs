@@ -100,18 +100,30 @@ fn finish(op: Op, c: &mut Lowering<'_>, shape: Shape, allocated: Value, aligned:
     c.finish_with(op, descriptor)
 }
 
-/// The bytes that LLVM aligns a number or vector of the converted type `ty` to.
+/// The bytes that LLVM aligns a value of the converted type `ty` to.
 pub(super) fn natural_alignment(cx: &Context, mut ty: Type) -> i64 {
-    while let Some(llvm::LlvmType::Array(_, element)) = llvm::LlvmType::of(cx, ty) {
-        ty = element;
+    loop {
+        ty = match llvm::LlvmType::of(cx, ty) {
+            Some(llvm::LlvmType::Array(_, element)) => element,
+            // The first field of a complex number or a descriptor is as wide as any.
+            Some(llvm::LlvmType::Struct(_)) if let Some(field) = llvm::element_at(cx, ty, &[0]) => field,
+            _ => break,
+        };
     }
     let bits = i64::from(ty.element_or_self(cx).width().unwrap_or(64))
         .saturating_mul(ty.shape(cx).and_then(element_count).unwrap_or(1));
     (bits as u64).div_ceil(8).next_power_of_two() as i64
 }
 
+/// The alignment `asked`, or that of `element` if that is more than both this and what the memory is sure to have.
+fn sufficient_alignment(cx: &Context, asked: i64, element: Type, assured: i64) -> i64 {
+    let needed = natural_alignment(cx, element);
+    if needed > asked.max(assured) { needed } else { asked }
+}
+
 fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, asked) = (result_shape(*op, c)?, op.alignment(c));
+    let shape = result_shape(*op, c)?;
+    let asked = op.alignment(c).map(|asked| sufficient_alignment(c, asked, shape.element, MALLOC_ALIGNMENT));
     let bytes = c.size_in_bytes(shape.element, GepIndex::Value(shape.count));
     if c.options.aligned_alloc {
         let alignment = c.index(asked.unwrap_or(natural_alignment(c, shape.element).max(MALLOC_ALIGNMENT)));
@@ -136,9 +148,17 @@ fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn alloca(op: memref::AllocaOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, alignment) = (result_shape(*op, c)?, op.alignment(c));
-    let pointer =
-        llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment).res(c);
+    let start = c.shared_allocation_start(*op);
+    let allocate = |c: &mut Lowering<'_>| {
+        let shape = result_shape(*op, c)?;
+        let alignment = op.alignment(c).map(|asked| sufficient_alignment(c, asked, shape.element, 1));
+        let slot = llvm::AllocaOp::build(c, shape.pointer, shape.count, shape.element).set_alignment(c, alignment);
+        Some((shape, slot.res(c)))
+    };
+    let (shape, pointer) = match start {
+        Some(start) => c.at_start(start, allocate)?,
+        None => allocate(c)?,
+    };
     finish(*op, c, shape, pointer, pointer)
 }
 
@@ -155,7 +175,8 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let scalar =
         initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
     let is_exported = op.visibility(c) == Visibility::Public || initial.is_none();
-    let (name, constant, alignment) = (op.sym_name(c), op.constant(c), op.alignment(c));
+    let (name, constant) = (op.sym_name(c), op.constant(c));
+    let alignment = op.alignment(c).map(|asked| sufficient_alignment(cx, asked, ty, 1));
     let global =
         llvm::GlobalOp::build(c, name, ty, if is_exported { llvm::Linkage::External } else { llvm::Linkage::Private });
     global.set_constant(c, constant).set_alignment(c, alignment).set_addr_space(c, space as i32);
@@ -186,6 +207,8 @@ fn alloca_scope(op: memref::AllocaScopeOp, c: &mut Lowering<'_>) -> Option<()> {
     let (block, pointer) = (op.body_region(c).entry(c)?, llvm::pointer(c, 0));
     let (end, saved) = (block.last(c)?, llvm::StackSaveOp::emit(c, pointer));
     let values = end.operands(c).to_list();
+    let gives_unranked = op.results(c).types().any(|ty| ty.is_memref(c) && ty.shape(c).is_none());
+    c.frame.has_early_release |= gives_unranked;
     c.erase(end);
     c.inline_block(block, Position::Before(*op), &[]);
     llvm::StackRestoreOp::build(c, saved);

@@ -5,7 +5,7 @@ use tessir_dialects::index;
 use tessir_dialects::llvm::{self, ICmpPredicate};
 use tessir_engine::*;
 
-use super::{Lowering, Table, lowerings};
+use super::{Lowering, Table, lowerings, small_floats};
 
 pub(super) const ARITH: Table = lowerings! {
     arith::ConstantOp => |op, c| constant(*op, c),
@@ -50,18 +50,13 @@ pub(super) const ARITH: Table = lowerings! {
     arith::MinimumFOp => float::<_, llvm::MinimumOp>,
     arith::MaxNumFOp => float::<_, llvm::MaxNumOp>,
     arith::MinNumFOp => float::<_, llvm::MinNumOp>,
-    arith::ExtFOp => plain::<_, llvm::FPExtOp>,
-    arith::TruncFOp => |op, c| {
-        op.roundingmode(c).is_none_or(|mode| mode == arith::RoundingMode::ToNearestEven).then(|| plain::<_, llvm::FPTruncOp>(op, c))?
-    },
+    arith::ExtFOp => small_floats::extend,
+    arith::TruncFOp => small_floats::truncate,
     arith::SIToFPOp => plain::<_, llvm::SIToFPOp>,
     arith::UIToFPOp => plain::<_, llvm::UIToFPOp>,
     arith::FPToSIOp => plain::<_, llvm::FPToSIOp>,
     arith::FPToUIOp => plain::<_, llvm::FPToUIOp>,
-    arith::CmpFOp => |op, c| {
-        c.native_floats(*op)?;
-        c.one_to_one(*op, llvm::FCmpOp::DEF, &[op.prop(c, arith::CmpFOp::PREDICATE), fast_math(c, *op)])
-    },
+    arith::CmpFOp => |op, c| on_any_floats(*op, c, llvm::FCmpOp::DEF, &[op.prop(c, arith::CmpFOp::PREDICATE), fast_math(c, *op)]),
 };
 
 pub(super) const INDEX: Table = lowerings! {
@@ -113,16 +108,22 @@ pub(super) fn fast_math(ir: &Body, op: Op) -> Option<Attr> {
 
 /// Lowers to `To` with no properties.
 pub(super) fn plain<From: Into<Op>, To: OpKind>(op: From, c: &mut Lowering<'_>) -> Option<()> {
-    let op = op.into();
-    c.native_floats(op)?;
-    c.one_to_one(op, To::DEF, &[])
+    on_any_floats(op.into(), c, To::DEF, &[])
 }
 
 /// Lowers to `To`, whose one property is its fast-math flags.
 pub(super) fn float<From: Into<Op>, To: OpKind>(op: From, c: &mut Lowering<'_>) -> Option<()> {
     let op = op.into();
-    c.native_floats(op)?;
-    c.one_to_one(op, To::DEF, &[fast_math(c, op)])
+    on_any_floats(op, c, To::DEF, &[fast_math(c, op)])
+}
+
+/// Lowers to `def` with the same operands, which are widened if they are floats that LLVM lacks.
+#[inline]
+pub(super) fn on_any_floats(op: Op, c: &mut Lowering<'_>, def: &'static OpDef, props: &[Option<Attr>]) -> Option<()> {
+    match c.native_floats(op) {
+        Some(()) => c.one_to_one(op, def, props),
+        None => small_floats::through_f32(op, c, def, props),
+    }
 }
 
 /// Lowers to `To`, where the one property of both is the flag `exact`.

@@ -8,6 +8,7 @@ use tessir_dialects::llvm::{self, GepIndex};
 use tessir_engine::{DYNAMIC, Type, Value, ValueList};
 
 use super::Lowering;
+use super::stack::Home;
 
 pub(super) const ALLOCATED: i64 = 0;
 pub(super) const ALIGNED: i64 = 1;
@@ -147,26 +148,10 @@ impl Lowering<'_> {
         llvm::PtrToIntOp::emit(self, index, end)
     }
 
-    /// Puts `value` on the stack, and gives its address.
-    pub(super) fn spill(&mut self, value: Value) -> Value {
-        let address = self.stack_slot(value.ty(self));
-        llvm::StoreOp::build(self, value, address);
-        address
-    }
-
-    pub(super) fn stack_slot(&mut self, ty: Type) -> Value {
-        let one = self.index(1);
-        self.stack_array(ty, one)
-    }
-
-    pub(super) fn stack_array(&mut self, element: Type, count: Value) -> Value {
-        let pointer = llvm::pointer(self, 0);
-        llvm::AllocaOp::emit(self, pointer, count, element)
-    }
-
     /// The unranked descriptor for the ranked one `descriptor`, which goes on the stack.
-    pub(super) fn erase_rank(&mut self, descriptor: Value, rank: usize) -> Value {
-        let (address, rank) = (self.spill(descriptor), self.index(rank as i64));
+    pub(super) fn erase_rank(&mut self, descriptor: Value, rank: usize, home: Home) -> Value {
+        let address = self.spill(descriptor, home);
+        let rank = self.index(rank as i64);
         self.unranked(rank, address)
     }
 

@@ -6,6 +6,7 @@ use tessir_dialects::{func, llvm};
 use tessir_engine::*;
 
 use super::descriptor::{ALIGNED, Fields, RANK, RANKED};
+use super::stack::Home;
 use super::types::Options;
 use super::{Lowering, Table, lowerings};
 
@@ -87,18 +88,6 @@ pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options) -> Option<()> 
     Some(())
 }
 
-/// Copies the ranked descriptor behind an unranked one: to the heap before a return, and back to the stack after a call.
-fn copy_unranked(c: &mut Lowering<'_>, descriptor: Value, to_heap: bool) -> Value {
-    let (rank, source) = (c.field(descriptor, &[RANK]), c.field(descriptor, &[RANKED]));
-    let bytes = c.descriptor_bytes(rank);
-    let copy = if to_heap { c.malloc(bytes) } else { c.stack_array(Type::I8, bytes) };
-    llvm::MemcpyOp::build(c, copy, source, bytes, false);
-    if !to_heap {
-        c.free(source);
-    }
-    c.unranked(rank, copy)
-}
-
 pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
     // As in MLIR, a return is lowered also in a function whose arguments cannot be.
     let (options, types) = (options_of(c.options, c.outer, c.owner), op.values(c).type_list());
@@ -106,7 +95,8 @@ pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<(
     for (value, ty) in values.iter_mut().zip(&types) {
         match ty.kind(c) {
             TypeKind::MemRef(_) if options.bare_pointers => *value = c.field(*value, &[super::descriptor::ALLOCATED]),
-            TypeKind::UnrankedMemRef(..) => *value = copy_unranked(c, *value, true),
+            // The ranked descriptor goes to the heap, from where the caller takes it.
+            TypeKind::UnrankedMemRef(..) => *value = c.copy_descriptor(*value, Lowering::malloc, |_, _| {}),
             _ => {}
         }
     }
@@ -131,7 +121,10 @@ fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options) -> 
         let value = if results.len() > 1 { c.field(returned, &[field]) } else { returned };
         values.push(match ty.kind(c) {
             TypeKind::MemRef(_) if options.bare_pointers => c.static_descriptor(ty, value)?,
-            TypeKind::UnrankedMemRef(..) => copy_unranked(c, value, false),
+            TypeKind::UnrankedMemRef(..) => {
+                let home = c.descriptor_home(op);
+                c.copy_descriptor(value, |c, bytes| c.descriptor_room(bytes, home), Lowering::free)
+            }
             _ => value,
         });
     }
@@ -211,7 +204,7 @@ fn add_c_interface(
             let mut own = TypeList::new();
             options.add_params(cx, ty, &mut own)?;
             let value = assemble(c, options, ty, args.split_off(..own.len())?)?;
-            passed.push(if ty.is_memref(cx) { c.spill(value) } else { value });
+            passed.push(if ty.is_memref(cx) { c.spill(value, Home::Fresh) } else { value });
         }
         let returned = llvm::CallOp::direct(c, c_result, c_name, &passed).result(c);
         by_address.zip(slot).map(|(ty, slot)| llvm::LoadOp::emit(c, ty, slot)).or(returned)

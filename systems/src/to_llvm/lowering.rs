@@ -4,6 +4,7 @@ use tessir_dialects::llvm::{self, GepIndex, LowersToLlvm};
 use tessir_engine::*;
 
 use super::declarations::Needs;
+use super::stack::Frame;
 use super::types::Options;
 
 /// For an op: replaces it by ops of the `llvm` dialect. It runs only if the op's types can be converted, and returns
@@ -11,7 +12,15 @@ use super::types::Options;
 #[derive(Clone, Copy)]
 pub struct LowerToLlvm {
     lower: fn(Op, &mut Lowering<'_>) -> Option<()>,
-    splits_block: bool,
+    splitting: Splitting,
+}
+
+/// Whether a lowering splits its op's block.
+#[derive(Clone, Copy, PartialEq)]
+enum Splitting {
+    Never,
+    WherePossible,
+    Always,
 }
 
 interface!(LowerToLlvm);
@@ -19,7 +28,7 @@ interface!(LowerToLlvm);
 impl LowerToLlvm {
     /// The lowering that `lower` does.
     pub const fn new(lower: fn(Op, &mut Lowering<'_>) -> Option<()>) -> Self {
-        Self { lower, splits_block: false }
+        Self { lower, splitting: Splitting::Never }
     }
 
     pub(super) fn run(self, op: Op, c: &mut Lowering<'_>) -> Option<()> {
@@ -29,7 +38,12 @@ impl LowerToLlvm {
     /// Marks a lowering that splits its op's block. These run last and backwards, so that each split moves few ops, and
     /// not at all in a region that can have only one block.
     pub const fn splits_block(self) -> Self {
-        Self { splits_block: true, ..self }
+        Self { splitting: Splitting::Always, ..self }
+    }
+
+    /// Marks a lowering that splits its op's block where [`Lowering::can_split_block`], and does without elsewhere.
+    pub(super) const fn may_split_block(self) -> Self {
+        Self { splitting: Splitting::WherePossible, ..self }
     }
 }
 
@@ -43,6 +57,7 @@ pub struct Lowering<'a> {
     pub(super) outer: &'a Scope<'a>,
     pub(super) owner: Op,
     pub(super) needs: Needs,
+    pub(super) frame: Frame,
 }
 
 impl<'a> std::ops::Deref for Lowering<'a> {
@@ -123,26 +138,31 @@ fn lower_body(
             .and_then(|side| side.lowering(op.def(&c)))
             .or_else(|| op.interface::<LowerToLlvm>(&c).copied())
         {
-            Some(lowering) if lowering.splits_block => splitting.push((op, lowering)),
+            Some(lowering) if lowering.splitting != Splitting::Never => splitting.push((op, lowering)),
             Some(lowering) => c.lower(op, lowering),
             None => {}
         }
     }
     for (op, lowering) in splitting.into_iter().rev() {
-        let parent = op.is_live(&c).then(|| op.parent(&c).map_or(owner.def(outer), |parent| parent.def(&c)));
-        if parent.is_some_and(OpDef::allows_several_blocks) {
+        if op.is_live(&c) && (lowering.splitting == Splitting::WherePossible || c.can_split_block(op)) {
             c.visit_next(op);
             c.next_op();
             c.lower(op, lowering);
         }
     }
-    c.converter.finish();
-    Ok(c.needs)
+    let Lowering { converter, needs, frame, .. } = c;
+    converter.finish();
+    if !frame.carried.is_empty()
+        && let Some(converter) = Converter::new(cx, body.ir, &types, |_, _| false)
+    {
+        Lowering::new(converter, options, outer, owner).copy_carried(&frame.carried);
+    }
+    Ok(needs)
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn new(converter: Converter<'a>, options: Options, outer: &'a Scope<'a>, owner: Op) -> Self {
-        Self { converter, options, outer, owner, needs: Needs::default() }
+        Self { converter, options, outer, owner, needs: Needs::default(), frame: Frame::default() }
     }
 
     /// The type that stands for `ty`.
@@ -156,6 +176,11 @@ impl<'a> Lowering<'a> {
         if self.can_convert(op) {
             lowering.run(op, self);
         }
+    }
+
+    /// Whether the region that holds `op` can have several blocks.
+    pub(super) fn can_split_block(&self, op: Op) -> bool {
+        op.parent(self).map_or(self.owner.def(self.outer), |parent| parent.def(self)).allows_several_blocks()
     }
 
     /// The integer type that `index` becomes.
@@ -262,7 +287,7 @@ impl<'a> Lowering<'a> {
         Some(())
     }
 
-    /// `Some` if LLVM has all the float types that `op` works on. Others are only moved about, as integers.
+    /// `Some` if LLVM has all the float types that `op` works on. It holds others as integers.
     #[inline]
     pub(super) fn native_floats(&self, op: Op) -> Option<()> {
         let mut elements = op.operands(self).types().chain(op.results(self).types()).map(|ty| ty.element_or_self(self));

@@ -6,6 +6,7 @@ use tessir_dialects::memref;
 use tessir_engine::*;
 
 use super::descriptor::{ALIGNED, OFFSET, SIZES};
+use super::stack::Home;
 use super::{Lowering, Table, lowerings};
 
 pub(super) const ACCESSES: Table = lowerings! {
@@ -94,12 +95,31 @@ fn atomic(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
         AtomicRMWKind::MinU => AtomicOp::UMin,
         AtomicRMWKind::OrI => AtomicOp::Or,
         AtomicRMWKind::XOrI => AtomicOp::Xor,
+        AtomicRMWKind::MulF => return atomic_product(op, c, llvm::FMulOp::DEF),
+        AtomicRMWKind::MulI => return atomic_product(op, c, llvm::MulOp::DEF),
         _ => return None,
     };
     c.native_floats(*op)?;
     let (address, value) = (c.address(op.memref(c), &op.indices(c).to_list(), false)?, c.operand(*op, 0));
     let old = llvm::AtomicRmwOp::emit(c, address, value, kind, AtomicOrdering::AcqRel);
     c.finish_with(*op, old)
+}
+
+/// No processor multiplies atomically, so this becomes a `memref.generic_atomic_rmw`, which is lowered in turn.
+fn atomic_product(op: memref::AtomicRMWOp, c: &mut Lowering<'_>, multiply: &'static OpDef) -> Option<()> {
+    c.native_floats(*op)?;
+    let factor = op.value(c);
+    let ty = factor.ty(c);
+    let place = op.operands(c).slice(1..).to_list();
+    let generic = c.build(&OpState::new(memref::GenericAtomicRMWOp::DEF).operands(&place).results(&[ty]).regions(1));
+    let region = generic.region(c, 0);
+    let body = c.append_block(region, &[ty]);
+    c.position = Position::End(body);
+    let product = c.emit(multiply, ty, &[body.arg(c, 0), factor], &[]);
+    memref::AtomicYieldOp::build(c, product);
+    c.replace_op_with(*op, generic);
+    c.visit_next(generic);
+    Some(())
 }
 
 /// A loop that computes the new value until a compare-and-exchange succeeds. Floats are exchanged as their bits.
@@ -160,10 +180,14 @@ fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
     } else {
         let saved = llvm::StackSaveOp::emit(c, llvm::pointer(cx, 0));
         let unranked = [0, 1].map(|side| {
-            types[side].shape(cx).map_or(descriptors[side], |shape| c.erase_rank(descriptors[side], shape.len()))
+            types[side]
+                .shape(cx)
+                .map_or(descriptors[side], |shape| c.erase_rank(descriptors[side], shape.len(), Home::Fresh))
         });
-        let ([source, target], each) =
-            (unranked.map(|descriptor| c.spill(descriptor)), c.size_in_bytes(element, GepIndex::Constant(1)));
+        let ([source, target], each) = (
+            unranked.map(|descriptor| c.spill(descriptor, Home::Fresh)),
+            c.size_in_bytes(element, GepIndex::Constant(1)),
+        );
         c.call("memrefCopy", None, &[each, source, target]);
         llvm::StackRestoreOp::build(c, saved);
     }

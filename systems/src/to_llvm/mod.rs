@@ -15,6 +15,9 @@ mod lowering;
 mod math;
 mod memref;
 mod passes;
+mod real;
+mod small_floats;
+mod stack;
 mod types;
 mod vector;
 mod views;
@@ -74,7 +77,6 @@ pub fn gpu_host_pipeline() -> Pipeline {
 
 fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
     let passes = [
-        &crate::math::CONVERT_MATH_TO_FUNCS,
         &crate::memref::EXPAND_REALLOC,
         &crate::memref::EXPAND_STRIDED_METADATA,
         &crate::affine::LOWER_AFFINE,
@@ -83,6 +85,7 @@ fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
         // What LLVM has no intrinsic for is a call of the C library, and what that lacks too is expanded.
         &CONVERT_MATH_TO_LLVM,
         &crate::math::CONVERT_MATH_TO_LIBM,
+        &crate::math::CONVERT_MATH_TO_FUNCS,
         &crate::math::MATH_EXPAND_OPS,
         conversion,
         &crate::transforms::RECONCILE_UNREALIZED_CASTS,

@@ -21,11 +21,11 @@ static GENERIC_ALLOCATORS: PassOption<bool> = PassOption::new(
     "Call `_mlir_memref_to_llvm_alloc` and its kin rather than the C library",
 );
 static APPROXIMATE_LOG1P: PassOption<bool> =
-    PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to `log(1 + x)`");
+    PassOption::new("approximate-log1p", "true", "Lower `math.log1p` to a formula with `log`, or else leave it");
 static COMPLEX_RANGE: PassOption<super::complex::Range> = PassOption::new(
     "complex-range",
-    "basic",
-    "How to divide: by the textbook formula (basic, none), or safe from overflow (improved)",
+    "improved",
+    "How to multiply and divide: safe from overflow (improved), or by the textbook formulas (basic, none)",
 );
 static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
 

@@ -29,7 +29,7 @@ impl Default for Options {
             aligned_alloc: false,
             generic_allocators: false,
             approximate_log1p: true,
-            complex_range: super::complex::Range::Basic,
+            complex_range: super::complex::Range::Improved,
             vector_alignment: false,
             gpu: None,
         }

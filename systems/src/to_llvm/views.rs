@@ -52,7 +52,8 @@ fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
             }
             None => {
                 let sizes = c.field(descriptor, &[SIZES]);
-                c.spill(sizes)
+                let home = c.scratch_home();
+                c.spill(sizes, home)
             }
         },
         None => {
@@ -68,7 +69,10 @@ fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
 fn cast(op: memref::CastOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, source, ty) = (c.cx(), c.operand(*op, 0), c.result_type(*op, 0)?);
     let descriptor = match (op.source(c).ty(c).shape(cx), op.dest(c).ty(c).shape(cx)) {
-        (Some(shape), None) => c.erase_rank(source, shape.len()),
+        (Some(shape), None) => {
+            let home = c.descriptor_home(*op);
+            c.erase_rank(source, shape.len(), home)
+        }
         (None, Some(_)) => {
             let ranked = c.field(source, &[RANKED]);
             llvm::LoadOp::emit(c, ty, ranked)
@@ -78,10 +82,12 @@ fn cast(op: memref::CastOp, c: &mut Lowering<'_>) -> Option<()> {
     c.finish_with(*op, descriptor)
 }
 
-/// Room on the stack for a ranked descriptor of a memref of type `ty`, with its two pointers filled in.
-fn new_ranked(c: &mut Lowering<'_>, ty: Type, rank: Value, pointers: [Value; 2]) -> Option<Value> {
+/// Room on the stack for a ranked descriptor of the unranked result of `op`, with its two pointers filled in.
+fn new_ranked(op: Op, c: &mut Lowering<'_>, rank: Value, pointers: [Value; 2]) -> Option<Value> {
+    let ty = op.result_at(c, 0).ty(c);
+    let home = c.descriptor_home(op);
     let bytes = c.descriptor_bytes(rank);
-    let ranked = c.stack_array(Type::I8, bytes);
+    let ranked = c.descriptor_room(bytes, home);
     for (pointer, field) in pointers.into_iter().zip([ALLOCATED, ALIGNED]) {
         let address = c.field_address(ty, ranked, field)?;
         llvm::StoreOp::build(c, pointer, address);
@@ -103,7 +109,7 @@ fn memory_space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Opt
     }
     let (rank, old) = (c.field(source, &[RANK]), c.field(source, &[RANKED]));
     let pointers = pointers(c, op.source(c))?.map(|old| c.in_space(old, pointer));
-    let new = new_ranked(c, to, rank, pointers)?;
+    let new = new_ranked(*op, c, rank, pointers)?;
     let (old_numbers, new_numbers) = (c.field_address(from, old, OFFSET)?, c.field_address(to, new, OFFSET)?);
     let (lists, one) = (llvm::AddOp::emit(c, rank, rank), c.index(1));
     let count = llvm::AddOp::emit(c, lists, one);
@@ -183,7 +189,7 @@ fn reshape(op: memref::ReshapeOp, c: &mut Lowering<'_>) -> Option<()> {
     // The rank is known only at run time, so a loop fills in the sizes and strides from the last dimension back.
     let (index, list_descriptor, one, head) = (c.index_type(), c.value(list), c.index(1), op.block(c)?);
     let rank = c.field(list_descriptor, &[SIZES, 0]);
-    let ranked = new_ranked(c, ty, rank, [allocated, aligned])?;
+    let ranked = new_ranked(*op, c, rank, [allocated, aligned])?;
     let (offset_address, sizes) = (c.field_address(ty, ranked, OFFSET)?, c.field_address(ty, ranked, SIZES)?);
     llvm::StoreOp::build(c, offset, offset_address);
     let (strides, descriptor) = (c.element_address(index, sizes, GepIndex::Value(rank)), c.unranked(rank, ranked));

@@ -6,8 +6,8 @@ func.func @f(%n: index, %x: f32, %m: memref<?xf32>) {
 }
 
 // -----
-func.func @f(%n: index, %x: f32, %m: memref<?xf32>) {
+func.func @f(%n: index, %x: complex<f32>, %m: memref<?xf32>) {
   // expected-error @+1 {{for which `arith` has no op}}
-  %0 = affine.parallel (%i) = (0) to (4) reduce ("assign") -> f32 { affine.yield %x : f32 }
+  %0 = affine.parallel (%i) = (0) to (4) reduce ("assign") -> complex<f32> { affine.yield %x : complex<f32> }
   return
 }

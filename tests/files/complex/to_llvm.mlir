@@ -1,4 +1,4 @@
-// RUN: tessir-opt --convert-complex-to-llvm
+// RUN: tessir-opt --convert-complex-to-llvm=complex-range=basic
 func.func @basic(%a: complex<f32>, %x: f32) -> (complex<f32>, f32) {
   %0 = complex.constant [1.0 : f32, 2.0 : f32] : complex<f32>
   %1 = complex.create %x, %x : complex<f32>

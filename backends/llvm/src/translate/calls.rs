@@ -91,7 +91,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn result_or_void(&mut self, op: Op) -> Result<Ty> {
-        op.results(self.ir).get(0).map_or(Ok(raw::void_type(self.cx())), |result| self.type_of(result))
+        let ir = self.ir;
+        let has_value = |result: &Value| !result.is_unused(ir) || result.ty(ir) != void(ir);
+        op.results(ir).get(0).filter(has_value).map_or(Ok(raw::void_type(self.cx())), |result| self.type_of(result))
     }
 
     /// Calls the overload of the intrinsic `id` that has these types, if there is one.

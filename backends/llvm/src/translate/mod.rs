@@ -193,7 +193,7 @@ pub fn translate_op<'ctx>(
         resources,
         context,
         module: &output,
-        builders: raw::Builders::new(&output),
+        builders: raw::Builders::new(&output, target.is_some() || module::names_layout(scope, op)),
         types: HashMap::default(),
         symbols: HashMap::default(),
         values: SideTable::default(),
@@ -242,16 +242,24 @@ impl Translator<'_, '_> {
     #[cold]
     fn untranslatable(&self, op: Op) -> Diagnostic {
         let ir = self.ir;
+        // A cast stays for the sake of an op that is not lowered, and often has no location of its own.
+        let is_cast = |op: Op| op.is::<builtin::UnrealizedConversionCastOp>(ir);
+        let is_left = |user: &Op| !is_cast(*user) && user.interface::<TranslateToLlvmIr>(ir).is_none();
+        let cause = op.results(ir).flat_map(|result| result.users(ir)).find(is_left);
+        let op = cause.filter(|_| is_cast(op)).unwrap_or(op);
         if let Err(promise) = ir.view().promised_interface::<TranslatesToLlvmIr>(op.def(ir).dialect()) {
             return op.error(ir, format_args!("cannot be translated: {promise}"));
         }
-        let hint = match op.is::<builtin::UnrealizedConversionCastOp>(ir) {
+        let hint = match is_cast(op) {
             true => {
                 "an op that makes or uses its value has not been lowered, or --reconcile-unrealized-casts has not run"
             }
             false if op.def(ir).dialect() == &llvm::DIALECT => "it cannot be inside this op",
             false if op.def(ir).dialect() == &tessir_dialects::gpu::DIALECT => {
                 "lower host code with --gpu-to-llvm, and device code with --convert-gpu-to-nvvm or --convert-gpu-to-rocdl"
+            }
+            false if ir.view().interface::<llvm::LowersToLlvm>(op.def(ir).dialect()).is_some() => {
+                "lower it to the llvm dialect first; if that was done, it has no lowering for these types"
             }
             false => "lower it to the llvm dialect first",
         };

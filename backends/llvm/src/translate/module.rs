@@ -55,6 +55,11 @@ pub(super) fn set_target(ir: &Scope<'_>, op: Op, target: Option<&TargetLayout>, 
     Ok(())
 }
 
+/// Whether the module `op` gives a data layout in LLVM's notation, which leaves nothing open.
+pub(super) fn names_layout(ir: &Body, op: Op) -> bool {
+    op.attr(ir, "llvm.data_layout").and_then(|layout| layout.as_string(ir)).is_some_and(|text| !text.is(ir, ""))
+}
+
 /// LLVM's notation for the module's `#dlti.dl_spec`.
 fn layout_text(ir: &Body, op: Op) -> Result<String> {
     let (layout, mut parts) = (DataLayout::of(ir, op), Vec::new());

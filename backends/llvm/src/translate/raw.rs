@@ -48,7 +48,7 @@ pub(crate) enum Node {
 }
 
 unsafe extern "C" {
-    fn tessir_new_builder(module: Md) -> B;
+    fn tessir_new_builder(module: Md, has_whole_layout: bool) -> B;
     fn tessir_free_builder(b: B);
     fn tessir_track(b: B, node: Meta) -> usize;
     fn tessir_tracked(b: B, number: usize) -> Meta;
@@ -62,6 +62,7 @@ unsafe extern "C" {
     fn tessir_set_dso_local(global: Val);
     fn tessir_set_thread_local(global: Val);
     fn tessir_add_global_attribute(global: Val, attribute: Attribute);
+    fn tessir_computes_bf16(module: Md) -> bool;
     fn tessir_is_flag(kind: u32) -> bool;
     fn tessir_takes_number(kind: u32) -> bool;
     fn tessir_set_layout(module: Md, text: *const u8, len: usize) -> bool;
@@ -165,6 +166,7 @@ calls! {
     normalized_triple(triple: &CStr) -> CString = taken(LLVMNormalizeTargetTriple(triple.as_ptr()));
     has_cpu(target: LLVMTargetRef, triple: &CStr, cpu: &CStr) -> bool = tessir_has_cpu(target, triple.as_ptr(), cpu.as_ptr());
     has_feature(target: LLVMTargetRef, triple: &CStr, feature: &CStr) -> bool = tessir_has_feature(target, triple.as_ptr(), feature.as_ptr());
+    computes_bf16(module: Md) -> bool = tessir_computes_bf16(module);
     link(module: Md, library: Module<'_>) -> bool = linker::LLVMLinkModules2(module, ManuallyDrop::new(library).as_mut_ptr()) == 0;
 
     alias(module: Md, ty: Ty, space: u32, aliasee: Val) -> Val = LLVMAddAlias2(module, ty, space, aliasee, NO_NAME);
@@ -406,12 +408,13 @@ pub(super) struct Builders<'ctx> {
 }
 
 impl<'ctx> Builders<'ctx> {
-    pub(super) fn new(module: &Module<'ctx>) -> Self {
+    /// Unless the module `has_whole_layout`, constants are folded under that of its triple or this machine.
+    pub(super) fn new(module: &Module<'ctx>, has_whole_layout: bool) -> Self {
         let module = module.as_mut_ptr();
         // SAFETY: The module is live, and the shim's builder works with all of the C interface but its disposal.
         unsafe {
             Self {
-                code: ManuallyDrop::new(Builder::new(tessir_new_builder(module))),
+                code: ManuallyDrop::new(Builder::new(tessir_new_builder(module, has_whole_layout))),
                 debug: LLVMCreateDIBuilder(module),
             }
         }

@@ -6,18 +6,21 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/TargetParser/Host.h>
 
 using namespace llvm;
 
 namespace {
 
-// A builder that folds constants under the module's data layout. The C interface uses only a builder's base class, which
+// A builder that folds constants under a data layout of its own. The C interface uses only a builder's base class, which
 // calls the folder through a reference, so it works on this one too.
 struct Builder : IRBuilder<TargetFolder> {
-  explicit Builder(Module &m) : IRBuilder(m.getContext(), TargetFolder(m.getDataLayout())) {}
+  Builder(Module &m, std::unique_ptr<DataLayout> own) : IRBuilder(m.getContext(), TargetFolder(*own)), layout(std::move(own)) {}
+  std::unique_ptr<DataLayout> layout;
   // Resolving a cycle may merge nodes, so they are kept through references that follow that.
   std::deque<TrackingMDRef> nodes;
 };
@@ -33,6 +36,14 @@ struct Stream : raw_ostream {
   uint64_t written = 0;
 };
 
+// The layout of the module's triple, or else of this machine, with what the module's own layout says on top.
+DataLayout completed_layout(Module &m) {
+  Triple triple = m.getTargetTriple().empty() ? Triple(sys::getDefaultTargetTriple()) : m.getTargetTriple();
+  std::string machine = triple.computeDataLayout(), own = m.getDataLayoutStr();
+  std::string both = machine + (machine.empty() || own.empty() ? "" : "-") + own;
+  return expectedToOptional(DataLayout::parse(both)).value_or(m.getDataLayout());
+}
+
 template <class Node, class... Args> Metadata *make(bool distinct, Args &&...args) {
   return distinct ? Node::getDistinct(args...) : Node::get(args...);
 }
@@ -41,7 +52,9 @@ template <class Node, class... Args> Metadata *make(bool distinct, Args &&...arg
 
 extern "C" {
 
-Builder *tessir_new_builder(Module *m) { return new Builder(*m); }
+Builder *tessir_new_builder(Module *m, bool has_whole_layout) {
+  return new Builder(*m, std::make_unique<DataLayout>(has_whole_layout ? m->getDataLayout() : completed_layout(*m)));
+}
 void tessir_free_builder(Builder *b) { delete b; }
 size_t tessir_track(Builder *b, Metadata *node) { return b->nodes.emplace_back(node), b->nodes.size() - 1; }
 Metadata *tessir_tracked(Builder *b, size_t index) { return b->nodes[index].get(); }
@@ -57,6 +70,7 @@ Value *tessir_shuffle(Builder *b, Value *first, Value *second, const int *mask, 
 }
 Value *tessir_alloca(Builder *b, Type *element, unsigned space, Value *count, bool inalloca) {
   AllocaInst *slot = b->CreateAlloca(element, space, count);
+  slot->setAlignment(std::max(slot->getAlign(), b->layout->getABITypeAlign(element)));
   return slot->setUsedWithInAlloca(inalloca), slot;
 }
 void tessir_move_to_start(Instruction *instruction, BasicBlock *block) { instruction->moveBefore(*block, block->begin()); }
@@ -68,6 +82,10 @@ void tessir_set_thread_local(GlobalValue *global) { global->setThreadLocal(true)
 void tessir_add_global_attribute(GlobalVariable *global, LLVMAttributeRef attribute) {
   LLVMContext &c = global->getContext();
   global->setAttributes(global->getAttributes().addAttributes(c, AttributeSet::get(c, unwrap(attribute))));
+}
+bool tessir_computes_bf16(Module *m) {
+  auto is_bf16 = [](Instruction &instruction) { return instruction.getType()->getScalarType()->isBFloatTy(); };
+  return any_of(*m, [&](Function &function) { return any_of(instructions(function), is_bf16); });
 }
 bool tessir_is_flag(Attribute::AttrKind kind) { return Attribute::isEnumAttrKind(kind); }
 bool tessir_takes_number(Attribute::AttrKind kind) { return Attribute::isIntAttrKind(kind); }

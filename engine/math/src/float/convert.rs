@@ -11,6 +11,11 @@ impl Float {
         Self::from(value).convert(kind, Rounding::NearestEven).value
     }
 
+    /// The value of `kind` that is nearest to two to the `exponent`.
+    pub fn power_of_two(kind: FloatKind, exponent: i32) -> Self {
+        Self::encode(kind, false, Magnitude::Finite(Scaled { significand: 1, exponent }), Rounding::NearestEven).value
+    }
+
     /// The nearest `f64`, which is exact for every format but `f80` and `f128`.
     #[inline]
     pub fn to_f64(self) -> f64 {

@@ -90,6 +90,11 @@ impl FloatKind {
         self.format().precision
     }
 
+    /// What the exponent field holds for the number one.
+    pub const fn bias(self) -> i32 {
+        self.format().bias
+    }
+
     /// Whether the format has infinities.
     pub const fn has_infinity(self) -> bool {
         matches!(self.format().specials, Specials::Ieee)

@@ -1,23 +1,23 @@
 //! The lowerings of `complex`. A number is a struct of its two parts.
 
-mod formulas;
-mod real;
+mod arithmetic;
+mod functions;
 
-use std::cell::RefCell;
-
+use tessir_dialects::arith::FastMathFlags;
 use tessir_dialects::llvm::FCmpPredicate::{Oeq, Une};
 use tessir_dialects::{complex, llvm};
+use tessir_engine::math::FloatKind::{self, F32, F64};
 use tessir_engine::{Attr, Op, OpKind, OptionValue, Type, Value};
 
-use self::formulas::Complex;
-use self::real::Real;
+use self::arithmetic::Complex;
 use super::arith::fast_math;
+use super::real::Real;
 use super::{Lowering, Table, lowerings};
 
-/// How `complex.div` treats very large and very small numbers.
+/// How `complex.mul` and `complex.div` treat very large and very small numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Range {
-    /// The textbook formula.
+    /// The textbook formulas.
     Basic,
     /// Scaled, and right about infinities.
     Improved,
@@ -43,69 +43,91 @@ pub(super) const COMPLEX: Table = lowerings! {
     complex::BitcastOp => bitcast,
     complex::ReOp => |op, c| part(*op, c, 0),
     complex::ImOp => |op, c| part(*op, c, 1),
-    complex::AbsOp => |op, c| scalar(*op, c, |&[[a, b]]| (a * a + b * b).sqrt().value),
-    complex::AngleOp => |op, c| scalar(*op, c, |&[[a, b]]| b.atan2(a).value),
-    complex::EqualOp => |op, c| scalar(*op, c, |&[[a, b], [c, d]]| (a.is(Oeq, c) & b.is(Oeq, d)).value),
-    complex::NotEqualOp => |op, c| scalar(*op, c, |&[[a, b], [c, d]]| (a.is(Une, c) | b.is(Une, d)).value),
-    complex::AddOp => |op, c| whole(*op, c, &|[[a, b], [c, d]]| [a + c, b + d]),
-    complex::SubOp => |op, c| whole(*op, c, &|[[a, b], [c, d]]| [a - c, b - d]),
-    complex::MulOp => |op, c| whole(*op, c, &|[x, y]| formulas::mul(x, y)),
-    complex::DivOp => |op, c| match c.options.complex_range {
-        Range::Basic => whole(*op, c, &|[x, y]| formulas::div_directly(x, y)),
-        Range::Improved => whole(*op, c, &|[x, y]| formulas::div_carefully(x, y)),
+    complex::AbsOp => |op, c| real(*op, c, arithmetic::abs),
+    complex::AngleOp => |op, c| real(*op, c, |[a, b]| b.atan2(a)),
+    complex::EqualOp => |op, c| compute(*op, c, &|[[a, b], [c, d]]| (a.is(Oeq, c) & b.is(Oeq, d)).value),
+    complex::NotEqualOp => |op, c| compute(*op, c, &|[[a, b], [c, d]]| (a.is(Une, c) | b.is(Une, d)).value),
+    complex::AddOp => |op, c| direct(*op, c, &|[[a, b], [c, d]]| [a + c, b + d]),
+    complex::SubOp => |op, c| direct(*op, c, &|[[a, b], [c, d]]| [a - c, b - d]),
+    complex::NegOp => |op, c| direct(*op, c, &|[[a, b]]| [-a, -b]),
+    complex::ConjOp => |op, c| direct(*op, c, &|[[a, b]]| [a, -b]),
+    complex::MulOp[may_split_block] => mul,
+    complex::DivOp[may_split_block] => |op, c| match c.options.complex_range {
+        Range::Basic => direct(*op, c, &|[x, y]| arithmetic::div_directly(x, y)),
+        Range::Improved => careful(*op, c, F64, &|[x, y]| arithmetic::div(x, y)),
     },
-    complex::PowOp => |op, c| whole(*op, c, &|[x, y]| formulas::pow(x, y)),
+    complex::SignOp => |op, c| careful(*op, c, F32, &|[z]| arithmetic::sign(z)),
+    complex::SqrtOp => |op, c| careful(*op, c, F32, &|[z]| arithmetic::sqrt(z)),
+    complex::RsqrtOp => |op, c| careful(*op, c, F32, &|[z]| arithmetic::rsqrt(z)),
+    complex::ExpOp => |op, c| careful(*op, c, F32, &|[z]| functions::exp(z)),
+    complex::Expm1Op => |op, c| careful(*op, c, F32, &|[z]| functions::expm1(z)),
+    complex::LogOp => |op, c| careful(*op, c, F32, &|[z]| functions::log(z)),
+    complex::Log1pOp => |op, c| careful(*op, c, F32, &|[z]| functions::log1p(z)),
+    complex::SinOp => |op, c| careful(*op, c, F32, &|[z]| functions::sin(z)),
+    complex::CosOp => |op, c| careful(*op, c, F32, &|[z]| functions::cos(z)),
+    complex::TanOp => |op, c| careful(*op, c, F32, &|[z]| functions::tan(z)),
+    complex::TanhOp => |op, c| careful(*op, c, F32, &|[z]| functions::tanh(z)),
+    complex::Atan2Op => |op, c| careful(*op, c, F64, &|[y, x]| functions::atan2(y, x)),
+    complex::PowOp => |op, c| careful(*op, c, F64, &|[x, y]| functions::pow(x, y)),
     complex::PowiOp => |op, c| {
         let exponent = op.rhs(c);
-        whole(*op, c, &|[z]| {
-            let exponent = z[0].then(&|c| c.emit(llvm::SIToFPOp::DEF, z[0].value.ty(c), &[exponent], &[]));
-            formulas::pow(z, [exponent, exponent.constant(0.0)])
+        careful(*op, c, F64, &|[z]| {
+            let exponent = z[0].then(|c| c.emit(llvm::SIToFPOp::DEF, z[0].value.ty(c), &[exponent], &[]));
+            functions::pow(z, [exponent, exponent.constant(0.0)])
         })
     },
-    complex::Atan2Op => |op, c| whole(*op, c, &|[y, x]| formulas::atan2(y, x)),
-    complex::NegOp => |op, c| whole(*op, c, &|[[a, b]]| [-a, -b]),
-    complex::ConjOp => |op, c| whole(*op, c, &|[[a, b]]| [a, -b]),
-    complex::SignOp => |op, c| whole(*op, c, &|[z]| formulas::sign(z)),
-    complex::ExpOp => |op, c| whole(*op, c, &|[z]| formulas::exp(z)),
-    complex::Expm1Op => |op, c| whole(*op, c, &|[z]| formulas::expm1(z)),
-    complex::LogOp => |op, c| whole(*op, c, &|[z]| formulas::log(z)),
-    complex::Log1pOp => |op, c| whole(*op, c, &|[z]| formulas::log1p(z)),
-    complex::SqrtOp => |op, c| whole(*op, c, &|[z]| formulas::sqrt(z)),
-    complex::RsqrtOp => |op, c| whole(*op, c, &|[z]| formulas::rsqrt(z)),
-    complex::SinOp => |op, c| whole(*op, c, &|[z]| formulas::sin(z)),
-    complex::CosOp => |op, c| whole(*op, c, &|[z]| formulas::cos(z)),
-    complex::TanOp => |op, c| whole(*op, c, &|[z]| formulas::tan(z)),
-    complex::TanhOp => |op, c| whole(*op, c, &|[z]| formulas::tanh(z)),
 };
+
+/// A function of `N` complex numbers.
+type Formula<'f, const N: usize> = dyn Fn([Complex<'_>; N]) -> Complex<'_> + 'f;
+
+fn mul(op: complex::MulOp, c: &mut Lowering<'_>) -> Option<()> {
+    let is_all_finite = op.fastmath(c).contains(FastMathFlags::NNAN | FastMathFlags::NINF);
+    if is_all_finite || c.options.complex_range == Range::Basic {
+        return direct(*op, c, &|[x, y]| arithmetic::mul_directly(x, y));
+    }
+    careful(*op, c, F32, &|[x, y]| arithmetic::mul(x, y))
+}
 
 /// Replaces `op` by what `build` makes of the parts of its first `N` operands, if LLVM can compute with them.
 fn compute<const N: usize>(op: Op, c: &mut Lowering<'_>, build: &dyn Fn([Complex<'_>; N]) -> Value) -> Option<()> {
     op.operand(c, 0).ty(c).as_complex(c).filter(|&part| llvm::is_float(c, part))?;
-    let (flags, operands) = (fast_math(c, op), c.operands(op));
+    let operands = c.operands(op);
     let parts: [_; N] = std::array::from_fn(|index| [0, 1].map(|part| c.field(operands[index], &[part])));
-    let shared = RefCell::new(&mut *c);
-    let lend = |step: &dyn Fn(&mut Lowering<'_>) -> Value| step(&mut shared.borrow_mut());
-    let result = build(parts.map(|parts| parts.map(|value| Real { value, flags, lend: &lend })));
+    let result = c.calculate(|sheet| build(parts.map(|parts| parts.map(|value| sheet.real(value)))));
     c.finish_with(op, result)
 }
 
-fn scalar<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: fn(&[Complex<'_>; N]) -> Value) -> Option<()> {
-    compute(op, c, &|operands| formula(&operands))
+/// Lowers an op whose result is real.
+fn real(op: Op, c: &mut Lowering<'_>, formula: fn(Complex<'_>) -> Real<'_>) -> Option<()> {
+    compute(op, c, &|[z]| formula(z.map(|part| part.at_least(F32))).converted(z[0].kind()).value)
 }
 
-fn whole<const N: usize>(
-    op: Op,
-    c: &mut Lowering<'_>,
-    formula: &dyn Fn([Complex<'_>; N]) -> Complex<'_>,
-) -> Option<()> {
+/// Lowers an op whose result is complex.
+fn whole<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: &Formula<'_, N>) -> Option<()> {
     let ty = c.result_type(op, 0)?;
     compute(op, c, &|operands: [Complex<'_>; N]| {
-        let lend = operands[0][0].lend;
-        let empty = lend(&|c| llvm::PoisonOp::emit(c, ty));
-        let parts = formula(operands).map(|part| part.value);
-        lend(&|c| {
-            parts.into_iter().zip(0..).fold(empty, |all, (part, at)| llvm::InsertValueOp::emit(c, all, part, &[at]))
+        let sheet = operands[0][0].sheet;
+        let empty = sheet.build(|c| llvm::PoisonOp::emit(c, ty));
+        let [real, imaginary] = formula(operands);
+        sheet.build(|c| {
+            let half = llvm::InsertValueOp::emit(c, empty, real.value, &[0]);
+            llvm::InsertValueOp::emit(c, half, imaginary.value, &[1])
         })
+    })
+}
+
+/// Computes `formula` in the op's own format, with its fast-math flags.
+fn direct<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: &Formula<'_, N>) -> Option<()> {
+    let flags = fast_math(c, op);
+    whole::<N>(op, c, &|operands| formula(operands.map(|z| z.map(|part| Real { flags, ..part }))))
+}
+
+/// Computes `formula` in a format no narrower than `least`. Fast-math flags would let LLVM undo its precautions.
+fn careful<const N: usize>(op: Op, c: &mut Lowering<'_>, least: FloatKind, formula: &Formula<'_, N>) -> Option<()> {
+    whole::<N>(op, c, &|operands| {
+        let kind = operands[0][0].kind();
+        formula(operands.map(|z| z.map(|part| part.at_least(least)))).map(|part| part.converted(kind))
     })
 }
 
