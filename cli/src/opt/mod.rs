@@ -42,6 +42,9 @@ struct Flags {
     /// List the passes with their options, and stop
     #[arg(long, help_heading = "Pipeline")]
     list_passes: bool,
+    /// List the canonicalization patterns of each op, and stop
+    #[arg(long, help_heading = "Pipeline")]
+    list_patterns: bool,
     /// Check that the input reads back the same from both its custom and its generic form
     #[arg(long, help_heading = "Pipeline")]
     verify_roundtrip: bool,
@@ -99,6 +102,9 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
         if flags.list_passes {
             return list_passes(passes);
+        }
+        if flags.list_patterns {
+            return list_patterns(registry);
         }
         let mut manager = PassManager::new(pipeline(&flags, matches, passes)?);
         let options = flags.print.options();
@@ -236,6 +242,23 @@ fn pipeline(flags: &Flags, matches: &ArgMatches, passes: &[&PassDef]) -> Result<
             Ok(pipeline)
         }
     }
+}
+
+fn list_patterns(registry: &Registry) -> Result<(), Failure> {
+    let refuse = |error: tessir::RegistryError| Failure::Usage(error.to_string());
+    let cx = tessir::Context::try_new(registry).map_err(refuse)?;
+    registry.dialects().into_iter().try_for_each(|dialect| cx.load(dialect)).map_err(refuse)?;
+    let view = cx.base_view();
+    let mut ops: Vec<_> = view.ops().collect();
+    ops.sort_by_key(|op| op.name());
+    let mut out = std::io::stdout().lock();
+    for op in ops {
+        let names: Vec<_> = view.pattern_names(op).collect();
+        if !names.is_empty() {
+            writeln!(out, "{}: {}", op.name(), names.join(", "))?;
+        }
+    }
+    Ok(())
 }
 
 fn list_passes(passes: &[&PassDef]) -> Result<(), Failure> {

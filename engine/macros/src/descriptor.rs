@@ -115,6 +115,13 @@ fn items(value: &Expr) -> Vec<&Expr> {
     if let Expr::Array(array) = value { array.elems.iter().collect() } else { vec![value] }
 }
 
+/// A pattern is named after its function.
+fn pattern_name(pattern: &Expr) -> Result<String> {
+    let last = if let Expr::Path(path) = pattern { path.path.segments.last() } else { None };
+    let unnamed = || Error::new_spanned(pattern, "expected the name of a function, which becomes the pattern's name");
+    Ok(last.ok_or_else(unnamed)?.ident.unraw().to_string())
+}
+
 fn effect(e: &TokenTree, shape: &Shape, effect: &Expr) -> Result<TokenStream> {
     let Expr::Call(call) = effect else { return Ok(quote!((#e::EffectKind::#effect, #e::EffectTarget::Anything))) };
     let (kind, name) = (&call.func, syn::parse2::<Ident>(call.args.to_token_stream())?);
@@ -133,7 +140,10 @@ fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<Token
         "verify" | "verify_regions" | "verify_symbols" | "fold" | "names" => {
             quote!(#key: Some(|op, with| #value(#argument, with)),)
         }
-        "canonicalize" => quote!(canonicalize: &[#(|op, b| #items(#argument, b)),*],),
+        "canonicalize" => {
+            let names = items.iter().map(|item| pattern_name(item)).collect::<Result<Vec<_>>>()?;
+            quote!(canonicalize: &[#(#e::DeclaredPattern { name: #names, rewrite: |op, b| #items(#argument, b) }),*],)
+        }
         "implements" => quote!(interfaces: &[#(#e::Implementation::of(&#items)),*],),
         "parent" => quote!(parents: &[#(<#items as #e::OpKind>::DEF),*],),
         "terminator" => quote!(implicit_terminator: Some(<#value as #e::OpKind>::DEF),),

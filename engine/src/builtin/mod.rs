@@ -1,14 +1,18 @@
 //! The `builtin` dialect, which every context has loaded. Its types and attributes are the kinds of
 //! [`Type`](crate::Type) and [`Attr`](crate::Attr).
 
+pub mod types;
+
 use crate::constraint::ANY;
 use crate::prop::SymbolName;
 use crate::{Cast, DialectDef, Extension, Folded, Folder, Ident, OpKind, Promise, Result, Scope, Subject, ops};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("builtin")
-    .ops(&[OPS])
-    .promises(&[Promise::new::<Cast>(Subject::Op(UnrealizedConversionCastOp::DEF), CASTS)]);
+pub static DIALECT: DialectDef =
+    DialectDef::new("builtin")
+        .ops(&[OPS])
+        .types(types::ALL)
+        .promises(&[Promise::new::<Cast>(Subject::Op(UnrealizedConversionCastOp::DEF), CASTS)]);
 
 const CASTS: &str = "builtin-casts";
 

@@ -1,5 +1,6 @@
 //! The descriptors of a dialect's types and attributes.
 
+use super::run_time::Data;
 use super::{DialectDef, Implementation, Slot};
 use crate::text::{AttrPrinter, Parser};
 use crate::{Attr, Context, Result, Type};
@@ -17,6 +18,7 @@ macro_rules! descriptor {
             pub(crate) alias: Option<fn(&Context, $element) -> Option<String>>,
             pub(crate) interfaces: &'static [Implementation],
             pub(crate) slot: Slot,
+            pub(super) data: Data,
             $(pub(crate) $flag: bool,)*
         }
 
@@ -32,7 +34,13 @@ macro_rules! descriptor {
                 parse: fn(&mut Parser<'_>) -> Result<$element>,
                 print: fn(&mut AttrPrinter<'_>, $element),
             ) -> Self {
-                Self { dialect, name, parse, print, alias: None, interfaces: &[], slot: Slot::new(), $($flag: false),* }
+                let slot = Slot::new();
+                Self { dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None, $($flag: false),* }
+            }
+
+            /// Another descriptor with the same hooks.
+            pub(super) fn copy_as(&self, dialect: &'static DialectDef, name: &'static str, data: Data) -> Self {
+                Self { dialect, name, slot: Slot::new(), data, ..*self }
             }
 
             /// The interfaces that it implements itself.

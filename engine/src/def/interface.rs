@@ -165,4 +165,19 @@ impl Promise {
     pub const fn new<I: Interface>(subject: Subject, extension: &'static str) -> Self {
         Self { interface: InterfaceDef::of::<I>(), subject, extension }
     }
+
+    /// The promised interface.
+    pub const fn interface(&self) -> &'static InterfaceDef {
+        self.interface
+    }
+
+    /// What it is promised for.
+    pub const fn subject(&self) -> Subject {
+        self.subject
+    }
+
+    /// The ID of the extension that attaches it.
+    pub const fn extension(&self) -> &'static str {
+        self.extension
+    }
 }

@@ -8,6 +8,7 @@ mod enums;
 mod interface;
 mod op;
 mod property;
+mod run_time;
 mod traits;
 
 pub use constraint::TypeConstraint;
@@ -16,11 +17,12 @@ pub use element::{AttrDef, TypeDef};
 pub use enums::Keywords;
 pub use interface::{Implementation, Interface, InterfaceDef, InterfaceKey, Promise, Subject};
 pub use op::{
-    Arity, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef, ValueGroups,
-    segment_sizes,
+    Arity, DeclaredPattern, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef,
+    ValueGroups, segment_sizes,
 };
 pub(crate) use op::{Common, MAX_TYPE_VARS, UNREGISTERED};
 pub use property::{Presence, PropDef, PropKind, Property, prop, read_prop};
+pub use run_time::DefinitionData;
 pub use traits::Traits;
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::run_time::Data;
 use super::{DialectDef, Implementation, PropDef, Slot, Traits, TypeConstraint};
 use crate::syntax::{Format, OpParser, ParsedOp, Printer, ValueNames};
 use crate::{Body, Builder, Context, EffectKind, Folded, Folder, Op, Result, Scope, Type};
@@ -24,6 +25,7 @@ pub struct OpDef {
     /// The slot of each [`Common`] property, or `u8::MAX`.
     common: [u8; Common::NAMES.len()],
     parts: OpParts,
+    pub(super) data: Data,
 }
 
 /// An attribute that generic code asks many kinds of op for.
@@ -82,12 +84,19 @@ pub struct OpParts {
     pub verify_regions: Option<VerifyFn>,
     pub verify_symbols: Option<VerifyFn>,
     pub fold: Option<fn(Op, &mut Folder<'_>) -> Option<Folded>>,
-    pub canonicalize: &'static [RewriteFn],
+    pub canonicalize: &'static [DeclaredPattern],
     pub names: Option<fn(Op, &mut ValueNames<'_>)>,
 }
 
 type VerifyFn = fn(Op, &Scope<'_>) -> Result;
-type RewriteFn = fn(Op, &mut Builder<'_>) -> Option<()>;
+
+/// A canonicalization pattern that a declaration lists. It has the name of its function.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct DeclaredPattern {
+    pub name: &'static str,
+    pub rewrite: fn(Op, &mut Builder<'_>) -> Option<()>,
+}
 
 impl OpParts {
     pub const NONE: Self = Self {
@@ -152,7 +161,7 @@ impl OpDef {
 
     #[doc(hidden)]
     pub const fn declared(dialect: &'static DialectDef, name: &'static str, parts: OpParts) -> Self {
-        Self { dialect, name, slot: Slot::new(), common: Common::slots(parts.props), parts }
+        Self { dialect, name, slot: Slot::new(), common: Common::slots(parts.props), parts, data: None }
     }
 
     /// Another op of the same dialect that differs only in its full name, and has no typed view of its own.
@@ -174,6 +183,21 @@ impl OpDef {
     /// Its dialect.
     pub const fn dialect(&self) -> &'static DialectDef {
         self.dialect
+    }
+
+    /// Whether it has all of `traits`.
+    pub const fn has(&self, traits: Traits) -> bool {
+        self.parts.traits.contains(traits)
+    }
+
+    /// How many operands its ops have, unless that varies.
+    pub fn operand_count(&self) -> Option<usize> {
+        self.operands.fixed_count()
+    }
+
+    /// How many results its ops have, unless that varies.
+    pub fn result_count(&self) -> Option<usize> {
+        self.results.fixed_count()
     }
 
     /// Whether its regions may have more than one block.
@@ -253,6 +277,10 @@ pub struct ValueGroups {
 }
 
 impl ValueGroups {
+    fn fixed_count(&self) -> Option<usize> {
+        self.defs.iter().all(|def| def.arity == Arity::Single).then_some(self.defs.len())
+    }
+
     pub(crate) fn segment_slot(&self) -> Option<usize> {
         self.segments.map(usize::from)
     }

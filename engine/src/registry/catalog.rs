@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::record::Record;
+use super::run::RunKey;
 use super::shared_map::SharedMap;
-use super::{Extension, ExtensionReport, Fingerprint, RegistryError, run};
+use super::{Extension, ExtensionReport, Fingerprint, RegistryError};
 use crate::DialectDef;
 use crate::spelling::nearest;
 
@@ -127,16 +129,23 @@ impl Registry {
     /// What each extension needs and would do, sorted by ID. This runs every body, on no context.
     pub fn describe_extensions(&self) -> Vec<ExtensionReport> {
         let dialects = self.dialects();
-        let describe = |extension: &Extension| {
+        let mut record = Record::new();
+        let mut reports = Vec::new();
+        for extension in self.extensions() {
+            let runs_for_each = extension.needed_dialects().is_empty();
+            let targets = if runs_for_each { dialects.iter().copied().map(Some).collect() } else { vec![None] };
             let mut report = ExtensionReport::new(extension);
-            if !extension.needed_dialects().is_empty() {
-                report.include(&run::execute(extension, None));
-            } else {
-                dialects.iter().for_each(|dialect| report.include(&run::execute(extension, Some(dialect))));
+            report.generates = extension.generated_dialects().into();
+            for dialect in targets {
+                let key = RunKey { extension: extension.clone(), dialect };
+                let outcome = key.execute();
+                let run = record.add_run(key, outcome);
+                report.errors.extend(record.outcome(run).err());
+                record.parts(run).for_each(|part| report.include(part));
             }
-            report.sorted()
-        };
-        self.extensions().into_iter().map(describe).collect()
+            reports.push(report.sorted());
+        }
+        reports
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> {

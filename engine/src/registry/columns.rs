@@ -21,20 +21,47 @@ pub(super) fn assign_slot(subject: Subject) -> usize {
     subject.slot().assign(&LAST_SUBJECT_SLOT)
 }
 
-/// An interface's value that an extension made.
+/// An interface's value, without its type.
 #[derive(Clone)]
 pub(super) struct Attached {
     interface: &'static InterfaceDef,
-    value: Arc<dyn Any + Send + Sync>,
+    value: Held,
+}
+
+#[derive(Clone)]
+enum Held {
+    Own(&'static (dyn Any + Send + Sync)),
+    Shared(Arc<dyn Any + Send + Sync>),
 }
 
 impl Attached {
+    /// A value that an extension has made.
     pub fn new<I: Interface>(value: I) -> Self {
-        Self { interface: InterfaceDef::of::<I>(), value: Arc::new(value) }
+        Self { interface: InterfaceDef::of::<I>(), value: Held::Shared(Arc::new(value)) }
+    }
+
+    /// A value that a descriptor lists.
+    pub fn own(own: Implementation) -> Self {
+        Self { interface: own.interface, value: Held::Own(own.value) }
     }
 
     pub fn interface(&self) -> &'static InterfaceDef {
         self.interface
+    }
+
+    pub fn is_own(&self) -> bool {
+        matches!(self.value, Held::Own(_))
+    }
+
+    pub fn downcast<I: Interface>(&self) -> Option<&I> {
+        self.as_any().downcast_ref()
+    }
+
+    fn as_any(&self) -> &(dyn Any + Send + Sync) {
+        match &self.value {
+            Held::Own(value) => *value,
+            Held::Shared(value) => &**value,
+        }
     }
 }
 
@@ -66,16 +93,13 @@ impl Columns {
         self.entry(interface, subject).is_some()
     }
 
-    pub fn insert_own(&mut self, subject: Subject, own: &Implementation) {
-        self.insert(own.interface, subject, Entry(NonNull::from(own.value).cast()));
-    }
-
-    pub fn insert_attached(&mut self, subject: Subject, attached: &Attached) {
-        let value = NonNull::from(&*attached.value).cast();
-        if !self.owners.contains_key(&value.addr().get()) {
+    /// Gives `subject` the value `attached`, in place of any that it has.
+    pub fn insert(&mut self, subject: Subject, attached: &Attached) {
+        let value = NonNull::from(attached.as_any()).cast();
+        if !attached.is_own() && !self.owners.contains_key(&value.addr().get()) {
             self.owners.insert(value.addr().get(), attached.clone());
         }
-        self.insert(attached.interface, subject, Entry(value));
+        self.set(attached.interface, subject, Entry(value));
     }
 
     #[inline]
@@ -83,8 +107,9 @@ impl Columns {
         *self.columns.get(interface.slot.peek())?.get(subject.slot().peek())?
     }
 
-    fn insert(&mut self, interface: &InterfaceDef, subject: Subject, entry: Entry) {
-        let (position, row) = (interface.slot.assign(&LAST_INTERFACE_SLOT), assign_slot(subject));
+    fn set(&mut self, interface: &InterfaceDef, subject: Subject, entry: Entry) {
+        let position = interface.slot.assign(&LAST_INTERFACE_SLOT);
+        let row = assign_slot(subject);
         if self.columns.len() <= position {
             self.columns.resize_with(position + 1, Arc::default);
         }

@@ -3,26 +3,28 @@
 //! A draft is private to its thread, so others see all of a commit or none. An extension that fails or conflicts is
 //! rejected alone: the rest of the draft stands, and the first error is reported with it.
 
-use std::sync::Arc;
+use bevy_ecs::entity::Entity;
 
 use super::catalog::Entry;
 use super::error::Described;
-use super::ledger::Event;
-use super::run::{Outcome, RunKey, Runs};
+use super::record::Record;
+use super::run::{RunKey, Runs};
 use super::state::State;
-use super::{Changes, Extension, LoadReason, Registry, RegistryError};
+use super::sync::Mutex;
+use super::tables::Part;
+use super::{Extension, LoadReason, Registry, RegistryError};
 use crate::DialectDef;
 
-pub(super) struct Draft {
+pub(super) struct Draft<'a> {
     pub state: State,
-    pub events: Vec<Event>,
+    record: &'a Mutex<Record>,
     ready: Vec<RunKey>,
     build_only: bool,
 }
 
-impl Draft {
-    pub fn new(state: State, build_only: bool) -> Self {
-        Self { state, events: Vec::new(), ready: Vec::new(), build_only }
+impl<'a> Draft<'a> {
+    pub fn new(state: State, record: &'a Mutex<Record>, build_only: bool) -> Self {
+        Self { state, record, ready: Vec::new(), build_only }
     }
 
     /// Adds all of `registry`, or on an error none of it.
@@ -44,14 +46,16 @@ impl Draft {
     /// Adds all that `other` has. What was rejected there has been reported, and stays rejected.
     pub fn merge(&mut self, other: &State) -> Result<(), RegistryError> {
         self.append(&other.registry)?;
-        for (key, changes) in other.runs.iter() {
-            match changes {
+        for (key, committed) in other.runs.iter() {
+            match committed {
                 _ if self.state.runs.contains_key(key) => {}
                 Some(_) => self.ready.push(key.clone()),
                 None => self.state.record_run(key.clone(), None),
             }
         }
-        other.tables.dialects.values().for_each(|dialect| _ = self.load_alone(dialect));
+        for dialect in other.tables.dialects.values() {
+            self.load_alone(dialect, None);
+        }
         Ok(())
     }
 
@@ -63,14 +67,12 @@ impl Draft {
             keys.retain(|key| !self.state.runs.contains_key(key));
             keys.sort_by(|left, right| left.order().cmp(&right.order()));
             keys.dedup();
-            let outcomes = runs.outcomes(&keys);
-            for (key, outcome) in keys.into_iter().zip(outcomes) {
-                let outcome = outcome.and_then(|changes| self.commit(&key.extension, changes));
-                self.state.record_run(key.clone(), outcome.as_ref().ok().cloned());
-                if let (Ok(()), Err(error)) = (&result, &outcome) {
-                    result = Err(error.clone());
-                }
-                self.events.push(Event::Ran(key, outcome));
+            let entities = runs.entities(&keys, self.record);
+            for (key, run) in keys.into_iter().zip(entities) {
+                let verdict = self.commit(&key.extension, run);
+                self.record.lock().judge(run, &verdict);
+                self.state.record_run(key, verdict.is_ok().then_some(run));
+                result = result.and(verdict);
             }
         }
         result
@@ -95,19 +97,21 @@ impl Draft {
         // Breadth first, so that a dependency is credited to the nearest dialect that names it.
         let mut pending = std::collections::VecDeque::from([(dialect, reason)]);
         while let Some((dialect, reason)) = pending.pop_front() {
-            if self.load_alone(dialect) {
-                self.events.push(Event::Loaded(dialect, reason));
+            if self.load_alone(dialect, Some(reason)) {
                 pending.extend(dialect.dependencies.iter().map(|&each| (each, LoadReason::Dependency(dialect.name()))));
             }
         }
     }
 
     /// Loads just `dialect`, and says whether it is new.
-    fn load_alone(&mut self, dialect: &'static DialectDef) -> bool {
+    fn load_alone(&mut self, dialect: &'static DialectDef, reason: Option<LoadReason>) -> bool {
         if self.state.tables.has(dialect.into()) {
             return false;
         }
-        self.state.tables.load(dialect);
+        let mut record = self.record.lock();
+        let entity = record.load(dialect, reason);
+        record.fill(&mut self.state.tables, entity);
+        drop(record);
         self.state.progress.add(dialect);
         for extension in self.state.registry.all_extensions() {
             match extension.needed_dialects() {
@@ -119,51 +123,49 @@ impl Draft {
         true
     }
 
-    /// Applies all of `changes`, or on an error none.
-    fn commit(&mut self, extension: &Extension, changes: Arc<Changes>) -> Outcome {
-        self.check_conflicts(extension, &changes)?;
-        let mut registry = changes.registry.clone();
+    /// Applies all that `run` asks for, or on an error none of it.
+    fn commit(&mut self, extension: &Extension, run: Entity) -> Result<(), RegistryError> {
+        let mut additions = self.record.lock().outcome(run)?;
+        self.check_conflicts(extension, run)?;
         for &dialect in extension.generated_dialects().iter().filter(|_| !self.build_only) {
             if self.state.registry.find_dialect(dialect.name().as_bytes()) != Some(dialect) {
-                registry.get_or_insert_default().add_dialect(dialect);
+                additions.registry.get_or_insert_default().add_dialect(dialect);
             }
         }
-        if let Some(registry) = &registry {
+        if let Some(registry) = &additions.registry {
             self.append(registry)?;
         }
-        for dialect in &changes.loads {
+        for dialect in additions.loads {
             self.load(dialect, LoadReason::Extension(extension.shared_id()));
         }
-        let tables = &mut self.state.tables;
-        changes.definitions.iter().for_each(|&definition| tables.define(definition));
-        changes.attached.iter().for_each(|(subject, attached)| tables.interfaces.insert_attached(*subject, attached));
-        Ok(changes)
+        self.record.lock().fill(&mut self.state.tables, run);
+        Ok(())
     }
 
-    fn check_conflicts(&self, extension: &Extension, changes: &Changes) -> Result<(), RegistryError> {
-        let tables = &self.state.tables;
+    fn check_conflicts(&self, extension: &Extension, run: Entity) -> Result<(), RegistryError> {
+        let record = self.record.lock();
+        let Some(part) = record.parts(run).find(|&part| self.state.tables.conflicts_with(part)) else { return Ok(()) };
+        let rivals = self.state.committed().filter(|&(_, run)| record.parts(run).any(|other| other.rivals(part)));
+        let earlier = rivals.map(|(key, _)| key.extension.id());
         // The two IDs are sorted, so that the message is the same whichever came first.
-        let rivals = |did_it: &dyn Fn(&Changes) -> bool| {
-            let earlier = self.state.committed().filter(|(_, changes)| did_it(changes));
-            let mut ids = [earlier.map(|(key, _)| key.extension.id()).min().unwrap_or_default(), extension.id()];
-            ids.sort_unstable();
-            ids.map(String::from)
-        };
-        for (subject, attached) in &changes.attached {
-            let interface = attached.interface();
-            if tables.interfaces.contains(interface, *subject) {
-                let [first, second] = rivals(&|earlier| earlier.attaches(interface, *subject));
-                let (interface, subject) = (interface.name(), Described(*subject).to_string());
-                return Err(RegistryError::AttachedTwice { first, second, interface, subject });
+        let mut ids = [earlier.min().unwrap_or_default(), extension.id()];
+        ids.sort_unstable();
+        let [first, second] = ids.map(String::from);
+        Err(match part {
+            Part::Attachment(attachment) => {
+                let subject = Described(attachment.subject).to_string();
+                RegistryError::AttachedTwice { first, second, interface: attachment.interface().name(), subject }
             }
-        }
-        if let Some(&new) = changes.definitions.iter().find(|&&new| tables.name_is_taken(new)) {
-            let [first, second] = rivals(&|earlier| {
-                earlier.definitions.iter().any(|old| (old.noun(), old.name()) == (new.noun(), new.name()))
-            });
-            return Err(RegistryError::DefinedTwice { first, second, subject: Described(new).to_string() });
-        }
-        Ok(())
+            Part::Pattern(attached) => {
+                let root = Described(attached.root.into());
+                let subject = format!("the pattern `{}` of {root}", attached.pattern.name());
+                RegistryError::DefinedTwice { first, second, subject }
+            }
+            Part::Definition(subject) => {
+                RegistryError::DefinedTwice { first, second, subject: Described(subject).to_string() }
+            }
+            Part::Promise(_) => unreachable!("promises do not conflict"),
+        })
     }
 }
 

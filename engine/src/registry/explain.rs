@@ -3,9 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use super::run::Outcome;
+use super::tables::Part;
 use super::{Extension, RegistryError};
-use crate::{DialectDef, InterfaceDef, Subject};
+use crate::{DialectDef, InterfaceDef, OpDef, Subject};
 
 /// Why a dialect loads.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -55,12 +55,14 @@ pub struct ExtensionReport {
     pub id: String,
     /// The dialects that it needs; none if it runs for each.
     pub needs: Vec<&'static DialectDef>,
-    /// The dialects that it generates. An [`Explanation`] leaves these out.
+    /// The dialects that it generates. An [`Explanation`] names only what has loaded, and so leaves these out.
     pub generates: Vec<&'static DialectDef>,
     /// The interfaces that it attaches, and to what.
     pub attaches: Vec<(&'static InterfaceDef, Subject)>,
     /// The ops, types and attributes that it adds.
     pub defines: Vec<Subject>,
+    /// The canonicalization patterns that it attaches: the op and the name of each.
+    pub patterns: Vec<(&'static OpDef, String)>,
     /// Why it was rejected, if it was.
     pub errors: Vec<RegistryError>,
 }
@@ -70,20 +72,21 @@ impl ExtensionReport {
         Self {
             id: extension.id().into(),
             needs: extension.needed_dialects().into(),
-            generates: extension.generated_dialects().into(),
+            generates: Vec::new(),
             attaches: Vec::new(),
             defines: Vec::new(),
+            patterns: Vec::new(),
             errors: Vec::new(),
         }
     }
 
-    pub(super) fn include(&mut self, outcome: &Outcome) {
-        match outcome {
-            Ok(changes) => {
-                self.attaches.extend(changes.attached.iter().map(|(subject, value)| (value.interface(), *subject)));
-                self.defines.extend(&changes.definitions);
-            }
-            Err(error) => self.errors.push(error.clone()),
+    pub(super) fn include(&mut self, part: Part<'_>) {
+        match part {
+            Part::Definition(subject) => self.defines.push(subject),
+            Part::Attachment(attachment) if attachment.value.is_own() => {}
+            Part::Attachment(attachment) => self.attaches.push((attachment.interface(), attachment.subject)),
+            Part::Pattern(attached) => self.patterns.push((attached.root, attached.pattern.name().into())),
+            Part::Promise(_) => {}
         }
     }
 
@@ -91,6 +94,7 @@ impl ExtensionReport {
         self.attaches.sort_by_key(|(interface, subject)| (interface.name(), subject.noun(), subject.name()));
         self.defines.sort_by_key(|subject| (subject.noun(), subject.name()));
         self.defines.dedup();
+        self.patterns.sort_by(|left, right| (left.0.name(), &left.1).cmp(&(right.0.name(), &right.1)));
         self.errors.sort();
         self.errors.dedup();
         self
@@ -137,6 +141,9 @@ impl Display for ExtensionReport {
         }
         for group in self.defines.chunk_by(|left, right| left.noun() == right.noun()) {
             writeln!(f, "  adds {} {}", counted(group[0], group.len()), joined(group.iter().map(|each| each.name())))?;
+        }
+        for (root, name) in &self.patterns {
+            writeln!(f, "  attaches the pattern {name} to op {}", root.name())?;
         }
         self.errors.iter().try_for_each(|error| writeln!(f, "  rejected: {error}"))
     }

@@ -1,20 +1,19 @@
-//! Extensions, and the changes that they ask for.
+//! Extensions: read-only systems, each with an ID.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use bevy_ecs::system::{InMut, IntoSystem, ReadOnlySystem, System};
 use smallvec::SmallVec;
 
-use super::columns::Attached;
-use super::error::Described;
-use super::{Fingerprint, Registry};
-use crate::{AttrDef, DialectDef, HashMap, HashSet, Interface, InterfaceDef, OpDef, Subject, TypeDef};
+use super::{Changes, Fingerprint, world};
+use crate::DialectDef;
 
 /// What the body of an extension may fail with. Strings and errors convert to it with `into` or `?`.
 pub type ExtensionError = Box<dyn std::error::Error + Send + Sync>;
 
 type Body = dyn Fn(&mut Changes) -> Result<(), ExtensionError> + Send + Sync;
-type Dialects = SmallVec<[&'static DialectDef; 2]>;
+pub(super) type Dialects = SmallVec<[&'static DialectDef; 2]>;
 
 /// Code that adds to dialects that it does not own. It runs once per context, when the dialects it needs have loaded.
 ///
@@ -57,7 +56,40 @@ impl Extension {
         self
     }
 
-    /// Sets the body. It may run on any thread, and must neither call rayon nor use the context.
+    /// Sets the body to a read-only system of `bevy_ecs`. It gets the [`Changes`] as its input, and its queries see the
+    /// [entities](world) that the dialects it runs for declare. It may run on any thread, and must neither call rayon nor
+    /// use the context.
+    ///
+    /// ```
+    /// use tessir_engine::world::{DefinedOp, InMut, Query};
+    /// use tessir_engine::{Changes, Extension, ExtensionError, Traits, interface};
+    ///
+    /// struct Cheap;
+    /// interface!(Cheap);
+    ///
+    /// fn mark(InMut(changes): InMut<Changes>, ops: Query<&DefinedOp>) -> Result<(), ExtensionError> {
+    ///     let cheap = ops.iter().filter(|op| op.0.has(Traits::PURE) && op.0.result_count() == Some(1));
+    ///     changes.attach_all(cheap.map(|op| op.0), Cheap);
+    ///     Ok(())
+    /// }
+    ///
+    /// let extension = Extension::new("cheap-ops").system(mark);
+    /// ```
+    #[must_use]
+    pub fn system<S, Marker>(self, system: S) -> Self
+    where
+        S: IntoSystem<InMut<'static, Changes>, Result<(), ExtensionError>, Marker> + Clone + Send + Sync + 'static,
+        S::System: ReadOnlySystem,
+    {
+        self.run(move |changes| {
+            let mut world = world::of_dialects(changes.dialects());
+            let mut system = IntoSystem::into_system(system.clone());
+            system.initialize(&mut world);
+            system.run_readonly(changes, &world).map_err(|error| error.to_string())?
+        })
+    }
+
+    /// Sets the body to the simplest system: one that takes no queries, and so needs no world to run on.
     #[must_use]
     pub fn run(mut self, body: impl Fn(&mut Changes) -> Result<(), ExtensionError> + Send + Sync + 'static) -> Self {
         Arc::make_mut(&mut self.0).body = Some(Arc::new(body));
@@ -85,13 +117,8 @@ impl Extension {
 
     /// Runs the body, for `dialect` if the extension needs none.
     pub(super) fn changes(&self, dialect: Option<&'static DialectDef>) -> Result<Changes, ExtensionError> {
-        let mut changes = Changes {
-            dialects: dialect.map_or_else(|| self.0.needs.clone(), |dialect| Dialects::from_slice(&[dialect])),
-            attached: Vec::new(),
-            definitions: Vec::new(),
-            loads: Vec::new(),
-            registry: None,
-        };
+        let dialects = dialect.map_or_else(|| self.0.needs.clone(), |dialect| Dialects::from_slice(&[dialect]));
+        let mut changes = Changes::new(dialects);
         if let Some(body) = &self.0.body {
             body(&mut changes)?;
         }
@@ -123,113 +150,5 @@ impl Hash for Extension {
 impl std::fmt::Debug for Extension {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Extension").field("id", &self.id()).field("needs", &self.0.needs).finish_non_exhaustive()
-    }
-}
-
-/// What an extension asks for. All of it takes effect after the body returns, or none of it does.
-pub struct Changes {
-    dialects: Dialects,
-    pub(super) attached: Vec<(Subject, Attached)>,
-    pub(super) definitions: Vec<Subject>,
-    pub(super) loads: Vec<&'static DialectDef>,
-    pub(super) registry: Option<Registry>,
-}
-
-impl Changes {
-    /// The dialects that the extension runs for: those it needs, sorted by name, or else the one that has loaded.
-    pub fn dialects(&self) -> &[&'static DialectDef] {
-        &self.dialects
-    }
-
-    /// Attaches `interface` to a dialect, op, type or attribute.
-    pub fn attach<I: Interface>(&mut self, subject: impl Into<Subject>, interface: I) -> &mut Self {
-        self.attached.push((subject.into(), Attached::new(interface)));
-        self
-    }
-
-    /// Attaches one value of an interface to each of `subjects`.
-    pub fn attach_all<I: Interface>(
-        &mut self,
-        subjects: impl IntoIterator<Item: Into<Subject>>,
-        interface: I,
-    ) -> &mut Self {
-        let shared = Attached::new(interface);
-        self.attached.extend(subjects.into_iter().map(|subject| (subject.into(), shared.clone())));
-        self
-    }
-
-    /// Adds ops, such as the `OPS` of an `ops!` block, to the dialects that they name.
-    pub fn add_ops(&mut self, ops: &[&'static OpDef]) -> &mut Self {
-        ops.iter().fold(self, |changes, &op| changes.define(op.into()))
-    }
-
-    /// Adds a type to the dialect that it names.
-    pub fn add_type(&mut self, def: &'static TypeDef) -> &mut Self {
-        self.define(def.into())
-    }
-
-    /// Adds an attribute to the dialect that it names.
-    pub fn add_attr(&mut self, def: &'static AttrDef) -> &mut Self {
-        self.define(def.into())
-    }
-
-    /// Registers and loads `dialect`.
-    pub fn load(&mut self, dialect: &'static DialectDef) -> &mut Self {
-        if !self.loads.contains(&dialect) {
-            self.loads.push(dialect);
-            self.registry.get_or_insert_default().add_dialect(dialect);
-        }
-        self
-    }
-
-    /// Adds a further extension.
-    pub fn add_extension(&mut self, extension: Extension) -> &mut Self {
-        self.registry.get_or_insert_default().add_extension(extension);
-        self
-    }
-
-    /// Adds all that `registry` names.
-    pub fn append(&mut self, registry: &Registry) -> &mut Self {
-        self.registry.get_or_insert_default().append(registry);
-        self
-    }
-
-    pub(super) fn attaches(&self, interface: &'static InterfaceDef, subject: Subject) -> bool {
-        self.attached.iter().any(|(to, attached)| *to == subject && attached.interface() == interface)
-    }
-
-    fn define(&mut self, definition: Subject) -> &mut Self {
-        self.definitions.push(definition);
-        self.load(definition.dialect())
-    }
-
-    /// Refuses what would be wrong in every view.
-    fn check(&self) -> Result<(), String> {
-        let mut seen = HashSet::default();
-        for (subject, attached) in &self.attached {
-            let interface = attached.interface();
-            let (name, described) = (interface.name(), Described(*subject));
-            if subject.own_interfaces().iter().any(|own| own.interface == interface) {
-                return Err(format!("it attaches `{name}` to {described}, which implements that itself"));
-            }
-            if self.attached.len() > 1 && !seen.insert((interface, *subject)) {
-                return Err(format!("it attaches `{name}` to {described} twice"));
-            }
-        }
-        if self.definitions.is_empty() {
-            return Ok(());
-        }
-        let declared = self.loads.iter().flat_map(|dialect| dialect.definitions());
-        let mut names: HashMap<_, _> = declared.map(|def| ((def.noun(), def.name()), def)).collect();
-        for &def in &self.definitions {
-            let (dialect, described) = (def.dialect().name(), Described(def));
-            if !def.name().strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.')) {
-                return Err(format!("it adds {described}, whose name must start with `{dialect}.`"));
-            }
-            if *names.entry((def.noun(), def.name())).or_insert(def) != def {
-                return Err(format!("it adds {described}, which the dialect already has"));
-            }
-        }
-        Ok(())
     }
 }

@@ -1,9 +1,9 @@
-//! A context's part of the registry: the base view, the outcome of each extension, and the views that exist.
+//! A context's part of the registry: its world, the base view, and the views that exist.
 
 use std::sync::{Arc, Weak};
 
 use super::draft::Draft;
-use super::ledger::Ledger;
+use super::record::Record;
 use super::run::{Runs, check_outside_body};
 use super::state::State;
 use super::sync::{Mutex, RwLock};
@@ -14,7 +14,7 @@ use crate::{DialectDef, HashMap};
 pub(crate) struct Loader {
     base: RwLock<View>,
     runs: Runs,
-    ledger: Mutex<Ledger>,
+    record: Mutex<Record>,
     /// Finds the view for a set, so that loading in another order does not make another view.
     views: Mutex<HashMap<(Fingerprint, Fingerprint), Weak<Published>>>,
     /// Its address tells this context's views from those of others.
@@ -36,7 +36,7 @@ impl Loader {
         let loader = Self {
             base: RwLock::new(View::new(State::new(registry.clone()), owner.clone())),
             runs: Runs::new(),
-            ledger: Mutex::new(Ledger::default()),
+            record: Mutex::new(Record::new()),
             views: Mutex::new(HashMap::default()),
             owner,
             build_only,
@@ -62,7 +62,7 @@ impl Loader {
     }
 
     pub fn explain(&self) -> Explanation {
-        self.ledger.lock().explain()
+        self.record.lock().explain()
     }
 
     /// Refuses a change that this context must not make to `view` now.
@@ -71,13 +71,12 @@ impl Loader {
     }
 
     /// The view that `change` makes of `view`, with every extension that this makes ready.
-    pub(super) fn grow(&self, view: &View, change: &dyn Fn(&mut Draft) -> Result<(), RegistryError>) -> Grown {
-        let mut draft = Draft::new(view.state().clone(), self.build_only);
+    pub(super) fn grow(&self, view: &View, change: &dyn Fn(&mut Draft<'_>) -> Result<(), RegistryError>) -> Grown {
+        let mut draft = Draft::new(view.state().clone(), &self.record, self.build_only);
         if let Err(error) = change(&mut draft) {
             return Grown { view: view.clone(), result: Err(error) };
         }
         let result = draft.settle(&self.runs);
-        self.ledger.lock().record(draft.events);
         Grown { view: self.publish(draft.state), result }
     }
 
@@ -85,7 +84,7 @@ impl Loader {
     fn change_base(
         &self,
         is_done: impl Fn(&View) -> bool,
-        change: &dyn Fn(&mut Draft) -> Result<(), RegistryError>,
+        change: &dyn Fn(&mut Draft<'_>) -> Result<(), RegistryError>,
     ) -> Result<(), RegistryError> {
         loop {
             let old = match &*self.base.read() {

@@ -1,20 +1,20 @@
 //! The set that a view stands for, and the tables that follow from it.
 
-use std::sync::Arc;
+use bevy_ecs::entity::Entity;
 
 use super::error::Unkept;
 use super::run::RunKey;
 use super::shared_map::SharedMap;
 use super::tables::Tables;
-use super::{Changes, Fingerprint, Registry};
+use super::{Fingerprint, Registry};
 
 /// What is registered, loaded and committed. A clone shares nearly all of it.
 #[derive(Clone)]
 pub(super) struct State {
     pub tables: Tables,
     pub registry: Registry,
-    /// The changes of each committed run, and `None` for each run that was rejected and is not tried again.
-    pub runs: SharedMap<RunKey, Option<Arc<Changes>>>,
+    /// The entity of each committed run, and `None` for each run that was rejected and is not tried again.
+    pub runs: SharedMap<RunKey, Option<Entity>>,
     /// Covers the loaded dialects and the runs.
     pub progress: Fingerprint,
 }
@@ -30,7 +30,7 @@ impl State {
 
     /// Whether `other` has nothing to add to this state.
     pub fn includes(&self, other: &Self) -> bool {
-        let covers = |(key, theirs): (&RunKey, &Option<Arc<Changes>>)| {
+        let covers = |(key, theirs): (&RunKey, &Option<Entity>)| {
             self.runs.get(key).is_some_and(|ours| ours.is_some() || theirs.is_none())
         };
         self.tables.includes(&other.tables)
@@ -39,14 +39,14 @@ impl State {
             && other.runs.iter().all(covers)
     }
 
-    pub fn record_run(&mut self, key: RunKey, changes: Option<Arc<Changes>>) {
-        self.progress.add((&key, changes.is_some()));
-        self.runs.insert(key, changes);
+    pub fn record_run(&mut self, key: RunKey, committed: Option<Entity>) {
+        self.progress.add((&key, committed.is_some()));
+        self.runs.insert(key, committed);
     }
 
     /// The committed runs, in no particular order.
-    pub fn committed(&self) -> impl Iterator<Item = (&RunKey, &Changes)> {
-        self.runs.iter().filter_map(|(key, changes)| Some((key, changes.as_deref()?)))
+    pub fn committed(&self) -> impl Iterator<Item = (&RunKey, Entity)> {
+        self.runs.iter().filter_map(|(key, &committed)| Some((key, committed?)))
     }
 
     /// Why the extension `id` has not attached what it was promised to.
@@ -58,7 +58,7 @@ impl State {
         if let Some(dialect) = extension.needed_dialects().iter().find(|&&dialect| !self.tables.has(dialect.into())) {
             return Unkept::Waiting(dialect.name());
         }
-        let failed = self.runs.iter().any(|(key, changes)| key.extension == *extension && changes.is_none());
+        let failed = self.runs.iter().any(|(key, committed)| key.extension == *extension && committed.is_none());
         if failed { Unkept::Failed } else { Unkept::Forgotten }
     }
 }

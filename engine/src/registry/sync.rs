@@ -42,4 +42,8 @@ impl<T> RwLock<T> {
     pub fn write(&self) -> impl DerefMut<Target = T> {
         self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
+
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
 }

@@ -1,9 +1,43 @@
-//! The dispatch tables of a view. Clones share each table until one of them changes it.
+//! The dispatch tables of a view: what the world has for its dialects and runs, laid out for lookups. Clones
+//! share each table until one of them changes it.
 
 use std::sync::Arc;
 
-use super::columns::{Columns, assign_slot};
-use crate::{AttrDef, DialectDef, HashMap, InterfaceDef, OpDef, Subject, TypeDef};
+use super::columns::{Attached, Columns, assign_slot};
+use super::world::{AttachedPattern, Attachment};
+use crate::{AttrDef, DialectDef, HashMap, InterfaceDef, NamedPattern, OpDef, Promise, Subject, TypeDef, interface};
+
+/// An entity that a dialect or a run brings.
+#[derive(Clone, Copy)]
+pub(super) enum Part<'w> {
+    Definition(Subject),
+    Attachment(&'w Attachment),
+    Pattern(&'w AttachedPattern),
+    Promise(Promise),
+}
+
+impl Part<'_> {
+    /// Whether one view cannot have both.
+    pub fn rivals(self, other: Part<'_>) -> bool {
+        match (self, other) {
+            (Self::Definition(own), Part::Definition(other)) => {
+                (own.noun(), own.name()) == (other.noun(), other.name())
+            }
+            (Self::Attachment(own), Part::Attachment(other)) => {
+                (own.subject, own.interface()) == (other.subject, other.interface())
+            }
+            (Self::Pattern(own), Part::Pattern(other)) => {
+                (own.root, own.pattern.name()) == (other.root, other.pattern.name())
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The patterns that extensions have attached to an op, sorted by name so that the order of their commits does not show.
+struct PatternList(Vec<NamedPattern>);
+
+interface!(PatternList);
 
 type ByName<T> = Arc<HashMap<&'static [u8], &'static T>>;
 
@@ -33,8 +67,24 @@ impl Tables {
             && other.loaded.iter().zip(&self.loaded).all(|(theirs, ours)| theirs & !ours == 0)
     }
 
+    #[inline]
+    pub fn patterns(&self, root: &'static OpDef) -> &[NamedPattern] {
+        self.interfaces.get::<PatternList>(root.into()).map_or(&[], |list| &list.0)
+    }
+
+    /// Whether the tables have a rival of `part`.
+    pub fn conflicts_with(&self, part: Part<'_>) -> bool {
+        match part {
+            Part::Definition(subject) => self.name_is_taken(subject),
+            // Two extensions may add the same op, and so its own interfaces.
+            Part::Attachment(new) => !new.value.is_own() && self.interfaces.contains(new.interface(), new.subject),
+            Part::Pattern(new) => self.patterns(new.root).iter().any(|old| old.name() == new.pattern.name()),
+            Part::Promise(_) => false,
+        }
+    }
+
     /// Whether something else of the same kind has the name of `subject`.
-    pub fn name_is_taken(&self, subject: Subject) -> bool {
+    fn name_is_taken(&self, subject: Subject) -> bool {
         let name = subject.name().as_bytes();
         !self.has(subject)
             && match subject {
@@ -45,20 +95,25 @@ impl Tables {
             }
     }
 
-    /// Adds a dialect with all that it declares, but not its dependencies.
-    pub fn load(&mut self, dialect: &'static DialectDef) {
-        Arc::make_mut(&mut self.ops).reserve(dialect.ops.iter().map(|block| block.len()).sum());
-        self.define(dialect.into());
-        dialect.definitions().for_each(|definition| self.define(definition));
-        for promise in dialect.promises {
-            // If two dialects promise one thing, the order of their loads must not show.
-            let promises = Arc::make_mut(&mut self.promises);
-            let keeper = promises.entry((promise.interface, promise.subject)).or_insert(promise.extension);
-            *keeper = promise.extension.min(keeper);
+    pub fn add(&mut self, part: Part<'_>) {
+        match part {
+            Part::Definition(subject) => self.define(subject),
+            Part::Attachment(attachment) => self.interfaces.insert(attachment.subject, &attachment.value),
+            Part::Pattern(AttachedPattern { root, pattern }) => {
+                let mut list = self.patterns(root).to_vec();
+                list.insert(list.partition_point(|other| other.name() < pattern.name()), pattern.clone());
+                self.interfaces.insert((*root).into(), &Attached::new(PatternList(list)));
+            }
+            Part::Promise(promise) => {
+                // If two dialects promise one thing, the order of their loads must not show.
+                let promises = Arc::make_mut(&mut self.promises);
+                let keeper = promises.entry((promise.interface, promise.subject)).or_insert(promise.extension);
+                *keeper = promise.extension.min(keeper);
+            }
         }
     }
 
-    pub fn define(&mut self, subject: Subject) {
+    fn define(&mut self, subject: Subject) {
         let slot = assign_slot(subject);
         if self.loaded.len() <= slot / 64 {
             self.loaded.resize(slot / 64 + 1, 0);
@@ -66,11 +121,13 @@ impl Tables {
         self.loaded[slot / 64] |= 1 << (slot % 64);
         let name = subject.name().as_bytes();
         match subject {
-            Subject::Dialect(def) => _ = Arc::make_mut(&mut self.dialects).insert(name, def),
+            Subject::Dialect(def) => {
+                Arc::make_mut(&mut self.dialects).insert(name, def);
+                Arc::make_mut(&mut self.ops).reserve(def.ops.iter().map(|block| block.len()).sum());
+            }
             Subject::Op(def) => _ = Arc::make_mut(&mut self.ops).insert(name, def),
             Subject::Type(def) => _ = Arc::make_mut(&mut self.types).insert(name, def),
             Subject::Attr(def) => _ = Arc::make_mut(&mut self.attrs).insert(name, def),
         }
-        subject.own_interfaces().iter().for_each(|own| self.interfaces.insert_own(subject, own));
     }
 }

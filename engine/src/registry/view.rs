@@ -1,19 +1,13 @@
 //! Views: what one worker sees as loaded.
-//!
-//! A view remembers the changes that were made to it, so the many functions that start from their parent's view and load
-//! the same dialects take no lock. Those links point only to larger sets, so they form no cycle.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use super::draft::Draft;
 use super::loader::Grown;
+use super::memo::{Answer, Change, Memo};
 use super::state::State;
 use super::{LoadReason, Registry, RegistryError, UnkeptPromise};
-use crate::{AttrDef, Context, DialectDef, Interface, InterfaceDef, OpDef, Subject, TypeDef};
-
-/// How many changes a view remembers. This bounds the search, and the memory that a long-lived view keeps alive.
-const MAX_STEPS: usize = 256;
+use crate::{AttrDef, Context, DialectDef, Interface, InterfaceDef, NamedPattern, OpDef, Subject, TypeDef};
 
 /// The loaded dialects and their interfaces, as one worker sees them. Cloning it takes constant time.
 ///
@@ -28,20 +22,7 @@ pub(super) struct Published {
     id: u64,
     state: State,
     owner: Arc<()>,
-    steps: boxcar::Vec<Step>,
-}
-
-struct Step {
-    change: Change,
-    /// `None` if the view stays the same.
-    view: Option<View>,
-    result: Result<(), RegistryError>,
-}
-
-enum Change {
-    Load(&'static DialectDef, LoadReason),
-    Append(Registry),
-    Merge(Weak<Published>),
+    memo: Memo,
 }
 
 impl View {
@@ -136,6 +117,12 @@ impl View {
         self.interface::<I>(subject).is_some() || self.promise(InterfaceDef::of::<I>(), subject).is_some()
     }
 
+    /// The canonicalization patterns that extensions have attached to `root`, sorted by name.
+    #[inline]
+    pub fn attached_patterns(&self, root: &'static OpDef) -> &[NamedPattern] {
+        self.0.state.tables.patterns(root)
+    }
+
     /// Loads the registered dialect called `name`, and returns it; `None` if there is no such dialect.
     pub fn load(
         &mut self,
@@ -191,7 +178,7 @@ impl View {
                 && known.is_subset_of(registry) && registry.is_subset_of(known))
         };
         self.step(cx, known, |view| {
-            (Change::Append(registry.clone()), cx.loader().grow(view, &|draft: &mut Draft| draft.append(registry)))
+            (Change::Append(registry.clone()), cx.loader().grow(view, &|draft| draft.append(registry)))
         })
     }
 
@@ -228,18 +215,10 @@ impl View {
         make: impl FnOnce(&View) -> (Change, Grown),
     ) -> Result<(), RegistryError> {
         cx.loader().admit(self)?;
-        let steps = &self.0.steps;
-        let (view, result) = match steps.iter().find(|(_, step)| known(&step.change)) {
-            Some((_, step)) => (step.view.clone(), step.result.clone()),
-            None => {
-                let (change, Grown { view, result }) = make(self);
-                let view = (!view.is_same(self)).then_some(view);
-                if steps.count() < MAX_STEPS {
-                    steps.push(Step { change, view: view.clone(), result: result.clone() });
-                }
-                (view, result)
-            }
-        };
+        let Answer { view, result } = self.0.memo.answer(known, || {
+            let (change, Grown { view, result }) = make(self);
+            (change, Answer { view: (!view.is_same(self)).then_some(view), result })
+        });
         if let Some(view) = view {
             *self = view;
         }
@@ -257,16 +236,16 @@ impl View {
 
     pub(super) fn new(state: State, owner: Arc<()>) -> Self {
         static LAST_ID: AtomicU64 = AtomicU64::new(0);
-        Self(Arc::new(Published {
-            id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1,
-            state,
-            owner,
-            steps: boxcar::Vec::new(),
-        }))
+        Self(Arc::new(Published { id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1, state, owner, memo: Memo::new() }))
     }
 
     pub(super) fn state(&self) -> &State {
         &self.0.state
+    }
+
+    #[cfg(all(test, tessir_loom))]
+    pub(super) fn memo(&self) -> &Memo {
+        &self.0.memo
     }
 
     pub(super) fn is_owned_by(&self, owner: &Arc<()>) -> bool {
@@ -279,15 +258,6 @@ impl View {
 
     pub(super) fn upgrade(weak: &Weak<Published>) -> Option<Self> {
         weak.upgrade().map(Self)
-    }
-}
-
-impl Drop for Published {
-    fn drop(&mut self) {
-        // A long series of changes is a long chain of views.
-        if !self.steps.is_empty() {
-            crate::recurse(|| self.steps.clear());
-        }
     }
 }
 

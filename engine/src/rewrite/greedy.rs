@@ -7,7 +7,7 @@ use super::patterns::try_rewrite;
 use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
 use crate::reuse::{self, Shelf};
 use crate::store::{Event, Journal};
-use crate::{Body, Builder, Context, Op, SideTable, Traits};
+use crate::{Body, Builder, Context, Op, OpDef, SideTable, Traits};
 
 /// How the greedy driver runs over one body. Isolated ops inside it are not entered.
 #[derive(Clone, Copy)]
@@ -15,8 +15,10 @@ use crate::{Body, Builder, Context, Op, SideTable, Traits};
 pub struct Greedy<'a> {
     /// Patterns to apply.
     pub patterns: Option<&'a Patterns>,
-    /// Whether the canonicalization patterns that each op declares are applied too.
+    /// Whether the canonicalization patterns of each op, its own and attached, are applied too.
     pub canonicalize: bool,
+    /// Which of those are applied, by their op and their name, if not all.
+    pub pattern_filter: Option<&'a (dyn Fn(&'static OpDef, &str) -> bool + Sync)>,
     /// Whether ops are first visited from the top, rather than from the bottom.
     pub top_down: bool,
     /// Whether ops are folded.
@@ -138,6 +140,7 @@ impl<'a> Greedy<'a> {
         Self {
             patterns: None,
             canonicalize: true,
+            pattern_filter: None,
             top_down: true,
             fold: true,
             outside: None,
@@ -258,12 +261,22 @@ impl<'a> Greedy<'a> {
 
     #[inline]
     fn rewrite(&self, cx: &Context, ir: &mut Body, op: Op) -> bool {
-        let own = if self.canonicalize { op.def(ir).canonicalize } else { &[] };
-        if own.is_empty() && self.patterns.is_none() {
+        let def = op.def(ir);
+        let own = if self.canonicalize { def.canonicalize } else { &[] };
+        let has_attached = self.canonicalize && !ir.view().attached_patterns(def).is_empty();
+        if own.is_empty() && !has_attached && self.patterns.is_none() {
             return false;
         }
+        let is_enabled = |name: &str| self.pattern_filter.is_none_or(|filter| filter(def, name));
         let mut b = Builder::before(cx, ir, op);
-        self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b))
-            || own.iter().any(|rewrite| try_rewrite(op, &mut b, rewrite))
+        if self.patterns.is_some_and(|patterns| patterns.apply(op, &mut b))
+            || own.iter().any(|pattern| is_enabled(pattern.name) && try_rewrite(op, &mut b, &pattern.rewrite))
+        {
+            return true;
+        }
+        // A pattern may load a dialect, which replaces the body's view.
+        let Some(view) = has_attached.then(|| b.view().clone()) else { return false };
+        let mut attached = view.attached_patterns(def).iter();
+        attached.any(|pattern| is_enabled(pattern.name()) && try_rewrite(op, &mut b, &*pattern.rewrite))
     }
 }

@@ -17,5 +17,5 @@ pub use convert::{Converter, TypeConversion};
 pub use cse::{Eliminated, eliminate_common_subexpressions};
 pub use fold::{FoldResult, Folded, Folder, Outside};
 pub use greedy::{Greedy, Outcome};
-pub use patterns::Patterns;
+pub use patterns::{NamedPattern, Patterns};
 pub use simplify::{erase_dead_code, erase_unreachable_blocks};

@@ -2,9 +2,38 @@
 
 use std::sync::Arc;
 
-use crate::{Builder, HashMap, Op, OpDef, OpKind};
+use crate::{Builder, HashMap, Op, OpDef, OpKind, View};
 
 type Rewrite = Arc<dyn Fn(Op, &mut Builder<'_>) -> Option<()> + Send + Sync>;
+
+/// A canonicalization pattern that an [extension](crate::Changes::attach_pattern) has attached.
+#[derive(Clone)]
+pub struct NamedPattern {
+    name: Arc<str>,
+    pub(super) rewrite: Rewrite,
+}
+
+impl NamedPattern {
+    pub(crate) fn new(
+        name: &str,
+        rewrite: impl Fn(Op, &mut Builder<'_>) -> Option<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name: name.into(), rewrite: Arc::new(rewrite) }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl View {
+    /// The names of the canonicalization patterns of `root`, its own and attached, in the order in which they are tried.
+    pub fn pattern_names(&self, root: &'static OpDef) -> impl Iterator<Item = &str> {
+        let own = root.canonicalize.iter().map(|pattern| pattern.name);
+        own.chain(self.attached_patterns(root).iter().map(NamedPattern::name))
+    }
+}
 
 /// Rewrite patterns. A pattern gets a builder placed before its op. It decides first and then edits: one that returns
 /// `None` must have changed nothing. Those with a higher benefit are tried first, and the rest in the order added.
@@ -57,7 +86,7 @@ impl Patterns {
 
     /// Adds the canonicalization patterns that the declaration of `def` lists.
     pub fn add_canonicalizations(&mut self, def: &'static OpDef) -> &mut Self {
-        def.canonicalize.iter().fold(self, |patterns, &rewrite| patterns.add_for(def, 1, rewrite))
+        def.canonicalize.iter().fold(self, |patterns, own| patterns.add_for(def, 1, own.rewrite))
     }
 
     /// Applies the first pattern that matches `op`, and says whether one did.

@@ -1,10 +1,12 @@
 //! `--canonicalize`.
 
-use tessir_engine::{BodyContext, Greedy, OptionValue, PassDef, PassOption, Result};
+use tessir_engine::{BodyContext, Greedy, OpDef, OptionValue, PassDef, PassOption, Result};
 
 /// Folds ops, applies their canonicalization patterns and erases dead code, until nothing changes.
 pub static CANONICALIZE: PassDef =
     PassDef::per_body("canonicalize", "Fold ops, apply their patterns and erase dead code", run).options(&[
+        &DISABLE_PATTERNS,
+        &ENABLE_PATTERNS,
         &MAX_ITERATIONS,
         &MAX_REWRITES,
         &REGION_SIMPLIFY,
@@ -12,6 +14,10 @@ pub static CANONICALIZE: PassDef =
         &TOP_DOWN,
     ]);
 
+static DISABLE_PATTERNS: PassOption<Vec<String>> =
+    PassOption::new("disable-patterns", "", "Leave out the patterns with these names, or of these ops or dialects");
+static ENABLE_PATTERNS: PassOption<Vec<String>> =
+    PassOption::new("enable-patterns", "", "Apply only the patterns with these names, or of these ops or dialects");
 static TOP_DOWN: PassOption<bool> = PassOption::new("top-down", "true", "Visit ops from the top at first");
 static REGION_SIMPLIFY: PassOption<Simplify> = PassOption::new(
     "region-simplify",
@@ -43,10 +49,23 @@ impl OptionValue for Simplify {
     }
 }
 
+fn is_labelled(def: &OpDef, name: &str, label: &str) -> bool {
+    [name, def.name(), def.dialect().name()].contains(&label)
+}
+
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let limit = |option| usize::try_from(*pass.option(option)).unwrap_or(usize::MAX);
     let mut driver = Greedy::canonicalizer();
     (driver.max_iterations, driver.max_rewrites) = (limit(&MAX_ITERATIONS), limit(&MAX_REWRITES));
+    let disabled = pass.option(&DISABLE_PATTERNS);
+    let enabled = pass.option(&ENABLE_PATTERNS);
+    let filter = |def: &'static OpDef, name: &str| {
+        let is_in = |labels: &[String]| labels.iter().any(|label| is_labelled(def, name, label));
+        !is_in(disabled) && (enabled.is_empty() || is_in(enabled))
+    };
+    if !disabled.is_empty() || !enabled.is_empty() {
+        driver.pattern_filter = Some(&filter);
+    }
     driver.outside = Some(pass.outside());
     driver.top_down = *pass.option(&TOP_DOWN);
     driver.simplify_regions = *pass.option(&REGION_SIMPLIFY) != Simplify::Disabled;

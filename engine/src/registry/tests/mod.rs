@@ -7,6 +7,8 @@ mod models;
 #[cfg(not(tessir_loom))]
 mod orders;
 #[cfg(not(tessir_loom))]
+mod systems;
+#[cfg(not(tessir_loom))]
 mod threads;
 
 use std::sync::Arc;

@@ -105,42 +105,6 @@ fn loom_append_races_with_a_translation() {
     race(load_alpha, append_lower, translate, |cx, _| assert!(!cx.base_view().has(&B)));
 }
 
-/// Serializing takes up the base view, looks up each promised target, and then compiles with the translations.
-#[test]
-fn loom_appends_race_with_the_lookup_of_targets() {
-    static GPU: DialectDef =
-        DialectDef::new("gpu").attrs(&[&TARGET]).promises(&[Promise::new::<Cost>(Subject::Attr(&TARGET), "target")]);
-    static TARGET: AttrDef = AttrDef::new(&GPU, "gpu.target", |p| Ok(Attr::dialect(p, &TARGET, &[])), |_, _| {});
-
-    let load_both: Step = |cx, runs| {
-        cx.append(Registry::new().add_dialect(&GPU)).unwrap();
-        cx.load(&GPU).unwrap();
-        load_alpha(cx, runs);
-    };
-    let append_translation_then_target: Step = |cx, runs| {
-        append_lower(cx, runs);
-        cx.append(&extension("target", &[&GPU], |changes| _ = changes.attach(&TARGET, Cost(7))).into()).unwrap();
-    };
-    let serialize: Step = |cx, _| {
-        let mut view = cx.base_view();
-        view.refresh(cx).unwrap();
-        assert!(view.promises_or_implements::<Cost>(&TARGET));
-        let look_up = || view.promised_interface::<Cost>(&TARGET).map_err(|unkept| unkept.to_string());
-        let first = look_up();
-        match &first {
-            Ok(found) => assert!(*found == Some(&Cost(7)) && lowers(&view)),
-            Err(unkept) => assert!(unkept.contains("`target`, which is not registered"), "{unkept}"),
-        }
-        // A second module gets the same answer, however far the appends have come.
-        let later = cx.base_view();
-        assert!(first.is_err() || later.interface::<Cost>(&TARGET).is_some());
-        assert_eq!(look_up(), first);
-    };
-    race(load_both, append_translation_then_target, serialize, |cx, _| {
-        assert_eq!(cx.base_view().interface(&TARGET), Some(&Cost(7)));
-    });
-}
-
 #[test]
 fn loom_a_worker_and_the_context_share_one_run() {
     let in_worker: Step = |cx, runs| {
@@ -149,4 +113,50 @@ fn loom_a_worker_and_the_context_share_one_run() {
         assert!(lowers(&view));
     };
     race(load_alpha, append_lower, in_worker, nothing);
+}
+
+/// Two workers start from one view, so both look for the change in its memo, and both may make and remember it.
+#[test]
+fn loom_two_workers_share_one_step_of_the_memo() {
+    loom::model(|| {
+        let model = spawn(|| {
+            let runs = Counter::default();
+            let cx = context([runs.lower(&[&A])]);
+            let parent = cx.base_view();
+            let work = |cx: &Context, parent: &View| {
+                let mut view = parent.clone();
+                view.require(cx, &A, LoadReason::Parsed).unwrap();
+                assert!(lowers(&view));
+            };
+            let shared = (cx.clone(), parent.clone());
+            let other = spawn(move || work(&shared.0, &shared.1));
+            work(&cx, &parent);
+            other.join().unwrap();
+            assert_eq!((runs.get(), parent.memo().len()), (1, 1));
+            assert!(!parent.has(&A));
+        });
+        model.join().unwrap();
+    });
+}
+
+/// Two workers make different changes to one view. Neither gets the other's, and neither is forgotten.
+#[test]
+fn loom_the_memo_keeps_two_changes_apart() {
+    loom::model(|| {
+        let model = spawn(|| {
+            let cx = context([]);
+            let parent = cx.base_view();
+            let work = |cx: &Context, parent: &View, wanted: &'static DialectDef, unwanted: &'static DialectDef| {
+                let mut view = parent.clone();
+                view.require(cx, wanted, LoadReason::Parsed).unwrap();
+                assert!(view.has(wanted) && !view.has(unwanted));
+            };
+            let shared = (cx.clone(), parent.clone());
+            let other = spawn(move || work(&shared.0, &shared.1, &A, &B));
+            work(&cx, &parent, &B, &A);
+            other.join().unwrap();
+            assert_eq!(parent.memo().len(), 2);
+        });
+        model.join().unwrap();
+    });
 }

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use super::{Parser, TokenKind, quoted};
 use crate::text::lexer::is_bare_ident;
 use crate::{
-    Attr, AttrDef, AttrKind, DialectDef, Ident, LoadReason, RegistryError, Result, Type, TypeDef, TypeKind, View,
+    Attr, AttrDef, AttrKind, DialectDef, Ident, LoadReason, RegistryError, Result, Subject, Type, TypeDef, TypeKind,
+    View,
 };
 
 /// What the text of a dialect's type or attribute turned out to be.
@@ -15,13 +16,39 @@ enum Parsed<T> {
     Opaque(Ident, Ident),
 }
 
-type Hook<T> = fn(&mut Parser<'_>) -> Result<T>;
+/// A descriptor with its parser.
+type Hook<T> = (Subject, fn(&mut Parser<'_>) -> Result<T>);
+
+fn type_hook(def: &'static TypeDef) -> Hook<Type> {
+    (def.into(), def.parse)
+}
+
+fn attr_hook(def: &'static AttrDef) -> Hook<Attr> {
+    (def.into(), def.parse)
+}
 
 impl<'s> Parser<'s> {
+    /// In the parser of a type: its descriptor, which tells the [copies](TypeDef::at_run_time) of a template apart.
+    pub fn type_def(&self) -> Option<&'static TypeDef> {
+        if let Some(Subject::Type(def)) = self.definition { Some(def) } else { None }
+    }
+
+    /// In the parser of an attribute: its descriptor.
+    pub fn attr_def(&self) -> Option<&'static AttrDef> {
+        if let Some(Subject::Attr(def)) = self.definition { Some(def) } else { None }
+    }
+
+    fn run_hook<T>(&mut self, (definition, parse): Hook<T>) -> Result<T> {
+        let outer = self.definition.replace(definition);
+        let parsed = self.nested(parse);
+        self.definition = outer;
+        parsed
+    }
+
     /// Reads an attribute that `def` defines: either just what follows its mnemonic, or its full form, or an alias.
     pub fn stripped_attr(&mut self, def: &'static AttrDef) -> Result<Attr> {
         if !self.at(TokenKind::HashIdent) {
-            return self.nested(def.parse);
+            return self.run_hook(attr_hook(def));
         }
         let start = self.offset();
         let attr = self.attr_of_type(Type::NONE)?;
@@ -33,7 +60,7 @@ impl<'s> Parser<'s> {
     /// Reads a type that `def` defines: either just what follows its mnemonic, or its full form, or an alias.
     pub fn stripped_type(&mut self, def: &'static TypeDef) -> Result<Type> {
         if !self.at(TokenKind::ExclamationIdent) {
-            return self.nested(def.parse);
+            return self.run_hook(type_hook(def));
         }
         let start = self.offset();
         let ty = self.ty()?;
@@ -49,7 +76,7 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        Ok(match self.dialect_element("type", |view, name| Some(view.type_def(name)?.parse))? {
+        Ok(match self.dialect_element("type", |view, name| view.type_def(name).map(type_hook))? {
             Parsed::Known(ty) => ty,
             Parsed::Opaque(dialect, text) => Type::new(self.cx, TypeKind::Opaque(dialect, text)),
         })
@@ -58,7 +85,7 @@ impl<'s> Parser<'s> {
     /// As in MLIR, a `: type` may follow any attribute of a dialect, and only an opaque one keeps it.
     pub(super) fn dialect_attr(&mut self, ty: Option<Type>) -> Result<Attr> {
         let attr = self.cached(|parser| {
-            Ok(match parser.dialect_element("attribute", |view, name| Some(view.attr_def(name)?.parse))? {
+            Ok(match parser.dialect_element("attribute", |view, name| view.attr_def(name).map(attr_hook))? {
                 Parsed::Known(attr) => attr,
                 Parsed::Opaque(dialect, text) => Attr::new(parser.cx, AttrKind::Opaque(dialect, text, None)),
             })
@@ -106,9 +133,9 @@ impl<'s> Parser<'s> {
                 full_name.push(b'.');
                 full_name.extend_from_slice(self.text());
             }
-            if let Some(parse) = find(&self.view, &full_name) {
+            if let Some(hook) = find(&self.view, &full_name) {
                 self.advance();
-                let parsed = self.nested(parse)?;
+                let parsed = self.run_hook(hook)?;
                 if dot.is_none() {
                     self.expect(TokenKind::Greater)?;
                 } else if !has_body && self.lexer.previous_end != before.token.end {

@@ -30,6 +30,8 @@ pub struct Parser<'s> {
     cache: cache::Cache<'s>,
     /// The named types whose contents are being read.
     cycles: Vec<Type>,
+    /// The type or attribute of a dialect whose parser is running.
+    definition: Option<crate::Subject>,
     /// The bytes that the aliases used by the current alias definition stand for.
     expansion: usize,
 }
@@ -50,7 +52,17 @@ impl<'s> Parser<'s> {
 
     pub(crate) fn new(cx: &'s Context, source: Source<'s>, view: View) -> Self {
         let lexer = Lexer::new(source.text, 0, source.first_line);
-        Self { cx, source, lexer, view, depth: 0, cache: cache::Cache::default(), cycles: Vec::new(), expansion: 0 }
+        Self {
+            cx,
+            source,
+            lexer,
+            view,
+            depth: 0,
+            cache: cache::Cache::default(),
+            cycles: Vec::new(),
+            definition: None,
+            expansion: 0,
+        }
     }
 
     pub(crate) fn source(&self) -> Source<'s> {
