@@ -29,7 +29,8 @@ pub const DYNAMIC_INDEX_LIST: Directive = Directive::new(
         print_list(p, statics.unwrap_or_default(), names[0].values(ir, op));
         p.char(b']');
     },
-);
+)
+.context_free();
 
 /// Reads `open`, integers and operands with commas between them, and `close`.
 ///

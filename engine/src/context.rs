@@ -17,6 +17,8 @@ struct Shared {
     interner: Interner,
     loader: Loader,
     allow_unregistered: AtomicBool,
+    uses_caches: AtomicBool,
+    has_dropped_constants: AtomicBool,
 }
 
 impl Context {
@@ -58,6 +60,23 @@ impl Context {
         self.0.allow_unregistered.load(Ordering::Relaxed)
     }
 
+    /// Has all text read, and all ops verified and printed, afresh from now on. That is slower and gives the same
+    /// results, so it tests a claim such as [`Traits::CONTEXT_FREE_SYNTAX`](crate::Traits::CONTEXT_FREE_SYNTAX).
+    pub fn disable_caches(&self) {
+        self.0.uses_caches.store(false, Ordering::Relaxed);
+    }
+
+    /// Whether results may be put into caches.
+    #[inline]
+    pub(crate) fn uses_caches(&self) -> bool {
+        self.0.uses_caches.load(Ordering::Relaxed)
+    }
+
+    /// Set once any fold has given a constant that could not be built. Until then no body need be asked.
+    pub(crate) fn has_dropped_constants(&self) -> &AtomicBool {
+        &self.0.has_dropped_constants
+    }
+
     /// The view that a new module starts with.
     pub fn base_view(&self) -> View {
         self.loader().base()
@@ -97,6 +116,12 @@ impl Context {
 
     fn with_mode(registry: &Registry, build_only: bool) -> Result<Self, RegistryError> {
         let loader = Loader::new(registry, &builtin::DIALECT, build_only)?;
-        Ok(Self(Arc::new(Shared { interner: Interner::default(), loader, allow_unregistered: AtomicBool::new(false) })))
+        Ok(Self(Arc::new(Shared {
+            interner: Interner::default(),
+            loader,
+            allow_unregistered: AtomicBool::new(false),
+            uses_caches: AtomicBool::new(true),
+            has_dropped_constants: AtomicBool::new(false),
+        })))
     }
 }

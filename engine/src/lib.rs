@@ -64,6 +64,10 @@ pub type HashSet<T> = std::collections::HashSet<T, std::hash::BuildHasherDefault
 /// How deeply regions, types, attributes and expressions may nest in the input.
 pub const MAX_NESTING: usize = 2048;
 
+/// How long a chain of types, attributes and locations may be in which each holds the next through an alias. The debug
+/// info of a C program has chains of thousands.
+pub const MAX_CHAIN: usize = 1 << 18;
+
 /// Runs one level of a recursion whose depth the input decides, on a new stack segment if this one is nearly full.
 #[inline]
 pub fn recurse<R>(level: impl FnOnce() -> R) -> R {

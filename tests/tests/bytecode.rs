@@ -173,3 +173,23 @@ fn a_stored_file_opens() {
     let stored = Module::parse(&context(), include_bytes!("../files/bytecode/stored.mlirbc")).unwrap();
     assert_eq!(stored.to_string(), Module::parse(&context(), BUILTIN).unwrap().to_string());
 }
+
+#[test]
+fn mlir_keeps_the_properties_of_an_op_that_only_it_knows() {
+    let source = r#""smt.solver"() ({
+      %0 = "smt.declare_fun"() <{namePrefix = "width"}> {a.b} : () -> !smt.int
+      %1 = "smt.declare_fun"() {namePrefix = "height"} : () -> !smt.int
+      %2 = "smt.int.constant"() <{value = 3}> : () -> !smt.int
+      "other.op"() <{kept = 1}> : () -> ()
+      "smt.yield"() : () -> ()
+    }) : () -> ()"#;
+    let module = Module::parse(&context(), source).unwrap();
+    for version in [5, NEWEST_VERSION] {
+        let written = bytes(&module, version);
+        assert_eq!(tool::text(&through_mlir(&written, &[])), tool::text(&through_mlir(source.as_bytes(), &[])));
+        assert_eq!(text(&Module::parse(&context(), written).unwrap()), text(&module));
+    }
+    let plain = Module::parse(&context(), r#""ptr.load"() <{alignment = 4}> : () -> ()"#).unwrap();
+    let error = plain.write_bytecode(&BytecodeOptions::default(), &mut Vec::new()).unwrap_err();
+    assert!(error.to_string().contains("'ptr.load' is not registered"), "{error}");
+}

@@ -22,13 +22,24 @@ fn deep_inputs(depth: usize) -> [String; 5] {
     ]
 }
 
+/// Debug info in which each alias holds the one before it, `length` times.
+fn alias_chains(length: usize) -> String {
+    let mut text = String::from("#type0 = #llvm.di_null_type\n#loc0 = loc(\"a\":1:1)\n");
+    for before in 0..length {
+        let own = before + 1;
+        text += &format!("#type{own} = #llvm.di_derived_type<baseType = #type{before}>\n");
+        text += &format!("#loc{own} = loc(callsite(#loc0 at #loc{before}))\n");
+    }
+    text + &format!("module attributes {{a.b = #type{length}, a.c = #loc{length}}} {{}}")
+}
+
 fn work() -> Result {
     assert!(tessir::stay_on_this_thread());
     let cx = Context::new(&tessir::full_registry());
     let mut pipeline = Pipeline::on("builtin.module");
     pipeline.add(&INLINE).add(&SCCP).add(&CANONICALIZE).add(&CSE);
     let wide = (0..1000).map(|number| format!("func.func @f{number}() {{\n  return\n}}\n")).collect();
-    for input in deep_inputs(1000).into_iter().chain([wide]) {
+    for input in deep_inputs(1000).into_iter().chain([wide, alias_chains(20_000)]) {
         let mut module = Module::parse(&cx, input)?;
         let (text, mut bytecode) = (module.to_string(), Vec::new());
         module.clone().write_bytecode(&Default::default(), &mut bytecode).unwrap();
@@ -39,6 +50,9 @@ fn work() -> Result {
         let error = Module::parse(&cx, input).err().unwrap();
         assert!(error.message().contains("levels deep") && error.location().first_file(&cx).is_some(), "{error}");
     }
+    let chain: String = (0..=tessir::MAX_CHAIN).map(|before| format!("#a{} = [#a{before}]\n", before + 1)).collect();
+    let error = Module::parse(&cx, format!("#a0 = 1\n{chain}")).err().unwrap();
+    assert!(error.message().contains("ends a chain of more than"), "{error}");
     Ok(())
 }
 

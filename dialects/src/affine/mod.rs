@@ -59,7 +59,7 @@ const IF_FLOW: RegionFlow =
     RegionFlow::new(|ir, op, from, _, report| crate::regions::choice_edges(ir, op, from, None, report));
 
 ops! { DIALECT = "affine";
-    shape Extremum(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure,
+    shape Extremum(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure + ContextFreeSyntax,
         parse = syntax::parse_extremum, print = syntax::print_apply, verify = verify::extremum, fold = min_max::fold,
         implements = [speculation::MAP],
         canonicalize = [
@@ -68,7 +68,7 @@ ops! { DIALECT = "affine";
         ];
 
     /// The one result of a map.
-    "apply" ApplyOp(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure,
+    "apply" ApplyOp(inputs: [Type::INDEX]) {map: AffineMap} -> (result: Type::INDEX) : Pure + ContextFreeSyntax,
         parse = syntax::parse_apply, print = syntax::print_apply, verify = verify::apply, fold = fold::apply,
         implements = [speculation::MAP], canonicalize = [fold::simplify_map];
     /// The least result of a map.
@@ -106,11 +106,11 @@ ops! { DIALECT = "affine";
         parent = [ForOp, IfOp, ParallelOp], verify = verify::yielded_values;
 
     /// Reads an element.
-    "load" LoadOp(memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap} -> (result: ANY),
+    "load" LoadOp(memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap} -> (result: ANY) : ContextFreeSyntax,
         parse = access::parse, print = access::print, verify = access::verify, effects = [Read(memref)],
         fold = fold::load, canonicalize = [fold::simplify_map];
     /// Writes an element.
-    "store" StoreOp(value: ANY, memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap},
+    "store" StoreOp(value: ANY, memref: MEMREF, indices: [Type::INDEX]) {map: AffineMap} : ContextFreeSyntax,
         parse = access::parse, print = access::print, verify = access::verify, effects = [Write(memref)],
         fold = memref::fold::store, canonicalize = [fold::simplify_map];
     /// Reads a vector that starts at an element.

@@ -86,11 +86,7 @@ impl Roles {
 
     /// The roles for the operands of `op`, for its verifier.
     pub fn exact(ir: &Scope<'_>, op: Op) -> Self {
-        let body_is_scope = ir
-            .roots()
-            .next()
-            .and_then(|root| ir.region_owner(root))
-            .is_none_or(|owner| owner.op.has(owner.ir, Traits::AFFINE_SCOPE));
+        let body_is_scope = ir.owner_header().is_none_or(|owner| owner.op.has(owner.ir, Traits::AFFINE_SCOPE));
         let scope = op.parent_region(ir).and_then(|region| ir.cached(|scopes: &mut Scopes| scopes.of(ir, region)));
         Self { scope, body_is_scope }
     }

@@ -179,7 +179,8 @@ ops! { DIALECT = "arith";
         "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)" : Pure + Elementwise,
         fold = fold_compare::compare_floats, canonicalize = [canonicalize_compare::compare_as_ints];
     /// One of two values, chosen as a whole by an `i1`, or element by element by a vector or tensor of them.
-    "select" SelectOp<T: ANY>(condition: BOOL_LIKE, true_value: T, false_value: T) -> (result: T) : Pure + Elementwise,
+    "select" SelectOp<T: ANY>(condition: BOOL_LIKE, true_value: T, false_value: T) -> (result: T)
+        : Pure + Elementwise + ContextFreeSyntax,
         parse = syntax::parse_select, print = syntax::print_select, verify = verify::select,
         fold = fold_compare::select,
         canonicalize = [canonicalize_compare::simplify_condition, canonicalize_compare::select_bit];

@@ -32,9 +32,14 @@ records! { DIALECT;
 
 params! {
     /// A type or a string.
-    Key => Option<Attr>, Syntax::new(parse_key, |p, attr| p.attr(attr)), |_, stored| stored;
+    Key => Option<Attr>,
+        Syntax::new(parse_key, |p, attr| p.attr(attr))
+            .accepting(|cx, key| key.as_type().is_some() || key.as_string(cx).is_some()),
+        |_, stored| stored;
     /// Entries, each written as `key = value`.
-    Entries => &'a [Attr], Syntax::new(parse_entries, print_entries).zero_by_default(), <List<Entry>>::get;
+    Entries => &'a [Attr],
+        Syntax::new(parse_entries, print_entries).accepting(<List<Entry>>::SYNTAX.accepts).zero_by_default(),
+        <List<Entry>>::get;
 }
 
 /// The keys and values of one of the dialect's lists of entries; nothing for another attribute.

@@ -127,7 +127,7 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
-    let Some(OpRef { ir: outer, op: func }) = ir.parent(*op) else { return Ok(()) };
+    let Some(OpRef { ir: outer, op: func }) = ir.parent_header(*op) else { return Ok(()) };
     let (func, own) = (FuncOp::wrap(func), op.values(ir));
     let declared = func.function_type(outer).results;
     if own.types().eq(declared.iter().copied()) {

@@ -181,11 +181,19 @@ mod stored {
         map.as_affine_map(p).map(|_| map).ok_or_else(|| p.error_at(offset, "expected an affine map, found a set"))
     }
 
+    fn print_map(p: &mut tessir_engine::text::AttrPrinter<'_>, attr: Attr) {
+        if let Some(map) = attr.as_affine_map(p.cx()) {
+            p.str(&map.to_string());
+        }
+    }
+
     crate::params! {
-        Runner => Option<Processor>, Syntax::new(|p| Ok(Processor::parse(p)?.attr(p)), Processor::print_attr),
+        Runner => Option<Processor>,
+            Syntax::new(|p| Ok(Processor::parse(p)?.attr(p)), Processor::print_attr)
+                .accepting(|cx, attr| Processor::get(cx, attr).is_some()),
             |cx, stored| Processor::get(cx, stored?);
         Map => Option<&'a AffineMap>,
-            Syntax::new(parse_map, |p, map| map.as_affine_map(p.cx()).into_iter().for_each(|map| p.str(&map.to_string()))),
+            Syntax::new(parse_map, print_map).accepting(|cx, attr| attr.as_affine_map(cx).is_some()),
             |cx, stored| stored?.as_affine_map(cx);
     }
 

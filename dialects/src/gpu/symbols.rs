@@ -269,7 +269,7 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
-    let Some(OpRef { ir: outer, op: func }) = ir.parent(*op) else { return Ok(()) };
+    let Some(OpRef { ir: outer, op: func }) = ir.parent_header(*op) else { return Ok(()) };
     let (own, declared) = (op.values(ir).type_list(), FuncOp::wrap(func).function_type(outer).results);
     if own[..] == *declared {
         return Ok(());

@@ -34,7 +34,8 @@ const PART_TYPE: Directive = Directive::new(
         derive_type(p, parts, args, |cx, container, position| element_at(cx, container, position.as_i64_array(cx)?))
     },
     |_, _, _| {},
-);
+)
+.context_free();
 
 const SHUFFLED_TYPE: Directive = Directive::new(
     |p, parts, args| {
@@ -45,7 +46,8 @@ const SHUFFLED_TYPE: Directive = Directive::new(
         })
     },
     |_, _, _| {},
-);
+)
+.context_free();
 
 /// Gives `args[0]` the type that follows from the type `args[1]` and the property `args[2]`.
 fn derive_type(

@@ -18,7 +18,8 @@ ops! { DIALECT = "llvm";
         tail_call "TailCallKind": TailCallKind = TailCallKind::None, fastmathFlags: FastMath = FastMath::NONE,
         memory_effects?: MemoryEffectsAttr, convergent: Flag, no_unwind: Flag, will_return: Flag, no_inline: Flag, always_inline: Flag,
         inline_hint: Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
-    } -> (result?: VALUE), parse = parse_call, print = print_call, verify = verify_call, verify_symbols = verify_callee, implements = [CALL];
+    } -> (result?: VALUE) : ContextFreeSyntax, parse = parse_call, print = print_call, verify = verify_call,
+        verify_symbols = verify_callee, implements = [CALL];
 
     /// A call that goes on in one block if it returns, and in another if it throws.
     "invoke" InvokeOp(callee_operands: [VALUE], normal_operands: [VALUE], unwind_operands: [VALUE], op_bundle_operands: [VALUE]) {

@@ -192,9 +192,8 @@ fn print_switch(op: SwitchOp, p: &mut Printer<'_>) {
 }
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
-    let Some((func, outer)) =
-        ir.ancestors(*op).find_map(|parent| Some((parent.op.cast::<FuncOp>(parent.ir)?, parent.ir)))
-    else {
+    let mut around = ir.owner_header().into_iter().chain(ir.ancestors(*op));
+    let Some((func, outer)) = around.find_map(|parent| Some((parent.op.cast::<FuncOp>(parent.ir)?, parent.ir))) else {
         return Ok(());
     };
     let (own, declared) = (op.arg(ir).map(|arg| arg.ty(ir)), func.function_type(outer).result);

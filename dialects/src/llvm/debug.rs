@@ -163,7 +163,7 @@ pub fn subprogram_of(cx: &Context, location: Location) -> Option<DiSubprogram> {
 
 macro_rules! class {
     ($what:literal, $accepts:expr) => {
-        Syntax::new(|p| parse_if(p, $what, $accepts), |p, attr| p.attr(attr))
+        Syntax::new(|p| parse_if(p, $what, $accepts), |p, attr| p.attr(attr)).accepting($accepts)
     };
 }
 
@@ -178,14 +178,26 @@ params! {
     DiVariable => Option<Attr>, class!("a debug info variable", |cx, attr| is_among(cx, attr, &[DiLocalVariable::ATTR, DiGlobalVariable::ATTR])),
         |_, stored| stored;
     /// LLVM's `DIFlags`.
-    DiFlags => u32, Syntax::new(|p| parse_flags(p, FLAGS), |p, attr| print_flags(p, FLAGS, attr)).zero_by_default(), |cx, stored| bits(cx, stored) as u32;
+    DiFlags => u32,
+        Syntax::new(|p| parse_flags(p, FLAGS), |p, attr| print_flags(p, FLAGS, attr))
+            .accepting(U32::SYNTAX.accepts)
+            .zero_by_default(),
+        |cx, stored| bits(cx, stored) as u32;
     /// LLVM's `DISPFlags`.
-    DiSubprogramFlags => u32, Syntax::new(|p| parse_flags(p, SUBPROGRAM_FLAGS), |p, attr| print_flags(p, SUBPROGRAM_FLAGS, attr)).zero_by_default(),
+    DiSubprogramFlags => u32,
+        Syntax::new(|p| parse_flags(p, SUBPROGRAM_FLAGS), |p, attr| print_flags(p, SUBPROGRAM_FLAGS, attr))
+            .accepting(U32::SYNTAX.accepts)
+            .zero_by_default(),
         |cx, stored| bits(cx, stored) as u32;
     /// `DW_OP_...`.
-    DiOpcode => u64, Syntax::new(|p| dwarf::OPERATIONS.parse(p), |p, attr| dwarf::OPERATIONS.print(p, attr)), bits;
+    DiOpcode => u64,
+        Syntax::new(|p| dwarf::OPERATIONS.parse(p), |p, attr| dwarf::OPERATIONS.print(p, attr))
+            .accepting(|cx, attr| dwarf::OPERATIONS.has(cx, attr)),
+        bits;
     /// The numbers after a DWARF operation.
-    DiArguments => &'a [Attr], Syntax::new(parse_arguments, |_, _| {}).zero_by_default(), <List<U64>>::get;
+    DiArguments => &'a [Attr],
+        Syntax::new(parse_arguments, |_, _| {}).accepting(<List<U64>>::SYNTAX.accepts).zero_by_default(),
+        <List<U64>>::get;
 }
 
 fn parse_arguments(p: &mut Parser<'_>) -> Result<Attr> {

@@ -5,7 +5,7 @@ use tessir_engine::{Attr, Result};
 
 use crate::params;
 use crate::schema::Syntax;
-use crate::schema::param::{bits, number};
+use crate::schema::param::{as_number, bits, number};
 
 /// A prefix, and runs of names that stand for consecutive numbers.
 pub(super) struct Names(&'static str, &'static [(u64, &'static str)]);
@@ -24,6 +24,11 @@ impl Names {
         Ok(number(p, value))
     }
 
+    /// Whether `attr` is the stored form of a number that has a name.
+    pub(super) fn has(&self, cx: &tessir_engine::Context, attr: Attr) -> bool {
+        as_number(cx, attr).is_some_and(|value| self.all().any(|known| known.0 == value))
+    }
+
     pub(super) fn print(&self, p: &mut AttrPrinter<'_>, attr: Attr) {
         let value = bits(p, Some(attr));
         if let Some((_, name)) = self.all().find(|known| known.0 == value) {
@@ -36,7 +41,11 @@ impl Names {
 macro_rules! named {
     ($($(#[$doc:meta])* $name:ident = $names:ident;)*) => {params! {$(
         $(#[$doc])*
-        $name => u32, Syntax::new(|p| $names.parse(p), |p, attr| $names.print(p, attr)).zero_by_default(), |cx, stored| bits(cx, stored) as u32;
+        $name => u32,
+            Syntax::new(|p| $names.parse(p), |p, attr| $names.print(p, attr))
+                .accepting(|cx, attr| $names.has(cx, attr))
+                .zero_by_default(),
+            |cx, stored| bits(cx, stored) as u32;
     )*}};
 }
 

@@ -15,8 +15,9 @@ use crate::dlti::DataLayout;
 
 ops! { DIALECT = "llvm";
     /// Room on the stack for a number of elements.
-    "alloca" AllocaOp(array_size: SIGNLESS_INT) {elem_type: Type, alignment?: i64, inalloca: Flag} -> (res: POINTER),
-        parse = parse_alloca, print = print_alloca, verify = verify_alloca, effects = [Allocate(res)];
+    "alloca" AllocaOp(array_size: SIGNLESS_INT) {elem_type: Type, alignment?: i64, inalloca: Flag} -> (res: POINTER)
+        : ContextFreeSyntax, parse = parse_alloca, print = print_alloca, verify = verify_alloca,
+        effects = [Allocate(res)];
 
     /// The address of a part of what a pointer points at.
     "getelementptr" GepOp(base: POINTERS, dynamic_indices: [INT])
@@ -123,7 +124,8 @@ const INDICES: Directive = Directive::new(parse_indices, |op, p, _| {
         GepIndex::Constant(number) => p.int(number.into()),
         GepIndex::Value(value) => p.value(value),
     });
-});
+})
+.context_free();
 
 fn parse_indices(p: &mut OpParser<'_>, parts: &mut Parts<'_>, args: &[Part]) -> Result {
     let mut raw = SmallVec::<[i32; 4]>::new();

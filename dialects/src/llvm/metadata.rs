@@ -127,10 +127,18 @@ records! { DIALECT;
 
 params! {
     /// A [`TbaaRoot`] or a [`TbaaTypeDescriptor`].
-    TbaaNode => Option<Attr>, Syntax::new(|p| parse_if(p, "a TBAA root or type", is_tbaa_node), |p, attr| p.attr(attr)), |_, stored| stored;
+    TbaaNode => Option<Attr>,
+        Syntax::new(|p| parse_if(p, "a TBAA root or type", is_tbaa_node), |p, attr| p.attr(attr))
+            .accepting(is_tbaa_node),
+        |_, stored| stored;
     /// `loc(fused[...])`.
-    FusedLocation => Option<Location>, Syntax::new(|p| parse_if(p, "a fused location", |cx, attr| fused(cx, attr).is_some()), |p, attr| p.attr(attr)),
+    FusedLocation => Option<Location>,
+        Syntax::new(|p| parse_if(p, "a fused location", is_fused), |p, attr| p.attr(attr)).accepting(is_fused),
         |cx, stored| fused(cx, stored?);
+}
+
+fn is_fused(cx: &Context, attr: Attr) -> bool {
+    fused(cx, attr).is_some()
 }
 
 fn is_tbaa_node(cx: &Context, attr: Attr) -> bool {

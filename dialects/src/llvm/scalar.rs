@@ -136,6 +136,7 @@ macro_rules! quoted_predicate {
                 p.string(predicate.map_or("", <$predicate>::keyword).as_bytes());
             },
         )
+        .context_free()
     };
 }
 

@@ -306,7 +306,7 @@ fn print_global(op: GlobalOp, p: &mut Printer<'_>) {
 
 /// Checks that `op` is directly in a module.
 pub(super) fn check_at_top(op: Op, ir: &Scope<'_>) -> Result {
-    match ir.parent(op) {
+    match ir.parent_header(op) {
         Some(parent) if !parent.op.has(parent.ir, Traits::SYMBOL_TABLE | Traits::ISOLATED) => {
             Err(op.error(ir, "must be directly in a module"))
         }

@@ -65,14 +65,18 @@ macro_rules! records {
             enum Slot { $($field),* }
 
             const RECORD: Record = Record::new(&[$($crate::schema::Field::new($names[0], $optional, <$kind as Param>::SYNTAX)),*])$(.$option($($arg),*))*;
-            static DEF: AttrDef = RECORD.finish(AttrDef::new(&$dialect, $text, |p| RECORD.parse(p, &DEF), |p, attr| RECORD.print(p, &DEF, attr)));
+            static DEF: AttrDef = RECORD.finish(
+                AttrDef::new(&$dialect, $text, |p| RECORD.parse(p, &DEF), |p, attr| RECORD.print(p, &DEF, attr))
+                    .checked(|cx, params| RECORD.check_params(cx, params)),
+            );
 
             #[allow(dead_code)]
             impl $name {
                 /// The descriptor of the attribute.
                 pub const ATTR: &'static AttrDef = &DEF;
 
-                /// The attribute with these parameters, in their stored form. Those at the end may be left out.
+                /// The attribute with these parameters, in their stored form. Optional ones at the end may be left out.
+                /// If one is missing or of the wrong kind, IR that holds the attribute does not verify.
                 pub fn new(cx: &Context, params: &[Option<Attr>]) -> Self {
                     Self(RECORD.make(cx, &DEF, params))
                 }
@@ -99,7 +103,8 @@ macro_rules! records {
 
             impl Param for $name {
                 type Value<'a> = Option<Self>;
-                const SYNTAX: Syntax = Syntax::new(|p| p.stripped_attr(&DEF), |p, attr| p.stripped_attr(attr));
+                const SYNTAX: Syntax = Syntax::new(|p| p.stripped_attr(&DEF), |p, attr| p.stripped_attr(attr))
+                    .accepting(|cx, attr| attr.params(cx, &DEF).is_some());
 
                 fn get(cx: &Context, stored: Option<Attr>) -> Option<Self> {
                     Self::of(cx, stored?)
@@ -135,7 +140,7 @@ enum Layout {
     Bare(&'static str),
 }
 
-/// Checks an attribute that has been read, and says what is wrong with it.
+/// Checks an attribute whose parameters are of the right kinds, and says what is wrong with it.
 pub type Check = fn(&Context, Attr) -> Result<(), String>;
 
 /// How a kind of attribute is written. By default that is `<name = value, ...>`, in any order.
@@ -176,7 +181,7 @@ impl Record {
         Self { layout: Layout::KeyedOrNothing, ..self }
     }
 
-    /// Has the parser refuse what `check` refuses.
+    /// Has the parser and the verifier refuse what `check` refuses.
     pub const fn checked(self, check: Check) -> Self {
         Self { check, ..self }
     }
@@ -211,14 +216,45 @@ impl Record {
 
     #[doc(hidden)]
     pub fn make(&self, cx: &Context, def: &'static AttrDef, params: &[Option<Attr>]) -> Attr {
-        let stored = self.fields.iter().enumerate().map(|(slot, field)| {
-            params
-                .get(slot)
-                .copied()
-                .flatten()
-                .filter(|&value| !(field.optional && (field.syntax.is_default)(cx, value)))
-        });
-        Attr::dialect(cx, def, &stored.collect::<SmallVec<[_; 16]>>())
+        let mut stored = self.stored(cx, params);
+        let fault = match self.check_params(cx, &stored) {
+            Err(_) => None,
+            Ok(()) if params.iter().skip(stored.len()).any(Option::is_some) => {
+                Some(format!("it has {} parameters, but is given {}", stored.len(), params.len()))
+            }
+            Ok(()) => {
+                let attr = Attr::dialect(cx, def, &stored);
+                let Err(fault) = (self.check)(cx, attr) else { return attr };
+                Some(fault)
+            }
+        };
+        // What the parameters alone do not show is stored after them, where the verifier finds it.
+        stored.extend(fault.map(|fault| Some(Attr::string(cx, fault))));
+        Attr::dialect(cx, def, &stored)
+    }
+
+    /// One parameter for each field, and none that has its default.
+    fn stored(&self, cx: &Context, params: &[Option<Attr>]) -> SmallVec<[Option<Attr>; 16]> {
+        let is_shown = |field: &Field, value| !(field.optional && (field.syntax.is_default)(cx, value));
+        let given = params.iter().copied().chain(std::iter::repeat(None));
+        self.fields.iter().zip(given).map(|(field, value)| value.filter(|&value| is_shown(field, value))).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn check_params(&self, cx: &Context, params: &[Option<Attr>]) -> Result<(), String> {
+        if params.len() != self.fields.len() {
+            return Err(match params.get(self.fields.len()).copied().flatten().and_then(|fault| fault.as_string(cx)) {
+                Some(fault) => fault.text(cx).into_owned(),
+                None => format!("it has {} parameters, but is given {}", self.fields.len(), params.len()),
+            });
+        }
+        self.fields.iter().zip(params).try_for_each(|(field, &value)| match value {
+            None if !field.optional => Err(format!("it needs the parameter `{}`", field.name)),
+            Some(value) if !(field.syntax.accepts)(cx, value) => {
+                Err(format!("its parameter `{}` cannot be `{}`", field.name, value.display(cx)))
+            }
+            _ => Ok(()),
+        })
     }
 
     #[doc(hidden)]
@@ -259,7 +295,7 @@ impl Record {
         {
             return Err(p.error_at(start, format!("a `#{}` needs the parameter `{}`", def.name(), field.name)));
         }
-        let attr = self.make(p, def, &params);
+        let attr = Attr::dialect(p, def, &self.stored(p, &params));
         (self.check)(p, attr).map(|()| attr).map_err(|fault| p.error_at(start, fault))
     }
 

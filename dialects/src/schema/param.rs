@@ -22,12 +22,18 @@ pub struct Syntax {
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Attr>,
     pub(crate) print: fn(&mut AttrPrinter<'_>, Attr),
     pub(super) is_default: fn(&Context, Attr) -> bool,
+    pub(crate) accepts: fn(&Context, Attr) -> bool,
 }
 
 impl Syntax {
-    /// The syntax of a kind that has no default.
+    /// The syntax of a kind that has no default, and that any attribute can be the stored form of.
     pub const fn new(parse: fn(&mut Parser<'_>) -> Result<Attr>, print: fn(&mut AttrPrinter<'_>, Attr)) -> Self {
-        Self { parse, print, is_default: |_, _| false }
+        Self { parse, print, is_default: |_, _| false, accepts: |_, _| true }
+    }
+
+    /// Has the verifier refuse a stored form of which `accepts` is false, because it has no text that reads back.
+    pub const fn accepting(self, accepts: fn(&Context, Attr) -> bool) -> Self {
+        Self { accepts, ..self }
     }
 
     /// Leaves out an optional parameter of which `is_default` is true.
@@ -91,6 +97,7 @@ macro_rules! keyword_params {
                 |p| Self::parse(p).map(|value| $crate::schema::param::number(p, value.bits())),
                 |p, attr| Self::from_bits($crate::schema::param::bits(p, Some(attr))).into_iter().for_each(|value| value.print(p)),
             )
+            .accepting(|cx, attr| $crate::schema::param::as_number(cx, attr).and_then(Self::from_bits).is_some())
             .zero_by_default();
 
             fn get(cx: &$crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>) -> Option<Self> {
@@ -103,6 +110,15 @@ macro_rules! keyword_params {
 /// The stored form of a number or keyword.
 pub fn number(cx: &Context, value: u64) -> Attr {
     Attr::int(cx, Type::I64, value as i64)
+}
+
+/// The number that `attr` is the stored form of.
+pub fn as_number(cx: &Context, attr: Attr) -> Option<u64> {
+    number_of_type(cx, attr, Type::I64).map(|number| number as u64)
+}
+
+fn number_of_type(cx: &Context, attr: Attr, ty: Type) -> Option<i64> {
+    attr.as_i64(cx).filter(|_| attr.ty(cx) == Some(ty))
 }
 
 /// The number that is stored, or 0.
@@ -124,6 +140,7 @@ pub fn parse_if(p: &mut Parser<'_>, what: &str, accepts: impl Fn(&Context, Attr)
 macro_rules! only {
     ($what:literal, $pattern:pat) => {
         Syntax::new(|p| parse_if(p, $what, |cx, attr| matches!(attr.kind(cx), $pattern)), |p, attr| p.attr(attr))
+            .accepting(|cx, attr| matches!(attr.kind(cx), $pattern))
     };
 }
 
@@ -152,23 +169,47 @@ fn parse_bool(p: &mut Parser<'_>) -> Result<Attr> {
     }
 }
 
+fn parse_text(p: &mut Parser<'_>) -> Result<Attr> {
+    if p.at(TokenKind::String) { Ok(p.string()?.into()) } else { parse_if(p, "a string", is_text) }
+}
+
+fn is_text(cx: &Context, attr: Attr) -> bool {
+    attr.as_string(cx).is_some()
+}
+
 params! {
     /// A number of 32 bits without a sign.
-    U32 => u32, Syntax::new(|p| parse_number(p, Type::I32), print_unsigned).zero_by_default(), |cx, stored| bits(cx, stored) as u32;
+    U32 => u32,
+        Syntax::new(|p| parse_number(p, Type::I32), print_unsigned)
+            .accepting(|cx, attr| as_number(cx, attr).is_some_and(|number| u32::try_from(number).is_ok()))
+            .zero_by_default(),
+        |cx, stored| bits(cx, stored) as u32;
     /// A number of 64 bits without a sign.
-    U64 => u64, Syntax::new(|p| parse_number(p, Type::I64), print_unsigned).zero_by_default(), bits;
+    U64 => u64,
+        Syntax::new(|p| parse_number(p, Type::I64), print_unsigned)
+            .accepting(|cx, attr| as_number(cx, attr).is_some())
+            .zero_by_default(),
+        bits;
     /// A number of 64 bits with a sign.
-    I64 => i64, Syntax::new(|p| parse_number(p, Type::I64), |p, attr| p.int(bits(p, Some(attr)) as i64)).zero_by_default(),
+    I64 => i64,
+        Syntax::new(|p| parse_number(p, Type::I64), |p, attr| p.int(bits(p, Some(attr)) as i64))
+            .accepting(|cx, attr| as_number(cx, attr).is_some())
+            .zero_by_default(),
         |cx, stored| bits(cx, stored) as i64;
     /// A number of 32 bits with a sign, stored as an `i32`. It has no default.
-    I32 => i32, Syntax::new(parse_i32, |p, attr| p.attr_without_type(attr)), |cx, stored| bits(cx, stored) as i32;
+    I32 => i32,
+        Syntax::new(parse_i32, |p, attr| p.attr_without_type(attr))
+            .accepting(|cx, attr| number_of_type(cx, attr, Type::I32).is_some()),
+        |cx, stored| bits(cx, stored) as i32;
     /// `true` or `false`.
-    Bool => bool, Syntax { is_default: |_, attr| attr == Attr::bool(false), ..Syntax::new(parse_bool, |p, attr| p.attr(attr)) },
+    Bool => bool,
+        Syntax::new(parse_bool, |p, attr| p.attr(attr))
+            .accepting(|_, attr| attr.as_bool().is_some())
+            .omitted_if(|_, attr| attr == Attr::bool(false)),
         |_, stored| stored == Some(Attr::bool(true));
     /// A string.
-    Text => Option<Ident>, Syntax::new(|p| if p.at(TokenKind::String) { Ok(p.string()?.into()) } else {
-        parse_if(p, "a string", |cx, attr| attr.as_string(cx).is_some())
-    }, |p, attr| p.attr(attr)), |cx, stored| stored?.as_string(cx);
+    Text => Option<Ident>, Syntax::new(parse_text, |p, attr| p.attr(attr)).accepting(is_text),
+        |cx, stored| stored?.as_string(cx);
     /// Any attribute.
     Any => Option<Attr>, Syntax::new(|p| p.attr(), |p, attr| p.attr(attr)), |_, stored| stored;
     /// An integer with its type.
@@ -192,7 +233,7 @@ pub struct Given<T>(PhantomData<T>);
 
 impl<T: Param> Param for Given<T> {
     type Value<'a> = Option<T::Value<'a>>;
-    const SYNTAX: Syntax = Syntax::new(T::SYNTAX.parse, T::SYNTAX.print);
+    const SYNTAX: Syntax = Syntax::new(T::SYNTAX.parse, T::SYNTAX.print).accepting(T::SYNTAX.accepts);
 
     fn get(cx: &Context, stored: Option<Attr>) -> Self::Value<'_> {
         stored.map(|_| T::get(cx, stored))
@@ -206,11 +247,17 @@ impl<T: Param, const OPEN: char> Param for List<T, OPEN> {
     type Value<'a> = &'a [Attr];
     const SYNTAX: Syntax =
         Syntax::new(|p| parse_list(p, OPEN, T::SYNTAX), |p, attr| print_list(p, OPEN, T::SYNTAX, attr))
+            .accepting(|cx, attr| is_list(cx, OPEN, T::SYNTAX, attr))
             .zero_by_default();
 
     fn get(cx: &Context, stored: Option<Attr>) -> &[Attr] {
         stored.and_then(|attr| attr.as_array(cx)).unwrap_or_default()
     }
+}
+
+fn is_list(cx: &Context, open: char, item: Syntax, list: Attr) -> bool {
+    let Some(items) = list.as_array(cx) else { return false };
+    (open != ' ' || !items.is_empty()) && items.iter().all(|&attr| (item.accepts)(cx, attr))
 }
 
 fn parse_list(p: &mut Parser<'_>, open: char, item: Syntax) -> Result<Attr> {

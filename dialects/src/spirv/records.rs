@@ -32,7 +32,8 @@ impl<T: Enumerant, const BRACKETS: bool> Param for Keyword<T, BRACKETS> {
             |p| Ok(parse_case::<T>(p)?.attr(p)),
             |p, attr| T::of(p, attr).into_iter().for_each(|case| print_case(p, case)),
         )
-    };
+    }
+    .accepting(|cx, attr| T::of(cx, attr).is_some());
 
     fn get(cx: &Context, stored: Option<Attr>) -> Option<T> {
         T::of(cx, stored?)
@@ -56,7 +57,9 @@ fn print_sizes(p: &mut AttrPrinter<'_>, sizes: Attr) {
 }
 
 crate::params! {
-    Sizes => Option<&'a [i32]>, Syntax::new(parse_sizes, print_sizes), |cx, stored| stored?.as_i32_array(cx);
+    Sizes => Option<&'a [i32]>,
+        Syntax::new(parse_sizes, print_sizes).accepting(|cx, attr| attr.as_i32_array(cx).is_some()),
+        |cx, stored| stored?.as_i32_array(cx);
 }
 
 defaults! {

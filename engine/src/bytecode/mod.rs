@@ -4,6 +4,7 @@
 //! [`Module::write_bytecode`](crate::Module::write_bytecode) writes it. An op's properties are encoded as its declaration
 //! implies. A dialect's types and attributes are stored as their text, unless it gives them an encoding.
 
+mod foreign;
 mod format;
 mod read;
 mod write;

@@ -45,7 +45,7 @@
 ///
 /// | Option | Value |
 /// |---|---|
-/// | `parse`, `print` | `fn(&mut OpParser, &mut ParsedOp) -> Result` and `fn(op, &mut Printer)`, for what follows the op's name. |
+/// | `parse`, `print` | `fn(&mut OpParser, &mut ParsedOp) -> Result` and `fn(op, &mut Printer)`, for what follows the op's name. They run for every op, unless it has the trait `ContextFreeSyntax`. |
 /// | `verify` | `fn(op, &Scope) -> Result`. Every op of the body matches its declaration, and the parents have been verified. |
 /// | `verify_regions` | The same, after the ops in its regions have been verified. |
 /// | `verify_symbols` | The same, for checks that look up symbols. |

@@ -6,7 +6,7 @@ use crate::text::{AttrPrinter, Parser};
 use crate::{Attr, Context, Result, Type};
 
 macro_rules! descriptor {
-    ($(#[$doc:meta])* $def:ident of $element:ty { $($flag:ident),* }) => {
+    ($(#[$doc:meta])* $def:ident of $element:ty { $($field:ident: $kind:ty = $default:expr),* }) => {
         $(#[$doc])*
         pub struct $def {
             dialect: &'static DialectDef,
@@ -19,15 +19,15 @@ macro_rules! descriptor {
             pub(crate) interfaces: &'static [Implementation],
             pub(crate) slot: Slot,
             pub(super) data: Data,
-            $(pub(crate) $flag: bool,)*
+            $(pub(crate) $field: $kind,)*
         }
 
         impl $def {
             /// A descriptor with the full name `name`, such as `llvm.ptr`.
             ///
             /// `parse` and `print` handle what follows the mnemonic: the `<1>` of `!llvm.ptr<1>`, or the ` x`, with its
-            /// space, of `#gpu<dim x>`. Their results must depend on nothing but the text and the value, because both
-            /// are cached.
+            /// space, of `#gpu<dim x>`. Their results are reused for equal text and equal values, unless `parse`
+            /// has asked for a location.
             pub const fn new(
                 dialect: &'static DialectDef,
                 name: &'static str,
@@ -35,7 +35,10 @@ macro_rules! descriptor {
                 print: fn(&mut AttrPrinter<'_>, $element),
             ) -> Self {
                 let slot = Slot::new();
-                Self { dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None, $($flag: false),* }
+                Self {
+                    dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None,
+                    $($field: $default),*
+                }
             }
 
             /// Another descriptor with the same hooks.
@@ -77,12 +80,26 @@ macro_rules! descriptor {
 
 descriptor! {
     /// A kind of type that a dialect defines. Declare it as a `static`.
-    TypeDef of Type { in_vectors, in_memrefs }
+    TypeDef of Type { in_vectors: bool = false, in_memrefs: bool = false }
 }
 
 descriptor! {
     /// A kind of attribute that a dialect defines. Declare it as a `static`.
-    AttrDef of Attr {}
+    AttrDef of Attr { check: Option<CheckParams> = None }
+}
+
+/// Says what is wrong with an attribute's parameters.
+type CheckParams = fn(&Context, &[Option<Attr>]) -> Result<(), String>;
+
+impl AttrDef {
+    /// Has the verifier refuse IR in which such an attribute has parameters that `check` refuses.
+    pub const fn checked(self, check: CheckParams) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
+    pub(crate) fn check_params(&self, cx: &Context, params: &[Option<Attr>]) -> Result<(), String> {
+        self.check.map_or(Ok(()), |check| check(cx, params))
+    }
 }
 
 impl TypeDef {

@@ -50,5 +50,9 @@ bitflags::bitflags! {
         const ALLOCATION_SCOPE = 1 << 20;
         /// The threads that reach it together take part in it, so it must stay under the same conditions.
         const CONVERGENT = 1 << 21;
+        /// Its hand-written `parse` reads only the op's text, and of values' names only whether they are equal. Its
+        /// `print` reads only its attributes and the types of its values. So both can be skipped for an op that
+        /// repeats an earlier one, as they are for a declarative format.
+        const CONTEXT_FREE_SYNTAX = 1 << 22;
     }
 }

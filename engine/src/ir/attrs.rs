@@ -213,9 +213,21 @@ impl Attr {
             AttrKind::DenseStrings(ty, all @ [first, ..]) if all.iter().all(|text| text == first) => {
                 AttrKind::DenseStrings(ty, &all[..1])
             }
+            AttrKind::Dialect(def, params) if def.check_params(cx, params).is_err() => {
+                return Self::malformed(cx, kind);
+            }
             _ => kind,
         };
         Self::encode(INTERNED, cx.interner().attrs.intern(&kind, || Summary::of_attr(cx, &kind)) + 1)
+    }
+
+    /// An attribute that the verifier refuses wherever it is.
+    #[cold]
+    fn malformed(cx: &Context, kind: AttrKind<'_>) -> Self {
+        cx.interner().has_malformed.store(true, std::sync::atomic::Ordering::Relaxed);
+        let mut summary = Summary::of_attr(cx, &kind);
+        summary.holds |= super::elements::Holds::MALFORMED;
+        Self::encode(INTERNED, cx.interner().attrs.intern(&kind, || summary) + 1)
     }
 
     /// `dense<...>` of the stored elements `data`, which are kept rather than copied if they are long.

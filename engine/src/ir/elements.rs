@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const FILE_STATE = 1;
         /// A symbol reference.
         const SYMBOL = 2;
+        /// An attribute whose descriptor refuses its parameters.
+        const MALFORMED = 4;
     }
 }
 
@@ -26,14 +28,23 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary {
     pub(crate) holds: Holds,
-    /// The longest chain of nested elements, saturating.
-    pub(crate) depth: u16,
+    /// The low bytes of [`Self::depth`].
+    depth: [u8; 3],
     /// The number of elements when written out without aliases, saturating.
     pub(crate) size: u32,
 }
 
+// Every interned element has one.
+const _: () = assert!(size_of::<Summary>() == 8);
+
 impl Summary {
-    pub(crate) const LEAF: Self = Self { holds: Holds::empty(), depth: 0, size: 1 };
+    pub(crate) const LEAF: Self = Self { holds: Holds::empty(), depth: [0; 3], size: 1 };
+
+    /// The longest chain of nested elements, saturating.
+    pub(crate) fn depth(self) -> usize {
+        let [low, middle, high] = self.depth;
+        u32::from_le_bytes([low, middle, high, 0]) as usize
+    }
 
     const fn leaf(holds: Holds) -> Self {
         Self { holds, ..Self::LEAF }
@@ -41,7 +52,9 @@ impl Summary {
 
     fn include(&mut self, child: Summary) {
         self.holds |= child.holds;
-        self.depth = self.depth.max(child.depth.saturating_add(1));
+        const DEEPEST: usize = (1 << 24) - 1;
+        let [low, middle, high, ..] = self.depth().max(child.depth() + 1).min(DEEPEST).to_le_bytes();
+        self.depth = [low, middle, high];
         self.size = self.size.saturating_add(child.size);
     }
 

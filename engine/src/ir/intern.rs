@@ -163,7 +163,9 @@ pub(crate) struct Interner {
     pub(crate) types: Table<super::Type>,
     pub(crate) attrs: Table<super::Attr>,
     pub(crate) locations: Table<super::Location>,
-    /// The contents of types that are known by name, and so may be recursive.
-    pub(crate) type_bodies: std::sync::RwLock<crate::HashMap<super::Type, super::Attr>>,
+    /// The contents of types that are known by name, and so may be recursive, each with how often it has been given.
+    pub(crate) type_bodies: std::sync::RwLock<crate::HashMap<super::Type, (super::Attr, usize)>>,
+    /// Whether any attribute has parameters that its descriptor refuses.
+    pub(crate) has_malformed: std::sync::atomic::AtomicBool,
     pub(crate) next_distinct: std::sync::atomic::AtomicU64,
 }

@@ -312,7 +312,12 @@ impl Type {
 
     /// The contents given to a type that is known by name.
     pub fn body(self, cx: &Context) -> Option<Attr> {
-        cx.interner().type_bodies.read().unwrap_or_else(std::sync::PoisonError::into_inner).get(&self).copied()
+        cx.interner()
+            .type_bodies
+            .read()
+            .unwrap_or_else(std::sync::PoisonError::into_inner)
+            .get(&self)
+            .map(|&(body, _)| body)
     }
 
     /// Gives contents, which may mention the type itself, to a type that is known by name.
@@ -321,8 +326,21 @@ impl Type {
     /// The type's earlier contents, if they differ.
     pub fn set_body(self, cx: &Context, body: Attr) -> Result<(), Attr> {
         let mut bodies = cx.interner().type_bodies.write().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let first = *bodies.entry(self).or_insert(body);
-        if first == body { Ok(()) } else { Err(first) }
+        let (first, count) = bodies.entry(self).or_insert((body, 0));
+        if *first != body {
+            return Err(*first);
+        }
+        *count += 1;
+        Ok(())
+    }
+
+    /// Undoes one successful [`Self::set_body`]. The contents stay while anyone else has given them too.
+    pub(crate) fn retract_body(self, cx: &Context) {
+        let mut bodies = cx.interner().type_bodies.write().unwrap_or_else(std::sync::PoisonError::into_inner);
+        match bodies.get_mut(&self) {
+            Some((_, count)) if *count > 1 => *count -= 1,
+            _ => _ = bodies.remove(&self),
+        }
     }
 }
 

@@ -32,7 +32,7 @@ impl<'a> PassState<'a> {
         value.expect("a pass reads only the options that it declares")
     }
 
-    /// Reports a warning or a remark. Reports come out in source order; an error is returned instead.
+    /// Reports a diagnostic. Reports come out in source order. After an error the pass goes on, and fails at its end.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.report.diagnostics.push(diagnostic);
     }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -18,7 +19,7 @@ use crate::text::Resources;
 use crate::verify::{Depth, verify_body};
 use crate::{
     Body, Context, Diagnostic, LoadReason, Location, Module, Op, OpRef, OpState, Position, RegistryError, Result,
-    Scope, Traits, View,
+    Scope, Severity, Traits, View,
 };
 
 /// Siblings with fewer ops than this among them are not shared out.
@@ -46,7 +47,7 @@ pub struct PassManager {
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// Warnings and remarks, in source order for each step of the pipeline.
+    /// Warnings, remarks and any errors but the one that is returned, in source order for each step of the pipeline.
     pub diagnostics: Vec<Diagnostic>,
     /// Counts, by the name of the pass and of the statistic.
     pub statistics: BTreeMap<(&'static str, &'static str), usize>,
@@ -66,6 +67,25 @@ impl Report {
 
     pub(super) fn count(&mut self, pass: &'static str, statistic: &'static str, amount: usize) {
         *self.statistics.entry((pass, statistic)).or_default() += amount;
+    }
+
+    /// Takes out the first error among the diagnostics from `start` on.
+    fn take_error(&mut self, start: usize) -> Result {
+        match self.diagnostics[start..].iter().position(|diagnostic| diagnostic.severity() == Severity::Error) {
+            Some(position) => Err(self.diagnostics.remove(start + position)),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds what folds have had to drop in the bodies of `op`.
+    fn add_fold_diagnostics(&mut self, ir: &mut Body, op: Op) {
+        let Some(mut body) = ir.take_child(op) else { return };
+        let inner: Vec<Op> = body.walk().filter(|&op| body.child(op).is_some()).collect();
+        for op in inner {
+            crate::recurse(|| self.add_fold_diagnostics(&mut body, op));
+        }
+        self.diagnostics.extend(body.take_fold_diagnostics());
+        ir.put_child(op, body);
     }
 
     fn is_empty(&self) -> bool {
@@ -93,10 +113,15 @@ impl PassManager {
         }
     }
 
-    /// Runs the pipeline on the module's top-level op. After an error the module may be partly changed.
+    /// Runs the pipeline on the module's top-level op.
+    ///
+    /// # Errors
+    /// The first that a pass returns or reports, with any others as its notes. The module may then be partly changed.
     pub fn run(&self, module: &mut Module) -> Result<Report> {
         let mut report = Report::default();
-        self.run_reporting(module, &mut report).map(|()| report)
+        let Err(first) = self.run_reporting(module, &mut report) else { return Ok(report) };
+        let others = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
+        Err(others.fold(first, |first, other| first.with_note(other.location(), other.message())))
     }
 
     /// As [`Self::run`], but what passes had to say is kept also if one fails.
@@ -331,11 +356,16 @@ impl Runner<'_> {
         match &steps[0] {
             Step::Nested(nested) => self.run_nested(nested, ir, op, link, report)?,
             Step::Pass(pass) if pass.per_body().is_none() => {
+                let start = report.diagnostics.len();
                 let run = |report: &mut Report| {
                     let state = PassState { runner: self, pass, report };
                     catch(|| pass.run_whole(&mut PassContext { ir, op, link, state }))
                 };
                 self.timed(pass, report, run).map_err(|message| panicked(pass, OpRef { ir, op }, &message))??;
+                if self.cx.has_dropped_constants().load(Ordering::Relaxed) && op.is_live(ir) {
+                    report.add_fold_diagnostics(ir, op);
+                }
+                report.take_error(start)?;
             }
             Step::Pass(_) => fold_bodies(ir, op, link, report, &|body, outer, owner, _, report| {
                 self.run_on_body(steps, body, outer, owner, report)
@@ -362,10 +392,15 @@ impl Runner<'_> {
         for step in steps {
             let Step::Pass(pass) = step else { continue };
             let Some(run) = pass.per_body() else { continue };
+            let start = report.diagnostics.len();
             self.timed(pass, report, |report| {
                 let state = PassState { runner: self, pass, report };
                 guard(pass, OpRef { ir: outer.body(), op: owner }, || run(&mut BodyContext { ir, outer, owner, state }))
             })?;
+            if self.cx.has_dropped_constants().load(Ordering::Relaxed) {
+                report.diagnostics.extend(ir.take_fold_diagnostics());
+            }
+            report.take_error(start)?;
             if self.manager.verify_each && ir.is_changed() {
                 let depth = Depth { nested: false, symbols: false };
                 verify_body(&outer.enter(owner, ir), owner.def(outer).traits, depth)

@@ -6,8 +6,8 @@
 use super::{Folded, Folder};
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
 use crate::{
-    Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, SideTable, Traits, Type, Value,
-    ValueList,
+    Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, Result, SideTable, Traits, Type,
+    Value, ValueList,
 };
 
 /// Gives the type that stands for a type after a conversion, if there is one.
@@ -24,6 +24,12 @@ pub struct Converter<'a> {
     casts: Vec<CastOp>,
     /// The ops still to visit, last first.
     pending: Vec<Op>,
+    /// The op being visited, with the kind that it came with.
+    current: Option<(Op, &'static OpDef)>,
+    /// The earlier ones that were still there after their turn.
+    passed: Vec<(Op, &'static OpDef)>,
+    /// The ops that may stay.
+    kept: SideTable<Op, ()>,
 }
 
 impl<'a> std::ops::Deref for Converter<'a> {
@@ -61,15 +67,32 @@ impl<'a> Converter<'a> {
             converted: SideTable::default(),
             casts: Vec::new(),
             pending,
+            current: None,
+            passed: Vec::new(),
+            kept: SideTable::default(),
         })
     }
 
     /// The next op in source order, with the builder placed before it.
     #[inline]
     pub fn next_op(&mut self) -> Option<Op> {
+        if let Some(last) = self.current.take().filter(|&last| self.is_left_over(last)) {
+            self.passed.push(last);
+        }
         let op = std::iter::from_fn(|| self.pending.pop()).find(|op| op.is_live(&self.b))?;
+        self.current = Some((op, op.def(&self.b)));
         (self.b.position, self.b.location) = (Position::Before(op), op.location(&self.b));
         Some(op)
+    }
+
+    #[inline]
+    fn is_left_over(&self, (op, def): (Op, &'static OpDef)) -> bool {
+        op.is_live(&self.b) && op.def(&self.b) == def && !self.kept.contains(op)
+    }
+
+    /// Lets `op` stay, because it is right as it is or has been converted in place.
+    pub fn keep(&mut self, op: Op) {
+        self.kept.insert(op, ());
     }
 
     /// Makes `op` the next one, such as a new op that needs converting too.
@@ -174,6 +197,9 @@ impl<'a> Converter<'a> {
                 self.b.set_operand(op, index, new);
             }
         }
+        if op.def(self) == def {
+            self.keep(op);
+        }
         self.b.morph(op, def, props);
         (0..op.results(self).len()).for_each(|index| self.retype(op.result_at(&self.b, index)));
     }
@@ -207,15 +233,31 @@ impl<'a> Converter<'a> {
         };
         let before = op.prev(self);
         let Some(values) = self.b.materialize_results(op, &results) else { return false };
-        self.pending.extend(
-            std::iter::successors(op.prev(&self.b), |new| new.prev(&self.b)).take_while(|&new| Some(new) != before),
-        );
+        let ir = &self.b;
+        for new in std::iter::successors(op.prev(ir), |new| new.prev(ir)).take_while(|&new| Some(new) != before) {
+            self.pending.push(new);
+            if new.def(ir).dialect() != op.def(ir).dialect() {
+                self.kept.insert(new, ());
+            }
+        }
         self.b.replace_op(op, &values);
         true
     }
 
     /// Ends the conversion: casts that undo one another, and those that nothing uses, go.
-    pub fn finish(mut self) {
+    ///
+    /// # Errors
+    /// At the first selected op that has been neither erased, nor morphed, nor [kept](Self::keep).
+    pub fn finish(mut self) -> Result {
+        while self.next_op().is_some() {}
+        let left = self.passed.iter().find(|&&passed| self.is_left_over(passed));
+        let error = left.map(|&(op, _)| op.error(&self.b, "is left over after a conversion that should replace it"));
+        self.finish_partial();
+        error.map_or(Ok(()), Err)
+    }
+
+    /// As [`Self::finish`], for a conversion that leaves what it cannot convert to a later one.
+    pub fn finish_partial(mut self) {
         let ir = &mut *self.b;
         self.casts.retain(|cast| cast.is_live(ir));
         for cast in &self.casts {

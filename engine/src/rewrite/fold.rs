@@ -199,12 +199,18 @@ impl Builder<'_> {
         let mut b = self.at(Position::Before(op));
         b.location = op.location(&b);
         let values = results.iter().enumerate().map(|(index, result)| {
-            let ty = op.result_at(&b, index).ty(&b);
+            let old = op.result_at(&b, index);
+            let ty = old.ty(&b);
             match *result {
-                FoldResult::Value(value) => Some(value),
-                FoldResult::Attr(attr) => b.materialize(dialect, attr, ty),
+                FoldResult::Value(value) => Some(value).filter(|value| value.ty(&b) == ty),
+                FoldResult::Attr(attr) => {
+                    let constant = b.materialize(dialect, attr, ty).filter(|value| value.ty(&b) == ty);
+                    if constant.is_none() {
+                        b.note_dropped_constant(old, attr);
+                    }
+                    constant
+                }
             }
-            .filter(|value| value.ty(&b) == ty)
         });
         let values = values.collect::<Option<ValueList>>();
         while let Some(unused) = op.prev(self).filter(|&prev| values.is_none() && Some(prev) != first_new) {

@@ -9,6 +9,7 @@ use super::rows::{ArgRow, BlockRow, ControlRow, OpRow, RegionRow, UseRow, ValueR
 use super::table::{FreeRuns, NONE, Pool, Run, Table, Vacant, fresh_stamp};
 use super::{Block, Op, Region, Value};
 use crate::analysis::Analyses;
+use crate::rewrite::DroppedConstants;
 use crate::{Attr, Context, View};
 
 /// All the ops, blocks, regions and values inside one isolated op. It dereferences to its [`Context`].
@@ -48,6 +49,7 @@ struct Rare {
     /// All regions of the op that owns the body, if it has several.
     roots: Vec<u32>,
     analyses: Analyses,
+    dropped_constants: DroppedConstants,
 }
 
 /// The erased rows of a body. It is apart because files have many small bodies.
@@ -81,6 +83,8 @@ bitflags::bitflags! {
         const PLAIN = 2;
         /// None has references to symbols to check.
         const NO_SYMBOL_USES = 4;
+        /// The ops around them, which may look into their body, have been checked since.
+        const SUITS_OWNER = 8;
     }
 }
 
@@ -182,6 +186,14 @@ impl Body {
 
     pub(crate) fn analyses_mut(&mut self) -> &mut Analyses {
         &mut self.rare.get_or_insert_default().analyses
+    }
+
+    pub(crate) fn dropped_constants_mut(&mut self) -> &mut DroppedConstants {
+        &mut self.rare.get_or_insert_default().dropped_constants
+    }
+
+    pub(crate) fn take_dropped_constants(&mut self) -> Option<DroppedConstants> {
+        Some(std::mem::take(&mut self.rare.as_mut()?.dropped_constants))
     }
 
     /// The first block of the owner's first region.

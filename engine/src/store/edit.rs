@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::rows::ARG;
 use super::table::{NONE, Run};
-use super::{Block, Body, Event, Op, Region, Use, Value};
+use super::{Block, Body, Event, Op, Region, Use, Value, Verdict};
 use crate::{Attr, Location, NamedAttr, OpDef, Traits, Type};
 
 /// A place for ops in a block.
@@ -309,7 +309,7 @@ impl Body {
     pub fn set_attr_dict(&mut self, op: Op, dict: Option<Attr>) {
         let dict = dict.filter(|dict| dict.as_dict(self).is_some_and(|entries| !entries.is_empty()));
         self.ops.get_mut(op.0).attrs = dict;
-        self.touch(op.0.index);
+        self.touch_header(op);
     }
 
     /// Sets or removes the property or other attribute of `op` called `name`.
@@ -326,18 +326,24 @@ impl Body {
     /// Sets where `op` came from.
     pub fn set_location(&mut self, op: Op, location: Location) {
         self.ops.get_mut(op.0).location = location;
+        self.set_verdict(Verdict::empty());
     }
 
-    /// Gives every op and block argument of the body the one location.
+    /// Gives every op and block argument of the body the one location. Only for the unknown one, which is how debug
+    /// info is stripped, does the body count as verified still.
     pub fn set_all_locations(&mut self, location: Location) {
         self.ops.rows_mut().iter_mut().for_each(|op| op.location = location);
         self.args.iter_mut().for_each(|arg| arg.location = location);
+        if location != Location::UNKNOWN {
+            self.set_verdict(Verdict::empty());
+        }
     }
 
     /// Sets where the block argument `arg` came from.
     pub fn set_arg_location(&mut self, arg: Value, location: Location) {
         assert!(arg.arg_row(self).is_some(), "only a block argument has a location of its own");
         self.args[(self.values[arg.0.index].owner ^ ARG) as usize].location = location;
+        self.set_verdict(Verdict::empty());
     }
 
     /// Changes the type of `value`, for all its uses.

@@ -1,6 +1,7 @@
 //! Looking out of a body: at the ops that hold it, and at the symbols that they define.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Body, Op, Region};
 use crate::{Attr, AttrKind, HashMap, Ident, Traits};
@@ -37,6 +38,8 @@ pub struct Scope<'a> {
     /// The symbols of bodies that nested references have reached, by the body's address.
     nested: std::sync::Mutex<HashMap<usize, Symbols>>,
     caches: std::sync::Mutex<Vec<Box<dyn std::any::Any + Send>>>,
+    /// Whether an op outside the body has been asked for, other than for its header.
+    has_looked_outside: AtomicBool,
 }
 
 impl std::ops::Deref for Scope<'_> {
@@ -74,7 +77,34 @@ impl<'a> Scope<'a> {
             symbols: OnceLock::new(),
             nested: std::sync::Mutex::default(),
             caches: std::sync::Mutex::default(),
+            has_looked_outside: AtomicBool::new(false),
         }
+    }
+
+    /// Another scope of the same body, through which nothing has been looked at yet.
+    pub(crate) fn fresh(&self) -> Self {
+        Self::linked(self.ir, self.link)
+    }
+
+    /// Whether what has been worked out through this scope may depend on more than the body and its owner's header.
+    pub(crate) fn has_looked_outside(&self) -> bool {
+        self.has_looked_outside.load(Ordering::Relaxed)
+    }
+
+    /// Notes a look at `other`, or at the lack of any scope around this one.
+    #[inline]
+    fn look_at(&self, other: Option<&Self>) {
+        if !other.is_some_and(|other| std::ptr::eq(self, other)) && !self.has_looked_outside() {
+            self.has_looked_outside.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// As [`Self::step_out`] from `op` of `scope`, for a caller who may read anything there.
+    #[inline]
+    fn look_out_from<'b>(&'b self, scope: &'b Self, op: Op) -> Option<(&'b Self, Op)> {
+        let step = scope.step_out(op);
+        self.look_at(step.map(|(outer, _)| outer));
+        step
     }
 
     /// The scope of `body`, which the op `owner` of this scope holds.
@@ -136,19 +166,37 @@ impl<'a> Scope<'a> {
     /// The op that holds `op`, an op of this scope's body.
     #[inline]
     pub fn parent(&self, op: Op) -> Option<OpRef<'a>> {
+        self.look_out_from(self, op).map(|(scope, op)| OpRef { ir: scope.ir, op })
+    }
+
+    /// As [`Self::parent`], for a verifier that reads only that op's kind, properties and attributes. A body whose
+    /// verifiers look outside it in any other way is verified again each time, even if it has not changed.
+    #[inline]
+    pub fn parent_header(&self, op: Op) -> Option<OpRef<'a>> {
         self.step_out(op).map(|(scope, op)| OpRef { ir: scope.ir, op })
+    }
+
+    /// The op that owns the body, on the terms of [`Self::parent_header`].
+    #[inline]
+    pub fn owner_header(&self) -> Option<OpRef<'a>> {
+        self.owner().map(|(scope, op)| OpRef { ir: scope.ir, op })
     }
 
     /// The op that holds `region`, a region of this scope's body.
     #[inline]
     pub fn region_owner(&self, region: Region) -> Option<OpRef<'a>> {
-        region.op(self.ir).map(|op| (self, op)).or_else(|| self.owner()).map(|(scope, op)| OpRef { ir: scope.ir, op })
+        let owner = region.op(self.ir).map(|op| (self, op)).or_else(|| self.owner());
+        self.look_at(owner.map(|(scope, _)| scope));
+        owner.map(|(scope, op)| OpRef { ir: scope.ir, op })
     }
 
     /// The ops that hold `op`, innermost first.
     pub fn ancestors(&self, op: Op) -> impl Iterator<Item = OpRef<'a>> {
-        let steps = std::iter::successors(self.step_out(op), |&(scope, op)| scope.step_out(op));
-        steps.map(|(scope, op)| OpRef { ir: scope.ir, op })
+        let mut inner = Some((self, op));
+        std::iter::from_fn(move || {
+            inner = inner.and_then(|(scope, op)| self.look_out_from(scope, op));
+            inner.map(|(scope, op)| OpRef { ir: scope.ir, op })
+        })
     }
 
     /// The scope and region of the nearest symbol table around `op`. An unregistered op with one region may be a
@@ -178,7 +226,9 @@ impl<'a> Scope<'a> {
     /// The op that the symbol reference `symbol` names, seen from the op `from` of this scope's body.
     pub fn lookup(&self, from: Op, symbol: Attr) -> Option<OpRef<'a>> {
         let AttrKind::SymbolRef(root, nested) = symbol.kind(self.ir) else { return None };
-        let (scope, table) = self.nearest_table(from)?;
+        let nearest = self.nearest_table(from);
+        self.look_at(nearest.map(|(scope, _)| scope));
+        let (scope, table) = nearest?;
         let mut found = OpRef { ir: scope.ir, op: scope.symbol_in(table, root)? };
         for &name in nested {
             let table = found.op.regions(found.ir).next().filter(|_| found.op.has(found.ir, Traits::SYMBOL_TABLE))?;

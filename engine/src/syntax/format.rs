@@ -65,6 +65,7 @@ const ALL: u8 = u8::MAX;
 pub struct Directive {
     parse: for<'s> fn(&mut OpParser<'s>, &mut Parts<'_>, &[Part]) -> Result,
     print: fn(Op, &mut Printer<'_>, &[Part]),
+    is_context_free: bool,
 }
 
 impl Directive {
@@ -73,7 +74,14 @@ impl Directive {
         parse: for<'s> fn(&mut OpParser<'s>, &mut Parts<'_>, &[Part]) -> Result,
         print: fn(Op, &mut Printer<'_>, &[Part]),
     ) -> Self {
-        Self { parse, print }
+        Self { parse, print, is_context_free: false }
+    }
+
+    /// Declares of its functions what [`Traits::CONTEXT_FREE_SYNTAX`](crate::Traits::CONTEXT_FREE_SYNTAX) does of an
+    /// op's.
+    #[must_use]
+    pub const fn context_free(self) -> Self {
+        Self { is_context_free: true, ..self }
     }
 }
 
@@ -207,6 +215,9 @@ impl Parts<'_> {
                 Step::AttrDict { keyword: true } => p.op_attrs_with_keyword(self.op)?,
                 Step::AttrDict { keyword: false } => p.op_attrs(self.op)?,
                 Step::Custom(directive, parts) => {
+                    if !directive.is_context_free {
+                        p.never_repeat();
+                    }
                     (directive.parse)(p, self, parts)?;
                     self.regions += parts.iter().filter(|part| matches!(part, Part::Region(_))).count();
                 }
@@ -399,7 +410,12 @@ impl Format {
                 Step::AttrDict { keyword } => {
                     p.shown_attrs(op, if keyword { " attributes {" } else { " {" }, self.elided)
                 }
-                Step::Custom(directive, parts) => (directive.print)(op, p, parts),
+                Step::Custom(directive, parts) => {
+                    if !directive.is_context_free {
+                        p.never_repeat();
+                    }
+                    (directive.print)(op, p, parts);
+                }
                 Step::Optional { anchors, then, .. } if is_present(anchors) => self.write(op, p, then),
                 Step::Optional { otherwise: [], .. } => {}
                 Step::Optional { otherwise, .. } => self.write(op, p, otherwise),

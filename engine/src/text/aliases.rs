@@ -93,7 +93,10 @@ impl Aliases {
     pub(crate) fn follow_print_order(&mut self, cx: &Context, options: &PrintOptions, uses: Uses) {
         let defined =
             |deferred| self.all.iter().filter(move |alias| alias.deferred == deferred).map(|alias| alias.element);
-        let printed = defined(false).chain(uses.order.iter().map(|&(element, _)| element)).chain(defined(true));
+        // What an alias stands for is printed where it is defined, which may be after its use.
+        let in_place =
+            uses.order.iter().map(|&(element, _)| element).filter(|element| !self.positions.contains_key(element));
+        let printed = defined(false).chain(in_place).chain(defined(true));
         let mut graph = Graph::new(cx, options);
         let roots: Vec<usize> = printed.map(|element| graph.visit(element, false)).collect();
         self.distinct_ids.clear();

@@ -3,9 +3,13 @@
 //! A body is checked in layers, so that each may rely on those before it: every op against its declaration, then the
 //! ops' own verifiers and dominance, then the nested bodies in parallel, then what looks into regions or at symbols.
 //! The error reported is the first in source order of the first layer that has one.
+//!
+//! A body keeps its verdict until it or its owner's header is edited. It keeps none if a verifier has looked further
+//! out, and when it changes, the verifiers of the body around it run again.
 
 mod attributes;
 mod declaration;
+mod elements;
 mod structure;
 mod survey;
 mod traits;
@@ -33,7 +37,7 @@ pub(crate) struct Depth {
 impl Depth {
     /// What must be known of ops for nothing to be left to check in them.
     fn settled(self) -> Verdict {
-        if self.symbols { Verdict::NO_SYMBOL_USES } else { Verdict::VERIFIED }
+        if self.symbols { Verdict::VERIFIED | Verdict::NO_SYMBOL_USES } else { Verdict::VERIFIED }
     }
 }
 
@@ -63,11 +67,22 @@ fn check_each(ir: &Body, ops: &[Op], parallel: bool, enters: bool, check: impl F
 
 /// Verifies the ops of the scope's body and all that they hold. `owner` has the traits of the op that owns the body.
 pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
+    // References to symbols are checked each time, so only the other verifiers are watched.
+    let watched = scope.fresh();
+    verify_watched(&watched, scope, owner, depth)?;
+    if watched.has_looked_outside() || !scope.uses_caches() {
+        scope.set_verdict(scope.verdict() - Verdict::VERIFIED);
+    }
+    Ok(())
+}
+
+fn verify_watched(watched: &Scope<'_>, scope: &Scope<'_>, owner: Traits, depth: Depth) -> Result {
     let ir = scope.body();
     if ir.is_changed() {
+        elements::check_all(ir)?;
         return survey::with_findings(ir, |found| {
-            check_own_ops(scope, owner, found)?;
-            check_last(scope, &found.last, true, depth)?;
+            check_own_ops(watched, owner, found)?;
+            check_last(watched, scope, &found.last, true, depth)?;
             ir.set_verdict(found.verdict);
             Ok(())
         });
@@ -75,13 +90,22 @@ pub(crate) fn verify_body(scope: &Scope<'_>, owner: Traits, depth: Depth) -> Res
     if !ir.has_nested_bodies() && ir.verdict().contains(depth.settled()) {
         return Ok(());
     }
-    let is_due = |op: &Op| op.has(ir, Traits::ISOLATED) || depth.symbols && op.def(ir).verify_symbols.is_some();
-    let check = |ops: SmallVec<[Op; 16]>| check_last(scope, &ops, false, depth);
+    let is_due = |op: &Op| may_read_bodies(ir, *op) || depth.symbols && op.def(ir).verify_symbols.is_some();
+    let check = |ops: SmallVec<[Op; 16]>| check_last(watched, scope, &ops, false, depth);
     // The order of the rows is faster to follow than that of the text, which only an error needs.
     if !ir.has_nested_bodies() && check(ir.live_ops().filter(is_due).collect()).is_ok() {
         return Ok(());
     }
     check(ir.walk().filter(is_due).collect())
+}
+
+/// Whether the checks of `op` can depend on a body that is nested in `ir`.
+fn may_read_bodies(ir: &Body, op: Op) -> bool {
+    let has_hooks = || {
+        let def = op.def(ir);
+        def.verify.is_some() || !op.is_leaf(ir) || op.attr_dict(ir).is_some()
+    };
+    ir.has_nested_bodies() && (op.has(ir, Traits::ISOLATED) || has_hooks())
 }
 
 fn check_own_ops(scope: &Scope<'_>, owner: Traits, found: &survey::Findings) -> Result {
@@ -109,38 +133,58 @@ fn is_heavy(ir: &Body, ops: &[Op]) -> bool {
 }
 
 /// Verifies the bodies of `ops`, and then what looks into regions or at symbols. `own` says that the ops have changed.
-fn check_last(scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result {
+fn check_last(watched: &Scope<'_>, scope: &Scope<'_>, ops: &[Op], own: bool, depth: Depth) -> Result {
     let ir = scope.body();
     if !own && ir.has_nested_bodies() {
-        // An op that is as it was may no longer suit what it holds.
-        check_each(ir, ops, is_heavy(ir, ops), false, |op| match op.has(ir, Traits::ISOLATED) {
-            true => declaration::check_control(ir, op).and_then(|()| check_own(scope, op, true)),
-            false => Ok(()),
+        // An op that is as it was may no longer suit the bodies that it sees.
+        check_each(ir, ops, is_heavy(ir, ops), false, |op| {
+            if op.has(ir, Traits::ISOLATED) {
+                declaration::check_control(ir, op)?;
+            }
+            if may_read_bodies(ir, op) { check_own(watched, op, true) } else { Ok(()) }
         })?;
     }
+    let mut open = SmallVec::<[Op; 8]>::new();
     if depth.nested && ir.has_nested_bodies() {
-        let is_open = |op: &Op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(*op).contains(depth.settled());
-        let open: SmallVec<[Op; 8]> = ops.iter().copied().filter(is_open).collect();
+        let settled = depth.settled() | Verdict::SUITS_OWNER;
+        open.extend(
+            ops.iter().copied().filter(|&op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(op).contains(settled)),
+        );
         check_each(ir, &open, is_heavy(ir, &open), true, |op| {
             let Some(child) = ir.child(op) else { return Ok(()) };
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))?;
+            // This is ahead of the checks below, while the body is in the cache. An error there takes it back.
+            child.set_verdict(child.verdict() | Verdict::SUITS_OWNER);
             ir.set_verdict_of(op, child.tree_verdict());
             Ok(())
-        })?;
+        })
+        .inspect_err(|_| reopen(ir, &open))?;
     }
     check_each(ir, ops, is_heavy(ir, ops), false, |op| {
         let def = op.def(ir);
-        if own || def.traits.contains(Traits::ISOLATED) {
+        if own || may_read_bodies(ir, op) {
             if !op.is_leaf(ir) {
-                traits::check_region_traits(scope, op)?;
-                def.verify_regions.map_or(Ok(()), |verify| verify(op, scope))?;
-                attributes::check_signature(scope, op)?;
+                traits::check_region_traits(watched, op)?;
+                def.verify_regions.map_or(Ok(()), |verify| verify(op, watched))?;
+                attributes::check_signature(watched, op)?;
             }
-            attributes::check_own(scope, op)?;
+            attributes::check_own(watched, op)?;
         }
         match def.verify_symbols {
             Some(verify) if depth.symbols && scope.nearest_table(op).is_some() => verify(op, scope),
             _ => Ok(()),
         }
     })
+    .inspect_err(|_| reopen(ir, &open))
+}
+
+/// Notes that the ops of `ir` have not been found to suit the bodies of `ops`.
+#[cold]
+fn reopen(ir: &Body, ops: &[Op]) {
+    for &op in ops {
+        if let Some(child) = ir.child(op) {
+            child.set_verdict(child.verdict() - Verdict::SUITS_OWNER);
+            ir.set_verdict_of(op, child.tree_verdict());
+        }
+    }
 }

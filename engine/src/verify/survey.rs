@@ -18,7 +18,7 @@ bitflags::bitflags! {
         const NOT_PLAIN = Verdict::PLAIN.bits();
         const SYMBOL_USES = Verdict::NO_SYMBOL_USES.bits();
         /// Its traits refuse its types, which is reported in its turn.
-        const BAD_TYPES = 8;
+        const BAD_TYPES = 64;
     }
 }
 
@@ -78,7 +78,8 @@ impl Surveyor {
         }
         self.found = self.spares.pop().unwrap_or_default();
         [&mut self.found.structure, &mut self.found.own, &mut self.found.last].into_iter().for_each(Vec::clear);
-        (self.found.verdict, self.found.has_sound_types) = (Verdict::all(), true);
+        self.found.verdict = Verdict::all() - Verdict::SUITS_OWNER;
+        self.found.has_sound_types = true;
         reuse::reset(&mut self.homes, ir.value_rows());
         reuse::reset(&mut self.open, ir.block_rows() + 1);
         ir.roots().try_for_each(|region| self.region(ir, region))
@@ -115,7 +116,9 @@ impl Surveyor {
                 Some(&left) => declaration::check_control(ir, op).map(|()| left)?,
                 None => {
                     let left = examine(ir, op)?;
-                    hash.into_iter().for_each(|hash| self.known.insert(hash, &signature, left));
+                    if let Some(hash) = hash.filter(|_| ir.uses_caches()) {
+                        self.known.insert(hash, &signature, left);
+                    }
                     left
                 }
             };

@@ -10,7 +10,7 @@ pub(super) fn check_traits(scope: &Scope<'_>, op: Op, has_sound_types: bool) -> 
         return Err(op.error(ir, "is a terminator, so it must be the last op of its block"));
     }
     if !def.parents.is_empty()
-        && !scope.parent(op).is_some_and(|parent| def.parents.contains(&parent.op.def(parent.ir)))
+        && !scope.parent_header(op).is_some_and(|parent| def.parents.contains(&parent.op.def(parent.ir)))
     {
         let names: Vec<&str> = def.parents.iter().map(|parent| parent.name()).collect();
         return Err(op.error(ir, format_args!("must be directly inside '{}'", names.join("' or '"))));
@@ -105,7 +105,7 @@ fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {
     {
         return Err(op.error(ir, "needs 'sym_visibility' to be \"public\", \"private\" or \"nested\""));
     }
-    match scope.parent(op) {
+    match scope.parent_header(op) {
         Some(parent) if parent.op.is_registered(parent.ir) && !parent.op.has(parent.ir, Traits::SYMBOL_TABLE) => {
             Err(op.error(ir, "defines a symbol, so it must be directly inside a symbol table such as a module"))
         }

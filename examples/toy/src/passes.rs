@@ -38,8 +38,7 @@ fn lower(pass: &mut BodyContext<'_>) -> Result {
         };
         c.replace(op, &[lowered]);
     }
-    c.finish();
-    Ok(())
+    c.finish()
 }
 
 /// `--toy-cost`.

@@ -151,7 +151,7 @@ fn lower_body(
         }
     }
     let Lowering { converter, needs, frame, .. } = c;
-    converter.finish();
+    converter.finish_partial();
     if !frame.carried.is_empty()
         && let Some(converter) = Converter::new(cx, body.ir, &types, |_, _| false)
     {

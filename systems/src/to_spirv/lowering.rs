@@ -143,7 +143,7 @@ pub(super) fn lower_body(
         }
     }
     let mut globals = std::mem::take(&mut c.globals);
-    c.converter.finish();
+    c.converter.finish_partial();
     let stray =
         body.ir.walk().find(|&op| matches!(selection, Selection::All) && selection.has(op.def(body.ir).dialect()));
     if let Some(op) = stray {

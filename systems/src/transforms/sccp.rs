@@ -68,8 +68,12 @@ fn rewrite(cx: &Context, ir: &mut Body, facts: &Facts<Known>) {
     let mut pool = ConstantPool::default();
     let mut replace = |ir: &mut Body, block: Block, value: Value| {
         let ((attr, dialect), ty) = (facts.get(value)??, value.ty(ir));
-        let constant =
-            pool.get(&mut Builder::new(cx, ir, Position::End(block), Location::UNKNOWN), dialect, attr, ty)?;
+        let constant = pool.get(&mut Builder::new(cx, ir, Position::End(block), Location::UNKNOWN), dialect, attr, ty);
+        let has_folded = |op: Op| op.def(ir).fold.is_some() && op.def(ir).dialect() == dialect;
+        if constant.is_none() && value.defining_op(ir).is_some_and(has_folded) {
+            ir.note_dropped_constant(value, attr);
+        }
+        let constant = constant?;
         (constant.ty(ir) == ty).then(|| ir.replace_uses(value, constant))
     };
     // The order decides that of the constants, and is MLIR's.

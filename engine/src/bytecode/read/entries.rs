@@ -8,12 +8,16 @@ use super::{Cursor, builtin};
 use crate::bytecode::format::AttrCode;
 use crate::bytecode::{AttrEncoding, TypeEncoding};
 use crate::ir::elements::Element;
-use crate::text::{FileState, Parser, Source, TokenKind};
-use crate::{Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_NESTING, Result, Subject, Type, View};
+use crate::text::{Parser, Source, TokenKind};
+use crate::{
+    Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_CHAIN, MAX_NESTING, Result, Subject, Type, View,
+};
 
 const CELLS_PER_PAGE: usize = 4096 / size_of::<AtomicU64>();
 /// With this many entries, another thread prepares their cells while they are found.
 const FEWEST_SHARED: usize = 1 << 16;
+/// The longest chain of entries that text can give. A level takes at most two, as with a type in an attribute.
+const DEEPEST: usize = 2 * (MAX_CHAIN + MAX_NESTING);
 
 /// The entries of one kind.
 pub(super) struct Entries<'s> {
@@ -248,9 +252,9 @@ impl<'s> Reader<'s> {
         let (cx, noun) = (self.file.cx, if table == Table::Attrs { "attribute" } else { "type" });
         let (data, is_binary) = self.entries(table).get(index).ok_or_else(|| self.input.missing(noun, index))?;
         let too_deep =
-            || data.refusal(format_args!("this {noun} holds itself, or nests more than {MAX_NESTING} levels deep"));
-        // A level of text takes at most two entries, as with a type in an attribute.
-        if self.depth > 2 * MAX_NESTING {
+            || data.refusal(format_args!("this {noun} holds itself, or ends a chain of more than {MAX_CHAIN} levels"));
+        // Only in a cycle can more entries be open than there are.
+        if self.depth > DEEPEST.min(self.file.attrs.decoded.len() + self.file.types.decoded.len()) {
             return Err(too_deep());
         }
         let outer = std::mem::replace(&mut self.expansion, data.rest().len());
@@ -259,7 +263,7 @@ impl<'s> Reader<'s> {
             crate::recurse(|| self.within(data, |r| if is_binary { r.binary(table, index) } else { r.text(table) }))?;
         self.depth -= 1;
         let expansion = std::mem::replace(&mut self.expansion, outer);
-        if usize::from(Element::Attr(attr).summary(cx).depth) > 2 * MAX_NESTING {
+        if Element::Attr(attr).summary(cx).depth() > DEEPEST {
             return Err(too_deep());
         }
         // What prints as an alias stays short, however much it shares.
@@ -290,10 +294,14 @@ impl<'s> Reader<'s> {
     }
 
     fn text(&mut self, table: Table) -> Result<Attr> {
-        let (start, text, own_state) = (self.input, self.input.terminated()?, FileState::default());
+        let start = self.input;
+        let text = self.input.terminated()?;
+        let own_state = self.file.state.with_own_distinct_ids();
         let file = if self.file.header.is_from_tessir { &self.file.state } else { &own_state };
         let source = Source { text, name: Ident::new(self, "<bytecode>"), first_line: 1, file };
         let mut parser = Parser::new(self.file.cx, source, self.view.clone());
+        // An entry has no aliases, so it spells out whole chains.
+        parser.most_depth = DEEPEST;
         let parsed = if table == Table::Attrs { parser.attr() } else { parser.ty().map(Attr::from) };
         let parsed = parsed.and_then(|attr| parser.expect(TokenKind::Eof).map(|()| attr));
         self.view = parser.view;

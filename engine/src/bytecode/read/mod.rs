@@ -15,6 +15,7 @@ mod use_order;
 
 pub use entries::Reader;
 
+use super::foreign;
 use super::format::{MAGIC, PRODUCER, Section, since};
 use crate::syntax::{ParseOptions, SHORTEST_PARALLEL};
 use crate::{Context, Ident, Location, Module, Result};
@@ -52,6 +53,8 @@ impl<'s> Sections<'s> {
 struct Header {
     version: u64,
     is_from_tessir: bool,
+    /// Whether the last entry of the properties is that of [`foreign`].
+    has_property_names: bool,
 }
 
 /// Reads `bytes`, which start with the magic number, without verifying the IR.
@@ -66,10 +69,13 @@ pub(crate) fn read_file(cx: &Context, bytes: &[u8], options: &ParseOptions) -> R
             super::NEWEST_VERSION
         )));
     }
-    let (header, sections) = (Header { version, is_from_tessir: producer == PRODUCER }, Sections::read(input)?);
+    let has_property_names = producer == foreign::PRODUCER;
+    let header = Header { version, is_from_tessir: producer == PRODUCER || has_property_names, has_property_names };
+    let sections = Sections::read(input)?;
     let read = |in_parallel| {
         let (file, resources) = tables::File::read(cx, header, &sections)?;
-        let top = ops::read_top_level(&file, sections.required(Section::Ir)?, in_parallel)?;
+        let top = ops::read_top_level(&file, sections.required(Section::Ir)?, in_parallel)
+            .inspect_err(|_| file.state.retract_type_bodies(cx))?;
         Module::from_top_level(top, resources, options, location)
     };
     let is_split = bytes.len() >= SHORTEST_PARALLEL && version >= since::REGION_SECTIONS;

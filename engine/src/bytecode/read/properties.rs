@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Reader;
 use super::tables::OpName;
 use crate::bytecode::format::{Field, fields};
-use crate::{Attr, NamedAttr, Result, Type};
+use crate::{Attr, HashSet, NamedAttr, Result, Type};
 
 /// The indices that a file gives for an op.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,11 +84,25 @@ fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded>
             rest => Some(if rest.len() == entries.len() { dict } else { Attr::dict(cx, &rest) }),
         };
     }
-    if let Some(name) = name.unregistered {
-        props[0] = Some(name.into());
+    if let Some(unregistered) = name.unregistered {
+        props[0] = Some(unregistered.into());
+        if let Some(index) = name.property_names {
+            (props[1], attrs) = split_off_properties(r, attrs, index)?;
+        }
     }
     props.iter_mut().zip(def.props).for_each(|(value, prop)| *value = prop.stored(cx, *value));
     Ok(Decoded { props, attrs })
+}
+
+/// The properties and the other attributes in `attrs`, where the attribute at `index` lists the names of the first.
+fn split_off_properties(r: &mut Reader<'_>, attrs: Option<Attr>, index: u64) -> Result<(Option<Attr>, Option<Attr>)> {
+    let cx = r.cx();
+    let names = r.attr_at(index)?.as_array(cx).ok_or_else(|| r.error("expected an array of names"))?;
+    let names: HashSet<Attr> = names.iter().copied().collect();
+    let entries = attrs.and_then(|attrs| attrs.as_dict(cx)).unwrap_or_default();
+    let (props, others): (Vec<NamedAttr>, Vec<_>) =
+        entries.iter().partition(|entry| names.contains(&entry.name.into()));
+    Ok((Some(Attr::dict(cx, &props)), (!others.is_empty()).then(|| Attr::dict(cx, &others))))
 }
 
 fn field(r: &mut Reader<'_>, field: Field) -> Result<Option<Attr>> {

@@ -40,6 +40,8 @@ pub(super) struct OpName {
     pub(super) unregistered: Option<Ident>,
     /// Whether the writer knew the op, and so encoded its properties by their declaration.
     pub(super) was_registered: bool,
+    /// The index of an array of the names of those attributes that stand for properties.
+    pub(super) property_names: Option<u64>,
 }
 
 impl<'s> File<'s> {
@@ -47,10 +49,13 @@ impl<'s> File<'s> {
         let strings = strings(sections.required(Section::Strings)?)?;
         let (mut view, mut input) = (cx.base_view(), sections.required(Section::Dialects)?);
         let dialects = dialects(cx, header.version, &strings, &mut input, &mut view)?;
-        let op_names = op_names(cx, header.version, &strings, &dialects, input, &view)?;
+        let mut op_names = op_names(cx, header.version, &strings, &dialects, input, &view)?;
         let (offsets, data) = (sections.required(Section::EntryOffsets)?, sections.required(Section::Entries)?);
         let [attrs, types] = Entries::index(offsets, data, &dialects)?;
-        let properties = sections.optional(Section::Properties).map_or(Ok(Vec::new()), properties)?;
+        let mut properties = sections.optional(Section::Properties).map_or(Ok(Vec::new()), properties)?;
+        if let Some(last) = properties.pop_if(|_| header.has_property_names) {
+            add_property_names(last, &mut op_names)?;
+        }
         let (resources, handles) = resources::read(cx, sections, &strings, &dialects)?;
         let (state, most_expansion) = (FileState::default(), crate::text::most_expansion(16 * sections.end.offset()));
         let file = Self {
@@ -99,6 +104,10 @@ fn dialects<'s>(
             None => view.load(cx, name, LoadReason::Parsed).map_err(|error| input.refusal(error))?,
             loaded => loaded,
         };
+        if has_version && def.is_some() {
+            let name = name.escape_ascii();
+            return Err(input.refusal(format_args!("the dialect '{name}' has a version here, but Tessir's has none")));
+        }
         Ok(Dialect { name, def })
     };
     (0..input.count()?).map(|_| dialect(input, view)).collect()
@@ -129,15 +138,27 @@ fn op_names(
                 return Err(input.corrupt(format_args!("an op's name must have 1 to {LONGEST_NAME} bytes, none null")));
             }
             names.push(match view.op(&name) {
-                Some(def) => OpName { def, unregistered: None, was_registered },
-                None if crate::syntax::passes_through(cx, view, &name) => {
-                    OpName { def: &UNREGISTERED, unregistered: Some(Ident::new(cx, name)), was_registered }
-                }
+                Some(def) => OpName { def, unregistered: None, was_registered, property_names: None },
+                None if crate::syntax::passes_through(cx, view, &name) => OpName {
+                    def: &UNREGISTERED,
+                    unregistered: Some(Ident::new(cx, name)),
+                    was_registered,
+                    property_names: None,
+                },
                 None => return Err(input.refusal(crate::syntax::unknown_op(view, &name, true))),
             });
         }
     }
     Ok(names)
+}
+
+fn add_property_names(mut input: Cursor<'_>, op_names: &mut [OpName]) -> Result {
+    while !input.rest().is_empty() {
+        let index = input.number()?;
+        let name = usize::try_from(index).ok().and_then(|index| op_names.get_mut(index));
+        name.ok_or_else(|| input.missing("op name", index))?.property_names = Some(input.number()?);
+    }
+    Ok(())
 }
 
 fn properties(mut input: Cursor<'_>) -> Result<Vec<Cursor<'_>>> {

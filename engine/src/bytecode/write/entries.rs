@@ -291,7 +291,7 @@ impl<'a> Writer<'a> {
 
     pub(super) fn dialect_section(&mut self) -> Bytes<'a> {
         let (cx, version, mut out, mut names) = (self.cx, self.version, Bytes::default(), Vec::new());
-        for &(def, unregistered) in &self.names {
+        for &Name { def, unregistered, .. } in &self.names {
             let full =
                 unregistered.and_then(|name| name.as_string(cx)).map_or(def.name().as_bytes(), |name| name.bytes(cx));
             let dot = memchr::memchr(b'.', full).filter(|dot| dot + 1 < full.len());
@@ -334,8 +334,24 @@ impl<'a> Writer<'a> {
 
     pub(super) fn property_section(self) -> Bytes<'a> {
         let mut out = Bytes::default();
-        out.count(self.properties.len());
+        out.count(self.properties.len() + usize::from(self.has_property_names()));
+        let mut last = Bytes::default();
+        for (index, name) in self.names.iter().enumerate() {
+            if let Some(names) = name.property_names {
+                last.count(index);
+                last.count(self.attrs[&Element::Attr(names)]);
+            }
+        }
         out.append(self.encoded_properties);
+        if last.len() > 0 {
+            out.count(last.len());
+            out.append(last);
+        }
         out
+    }
+
+    /// Whether the properties of any op are among its attributes.
+    pub(super) fn has_property_names(&self) -> bool {
+        self.names.iter().any(|name| name.property_names.is_some())
     }
 }

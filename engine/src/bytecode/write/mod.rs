@@ -16,7 +16,7 @@ use std::io::{self, BufWriter, Write};
 pub use entries::Writer;
 
 use super::format::{MAGIC, PRODUCER, Section, since};
-use super::{BytecodeOptions, NEWEST_VERSION};
+use super::{BytecodeOptions, NEWEST_VERSION, foreign};
 use crate::{Module, batches};
 use bytes::Bytes;
 use link::Indices;
@@ -69,7 +69,8 @@ pub(crate) fn write_module(module: &Module, options: &BytecodeOptions, sink: &mu
     let mut file = Bytes::default();
     file.push(MAGIC);
     file.number(version);
-    file.push([PRODUCER, &[0]].concat());
+    let producer = if writer.has_property_names() { foreign::PRODUCER } else { PRODUCER };
+    file.push([producer, &[0]].concat());
     file.section(Section::Dialects, writer.dialect_section());
     file.section(Section::EntryOffsets, offsets);
     file.section(Section::Entries, entries);

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 
 use super::Table;
+use crate::bytecode::foreign;
 use crate::bytecode::format::{Parts, since};
 use crate::ir::elements::Element;
 use crate::store::{Signature, SignatureCache, UseOrderCheck};
@@ -48,8 +49,15 @@ impl Token {
     }
 }
 
-/// An op's kind and, if it is unregistered, its name.
-pub(super) type Name = (&'static OpDef, Option<Attr>);
+/// An entry of the table of names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Name {
+    pub(super) def: &'static OpDef,
+    /// The name of an unregistered op.
+    pub(super) unregistered: Option<Attr>,
+    /// An array of the names of those attributes that stand for its properties; see [`foreign`].
+    pub(super) property_names: Option<Attr>,
+}
 
 /// An op's kind and its properties.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -267,7 +275,12 @@ impl<'a> Piece<'a> {
         let (def, props, results, operands) = (op.def(ir), op.props(ir), op.results(ir), op.operands(ir));
         let is_registered = op.is_registered(ir);
         let has_props = if is_registered { !props.is_empty() } else { props[1].is_some() };
-        let is_native = self.version >= since::PROPERTIES;
+        let mut is_native = self.version >= since::PROPERTIES;
+        let mut name = Name { def, unregistered: if is_registered { None } else { props[0] }, property_names: None };
+        if !is_registered && has_props && is_native && foreign::is_known_to_mlir(&op.name(ir)) {
+            name.property_names = Some(self.property_names(ir, op));
+            is_native = false;
+        }
         let attrs = if has_props && !is_native { self.attrs_with_properties(ir, op) } else { op.attr_dict(ir) };
         let (successors, regions) =
             if op.is_leaf(ir) { (0, 0) } else { (op.successors(ir).len(), op.regions(ir).len()) };
@@ -281,7 +294,7 @@ impl<'a> Piece<'a> {
         let is_shuffled = || results.clone().any(|result| numbers.use_order.is_shuffled(result));
         parts.set(Parts::USE_ORDER, self.version >= since::USE_ORDER && is_shuffled());
 
-        let name = self.names.insert_full((def, if is_registered { None } else { props[0] })).0;
+        let name = self.names.insert_full(name).0;
         self.push(Kind::Name, name);
         self.push(Kind::Byte, parts.bits().into());
         self.location(ir, op.location(ir));
@@ -325,7 +338,24 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// The dictionary of an op in a version that has no properties.
+    /// The names of the properties of an unregistered op that MLIR knows.
+    #[cold]
+    fn property_names(&mut self, ir: &Body, op: Op) -> Attr {
+        let name = op.name(ir);
+        let props = op.prop(ir, 1).and_then(|props| props.as_dict(ir)).unwrap_or_default();
+        if let Some(plain) = props.iter().find(|prop| !foreign::may_be_attribute(&name, &prop.name.text(ir))) {
+            self.fault = Some(format!(
+                "'{name}' is not registered, so its property '{}' cannot be encoded for MLIR; write the IR as text",
+                plain.name.text(ir)
+            ));
+        }
+        let names = Attr::array(ir, &props.iter().map(|prop| prop.name.into()).collect::<Vec<_>>());
+        // Only the tables of pieces bring entries.
+        self.attrs.insert(Element::Attr(names));
+        names
+    }
+
+    /// The dictionary of an op whose properties are written as attributes.
     #[cold]
     fn attrs_with_properties(&mut self, ir: &Body, op: Op) -> Option<Attr> {
         let mut entries = op.attrs(ir).to_vec();
@@ -339,9 +369,16 @@ impl<'a> Piece<'a> {
             };
             match op.prop(ir, 1).and_then(|props| props.as_dict(ir)).filter(is_apart) {
                 Some(props) => entries.extend(props),
-                None => {
+                None if self.version < since::PROPERTIES => {
                     self.fault =
                         Some(format!("the properties of '{}' need version 5 of bytecode or a later one", op.name(ir)))
+                }
+                None => {
+                    self.fault = Some(format!(
+                        "'{}' is not registered, so its properties must be a dictionary with other names than its \
+                         attributes; write the IR as text",
+                        op.name(ir)
+                    ))
                 }
             }
         }

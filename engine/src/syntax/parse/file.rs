@@ -30,20 +30,22 @@ impl Default for ParseOptions {
 
 /// Reads `text`, without verifying it.
 pub(crate) fn parse_file(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Module> {
-    let (name, first_line) = (Ident::new(cx, &options.file_name), options.first_line);
-    let first_state = FileState::default();
-    let second_state;
-    let source = |file| Source { text, name, first_line, file };
-    let (source, mut outline) =
-        match (text.len() >= SHORTEST_PARALLEL).then(|| read_in_parallel(cx, source(&first_state))) {
-            Some(Some(outline)) => (source(&first_state), outline),
-            _ => {
-                second_state = first_state.for_retry();
-                let mut outline = read_outline(cx, source(&second_state), None)?;
-                outline.top.set_view(&outline.view);
-                (source(&second_state), outline)
-            }
-        };
+    let name = Ident::new(cx, &options.file_name);
+    let source = |file| Source { text, name, first_line: options.first_line, file };
+    let parallel_state = FileState::default();
+    if text.len() >= SHORTEST_PARALLEL {
+        match read_in_parallel(cx, source(&parallel_state)) {
+            Some(outline) => return finish(cx, source(&parallel_state), outline, options),
+            None => parallel_state.retract_type_bodies(cx),
+        }
+    }
+    let state = FileState::default();
+    let mut outline = read_outline(cx, source(&state), None).inspect_err(|_| state.retract_type_bodies(cx))?;
+    outline.top.set_view(&outline.view);
+    finish(cx, source(&state), outline, options)
+}
+
+fn finish(cx: &Context, source: Source<'_>, mut outline: Outline, options: &ParseOptions) -> Result<Module> {
     if outline.has_pending_locations {
         resolve_locations(&mut outline.top, &Parser::new(cx, source, outline.view)).map_err(|first| first.1)?;
     }

@@ -24,9 +24,6 @@ use crate::text::{Parser, TokenKind};
 use crate::{Attr, Block, Body, Location, NamedAttr, OpDef, Region, Result, Type, TypeList, Value};
 
 /// Reads the parts of ops. It dereferences to the [`Parser`] of tokens, types and attributes.
-///
-/// A line that repeats an earlier one but for its values' names is not parsed again. So what an op's parser makes must
-/// follow from the text alone, and from what it asks of this parser.
 pub struct OpParser<'s> {
     text: Parser<'s>,
     scope: BodyScope<'s>,

@@ -42,7 +42,7 @@ impl OpParser<'_> {
             }
             self.expect(TokenKind::Equal)?;
         }
-        let location = self.location();
+        let location = self.own_location();
         let generic = self.at(TokenKind::String);
         let mut parsed = if generic { self.generic_name()? } else { ParsedOp::new(self.custom_name()?, location) };
         if generic {
@@ -63,7 +63,11 @@ impl OpParser<'_> {
             return Err(self.error_at(start, "an operand of this op is defined inside the op; define it before"));
         }
         let op = self.finish(&mut parsed, block, location);
-        follower.and_then(|follower| self.learn(op, &parsed, follower, self.validity_since(mark)));
+        if let Some(follower) = follower
+            && let Some(validity) = self.validity_since(mark)
+        {
+            self.learn(op, &parsed, follower, validity);
+        }
         let mut position = 0;
         for &(name, count) in &names {
             self.define(name, op.result_at(&self.scope.ir, position), count)?;
@@ -95,7 +99,7 @@ impl OpParser<'_> {
 
     #[inline]
     fn custom_name(&mut self) -> Result<&'static OpDef> {
-        let (written, location) = (self.text.text(), self.location());
+        let (written, location) = (self.text.text(), self.own_location());
         if !self.at(TokenKind::BareIdent) {
             return Err(self.expected("an op"));
         }
@@ -117,7 +121,7 @@ impl OpParser<'_> {
     }
 
     fn generic_name(&mut self) -> Result<ParsedOp> {
-        let (cx, location, quoted) = (self.cx(), self.location(), self.text.text());
+        let (cx, location, quoted) = (self.cx(), self.own_location(), self.text.text());
         if let Some(def) = self.view.op(&quoted[1..quoted.len() - 1]) {
             self.advance();
             return Ok(ParsedOp::new(def, location));
@@ -143,7 +147,12 @@ impl OpParser<'_> {
         let outer = std::mem::replace(&mut self.default_dialect, op.def.default_dialect);
         match &op.def.syntax {
             Syntax::Format(format) => format.parse(self, op)?,
-            Syntax::Custom(parse, _) => parse(self, op)?,
+            Syntax::Custom(parse, _) => {
+                if !op.def.traits.contains(Traits::CONTEXT_FREE_SYNTAX) {
+                    self.never_repeat();
+                }
+                parse(self, op)?;
+            }
             Syntax::Generic => {
                 let message =
                     format!("'{0}' has no custom form; write it as \"{0}\"(...) : (...) -> ...", op.def.name());

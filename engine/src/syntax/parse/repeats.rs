@@ -2,6 +2,7 @@
 //!
 //! Such lines are most of any large file. The first of a kind is parsed as usual, and if it turns out to be one whole op
 //! with no regions or successors, whose operands are exactly the names on the line, then the op is kept as a pattern.
+//! Hand-written code may read more than the line, so an op that has any is kept only if that declares otherwise.
 
 use std::hash::BuildHasher;
 
@@ -150,6 +151,12 @@ impl<'s> Followers<'s> {
 }
 
 impl<'s> OpParser<'s> {
+    /// Notes that the op is read by code that may look at more than its line.
+    #[inline]
+    pub(crate) fn never_repeat(&mut self) {
+        self.repeats.abandon();
+    }
+
     /// Reads the op at the current token if its line repeats an earlier one, and says whether it does.
     #[inline]
     pub(super) fn repeat_op(&mut self, block: Block) -> Result<bool> {

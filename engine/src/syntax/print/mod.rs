@@ -22,9 +22,6 @@ use crate::text::{AttrPrinter, PrintOptions};
 use crate::{Attr, Block, Body, Op, Value, Values};
 
 /// Writes the parts of ops. It dereferences to the [`AttrPrinter`] of text, types and attributes.
-///
-/// The text of an op with no regions or successors is reused for others like it. So, but for the names of its operands,
-/// it must follow from the op's attributes and from the types of its operands and results.
 pub struct Printer<'a> {
     text: AttrPrinter<'a>,
     options: &'a PrintOptions,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Entries, Frame, Printer, RegionStyle};
 use crate::ir::elements::{Element, Holds};
 use crate::store::Verdict;
-use crate::{Body, Context, Op, Syntax, Type};
+use crate::{Body, Context, Op, Syntax, Traits, Type};
 
 #[inline]
 fn holds_file_state(cx: &Context, element: Element) -> bool {
@@ -101,7 +101,12 @@ impl<'a> Printer<'a> {
         self.str(unprefixed.filter(|rest| !rest.contains('.')).unwrap_or(def.name()));
         match &def.syntax {
             Syntax::Format(format) => format.print(op, self),
-            Syntax::Custom(_, print) => print(op, self),
+            Syntax::Custom(_, print) => {
+                if !def.traits.contains(Traits::CONTEXT_FREE_SYNTAX) {
+                    self.never_repeat();
+                }
+                print(op, self);
+            }
             Syntax::Generic => {}
         }
     }

@@ -1,4 +1,6 @@
 //! Prints an op that differs from an earlier one only in its values, by copying that one's text around their names.
+//!
+//! Hand-written code may read more than the op's signature, so its text is kept only if it declares otherwise.
 
 use smallvec::SmallVec;
 
@@ -41,6 +43,12 @@ impl Repeats {
 }
 
 impl Printer<'_> {
+    /// Notes that the op is printed by code that may look at more than its signature.
+    #[inline]
+    pub(crate) fn never_repeat(&mut self) {
+        self.repeats.values = None;
+    }
+
     /// Writes what follows the results' names of `op`, which has no regions or successors.
     #[inline]
     pub(super) fn leaf(&mut self, op: Op) {
@@ -69,11 +77,11 @@ impl Printer<'_> {
         // With one value twice among the operands, the text does not tell which of the two a name stands for.
         let is_distinct =
             || operands.clone().enumerate().all(|(index, value)| operands.slice(..index).all(|other| other != value));
-        let Some(hash) = hash.filter(|_| is_distinct()) else { return self.op_syntax(op) };
+        let Some(hash) = hash.filter(|_| self.uses_caches() && is_distinct()) else { return self.op_syntax(op) };
         self.repeats.values = Some(SmallVec::new());
         self.op_syntax(op);
         let (repeats, out) = (&mut self.repeats, &self.text.out);
-        let values = repeats.values.take().unwrap_or_default();
+        let Some(values) = repeats.values.take() else { return };
         let position = |value| operands.clone().position(|operand| operand == value);
         if out.len() - start > LONGEST_TEXT
             || out[start..].contains(&b'\n')

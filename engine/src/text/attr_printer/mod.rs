@@ -238,7 +238,7 @@ impl<'a> AttrPrinter<'a> {
         let start = self.out.len();
         print(self);
         let text = &self.out[start..];
-        if text.len() <= LONGEST_CACHED {
+        if text.len() <= LONGEST_CACHED && self.cx.uses_caches() {
             if self.cached_text.len() > MOST_CACHED_BYTES {
                 self.cached_text.clear();
                 self.cache.clear();

@@ -2,6 +2,11 @@
 //!
 //! A parser may go on to another part of the file, with the view that all parts start from. Which parts it gets depends
 //! on timing, so what it remembers must give the same results as parsing, and load the same dialects.
+//!
+//! The parser of a type or attribute sees only tokens, the view and its position. What has asked for its position is
+//! not remembered.
+
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::Parser;
 use crate::{Attr, HashMap, Result, View};
@@ -26,10 +31,26 @@ pub(super) struct Cache<'s> {
     pub(super) latest_alias: usize,
     /// Counts the times that text has named a registered dialect, whose loading a hit in another part would skip.
     dialect_uses: u32,
+    /// Counts the times that a location has been asked for. Only the parser's own thread adds to it.
+    position_uses: AtomicU32,
     /// Grows with each new part, and when a name may come to mean something else.
     epoch: u32,
     /// Whether a dialect has been registered, so that no name is known to be unregistered.
     is_unsettled: bool,
+}
+
+/// The counts of a [`Cache`] before some text is parsed.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    dialect_uses: u32,
+    position_uses: u32,
+}
+
+impl Cache<'_> {
+    #[inline]
+    pub(super) fn note_position_use(&self) {
+        self.position_uses.store(self.position_uses.load(Ordering::Relaxed).wrapping_add(1), Ordering::Relaxed);
+    }
 }
 
 impl<'s> Parser<'s> {
@@ -54,14 +75,17 @@ impl<'s> Parser<'s> {
 
     /// A mark for [`Self::validity_since`].
     #[inline]
-    pub(crate) fn mark(&self) -> u32 {
-        self.cache.dialect_uses
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { dialect_uses: self.cache.dialect_uses, position_uses: self.cache.position_uses.load(Ordering::Relaxed) }
     }
 
-    /// Where the text that has been parsed since `mark` means the same again.
-    pub(crate) fn validity_since(&self, mark: u32) -> Validity {
-        let is_lasting = mark == self.mark() && !self.cache.is_unsettled;
-        Validity { from: self.cache.latest_alias, until: if is_lasting { u32::MAX } else { self.cache.epoch + 1 } }
+    /// Where the text that has been parsed since `mark` means the same again, if anywhere.
+    pub(crate) fn validity_since(&self, mark: Mark) -> Option<Validity> {
+        let now = self.mark();
+        let is_lasting = mark.dialect_uses == now.dialect_uses && !self.cache.is_unsettled;
+        let until = if is_lasting { u32::MAX } else { self.cache.epoch + 1 };
+        let may_keep = mark.position_uses == now.position_uses && self.cx.uses_caches();
+        may_keep.then_some(Validity { from: self.cache.latest_alias, until })
     }
 
     /// Whether text with `validity` may be taken as known at `offset`.
@@ -88,11 +112,14 @@ impl<'s> Parser<'s> {
         let (expansion, mark) = (self.expansion, self.mark());
         let attr = parse(self)?;
         // A hit counts no aliases, so text that stands for much more than itself is read each time.
-        if self.lexer.previous_end == start + text.len() && self.expansion.wrapping_sub(expansion) <= LONGEST {
+        if self.lexer.previous_end == start + text.len()
+            && self.expansion.wrapping_sub(expansion) <= LONGEST
+            && let Some(validity) = self.validity_since(mark)
+        {
             if self.cache.entries.len() == MOST_ENTRIES {
                 self.cache.entries.clear();
             }
-            self.cache.entries.insert(text, (attr, self.validity_since(mark)));
+            self.cache.entries.insert(text, (attr, validity));
         }
         Ok(attr)
     }

@@ -1,6 +1,7 @@
 //! What belongs to a whole file: aliases, distinct ids and the `{-# ... #-}` section.
 
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::{Parser, TokenKind, quoted};
 use crate::ir::elements::Element;
@@ -8,7 +9,7 @@ use crate::text::lexer::Lexer;
 use crate::text::resources::{Blob, External};
 use crate::text::{Aliases, AttrPrinter, PrintOptions, Token};
 use crate::text::{Resources, aliases, hex};
-use crate::{Attr, Context, HashMap, HashSet, Ident, MAX_NESTING, Result, Type};
+use crate::{Attr, Context, HashMap, Ident, MAX_CHAIN, Result, Type};
 
 /// The most bytes that an alias may stand for, beyond four times the length of the file.
 const MOST_EXPANSION: usize = 1 << 24;
@@ -35,10 +36,8 @@ pub(crate) struct FileState {
     aliases: RwLock<HashMap<Box<[u8]>, Alias>>,
     /// Each distinct attribute, and what it carries.
     distinct: Mutex<HashMap<u64, (Attr, Attr)>>,
-    /// The contents that the file gives each named type, and whether they were new to the context.
-    type_bodies: Mutex<HashMap<Type, (Attr, bool)>>,
-    /// The types that got their contents in a reading of this file that failed, where timing picked among several.
-    unsettled: HashSet<Type>,
+    /// The contents that the file gives each named type.
+    type_bodies: Arc<Mutex<HashMap<Type, Attr>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,10 +50,16 @@ pub(super) struct Alias {
 }
 
 impl FileState {
-    /// The state for reading the file again after this reading has failed.
-    pub(crate) fn for_retry(&self) -> Self {
-        let bodies = self.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
-        Self { unsettled: bodies.iter().filter(|entry| entry.1.1).map(|entry| *entry.0).collect(), ..Self::default() }
+    /// The state for a part of the file whose distinct attributes are its own.
+    pub(crate) fn with_own_distinct_ids(&self) -> Self {
+        Self { type_bodies: Arc::clone(&self.type_bodies), ..Self::default() }
+    }
+
+    /// Takes back the contents that a failed reading has given to named types. Where a file gives one name two, timing
+    /// has picked among them.
+    pub(crate) fn retract_type_bodies(&self, cx: &Context) {
+        let mut bodies = self.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
+        bodies.drain().for_each(|(ty, _)| ty.retract_body(cx));
     }
 
     pub(super) fn alias(&self, name: &[u8]) -> Option<Alias> {
@@ -74,10 +79,11 @@ impl Parser<'_> {
     /// Returns whether `body` is accepted.
     #[must_use]
     pub fn set_type_body(&self, ty: Type, body: Attr) -> bool {
-        let file = self.source.file;
-        let mut bodies = file.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
-        let first = bodies.entry(ty).or_insert_with(|| (body, ty.body(self.cx).is_none())).0;
-        first == body && (ty.set_body(self.cx, body).is_ok() || file.unsettled.contains(&ty))
+        let mut bodies = self.source.file.type_bodies.lock().unwrap_or_else(PoisonError::into_inner);
+        match bodies.entry(ty) {
+            Entry::Occupied(first) => *first.get() == body,
+            Entry::Vacant(place) => ty.set_body(self.cx, body).map(|()| place.insert(body)).is_ok(),
+        }
     }
 
     /// Reads `#name = attribute` or `!name = type`.
@@ -94,6 +100,10 @@ impl Parser<'_> {
         self.expect(TokenKind::Equal)?;
         self.expansion = 0;
         let value = if is_type { self.ty()?.into() } else { self.attr()? };
+        if Element::Attr(value).summary(self.cx).depth() > MAX_CHAIN {
+            let message = format!("the alias {} ends a chain of more than {MAX_CHAIN} levels", quoted(name));
+            return Err(self.error_at(start, message));
+        }
         let end = self.lexer.previous_end;
         let mut expansion = self.expansion.saturating_add(end - start);
         if expansion > most_expansion(self.lexer.text.len()) {
@@ -114,9 +124,6 @@ impl Parser<'_> {
         let Some(alias) = self.source.file.alias(self.text()).filter(|alias| alias.end <= self.offset()) else {
             return Err(self.error(format!("the alias {} is not defined above its use", quoted(self.text()))));
         };
-        if self.depth + usize::from(Element::Attr(alias.value).summary(self.cx).depth) > MAX_NESTING {
-            return Err(self.too_deep(self.offset()));
-        }
         self.expansion = self.expansion.saturating_add(alias.expansion);
         self.cache.latest_alias = self.cache.latest_alias.max(alias.end);
         self.advance();

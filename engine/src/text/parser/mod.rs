@@ -27,6 +27,8 @@ pub struct Parser<'s> {
     pub(crate) view: View,
     /// How many levels are open.
     pub(crate) depth: usize,
+    /// How many may be.
+    pub(crate) most_depth: usize,
     cache: cache::Cache<'s>,
     /// The named types whose contents are being read.
     cycles: Vec<Type>,
@@ -58,6 +60,7 @@ impl<'s> Parser<'s> {
             lexer,
             view,
             depth: 0,
+            most_depth: MAX_NESTING,
             cache: cache::Cache::default(),
             cycles: Vec::new(),
             definition: None,
@@ -266,8 +269,8 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub(crate) fn enter(&mut self) -> Result {
-        if self.depth >= MAX_NESTING {
-            return Err(self.too_deep(self.offset()));
+        if self.depth >= self.most_depth {
+            return Err(self.too_deep());
         }
         self.depth += 1;
         Ok(())
@@ -279,8 +282,8 @@ impl<'s> Parser<'s> {
     }
 
     #[cold]
-    fn too_deep(&self, offset: usize) -> Diagnostic {
-        self.error_at(offset, format!("the input nests more than {MAX_NESTING} levels deep"))
+    fn too_deep(&self) -> Diagnostic {
+        self.error(format!("the input nests more than {} levels deep", self.most_depth))
     }
 
     /// Starts to read the contents of a named type. False, with nothing started, if they are being read already.
@@ -298,11 +301,19 @@ impl<'s> Parser<'s> {
     /// The location of the current token.
     #[inline]
     pub fn location(&self) -> Location {
+        self.cache.note_position_use();
+        self.own_location()
+    }
+
+    /// As [`Self::location`], for the engine's own use, which does not keep the text from being remembered.
+    #[inline]
+    pub(crate) fn own_location(&self) -> Location {
         Location::file(self.cx, self.source.name, self.lexer.line, self.lexer.column())
     }
 
     /// The location of a byte, in time proportional to its distance from the current token.
     pub fn location_at(&self, offset: usize) -> Location {
+        self.cache.note_position_use();
         let (line, column) = self.lexer.position(offset);
         Location::file(self.cx, self.source.name, line, column)
     }
