@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -133,6 +133,8 @@ fn completions_flag() -> Arg {
 /// Reads the command line and runs `tool`, turning every way in which it can fail into a message and status 1.
 pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<(), Failure>) -> ExitCode {
     let (name, args) = (command.get_name().to_owned(), normalized_args(&command));
+    crate::signals::report_file_size_limit();
+    crate::memory::fit_address_limit();
     let command = command.arg(completions_flag());
     let has_passes = command.get_arguments().any(|flag| flag.get_long() == Some("pass-pipeline"));
     let mut command = command.version(env!("CARGO_PKG_VERSION"));
@@ -161,7 +163,7 @@ pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<()
             clap_complete::generate(shell, &mut command, &name, &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        None => tool(&matches),
+        None => tool(&matches).and_then(|()| Ok(io::stdout().flush()?)),
     };
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
@@ -248,12 +250,12 @@ impl CommonFlags {
             // A program that has set up rayon itself keeps its pool.
             _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
         }
-        let input = Input::read(&self.input).map_err(|error| Failure::Read(self.input.clone(), error))?;
-        let path = files.output.clone().unwrap_or_else(|| "-".into());
-        let mut output = Output::open(&path)
-            .map_err(|error| Failure::Usage(format!("cannot write '{}': {error}", path.display())))?;
-        let (chunks, mut failed) = (input.chunks(files.split_input_file.as_deref()), false);
-        for (index, &chunk) in chunks.iter().enumerate() {
+        let mut input = Input::read(&self.input).map_err(|error| Failure::Read(self.input.clone(), error))?;
+        let mut output = Output::open(files.output.as_deref().unwrap_or(Path::new("-")))?;
+        let spans = input.spans(files.split_input_file.as_deref());
+        let mut failed = false;
+        for (index, span) in spans.iter().enumerate() {
+            let chunk = input.chunk(span);
             if index > 0 {
                 writeln!(output.sink(), "{}", files.output_split_marker.as_deref().unwrap_or(SPLIT_MARKER))?;
             }
@@ -267,15 +269,16 @@ impl CommonFlags {
                 Some(cause) => Failure::Foreign(input.name.clone(), cause),
                 None => Failure::Diagnostic(error),
             };
-            let show = |diagnostic: &Diagnostic| {
-                let shown = tessir::render(&cx, diagnostic).with_source(&input.name, input.text()).to_string();
-                _ = io::stderr().write_all(shown.as_bytes());
-            };
             let parse = || Module::parse_with(&cx, chunk.text, &options).map_err(explain);
-            let status = reader.map_or_else(parse, |read| read(&cx, &input)).and_then(|mut module| {
-                if chunks.len() == 1 {
-                    input.release();
-                }
+            let parsed = reader.map_or_else(parse, |read| read(&cx, &input));
+            if parsed.is_ok() && index + 1 == spans.len() && !files.verify_diagnostics {
+                input.release();
+            }
+            let render = |diagnostic: &Diagnostic| {
+                tessir::render(&cx, diagnostic).with_source(&input.name, input.text()).to_string()
+            };
+            let show = |diagnostic: &Diagnostic| _ = io::stderr().write_all(render(diagnostic).as_bytes());
+            let status = parsed.and_then(|mut module| {
                 let status = job(Work {
                     module: &mut module,
                     reading_time: start.elapsed(),
@@ -287,7 +290,7 @@ impl CommonFlags {
                         std::process::exit(1)
                     },
                 });
-                if index + 1 == chunks.len() {
+                if index + 1 == spans.len() {
                     // The process is about to end, which frees the memory far sooner.
                     std::mem::forget(module);
                 }
@@ -298,7 +301,7 @@ impl CommonFlags {
                 other => other?,
             }
             if files.verify_diagnostics {
-                diagnostics = crate::expect::mismatches(&cx, &input.name, chunk, &diagnostics);
+                diagnostics = crate::expect::mismatches(&cx, &input.name, input.chunk(span), &diagnostics);
             }
             failed |= diagnostics.iter().any(|diagnostic| diagnostic.severity() == tessir::Severity::Error);
             for (position, diagnostic) in diagnostics.iter().enumerate() {

@@ -1,22 +1,23 @@
 //! Reading the input, and cutting it at split markers.
+//!
+//! A file is copied rather than mapped, so nothing that another process does to it later can reach the parser.
 
-use std::fs::File;
+use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-/// A file at least this long is mapped rather than copied.
-const SHORTEST_MAPPED: u64 = 1 << 20;
+/// A file at least this long is read in parallel, and its memory is given back early.
+const SHORTEST_LARGE: usize = 1 << 20;
 
 /// The text that a tool works on.
 pub(crate) struct Input {
     /// The name that locations carry.
     pub(crate) name: String,
-    bytes: Bytes,
-}
-
-enum Bytes {
-    Copied(Vec<u8>),
-    Mapped(memmap2::Mmap),
+    bytes: OnceLock<Vec<u8>>,
+    /// The path of a large regular file, which can be read again.
+    large_file: Option<PathBuf>,
 }
 
 /// A part of the input that is read on its own.
@@ -26,54 +27,80 @@ pub(crate) struct Chunk<'a> {
     pub(crate) first_line: u32,
 }
 
+/// Where a [`Chunk`] is.
+pub(crate) struct Span {
+    range: Range<usize>,
+    first_line: u32,
+}
+
+/// Most of the time goes into the faults of fresh pages, which threads can share.
+#[cfg(unix)]
+fn read_large(path: &Path) -> io::Result<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    let file = fs::File::open(path)?;
+    let len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    let mut bytes = bytemuck::try_zeroed_vec(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    let read = |(index, part): (usize, &mut [u8])| file.read_exact_at(part, (index * SHORTEST_LARGE) as u64);
+    match bytes.par_chunks_mut(SHORTEST_LARGE).enumerate().try_for_each(read) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+            Err(io::Error::other("it was cut short while it was being read"))
+        }
+        status => status.map(|()| bytes),
+    }
+}
+
+#[cfg(not(unix))]
+fn read_large(path: &Path) -> io::Result<Vec<u8>> {
+    fs::read(path)
+}
+
 impl Input {
     /// Reads `path`, or standard input if it is `-`.
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
-        let mut bytes = Vec::new();
         if path == "-" {
+            let mut bytes = Vec::new();
             io::stdin().read_to_end(&mut bytes)?;
-            return Ok(Self { name: "<stdin>".into(), bytes: Bytes::Copied(bytes) });
+            return Ok(Self { name: "<stdin>".into(), bytes: bytes.into(), large_file: None });
         }
-        let (name, mut file) = (path.display().to_string(), File::open(path)?);
-        if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= SHORTEST_MAPPED) {
-            // SAFETY: the mapping is only read. As with any compiler, another process must not change the file while
-            // it is being read; this tool's own output replaces a file rather than writing into it.
-            #[allow(unsafe_code)]
-            if let Ok(mapped) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
-                return Ok(Self { name, bytes: Bytes::Mapped(mapped) });
-            }
-        }
-        file.read_to_end(&mut bytes)?;
-        Ok(Self { name, bytes: Bytes::Copied(bytes) })
+        let metadata = fs::metadata(path)?;
+        let is_large = metadata.is_file() && metadata.len() >= SHORTEST_LARGE as u64;
+        let bytes = if is_large { read_large(path)? } else { fs::read(path)? };
+        Ok(Self { name: path.display().to_string(), bytes: bytes.into(), large_file: is_large.then(|| path.into()) })
     }
 
+    /// All of the input. After [`Self::release`], what the file now holds, which is good enough to quote a line from.
     pub(crate) fn text(&self) -> &[u8] {
-        match &self.bytes {
-            Bytes::Copied(bytes) => bytes,
-            Bytes::Mapped(bytes) => bytes,
-        }
+        self.bytes.get_or_init(|| self.large_file.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default())
     }
 
-    /// Lets the system take back the memory of a mapped file. What is read afterwards is mapped again.
-    pub(crate) fn release(&self) {
-        #[cfg(unix)]
-        if let Bytes::Mapped(mapped) = &self.bytes {
-            // SAFETY: the mapping is of a file and is never written, so it reads the same afterwards.
-            #[allow(unsafe_code)]
-            let _ = unsafe { mapped.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+    /// Frees the memory of a large file.
+    pub(crate) fn release(&mut self) {
+        if self.large_file.is_some() {
+            self.bytes.take();
         }
     }
 
     /// The whole text or, with a marker, its parts between markers.
-    pub(crate) fn chunks(&self, marker: Option<&str>) -> Vec<Chunk<'_>> {
-        let (text, mut chunks, mut start, mut first_line) = (self.text(), Vec::new(), 0, 1);
+    pub(crate) fn spans(&self, marker: Option<&str>) -> Vec<Span> {
+        let text = self.text();
         let marker = marker.filter(|_| !tessir::bytecode::is_bytecode(text)).unwrap_or_default().as_bytes();
+        let mut spans = Vec::new();
+        let mut start = 0;
+        let mut first_line = 1;
         for at in memchr::memmem::find_iter(text, marker).take_while(|_| !marker.is_empty()) {
-            chunks.push(Chunk { text: &text[start..at], first_line });
+            spans.push(Span { range: start..at, first_line });
             first_line += memchr::memchr_iter(b'\n', &text[start..at + marker.len()]).count() as u32;
             start = at + marker.len();
         }
-        chunks.push(Chunk { text: &text[start..], first_line });
-        chunks
+        spans.push(Span { range: start..text.len(), first_line });
+        spans
+    }
+
+    /// The text of `span`, before any [`Self::release`].
+    pub(crate) fn chunk(&self, span: &Span) -> Chunk<'_> {
+        Chunk { text: &self.text()[span.range.clone()], first_line: span.first_line }
     }
 }

@@ -4,10 +4,13 @@ mod common;
 mod expect;
 mod foreign;
 mod input;
+mod memory;
 mod opt;
 mod output;
 #[cfg(feature = "llvm")]
 mod run;
+mod signals;
+mod staged;
 mod translate;
 
 pub use opt::opt_main;

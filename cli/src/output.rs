@@ -4,35 +4,28 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use crate::common::Failure;
 use crate::foreign::Binary;
+use crate::staged::Staged;
 
 pub(crate) enum Output {
     /// Standard output, a pipe or a device.
     Direct(Box<dyn Write + Send>),
-    /// A temporary file beside the regular file that it will replace.
-    Staged(NamedTempFile, PathBuf),
+    /// A regular file.
+    Staged(Staged),
 }
 
-/// The file that writing to `path` would create or replace.
-fn follow_links(path: &Path) -> PathBuf {
-    const MOST_LINKS: usize = 40;
+/// `path`, and each path that it leads to as a symbolic link.
+fn follow_links(path: &Path) -> Vec<PathBuf> {
+    const MOST_LINKS: usize = 41;
     let next = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).collect()
 }
 
-/// Swaps two files in one step, and says whether it has. Renaming over a file instead would make ext4 wait until it has
-/// found room on the disk for all of the new one, which takes a twentieth of a large run.
-#[cfg(target_os = "linux")]
-fn exchange(new: &Path, old: &Path) -> bool {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    old.is_file() && renameat_with(CWD, new, CWD, old, RenameFlags::EXCHANGE).is_ok()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn exchange(_: &Path, _: &Path) -> bool {
-    false
+/// Whether `path` stands for a file that a process has open, as `/dev/stdout` does.
+fn is_descriptor(path: &Path) -> bool {
+    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.is_some_and(|folder| folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd"))
 }
 
 /// A terminal, which binary output would garble.
@@ -63,37 +56,32 @@ impl Output {
     }
 
     /// Prepares to write to `path`, or to standard output if it is `-`.
-    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self, Failure> {
         if path == "-" {
             return Ok(Self::direct(io::stdout()));
         }
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file())
-            || path.starts_with("/dev/fd")
-            || path == "/dev/stdout"
-        {
-            return Ok(Self::direct(File::options().append(true).open(path)?));
-        }
-        let target = follow_links(path);
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let file = tempfile::Builder::new().prefix(".tessir").make_in(folder, |path| File::create_new(path))?;
-        existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
-        Ok(Self::Staged(file, target))
+        let mut paths = follow_links(path);
+        let is_special = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
+        let opened = if is_special || paths.iter().any(|path| is_descriptor(path)) {
+            File::options().append(true).open(path).map(Self::direct)
+        } else {
+            Staged::open(paths.pop().unwrap_or_default()).map(Self::Staged)
+        };
+        opened.map_err(|error| Failure::Usage(format!("cannot write '{}': {error}", path.display())))
     }
 
     pub(crate) fn sink(&mut self) -> &mut (dyn Write + Send) {
         match self {
             Self::Direct(sink) => sink,
-            Self::Staged(file, _) => file,
+            Self::Staged(staged) => &mut staged.draft,
         }
     }
 
-    /// Puts the output in place. Without this, a staged file is removed.
+    /// Puts the output in place. Without this, a regular file stays as it was.
     pub(crate) fn commit(self) -> io::Result<()> {
         match self {
             Self::Direct(mut sink) => sink.flush(),
-            Self::Staged(file, target) if exchange(file.path(), &target) => file.close(),
-            Self::Staged(file, target) => file.persist(target).map(drop).map_err(|error| error.error),
+            Self::Staged(staged) => staged.commit(),
         }
     }
 }

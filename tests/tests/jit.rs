@@ -67,3 +67,32 @@ fn a_mismatch_is_refused() -> Result {
     assert!(error.message().contains("no definition of 'nowhere'"), "{error}");
     Ok(())
 }
+
+#[test]
+fn a_fatal_error_of_llvm_leaves_the_host_as_it_was() {
+    // Other tests may be compiling meanwhile, but leave no thread behind and change no handler.
+    let status = |field: &str| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        status.lines().find_map(|line| Some(line.strip_prefix(field)?.trim().to_owned())).unwrap()
+    };
+    compile(PROGRAM).unwrap();
+    let handlers = status("SigCgt:");
+    let threads: usize = status("Threads:").parse().unwrap();
+    for _ in 0..20 {
+        let error =
+            compile(r#"llvm.func @f() attributes {garbageCollector = "none-such"} { llvm.return }"#).unwrap_err();
+        assert!(error.message().contains("none-such"), "{error}");
+    }
+    assert_eq!(status("SigCgt:"), handlers);
+    assert!(status("Threads:").parse::<usize>().unwrap() < threads + 10);
+    assert_eq!(call(&compile(PROGRAM).unwrap(), "seven", ()), Ok(7i64));
+}
+
+#[test]
+fn threads_compile_at_once() {
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..5).for_each(|_| assert_eq!(call(&compile(PROGRAM).unwrap(), "seven", ()), Ok(7i64))));
+        }
+    });
+}

@@ -1,101 +1,99 @@
-//! Turns the errors on which LLVM would end the process into values.
+//! Turns the errors on which LLVM ends the process, and its crashes, into values.
 //!
 //! LLVM meets some bad input, such as an intrinsic that the processor lacks, only while it generates code. It then
-//! calls a handler that may neither return nor unwind. So such work runs on a thread of its own, in a context of its
-//! own: the handler sends the message and puts that thread to sleep for good. Its memory is lost, and the process lives.
+//! calls a handler that may neither return nor unwind, or reads past its tables. So such work runs in a child process,
+//! which takes all of its memory and handlers with it.
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Once};
-use std::time::Duration;
-use std::{panic, ptr, thread};
+use std::mem::ManuallyDrop;
+use std::ptr;
+use std::sync::OnceLock;
 
 use inkwell::context::Context;
 use inkwell::llvm_sys::LLVMDiagnosticSeverity;
-use inkwell::llvm_sys::core::{
-    LLVMContextSetDiagnosticHandler, LLVMDisposeMessage, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity,
-};
-use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
+use inkwell::llvm_sys::core::{LLVMContextSetDiagnosticHandler, LLVMGetDiagInfoDescription, LLVMGetDiagInfoSeverity};
+use inkwell::llvm_sys::error_handling::{LLVMInstallFatalErrorHandler, LLVMResetFatalErrorHandler};
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 
-use crate::crashes;
+use crate::child::{self, Answer, Failure};
 
-/// LLVM recurses over long chains of values. Only the pages that it touches are backed by memory.
-const STACK_SIZE: usize = 1 << 30;
+/// The last byte of an answer tells what comes before it.
+const OUTPUT: u8 = 0;
+const MESSAGE: u8 = 1;
 
-enum Report {
-    Error(String),
-    Fatal(String),
-}
+/// Set only in a child.
+static ANSWER: OnceLock<Answer> = OnceLock::new();
 
-thread_local! {
-    static REPORTS: RefCell<Option<mpsc::Sender<Report>>> = const { RefCell::new(None) };
-}
-
-/// Runs `work` in a fresh context, and returns its result or the first error that LLVM reported.
-pub(crate) fn contain<T: Send + 'static>(work: impl FnOnce(&Context) -> T + Send + 'static) -> Result<T, String> {
-    static INSTALL: Once = Once::new();
-    // SAFETY: The handler has the expected signature and does not unwind.
-    INSTALL.call_once(|| unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) });
-
-    let (sender, reports) = mpsc::channel();
-    let has_crashed = Arc::new(AtomicBool::new(false));
-    let watcher = Arc::clone(&has_crashed);
-    let worker = thread::Builder::new().name("llvm".into()).stack_size(STACK_SIZE).spawn(move || {
-        REPORTS.set(Some(sender));
-        let context = Context::create();
-        // SAFETY: The context is live, and the handler ignores its pointer argument.
-        unsafe { LLVMContextSetDiagnosticHandler(context.raw(), Some(on_diagnostic), ptr::null_mut()) };
-        crashes::watch(&watcher, || work(&context))
+/// Runs `work` in a fresh context of a child process, and returns its result or the first error that LLVM reported.
+pub(crate) fn contain(work: impl FnOnce(&Context) -> Result<Vec<u8>, String>) -> Result<Vec<u8>, String> {
+    let answered = child::run(|answer| {
+        _ = ANSWER.set(answer);
+        let context = ManuallyDrop::new(Context::create());
+        // SAFETY: The context is live. The handlers have the expected signatures, and do not unwind.
+        unsafe {
+            LLVMResetFatalErrorHandler();
+            LLVMInstallFatalErrorHandler(Some(on_fatal_error));
+            LLVMContextSetDiagnosticHandler(context.raw(), Some(on_diagnostic), ptr::null_mut());
+        }
+        crate::stack::with_room(|| match work(&context) {
+            Ok(output) => send(output, OUTPUT),
+            Err(message) => send(message.into_bytes(), MESSAGE),
+        });
     });
-    let worker = worker.map_err(|error| format!("cannot start a thread: {error}"))?;
+    let mut bytes = answered.map_err(describe)?;
+    match bytes.pop() {
+        Some(OUTPUT) => Ok(bytes),
+        _ => Err(String::from_utf8_lossy(&bytes).trim_end().to_owned()),
+    }
+}
 
-    // The channel closes when the worker ends and drops its thread-local sender.
-    let mut first_error = None;
-    loop {
-        // A signal handler cannot use the channel.
-        match reports.recv_timeout(Duration::from_millis(20)) {
-            Ok(Report::Error(message)) => first_error = first_error.or(Some(message)),
-            Ok(Report::Fatal(message)) => return Err(first_error.unwrap_or(message)),
-            Err(RecvTimeoutError::Timeout) if has_crashed.load(Ordering::Acquire) => {
-                let message =
-                    "LLVM crashed; check that the processor has each intrinsic that is used, for these operands";
-                return Err(first_error.unwrap_or(message.into()));
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
+fn describe(failure: Failure) -> String {
+    use std::os::unix::process::ExitStatusExt;
+    match failure {
+        Failure::System(error) => format!("cannot start a process for LLVM: {error}"),
+        Failure::Ended(Some(status)) if status.signal() == Some(libc::SIGKILL) => {
+            "LLVM was killed, perhaps for lack of memory".into()
+        }
+        Failure::Ended(_) => {
+            "LLVM crashed; check that the processor has each intrinsic that is used, for these operands".into()
         }
     }
-    let result = worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
-    first_error.map_or(Ok(result), Err)
 }
 
-fn send(report: Report) -> bool {
-    REPORTS.with_borrow(|sender| sender.as_ref().is_some_and(|sender| sender.send(report).is_ok()))
+/// Ends the child with this answer.
+fn send(mut bytes: Vec<u8>, kind: u8) {
+    bytes.push(kind);
+    if let Some(answer) = ANSWER.get() {
+        answer.send(&bytes);
+    }
 }
 
 extern "C" fn on_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a string that ends in a zero byte.
-    let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
-    if send(Report::Fatal(reason.trim_end().to_owned())) {
-        loop {
-            thread::park();
-        }
-    }
-    // Some other user of LLVM in this process failed. LLVM ends the process next, as it would without this handler.
-    eprintln!("LLVM ERROR: {reason}");
+    send(unsafe { CStr::from_ptr(reason) }.to_bytes().to_vec(), MESSAGE);
 }
 
 extern "C" fn on_diagnostic(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
-    // SAFETY: `info` is live during the call, and the description is freed once, after it is copied.
+    // SAFETY: `info` is live during the call.
     unsafe {
         if LLVMGetDiagInfoSeverity(info) == LLVMDiagnosticSeverity::LLVMDSError {
-            let description = LLVMGetDiagInfoDescription(info);
-            send(Report::Error(CStr::from_ptr(description).to_string_lossy().trim_end().to_owned()));
-            LLVMDisposeMessage(description);
+            on_fatal_error(LLVMGetDiagInfoDescription(info));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::contain;
+
+    #[test]
+    fn a_crash_or_an_exit_is_an_error_and_later_work_runs() {
+        // SAFETY: Only the child gets the signal.
+        let crash = contain(|_| Ok(vec![unsafe { libc::raise(libc::SIGABRT) } as u8]));
+        assert!(crash.unwrap_err().contains("crashed"));
+        assert!(contain(|_| std::process::exit(0)).is_err());
+        assert_eq!(contain(|_| Err("no".into())), Err("no".into()));
+        assert_eq!(contain(|_| Ok(vec![7; 1 << 20])), Ok(vec![7; 1 << 20]));
     }
 }

@@ -1,10 +1,11 @@
 //! Tessir's translation to LLVM IR, its GPU targets and its JIT.
 
 mod bf16;
+mod child;
 mod contain;
-mod crashes;
 pub mod jit;
 pub mod native;
+mod stack;
 mod startup;
 mod target;
 mod translate;

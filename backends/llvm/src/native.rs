@@ -74,6 +74,11 @@ fn find_target(triple: &str) -> Option<Target> {
     Target::from_triple(&TargetTriple::create(triple)).ok()
 }
 
+/// The bitcode of `module`.
+pub fn bitcode_of(module: &LlvmModule<'_>) -> Vec<u8> {
+    crate::stack::with_room(|| module.write_bitcode_to_memory().as_slice().to_vec())
+}
+
 impl Machine {
     /// The machine that this program runs on.
     pub fn host(level: OptLevel) -> Self {
@@ -120,8 +125,8 @@ impl Machine {
         Ok(Self { triple, cpu, features, level })
     }
 
-    /// LLVM's code generator. It can end the process on some combinations of triple and features, so only one for the host
-    /// may be made outside `contain`.
+    /// LLVM's code generator. It can end the process on some combinations of triple and features, so any but the host's
+    /// is first made inside `contain`.
     pub(crate) fn generator(&self) -> Result<TargetMachine, String> {
         let (triple, level) = (TargetTriple::create(&self.triple), self.level.for_generator());
         let make = |target: Target| {
@@ -132,9 +137,18 @@ impl Machine {
             .ok_or_else(|| format!("LLVM has no code generator for {}", self.triple))
     }
 
+    /// Registers the machine's target in this process.
+    pub(crate) fn register(&self) {
+        find_target(&self.triple);
+    }
+
     pub(crate) fn layout(&self) -> Result<TargetLayout, String> {
-        let machine = self.clone();
-        contain(move |_| machine.generator().map(|generator| TargetLayout::of(&generator))).flatten()
+        self.register();
+        let host = Self::host(self.level);
+        if (&self.triple, &self.cpu, &self.features) != (&host.triple, &host.cpu, &host.features) {
+            contain(|_| self.generator().map(|_| Vec::new()))?;
+        }
+        self.generator().map(|generator| TargetLayout::of(&generator))
     }
 
     /// Translates `module`, which has been verified, under this machine's triple and data layout.
@@ -157,9 +171,8 @@ impl Machine {
         if !unavailable.is_empty() {
             return Err(self.failure(module, &format!("it has no intrinsic {}", unavailable.join(", "))));
         }
-        let (machine, bitcode) = (self.clone(), translated.write_bitcode_to_memory().as_slice().to_vec());
-        contain(move |context| machine.generate(context, &bitcode, format, |_| Ok(())))
-            .flatten()
+        let bitcode = bitcode_of(&translated);
+        contain(|context| self.generate(context, &bitcode, format, |_| Ok(())))
             .map_err(|reason| self.failure(module, &reason))
     }
 

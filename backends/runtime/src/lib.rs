@@ -31,7 +31,7 @@ mod verify;
 
 use std::ffi::c_void;
 
-pub use stdio::flush;
+pub use stdio::{check_output, flush};
 
 /// A helper, under the name by which programs call it.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
-use std::fmt;
+use std::sync::OnceLock;
+use std::{fmt, io};
 
 unsafe extern "C" {
     #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
@@ -16,10 +17,26 @@ unsafe extern "C" {
 /// Call it before printing through Rust's `std::io::stdout`, which has a buffer of its own.
 pub fn flush() {
     // SAFETY: The C library keeps its standard streams valid.
-    unsafe { libc::fflush(Stream::Out.file()) };
+    Stream::Out.note(unsafe { libc::fflush(Stream::Out.file()) } == 0);
 }
 
-/// One of C's standard streams. Like `printf` in a program that ignores its result, it drops write errors.
+/// Why writing to standard output first failed. C's stream keeps only that it has.
+static FIRST_ERROR: OnceLock<i32> = OnceLock::new();
+
+/// Flushes C's standard output.
+///
+/// # Errors
+/// If anything that the helpers or a program have written to it is lost.
+pub fn check_output() -> io::Result<()> {
+    flush();
+    // SAFETY: The C library keeps its standard streams valid.
+    if unsafe { libc::ferror(Stream::Out.file()) } == 0 {
+        return Ok(());
+    }
+    Err(io::Error::from_raw_os_error(FIRST_ERROR.get().copied().unwrap_or(libc::EIO)))
+}
+
+/// One of C's standard streams. Write errors wait for [`check_output`].
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
     Out,
@@ -29,7 +46,14 @@ pub(crate) enum Stream {
 impl Stream {
     pub(crate) fn bytes(self, bytes: &[u8]) {
         // SAFETY: The slice is readable for its length, and the stream is valid.
-        unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), self.file()) };
+        let written = unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), self.file()) };
+        self.note(written == bytes.len());
+    }
+
+    fn note(self, has_succeeded: bool) {
+        if !has_succeeded && matches!(self, Stream::Out) {
+            FIRST_ERROR.get_or_init(|| io::Error::last_os_error().raw_os_error().unwrap_or(libc::EIO));
+        }
     }
 
     pub(crate) fn text(self, text: &str) {
@@ -40,7 +64,7 @@ impl Stream {
     pub(crate) fn float(self, value: f64) {
         const FORMAT: &CStr = c"%g";
         // SAFETY: The format takes exactly one double.
-        unsafe { libc::fprintf(self.file(), FORMAT.as_ptr(), value) };
+        self.note(unsafe { libc::fprintf(self.file(), FORMAT.as_ptr(), value) } >= 0);
     }
 
     /// Lets `write!` target a stream.

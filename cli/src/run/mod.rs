@@ -2,6 +2,7 @@
 
 mod cuda;
 mod gpu;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -68,7 +69,7 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
                 let mut report = Report::default();
                 let support = gpu::lower(flags.gpu, module, &mut report, fail);
                 diagnostics.append(&mut report.diagnostics);
-                match execute(&flags, module, &support?.symbols)? {
+                match execute(name, &flags, module, &support?.symbols)? {
                     jit::Value::Void => Ok(()),
                     value => Ok(writeln!(sink, "{value}")?),
                 }
@@ -77,7 +78,12 @@ pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     })
 }
 
-fn execute(flags: &Flags, module: &Module, symbols: &gpu::Symbols) -> Result<jit::Value, Diagnostic> {
+fn execute(
+    tool: &'static str,
+    flags: &Flags,
+    module: &Module,
+    symbols: &gpu::Symbols,
+) -> Result<jit::Value, Diagnostic> {
     let context = Context::create();
     let translated = tessir::llvm::native::Machine::host(Default::default()).translate(module, &context)?;
     let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(flags.level)];
@@ -92,6 +98,8 @@ fn execute(flags: &Flags, module: &Module, symbols: &gpu::Symbols) -> Result<jit
         );
         return Err(Diagnostic::error(definition(module, &flags.entry_point), message));
     }
+    let place = Diagnostic::error(definition(module, &flags.entry_point), "");
+    watch::start(tool, tessir::render(module.ir(), &place).to_string().trim_end_matches('\n').to_owned());
     // SAFETY: running the user's program, with all the power of native code, is what this tool is asked to do.
     #[allow(unsafe_code)]
     unsafe { program.run_with(&flags.shared_libs, symbols) }.map_err(|error| locate(module, &error))

@@ -70,7 +70,7 @@ impl NativeFlags {
         let context = ManuallyDrop::new(Context::create());
         let translated = ManuallyDrop::new(tessir::llvm::translate(module, &context)?);
         Ok(match self.emit {
-            Emit::Bc => sink.write_all(translated.write_bitcode_to_memory().as_slice()),
+            Emit::Bc => sink.write_all(&tessir::llvm::native::bitcode_of(&translated)),
             _ => tessir::llvm::write_text(&translated, sink),
         }?)
     }

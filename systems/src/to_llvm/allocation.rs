@@ -174,7 +174,7 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, c.options.data_pointer(cx, memref)?)?);
     let scalar =
         initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
-    let is_exported = op.visibility(c) == Visibility::Public || initial.is_none();
+    let is_exported = op.visibility(c) == Visibility::Public;
     let (name, constant) = (op.sym_name(c), op.constant(c));
     let alignment = op.alignment(c).map(|asked| sufficient_alignment(cx, asked, ty, 1));
     let global =

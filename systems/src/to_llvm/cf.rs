@@ -1,7 +1,7 @@
 //! The lowerings of `cf` and `ub`.
 
 use tessir_dialects::{cf, llvm, ub};
-use tessir_engine::{Attr, Op, OpDef, OpKind, Position};
+use tessir_engine::{Attr, Function, Ident, Op, OpDef, OpKind, Position, Type, TypeList, Value};
 
 use super::{Lowering, Table, lowerings};
 
@@ -37,11 +37,33 @@ fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
     c.move_block_to_end(failure, region);
     c.position = Position::End(failure);
     let text = c.c_string("assert_msg", message);
-    c.call("puts", None, &[text]);
-    c.call("abort", None, &[]);
+    call_library(c, "puts", None, &[text]);
+    // `abort` drops what waits in C's buffers, which for a pipe or a file is the message and all before it.
+    let pointer = llvm::pointer(cx, 0);
+    let all_streams = llvm::ZeroOp::emit(c, pointer);
+    call_library(c, "fflush", Some(Type::I32), &[all_streams]);
+    call_library(c, "abort", None, &[]);
     llvm::UnreachableOp::build(c);
     c.position = Position::End(head);
     llvm::CondBrOp::build(c, condition, &[], &[], rest, failure);
     c.erase(*op);
     Some(())
+}
+
+/// Calls a function of the C library. If the module declares it with another type, the call goes through its address.
+fn call_library(c: &mut Lowering<'_>, name: &str, result: Option<Type>, arguments: &[Value]) {
+    let symbol = Ident::new(c, name);
+    let declared = c.outer.lookup(c.owner, Attr::symbol(symbol)).and_then(|found| {
+        let function = found.op.interface::<Function>(found.ir)?;
+        Some((function.signature)(found.ir, found.op))
+    });
+    let inputs: TypeList = arguments.iter().map(|value| value.ty(c)).collect();
+    let differs = declared.is_some_and(|own| own.results != result.as_slice() || own.inputs != &inputs[..]);
+    if differs {
+        let pointer = llvm::pointer(c, 0);
+        let address = llvm::AddressOfOp::emit(c, pointer, symbol);
+        llvm::CallOp::build(c, result, &[&[address], arguments].concat(), &[], &[]);
+    } else {
+        c.call(name, result, arguments);
+    }
 }

@@ -1,15 +1,20 @@
 //! From a module to an object file for the host.
 
+use std::collections::HashSet;
+use std::ffi::CString;
+
 use inkwell::OptimizationLevel;
+use inkwell::attributes::AttributeLoc;
 use inkwell::intrinsics::Intrinsic;
-use inkwell::module::Module;
+use inkwell::module::{Linkage, Module};
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::TargetMachine;
-use inkwell::values::BasicValue;
+use inkwell::values::{BasicValue, GlobalValue};
 
+use super::libraries::Libraries;
 use super::{Error, Program, ResultType, driver};
 use crate::contain::contain;
-use crate::native::{Format, Machine};
+use crate::native::{Format, Machine, bitcode_of};
 
 /// The prefixes, after `llvm.`, of the intrinsics that belong to one kind of processor.
 const TARGET_PREFIXES: &[&str] = &[
@@ -72,25 +77,63 @@ impl Program {
     /// The function `entry` may have any linkage. It takes no arguments and returns a [`ResultType`].
     pub fn compile(module: &Module<'_>, entry: &str, level: OptLevel) -> Result<Self, Error> {
         check_valid(module)?;
-        let (result_type, entry) = (entry_point_result(module, entry)?, entry.to_owned());
-        Ok(Program { object: object(module, level, move |module| driver::add(module, &entry))?, result_type })
+        let result_type = entry_point_result(module, entry)?;
+        Ok(Program { object: object(module, level, |module| driver::add(module, entry))?, result_type })
     }
 }
 
 pub(super) fn check_valid(module: &Module<'_>) -> Result<(), Error> {
-    module.verify().map_err(|message| Error::InvalidModule(message.to_string().trim_end().to_owned()))
+    crate::stack::with_room(|| module.verify())
+        .map_err(|message| Error::InvalidModule(message.to_string().trim_end().to_owned()))
 }
 
 /// The object file for a copy of the valid `module`, which `prepare` changes first.
 pub(super) fn object(
     module: &Module<'_>,
     level: OptLevel,
-    prepare: impl FnOnce(&Module<'_>) -> Result<(), String> + Send + 'static,
+    prepare: impl FnOnce(&Module<'_>) -> Result<(), String>,
 ) -> Result<Vec<u8>, Error> {
     check_supported(module)?;
-    let bitcode = module.write_bitcode_to_memory().as_slice().to_vec();
-    let object = contain(move |context| Machine::host(level).generate(context, &bitcode, Format::Object, prepare));
-    object.flatten().map_err(Error::CodeGeneration)
+    let machine = Machine::host(level);
+    // The linker needs the target too.
+    machine.register();
+    let bitcode = bitcode_of(module);
+    let namesakes = namesakes(module);
+    let prepare = |copy: &Module<'_>| {
+        prepare(copy)?;
+        set_apart(copy, &namesakes);
+        probe_stack(copy);
+        Ok(())
+    };
+    contain(|context| machine.generate(context, &bitcode, Format::Object, prepare)).map_err(Error::CodeGeneration)
+}
+
+fn definitions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
+    let symbols = module.get_functions().map(|function| function.as_global_value()).chain(module.get_globals());
+    symbols.filter(|symbol| !symbol.is_declaration() && symbol.get_linkage() != Linkage::AvailableExternally)
+}
+
+/// The names that both `module` and the system's libraries define.
+fn namesakes(module: &Module<'_>) -> HashSet<CString> {
+    let libraries = Libraries::default();
+    let names = definitions(module).map(|symbol| symbol.get_name().to_owned());
+    names.filter(|name| libraries.find(name).is_some()).collect()
+}
+
+/// Renames the definitions of `namesakes`. Otherwise LLVM would take a program's own `exp` for the C library's, and
+/// would call it to compute `llvm.exp`.
+fn set_apart(module: &Module<'_>, namesakes: &HashSet<CString>) {
+    for symbol in definitions(module).filter(|symbol| namesakes.contains(symbol.get_name())) {
+        symbol.set_name(&format!("{}.own", symbol.get_name().to_string_lossy()));
+    }
+}
+
+/// Has a large frame touch each of its pages, so that it cannot leap over the end of the stack into other memory.
+fn probe_stack(module: &Module<'_>) {
+    let probe = module.get_context().create_string_attribute("probe-stack", "inline-asm");
+    for function in module.get_functions().filter(|function| function.count_basic_blocks() > 0) {
+        function.add_attribute(AttributeLoc::Function, probe);
+    }
 }
 
 fn entry_point_result(module: &Module<'_>, entry: &str) -> Result<ResultType, Error> {

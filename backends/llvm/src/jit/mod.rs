@@ -26,6 +26,7 @@ pub use compile::OptLevel;
 pub(crate) use compile::unavailable_intrinsics;
 pub use error::Error;
 pub use library::Library;
+pub use tessir_runtime::{check_output, flush};
 pub use value::{ResultType, Value};
 
 /// Machine code for the host, with one entry point. It does not borrow the module that it came from.

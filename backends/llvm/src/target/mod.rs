@@ -100,7 +100,7 @@ impl Job<'_> {
         for kernel in translated.get_functions().filter(|function| is_kernel(function.get_call_conventions())) {
             kernel.set_call_conventions(self.vendor.kernel_convention);
         }
-        Ok(translated.write_bitcode_to_memory().as_slice().to_vec())
+        Ok(crate::native::bitcode_of(&translated))
     }
 
     /// Translates the module, links the user's files, lets `finish` link the vendor's, and generates `format`.
@@ -116,7 +116,6 @@ impl Job<'_> {
             }
         }
         crate::startup::ensure();
-        crate::crashes::install_handler();
         let machine = self.machine()?;
         let bitcode = self.translate(&machine)?;
         let listed = self.settings.link.and_then(|link| link.as_array(scope)).unwrap_or_default();
@@ -129,7 +128,7 @@ impl Job<'_> {
                 finish(&mut linker).map(|()| linker.hide_imports())
             })
         });
-        generated.flatten().map_err(|reason| match reason.strip_prefix("Cannot select: ") {
+        generated.map_err(|reason| match reason.strip_prefix("Cannot select: ") {
             Some(node) => {
                 self.failure(format_args!("it has no instruction for {}; {}", describe(node), self.vendor.advice))
             }

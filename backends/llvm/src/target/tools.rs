@@ -1,8 +1,9 @@
 //! Finds the vendors' toolkits, and runs their programs.
 
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::process::{Child, Command, Stdio};
+use std::{env, fs, io};
 
 use tempfile::TempDir;
 
@@ -45,19 +46,44 @@ pub(super) fn split(command_line: &str) -> Result<Vec<String>, String> {
 }
 
 /// A temporary folder in which tools run. Its files have fixed names, so its own shows in no output.
-pub(super) struct Workshop(TempDir);
+pub(super) struct Workshop {
+    folder: TempDir,
+    /// Removes the folder if this process ends without dropping it, as on Ctrl-C. A library may catch no signal itself.
+    janitor: Option<Child>,
+}
+
+impl Drop for Workshop {
+    fn drop(&mut self) {
+        if let Some(janitor) = &mut self.janitor {
+            _ = fs::remove_dir_all(self.folder.path());
+            _ = janitor.kill();
+            _ = janitor.wait();
+        }
+    }
+}
+
+/// Starts a shell that removes `folder` when its input closes. In a group of its own, the terminal's signals miss it.
+fn janitor(folder: &Path) -> io::Result<Child> {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#"read -r _; command -p rm -rf -- "$0""#]).arg(folder).process_group(0);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
 
 impl Workshop {
     /// A new folder with the file `name`.
     pub(super) fn with(name: &str, contents: &[u8]) -> Result<Self, String> {
-        let made =
-            tempfile::tempdir().and_then(|folder| fs::write(folder.path().join(name), contents).map(|()| folder));
-        made.map(Self).map_err(|error| format!("cannot write a temporary file: {error}"))
+        let make = || -> io::Result<Self> {
+            let folder = tempfile::tempdir()?;
+            // The tools work without a shell too.
+            let workshop = Self { janitor: janitor(folder.path()).ok(), folder };
+            fs::write(workshop.folder.path().join(name), contents).map(|()| workshop)
+        };
+        make().map_err(|error| format!("cannot write a temporary file: {error}"))
     }
 
     /// Runs `tool`, and returns the file `output` that it has written.
     pub(super) fn run(&self, tool: &Path, arguments: &[String], output: &str) -> Result<Vec<u8>, String> {
-        let (folder, shown) = (self.0.path(), tool.display());
+        let (folder, shown) = (self.folder.path(), tool.display());
         let start = |tool| Command::new(tool).args(arguments).current_dir(folder).stdin(Stdio::null()).output();
         let done =
             std::path::absolute(tool).and_then(start).map_err(|error| format!("cannot run '{shown}': {error}"))?;

@@ -81,13 +81,13 @@ fn recursion(cx: &Context, attr: Attr) -> Option<(Attr, bool)> {
     }
 }
 
-/// Whether `scope` is a function, or blocks inside one. LLVM takes that on trust.
-fn is_in_function(cx: &Context, scope: Option<Attr>) -> bool {
-    let outer = |&scope: &Attr| match DiLexicalBlock::of(cx, scope) {
-        Some(block) => block.scope(cx),
-        None => DiLexicalBlockFile::of(cx, scope)?.scope(cx),
+/// Whether `attr` is a block that is directly in neither a function nor another block. LLVM takes on trust that none is.
+fn is_stray_block(cx: &Context, attr: Attr) -> bool {
+    let outer = match DiLexicalBlock::of(cx, attr) {
+        Some(block) => Some(block.scope(cx)),
+        None => DiLexicalBlockFile::of(cx, attr).map(|block| block.scope(cx)),
     };
-    std::iter::successors(scope, outer).last().is_some_and(|outermost| DiSubprogram::of(cx, outermost).is_some())
+    outer.is_some_and(|outer| !outer.is_some_and(|outer| is_local_scope(cx, outer)))
 }
 
 /// The compile unit that lists a global variable of `scope`.
@@ -227,7 +227,7 @@ impl Translator<'_, '_> {
 
     /// The node for `attr`, which is in `scope`.
     fn local_node(&mut self, op: Op, attr: Attr, scope: Option<Attr>) -> Result<Meta> {
-        if !self.debug.known.contains_key(&attr) && !is_in_function(self.ir, scope) {
+        if !scope.is_some_and(|scope| is_local_scope(self.ir, scope)) {
             return Err(op.error(self.ir, "has debug info whose scope is not inside an #llvm.di_subprogram"));
         }
         self.debug_node(op, Some(attr))
@@ -277,7 +277,7 @@ impl Translator<'_, '_> {
             _ => return Ok(null_mut()),
         };
         let Some(&(_, kind, roles)) = KINDS.iter().find(|kind| kind.0 == def) else { return Ok(null_mut()) };
-        if is_local_scope(ir, attr) && !is_in_function(ir, Some(attr)) {
+        if is_stray_block(ir, attr) {
             return Err(op.error(ir, "has debug info with a block that is not inside an #llvm.di_subprogram"));
         }
         let (mut nodes, mut numbers) = (SmallVec::<[Meta; 10]>::new(), SmallVec::<[u64; 6]>::new());

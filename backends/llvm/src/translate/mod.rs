@@ -208,9 +208,9 @@ pub fn translate_op<'ctx>(
         structors: Default::default(),
         kernel_names: HashMap::default(),
     };
-    t.translate_module(op, block)?;
+    crate::stack::with_room(|| t.translate_module(op, block))?;
     drop(t);
-    output.verify().map_err(|reason| {
+    crate::stack::with_room(|| output.verify()).map_err(|reason| {
         op.error(scope, format_args!("is not valid as LLVM IR: {}", reason.to_string_lossy().trim_end()))
     })?;
     Ok(output)
@@ -221,7 +221,7 @@ pub fn translate_op<'ctx>(
 /// # Errors
 /// The first of `sink`.
 pub fn write_text(module: &LlvmModule<'_>, sink: &mut dyn io::Write) -> io::Result<()> {
-    raw::print(module, sink)
+    crate::stack::with_room(|| raw::print(module, sink))
 }
 
 impl Translator<'_, '_> {
