@@ -154,7 +154,7 @@ fn aliases_cannot_blow_up() {
         let steps = (0..len).map(|n| format!("#a{} = {}\n", n + 1, next.replace('$', &format!("#a{n}"))));
         format!("#a0 = {first}\n{}op #a{len}", steps.collect::<String>())
     };
-    assert!(plain(&chain("1", "[$]", 3000)).unwrap_err().contains("levels deep"));
+    assert!(plain(&chain("1", "[$]", 3000)).unwrap().contains(&"[".repeat(3000)));
     assert!(plain(&chain("1", "[$, $]", 60)).unwrap_err().contains("MiB of text"));
     assert!(plain(&chain("1", "[tensor<i8, $>, tensor<i8, $>]", 60)).unwrap_err().contains("MiB of text"));
     // What prints as aliases may share without limit.
