@@ -18,7 +18,7 @@ use std::{mem, ptr};
 /// waits for a slow disk gets through in the end.
 const FIRST_PATIENCE: c_int = 250;
 
-/// The signals by which a process crashes, which no mask holds back. The child blocks all, since others are the host's.
+/// The signals by which a process crashes. The child blocks all others, which are meant for the host.
 const CRASHES: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT, libc::SIGTRAP];
 
 /// Why a child gave no answer.
@@ -104,11 +104,15 @@ unsafe fn leave_host(parent: libc::pid_t, pipe: &PipeWriter) {
     extern "C" fn on_exit() {
         end(1)
     }
-    // SAFETY: The calls take only numbers, and a function of the right type.
+    // SAFETY: The calls take only numbers, a valid set, and a function of the right type.
     unsafe {
+        let mut crashes = mem::zeroed();
+        libc::sigemptyset(&mut crashes);
         for signal in CRASHES {
             libc::signal(signal, libc::SIG_DFL);
+            libc::sigaddset(&mut crashes, signal);
         }
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &crashes, ptr::null_mut());
         #[cfg(target_os = "linux")]
         {
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
