@@ -16,22 +16,23 @@
 //! # Ok::<(), tessir::Diagnostic>(())
 //! ```
 
+pub mod dialects;
 #[cfg(feature = "llvm")]
 pub mod jit;
+pub mod passes;
 pub mod prelude;
 mod render;
 mod threads;
 
+pub use dialects::{all_dialects, records};
 /// The crate that runs parallel work. Inside `ThreadPool::install`, that work stays on the given pool.
 pub use rayon;
 pub use render::{Rendered, printable, render};
-pub use tessir_dialects as dialects;
-pub use tessir_dialects::{all_dialects, records};
 pub use tessir_engine::*;
 #[cfg(feature = "llvm")]
 pub use tessir_llvm as llvm;
+#[cfg(any(feature = "spirv-serialize", feature = "spirv-deserialize"))]
 pub use tessir_spirv as spirv;
-pub use tessir_systems as passes;
 #[cfg(feature = "vulkan")]
 pub use tessir_vulkan as vulkan;
 pub use threads::stay_on_this_thread;

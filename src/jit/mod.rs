@@ -21,7 +21,7 @@ mod values;
 
 use std::fmt;
 
-use tessir_dialects::func::FuncOp;
+use crate::dialects::func::FuncOp;
 use tessir_engine::{Context, Diagnostic, HashMap, Location, Module, PassManager, Result, Type};
 use tessir_llvm::jit::Library;
 pub use tessir_llvm::jit::OptLevel;
@@ -63,7 +63,7 @@ impl Executable {
                 .insert(name.clone(), Function { index: names.len(), location: func.location(ir), inputs, results });
             names.push(name);
         }
-        PassManager::new(tessir_systems::to_llvm::full_pipeline()).run(&mut module)?;
+        PassManager::new(crate::passes::to_llvm::full_pipeline()).run(&mut module)?;
         let llvm = tessir_llvm::inkwell::context::Context::create();
         let translated = Machine::host(level).translate(&module, &llvm)?;
         let library = Library::compile(&translated, &names, level)

@@ -3,7 +3,7 @@
 //! The grammar gives the order of the words. Each field takes the op's next operand or its next property.
 
 use rspirv::grammar::{OperandKind, OperandQuantifier};
-use tessir_dialects::spirv::{EnumDef, Enumerant, Instruction, InstructionSet, spec};
+use tessir_spirv_dialects::spirv::{EnumDef, Enumerant, Instruction, InstructionSet, spec};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Field {
@@ -74,7 +74,7 @@ mod tests {
     fn every_regular_op_has_a_field_for_each_property() {
         let special = "module func GlobalVariable SpecConstantOperation EntryPoint ExecutionMode Variable FunctionCall Constant \
                        EXT.ConstantCompositeReplicate";
-        for subject in tessir_dialects::spirv::DIALECT.definitions() {
+        for subject in tessir_spirv_dialects::spirv::DIALECT.definitions() {
             let Subject::Op(def) = subject else { continue };
             let name = &def.name()["spirv.".len()..];
             if name.starts_with("mlir.")

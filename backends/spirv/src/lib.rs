@@ -4,7 +4,7 @@
 //! # #[cfg(all(feature = "serialize", feature = "deserialize"))] {
 //! use tessir_engine::{Context, Module};
 //!
-//! let cx = Context::new(&tessir_dialects::all_dialects());
+//! let cx = Context::new(tessir_engine::Registry::new().add_dialect(&tessir_spirv_dialects::spirv::DIALECT));
 //! let text = r#"spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
 //!   spirv.func @main() "None" { spirv.Return }
 //!   spirv.EntryPoint "GLCompute" @main

@@ -1,8 +1,8 @@
 //! The GPU target behind `#spirv.target_env`.
 
-use tessir_dialects::gpu::{self, Object, Serialization};
-use tessir_dialects::spirv::{self, ModuleOp, TargetEnv};
 use tessir_engine::{Extension, Ident, Result};
+use tessir_gpu_dialects::gpu::{self, Object, Serialization};
+use tessir_spirv_dialects::spirv::{self, ModuleOp, TargetEnv};
 
 use crate::{SerializeOptions, serialize_op};
 

@@ -237,7 +237,7 @@ fn pipeline(flags: &Flags, matches: &ArgMatches, passes: &[&PassDef]) -> Result<
         None => {
             let mut pipeline = flags.common.top_level_op().map_or_else(Pipeline::new, Pipeline::on);
             for (_, pass, options) in given {
-                pipeline.add(Pass::with_options(pass, options)?);
+                pipeline.add(Pass::with_options_among(pass, options, passes)?);
             }
             Ok(pipeline)
         }

@@ -88,7 +88,7 @@ pub struct Pass {
 impl Pass {
     /// The pass with its default options.
     pub fn new(def: &PassDef) -> Self {
-        let default = |option: &&dyn AnyOption| match option.parse(option.default_text()) {
+        let default = |option: &&dyn AnyOption| match option.parse(option.default_text(), &[]) {
             Ok(value) => (option.default_text().into(), value),
             Err(expected) => {
                 panic!("the default of the option '{}' of '{}' must be {expected}", option.name(), def.name)
@@ -99,6 +99,11 @@ impl Pass {
 
     /// The pass with the options in `text`, such as `size=4 unroll-full`.
     pub fn with_options(def: &PassDef, text: &str) -> Result<Self, PipelineError> {
+        Self::with_options_among(def, text, &[])
+    }
+
+    /// As [`Self::with_options`], where an option that holds a pipeline may name `passes` too.
+    pub fn with_options_among(def: &PassDef, text: &str, passes: &[&PassDef]) -> Result<Self, PipelineError> {
         let mut pass = Self::new(def);
         for setting in split_outside_brackets(text, char::is_whitespace) {
             let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
@@ -113,7 +118,7 @@ impl Pass {
                 expected,
                 found: text.into(),
             };
-            pass.values[index] = (text.into(), option.parse(text).map_err(bad)?);
+            pass.values[index] = (text.into(), option.parse(text, passes).map_err(bad)?);
         }
         Ok(pass)
     }

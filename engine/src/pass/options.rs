@@ -4,6 +4,8 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::PassDef;
+
 /// A type that a pass's option can have.
 pub trait OptionValue: Any + Send + Sync + Sized {
     /// Reads the value's text. An option written without `=` has the empty text.
@@ -11,6 +13,14 @@ pub trait OptionValue: Any + Send + Sync + Sized {
     /// # Errors
     /// What was expected, such as "a whole number".
     fn parse(text: &str) -> Result<Self, String>;
+
+    /// As [`Self::parse`], for a value that names other passes. `passes` are those that the tool offers.
+    ///
+    /// # Errors
+    /// What was expected.
+    fn parse_among(text: &str, _passes: &[&PassDef]) -> Result<Self, String> {
+        Self::parse(text)
+    }
 }
 
 impl OptionValue for bool {
@@ -31,8 +41,12 @@ impl OptionValue for String {
 
 impl<T: OptionValue> OptionValue for Vec<T> {
     fn parse(text: &str) -> Result<Self, String> {
+        Self::parse_among(text, &[])
+    }
+
+    fn parse_among(text: &str, passes: &[&PassDef]) -> Result<Self, String> {
         let items = super::syntax::split_outside_brackets(text, |letter| letter == ',');
-        items.map(|item| T::parse(super::syntax::unwrap_value(item))).collect()
+        items.map(|item| T::parse_among(super::syntax::unwrap_value(item), passes)).collect()
     }
 }
 
@@ -73,7 +87,7 @@ pub trait AnyOption: Sync {
     /// What it does.
     fn help(&self) -> &'static str;
     #[doc(hidden)]
-    fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, String>;
+    fn parse(&self, text: &str, passes: &[&PassDef]) -> Result<Arc<dyn Any + Send + Sync>, String>;
 }
 
 impl<T: OptionValue> AnyOption for PassOption<T> {
@@ -89,7 +103,7 @@ impl<T: OptionValue> AnyOption for PassOption<T> {
         self.help
     }
 
-    fn parse(&self, text: &str) -> Result<Arc<dyn Any + Send + Sync>, String> {
-        Ok(Arc::new(T::parse(text)?))
+    fn parse(&self, text: &str, passes: &[&PassDef]) -> Result<Arc<dyn Any + Send + Sync>, String> {
+        Ok(Arc::new(T::parse_among(text, passes)?))
     }
 }

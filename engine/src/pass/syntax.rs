@@ -111,7 +111,7 @@ fn parse_nested(anchor: &str, text: &str, passes: &[&PassDef], depth: usize) -> 
         if let Some(needed) = def.anchor.filter(|needed| anchor != "any" && needed.name() != anchor) {
             return Err(PipelineError::WrongAnchor { pass: def.name(), needed: needed.name(), anchor: anchor.into() });
         }
-        pipeline.steps.push(Step::Pass(Pass::with_options(def, options)?));
+        pipeline.steps.push(Step::Pass(Pass::with_options_among(def, options, passes)?));
     }
     Ok(pipeline)
 }

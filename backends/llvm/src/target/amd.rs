@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use inkwell::module::{FlagBehavior, Linkage, Module as LlvmModule};
 use inkwell::types::AnyTypeEnum;
-use tessir_dialects::gpu::{Object, ObjectFormat, Serialization, TargetOptions};
-use tessir_dialects::rocdl::{self, Target};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{Object, ObjectFormat, Serialization, TargetOptions};
+use tessir_llvm_dialects::rocdl::{self, Target};
 
 use super::link::Linker;
 use super::tools::{self, Workshop};

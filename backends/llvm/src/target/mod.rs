@@ -14,10 +14,10 @@ use std::path::PathBuf;
 
 use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
-use tessir_dialects::gpu::{self, Object, ObjectFormat, Serialization};
-use tessir_dialects::llvm::{self, TranslatesToLlvmIr};
-use tessir_dialects::{nvvm, rocdl};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{self, Object, ObjectFormat, Serialization};
+use tessir_llvm_dialects::llvm::{self, TranslatesToLlvmIr};
+use tessir_llvm_dialects::{nvvm, rocdl};
 
 use crate::contain::contain;
 use crate::jit::{OptLevel, unavailable_intrinsics};

@@ -6,9 +6,9 @@ use inkwell::AddressSpace;
 use inkwell::module::{FlagBehavior, Linkage, Module as LlvmModule};
 use inkwell::types::AnyTypeEnum;
 use inkwell::values::AsValueRef;
-use tessir_dialects::gpu::{Object, ObjectFormat, Serialization};
-use tessir_dialects::nvvm::{self, Target};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{Object, ObjectFormat, Serialization};
+use tessir_llvm_dialects::nvvm::{self, Target};
 
 use super::link::Linker;
 use super::ptx_version::Version;

@@ -4,8 +4,8 @@
 
 use std::fmt;
 
-use tessir_dialects::llvm::InlineAsmOp;
 use tessir_engine::{Body, Op};
+use tessir_llvm_dialects::llvm::InlineAsmOp;
 
 /// A version as LLVM's features count it: 78 is 7.8.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

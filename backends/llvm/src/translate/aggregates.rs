@@ -4,8 +4,8 @@
 //! constant is gathered, and built once at its end.
 
 use smallvec::SmallVec;
-use tessir_dialects::llvm::{InsertElementOp, InsertValueOp, LlvmType, element_at};
 use tessir_engine::{Context, Op, Result, Type, Value, recurse};
+use tessir_llvm_dialects::llvm::{InsertElementOp, InsertValueOp, LlvmType, element_at};
 
 use super::Translator;
 use super::raw::{self, Val};

@@ -1,7 +1,7 @@
 //! LLVM's attributes of functions, calls and parameters.
 
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::*;
 
 use super::Translator;
 use super::raw::{self, Attribute, FUNCTION, Meta, RESULT, Val};

@@ -2,8 +2,8 @@
 
 use inkwell::llvm_sys::LLVMTailCallKind;
 use smallvec::SmallVec;
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::*;
 
 use super::instructions::fast_math;
 use super::raw::{self, Bundle, Ty, Val, correspondence};

@@ -1,8 +1,8 @@
 //! LLVM's constants for attributes.
 
-use tessir_dialects::llvm::{self, LlvmType};
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, AttrKind, Context, DenseElements, Op, Result, Type, element_count, recurse};
+use tessir_llvm_dialects::llvm::{self, LlvmType};
 
 use super::Translator;
 use super::raw::{self, Val};

@@ -3,8 +3,8 @@
 use std::ptr::null_mut;
 
 use smallvec::SmallVec;
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::*;
 
 use super::raw::{self, Meta, Node, Val};
 use super::{Table, Translator, translations};

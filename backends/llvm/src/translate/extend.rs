@@ -5,8 +5,8 @@ use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
 use inkwell::types::{AsTypeRef, BasicTypeEnum, FunctionType as LlvmFunctionType};
 use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, FunctionValue, GlobalValue};
-use tessir_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 
 use super::calls::Assembly;
 use super::{List, TranslateAttribute, Translated, Translator, raw};

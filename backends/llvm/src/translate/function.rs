@@ -1,7 +1,7 @@
 //! The blocks of a function, and the phis that their arguments become.
 
-use tessir_dialects::llvm::{BlockAddressOp, BlockTagOp, FuncOp};
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::{BlockAddressOp, BlockTagOp, FuncOp};
 
 use super::Translator;
 use super::raw::{self, Bb, Val};

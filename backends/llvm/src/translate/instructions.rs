@@ -3,8 +3,8 @@
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::*;
 use smallvec::SmallVec;
-use tessir_dialects::llvm::*;
 use tessir_engine::{Op, OpKind, Result, Type};
+use tessir_llvm_dialects::llvm::*;
 
 use super::raw::{self, Val, correspondence};
 use super::{List, Table, Translator, translations};

@@ -3,8 +3,8 @@
 use std::ptr::null_mut;
 
 use inkwell::values::AsValueRef;
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::*;
 
 use super::raw::{self, Meta, Val};
 use super::{Translated, Translator};

@@ -24,9 +24,9 @@ use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
 use inkwell::values::{FunctionValue, GlobalValue, InstructionValue};
 use smallvec::SmallVec;
-use tessir_dialects::llvm::{self, TranslatesToLlvmIr};
 use tessir_engine::text::Resources;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::{self, TranslatesToLlvmIr};
 
 pub(crate) use gpu::{AMD_KERNEL, PTX_KERNEL};
 pub use gpu::{TranslateOffloading, gpu_translations};
@@ -255,7 +255,7 @@ impl Translator<'_, '_> {
                 "an op that makes or uses its value has not been lowered, or --reconcile-unrealized-casts has not run"
             }
             false if op.def(ir).dialect() == &llvm::DIALECT => "it cannot be inside this op",
-            false if op.def(ir).dialect() == &tessir_dialects::gpu::DIALECT => {
+            false if op.def(ir).dialect() == &tessir_gpu_dialects::gpu::DIALECT => {
                 "lower host code with --gpu-to-llvm, and device code with --convert-gpu-to-nvvm or --convert-gpu-to-rocdl"
             }
             false if ir.view().interface::<llvm::LowersToLlvm>(op.def(ir).dialect()).is_some() => {

@@ -4,9 +4,9 @@ use std::ffi::CStr;
 
 use inkwell::module::Module as LlvmModule;
 use inkwell::targets::TargetTriple;
-use tessir_dialects::dlti::{DataLayout, FunctionPointerAlignment};
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::dlti::{DataLayout, FunctionPointerAlignment};
+use tessir_llvm_dialects::llvm::*;
 
 use super::raw::{self, Meta, Val};
 use super::types::c_string;

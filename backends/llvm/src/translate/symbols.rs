@@ -2,8 +2,8 @@
 
 use inkwell::llvm_sys::comdat::LLVMComdatSelectionKind;
 use inkwell::llvm_sys::{LLVMLinkage, LLVMUnnamedAddr, LLVMVisibility};
-use tessir_dialects::llvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::*;
 
 use super::raw::{self, Val, correspondence};
 use super::types::c_string;

@@ -1,8 +1,8 @@
 //! Cutting a binary into instructions. Nothing is allocated by a size that the binary only claims.
 
 use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind};
-use tessir_dialects::spirv::{Enumerant, Version, spec};
 use tessir_engine::HashMap;
+use tessir_spirv_dialects::spirv::{Enumerant, Version, spec};
 
 use super::{DeserializeError, Result};
 

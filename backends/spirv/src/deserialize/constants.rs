@@ -1,12 +1,12 @@
 //! Reading constants. The dialect has them inside functions, so each is kept until a function uses it.
 
-use tessir_dialects::spirv::spec::{BuiltIn, Decoration, ExecutionMode, Op as Code};
-use tessir_dialects::spirv::{
+use tessir_engine::math::{ApInt, Float};
+use tessir_engine::{Attr, Builder, Ident, Type};
+use tessir_spirv_dialects::spirv::spec::{BuiltIn, Decoration, ExecutionMode, Op as Code};
+use tessir_spirv_dialects::spirv::{
     Enumerant, ExtSpecConstantCompositeReplicateOp, SpecConstantCompositeOp, SpecConstantOp, SpecLength, SpirvType,
     element_at, element_count, is_spirv_type,
 };
-use tessir_engine::math::{ApInt, Float};
-use tessir_engine::{Attr, Builder, Ident, Type};
 
 use super::{Inst, Reader, Result};
 

@@ -1,12 +1,12 @@
 //! Reading decorations as attributes.
 
 use rspirv::grammar::OperandKind;
-use tessir_dialects::spirv::spec::{Decoration, LinkageType, Op as Code};
-use tessir_dialects::spirv::{
+use tessir_engine::{Attr, Body, Builder, Ident, NamedAttr, Op, Type, Value};
+use tessir_spirv_dialects::spirv::spec::{Decoration, LinkageType, Op as Code};
+use tessir_spirv_dialects::spirv::{
     ARGUMENT_DECORATION, CopyObjectOp, Decorated, EnumDef, Enumerant, MORE_ARGUMENT_DECORATIONS, cache_control,
     decoration_name, linkage,
 };
-use tessir_engine::{Attr, Body, Builder, Ident, NamedAttr, Op, Type, Value};
 
 use super::{Inst, Reader, Result};
 

@@ -1,9 +1,9 @@
 //! Reading a function as plain blocks, whose arguments are the phis. [`structurize`](super::structurize) then nests them.
 
-use tessir_dialects::spirv::spec::{self, Op as Code};
-use tessir_dialects::spirv::{BranchConditionalOp, BranchOp, Enumerant, FuncOp, SwitchOp};
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Block, Builder, Dominance, HashMap, Location, Position, Traits, Type, ValueList};
+use tessir_spirv_dialects::spirv::spec::{self, Op as Code};
+use tessir_spirv_dialects::spirv::{BranchConditionalOp, BranchOp, Enumerant, FuncOp, SwitchOp};
 
 use super::instruction::FunctionReader;
 use super::structurize::{Construct, structurize};

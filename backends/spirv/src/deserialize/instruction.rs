@@ -1,10 +1,10 @@
 //! Reading the instructions inside a block, and building the constants that they use.
 
-use tessir_dialects::spirv::spec::{self, MemoryAccess, Op as Code};
-use tessir_dialects::spirv::*;
 use tessir_engine::{
     Attr, Builder, HashMap, Op, OpDef, OpState, Position, Property, Signedness, Type, TypeRule, Value,
 };
+use tessir_spirv_dialects::spirv::spec::{self, MemoryAccess, Op as Code};
+use tessir_spirv_dialects::spirv::*;
 
 use super::{Inst, Reader, Result};
 use crate::fields::{ACCESS_WITH_ID, Field, fields};
@@ -98,7 +98,7 @@ impl FunctionReader<'_, '_> {
         }
         let value = match self.module.zero(ty) {
             Some(zero) => ConstantOp::emit(b, ty, zero),
-            None if tessir_dialects::spirv::SpecLength::of_array(b, ty).is_some() => return None,
+            None if tessir_spirv_dialects::spirv::SpecLength::of_array(b, ty).is_some() => return None,
             None => {
                 let is_cooperative = matches!(SpirvType::of(b, ty), Some(SpirvType::CooperativeMatrix(..)));
                 let count =

@@ -1,9 +1,9 @@
 //! Reading the length of an array that specialization constants give.
 
-use tessir_dialects::spirv::spec::Op as Code;
-use tessir_dialects::spirv::{Instruction, InstructionSet, SpecLength};
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Type};
+use tessir_spirv_dialects::spirv::spec::Op as Code;
+use tessir_spirv_dialects::spirv::{Instruction, InstructionSet, SpecLength};
 
 use super::{Inst, Reader, Result};
 

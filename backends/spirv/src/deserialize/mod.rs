@@ -13,12 +13,12 @@ mod types;
 
 use binary::{Binary, Inst};
 use constants::Constant;
-use tessir_dialects::spirv::spec::{self, Capability, Op as Code};
-use tessir_dialects::spirv::{EntryPointOp, ExecutionModeOp, GlobalVariableOp, InstructionSet, ModuleOp, Vce};
 use tessir_engine::syntax::ParseOptions;
 use tessir_engine::{
     Builder, Context, Diagnostic, HashMap, HashSet, Ident, Location, LocationKind, Module, OpKind, Position, Type,
 };
+use tessir_spirv_dialects::spirv::spec::{self, Capability, Op as Code};
+use tessir_spirv_dialects::spirv::{EntryPointOp, ExecutionModeOp, GlobalVariableOp, InstructionSet, ModuleOp, Vce};
 
 /// Why a binary cannot be read.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -234,7 +234,7 @@ impl<'a> Reader<'a> {
 
     fn variable(&mut self, b: &mut Builder<'_>, inst: &mut Inst<'a>) -> Result {
         let (ty, class, name) = (self.result_type(inst)?, inst.case()?, self.symbol(inst.id, "var"));
-        if tessir_dialects::spirv::storage_class(self.cx, ty) != Some(class) {
+        if tessir_spirv_dialects::spirv::storage_class(self.cx, ty) != Some(class) {
             return Err(inst.error("needs a pointer of its own storage class for its type"));
         }
         let unsupported =
@@ -273,7 +273,8 @@ impl<'a> Reader<'a> {
         }
         let values =
             inst.all(|inst| if inst.opcode == Code::ExecutionMode { inst.word() } else { self.known_word(inst) })?;
-        if values.len() != <spec::ExecutionMode as tessir_dialects::spirv::Enumerant>::DEF.parameters(mode as u32).len()
+        if values.len()
+            != <spec::ExecutionMode as tessir_spirv_dialects::spirv::Enumerant>::DEF.parameters(mode as u32).len()
         {
             return Err(inst.error(format_args!("has the wrong number of values for {mode:?}")));
         }

@@ -4,12 +4,12 @@
 //! goes to the merge block instead, with a flag, and a branch on that flag follows the op. Values that are used after
 //! the construct become its results, and are undefined on the paths that do not define them.
 
-use tessir_dialects::spirv::spec::StorageClass;
-use tessir_dialects::spirv::*;
 use tessir_engine::{
     Attr, Block, Body, Branch, Builder, Dominance, HashMap, HashSet, Location, Mapping, Op, OpKind, OpState, Position,
     Region, Type, Use, Value,
 };
+use tessir_spirv_dialects::spirv::spec::StorageClass;
+use tessir_spirv_dialects::spirv::*;
 
 use super::{Inst, Result};
 

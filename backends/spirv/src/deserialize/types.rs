@@ -1,10 +1,10 @@
 //! Reading types. An integer with the signedness 0 is signless.
 
-use tessir_dialects::spirv::spec::{self, Decoration, Op as Code};
-use tessir_dialects::spirv::{
+use tessir_engine::{Ident, Signedness, Type};
+use tessir_spirv_dialects::spirv::spec::{self, Decoration, Op as Code};
+use tessir_spirv_dialects::spirv::{
     Enumerant, ImageType, SpecLength, SpirvType, StructType, element_at, is_spirv_type, pointee, pointer,
 };
-use tessir_engine::{Ident, Signedness, Type};
 
 use super::{DeserializeError, Inst, Reader, Result};
 

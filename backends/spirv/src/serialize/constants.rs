@@ -1,10 +1,10 @@
 //! Writing constants and specialization constants.
 
-use tessir_dialects::spirv::{
+use tessir_engine::{Attr, AttrKind, DenseElements, Op, Result, Signedness, Type};
+use tessir_spirv_dialects::spirv::{
     ExtSpecConstantCompositeReplicateOp, Instruction, SpecConstantCompositeOp, SpecConstantOp, SpecLength, element_at,
     element_count, spec, spec_constant_type,
 };
-use tessir_engine::{Attr, AttrKind, DenseElements, Op, Result, Signedness, Type};
 
 use super::{MOST_OPERANDS, Section, Writer};
 

@@ -3,8 +3,10 @@
 //! A block of the IR becomes several of SPIR-V if it holds a selection or loop, so a phi names the label that is current
 //! when the branch is written. In a shader, control flow that is not structured is an error.
 
-use tessir_dialects::spirv::{BranchConditionalOp, BranchOp, Enumerant, LoopOp, MergeOp, SelectionOp, SwitchOp, spec};
 use tessir_engine::{Attr, Block, Branch, Diagnostic, HashMap, HashSet, Op, OpKind, Region, Result};
+use tessir_spirv_dialects::spirv::{
+    BranchConditionalOp, BranchOp, Enumerant, LoopOp, MergeOp, SelectionOp, SwitchOp, spec,
+};
 
 use super::Section;
 use super::function::FunctionWriter;
@@ -97,7 +99,7 @@ impl FunctionWriter<'_, '_> {
                 if op.is::<SelectionOp>(ir) || op.is::<LoopOp>(ir) {
                     tessir_engine::recurse(|| self.construct(op))?;
                 } else if op.interface::<Branch>(ir).is_some()
-                    && op.def(ir).dialect() == &tessir_dialects::spirv::DIALECT
+                    && op.def(ir).dialect() == &tessir_spirv_dialects::spirv::DIALECT
                 {
                     self.branch(op, Some(construct).filter(|_| construct.header == Some(block) && !declares_early))?;
                 } else if !op.is::<MergeOp>(ir) {

@@ -1,12 +1,12 @@
 //! Writing decorations, each once and with the values that the grammar asks for.
 
 use rspirv::grammar::{OperandKind, OperandQuantifier};
-use tessir_dialects::spirv::spec::{self, Decoration};
-use tessir_dialects::spirv::{
+use tessir_engine::{Attr, AttrKind, Body, Op, Result, Traits};
+use tessir_spirv_dialects::spirv::spec::{self, Decoration};
+use tessir_spirv_dialects::spirv::{
     ARGUMENT_DECORATION, Decorated, EnumDef, Enumerant, FuncOp, InBoundsPtrAccessChainOp, MORE_ARGUMENT_DECORATIONS,
     PtrAccessChainOp, decoration_named,
 };
-use tessir_engine::{Attr, AttrKind, Body, Op, Result, Traits};
 
 use super::{Section, Writer};
 

@@ -1,10 +1,10 @@
 //! Writing a function and its ops.
 
-use tessir_dialects::spirv::spec::{self, Decoration, LinkageType, MemoryAccess};
-use tessir_dialects::spirv::*;
 use tessir_engine::{
     Attr, Block, Body, FileRange, HashMap, Ident, Op, OpKind, Property, Result, Signedness, Type, Value,
 };
+use tessir_spirv_dialects::spirv::spec::{self, Decoration, LinkageType, MemoryAccess};
+use tessir_spirv_dialects::spirv::*;
 
 use super::decorations::steps_pointer;
 use super::{Section, Writer};

@@ -7,13 +7,13 @@ mod decorations;
 mod function;
 mod types;
 
-use tessir_dialects::spirv::spec::{self, Capability, StorageClass};
-use tessir_dialects::spirv::{
-    EntryPointOp, Enumerant, ExecutionModeOp, FuncOp, GlobalVariableOp, InstructionSet, ModuleOp, Version,
-    storage_class,
-};
 use tessir_engine::{
     Attr, Body, Diagnostic, HashMap, HashSet, Ident, Location, Module, Op, Result, Traits, Type, builtin,
+};
+use tessir_spirv_dialects::spirv::spec::{self, Capability, StorageClass};
+use tessir_spirv_dialects::spirv::{
+    EntryPointOp, Enumerant, ExecutionModeOp, FuncOp, GlobalVariableOp, InstructionSet, ModuleOp, Version,
+    storage_class,
 };
 
 /// What a binary holds beyond what the module means.
@@ -251,9 +251,11 @@ impl Writer<'_> {
         let (type_id, mut operands) = (self.ty(ty)?, Vec::from_iter(storage_class(ir, ty).map(Enumerant::word)));
         self.mark_block(ty)?;
         if let Some(name) = op.initializer(ir) {
-            let given =
-                self.symbols.get(&name).and_then(|&constant| tessir_dialects::spirv::spec_constant_type(ir, constant));
-            if given != tessir_dialects::spirv::pointee(ir, ty) {
+            let given = self
+                .symbols
+                .get(&name)
+                .and_then(|&constant| tessir_spirv_dialects::spirv::spec_constant_type(ir, constant));
+            if given != tessir_spirv_dialects::spirv::pointee(ir, ty) {
                 return Err(op.error(
                     ir,
                     format_args!("starts with @{}, whose type is not the one that it holds", name.text(ir)),

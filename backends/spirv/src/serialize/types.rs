@@ -1,8 +1,8 @@
 //! Writing types. SPIR-V forbids two equal types unless they are aggregates, and `i32` and `ui32` are equal to it.
 
-use tessir_dialects::spirv::spec::{self, Decoration, StorageClass};
-use tessir_dialects::spirv::{Enumerant, SpecLength, SpirvType, StructType, is_spirv_type};
 use tessir_engine::{Attr, Result, Signedness, Type, TypeKind};
+use tessir_spirv_dialects::spirv::spec::{self, Decoration, StorageClass};
+use tessir_spirv_dialects::spirv::{Enumerant, SpecLength, SpirvType, StructType, is_spirv_type};
 
 use super::{Section, Writer};
 

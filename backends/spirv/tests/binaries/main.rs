@@ -9,7 +9,7 @@ use tessir_spirv::{SerializeOptions, deserialize, serialize};
 const SHADERS: [&str; 5] = ["loops", "switch", "shared", "math", "lengths"];
 
 fn context() -> Context {
-    Context::new(&tessir_dialects::all_dialects())
+    Context::new(tessir_engine::Registry::new().add_dialect(&tessir_spirv_dialects::spirv::DIALECT))
 }
 
 fn bytes(words: &[u32]) -> Vec<u8> {

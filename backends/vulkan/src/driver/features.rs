@@ -1,8 +1,8 @@
 //! What a device offers to compute shaders, in Vulkan's words and in SPIR-V's.
 
 use ash::vk;
-use tessir_dialects::spirv::spec::{Capability, ExecutionMode};
-use tessir_dialects::spirv::{ClientApi, TargetEnv, Vce, Version};
+use tessir_spirv_dialects::spirv::spec::{Capability, ExecutionMode};
+use tessir_spirv_dialects::spirv::{ClientApi, TargetEnv, Vce, Version};
 
 use super::Instance;
 

@@ -8,7 +8,7 @@ mod pipeline;
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
-use tessir_dialects::spirv::TargetEnv;
+use tessir_spirv_dialects::spirv::TargetEnv;
 
 pub(crate) use self::buffer::Buffer;
 use self::features::Features;

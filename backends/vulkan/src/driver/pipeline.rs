@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::sync::PoisonError;
 
 use ash::vk;
-use tessir_dialects::spirv::spec;
+use tessir_spirv_dialects::spirv::spec;
 
 use super::{Buffer, Device};
 use crate::Error;

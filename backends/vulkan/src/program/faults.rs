@@ -1,9 +1,9 @@
 //! What a kernel finds wrong only as it runs. It sets a bit in the slot that follows those of its arguments.
 
-use tessir_dialects::arith::{self, CmpIPredicate, ConstantOp};
-use tessir_dialects::gpu::{self, ShuffleMode};
-use tessir_dialects::{memref, scf};
+use tessir_core_dialects::arith::{self, CmpIPredicate, ConstantOp};
+use tessir_core_dialects::{memref, scf};
 use tessir_engine::{Body, Builder, Context, Position, Type, Value};
+use tessir_gpu_dialects::gpu::{self, ShuffleMode};
 
 /// The slot as the host gives it: in the lower word a number that no compiler knows, and in the upper one no faults.
 pub(super) const INITIAL_SLOT: i64 = 2;

@@ -2,11 +2,12 @@
 //!
 //! Every other memref becomes index arithmetic, and every scalar argument a load from the buffer of slots.
 
-use tessir_dialects::arith::{self, ConstantOp};
-use tessir_dialects::spirv::spec::StorageClass;
-use tessir_dialects::spirv::{Enumerant, TargetEnv};
-use tessir_dialects::{gpu, memref, mixed, vector};
+use tessir_core_dialects::arith::{self, ConstantOp};
+use tessir_core_dialects::{memref, mixed, vector};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu;
+use tessir_spirv_dialects::spirv::spec::StorageClass;
+use tessir_spirv_dialects::spirv::{Enumerant, TargetEnv};
 
 use super::limits::Memory;
 use super::signature;

@@ -3,10 +3,11 @@
 //! Each op ends before the next starts, which is one of the orders that tokens allow, so a token becomes an `i1` that
 //! nothing reads. The device's memory is mapped, so the host copies and fills it itself.
 
-use tessir_dialects::arith::{self, ConstantOp};
-use tessir_dialects::gpu::{self, Async};
-use tessir_dialects::{func, llvm, memref, scf};
+use tessir_core_dialects::arith::{self, ConstantOp};
+use tessir_core_dialects::{func, memref, scf};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{self, Async};
+use tessir_llvm_dialects::llvm;
 
 use super::flatten::is_workgroup_memory;
 use super::kernel::Kernel;

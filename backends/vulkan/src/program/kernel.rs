@@ -1,11 +1,13 @@
 //! From a `gpu.func` to a SPIR-V binary for a device.
 
-use tessir_dialects::spirv::spec::Capability;
-use tessir_dialects::spirv::{self, EntryPointAbi, TargetEnv};
-use tessir_dialects::{func, gpu};
+use tessir_core_dialects::func;
+use tessir_core_systems::{affine, arith, memref, scf, transforms};
 use tessir_engine::*;
-use tessir_systems::spirv::{SPIRV_LOWER_ABI_ATTRS, SPIRV_UPDATE_VCE};
-use tessir_systems::{affine, arith, memref, scf, to_spirv, transforms};
+use tessir_gpu_dialects::gpu;
+use tessir_spirv_dialects::spirv::spec::Capability;
+use tessir_spirv_dialects::spirv::{self, EntryPointAbi, TargetEnv};
+use tessir_spirv_systems::spirv::{SPIRV_LOWER_ABI_ATTRS, SPIRV_UPDATE_VCE};
+use tessir_spirv_systems::to_spirv;
 
 use super::faults::{self, FaultSlot};
 use super::signature::Parameter;

@@ -1,10 +1,11 @@
 //! Two ways in which Mesa's device on the CPU would give wrong results without a word.
 
-use tessir_dialects::arith::{self, ConstantOp};
-use tessir_dialects::spirv::spec::MemorySemantics;
-use tessir_dialects::spirv::{self, Enumerant};
-use tessir_dialects::{gpu, scf};
+use tessir_core_dialects::arith::{self, ConstantOp};
+use tessir_core_dialects::scf;
 use tessir_engine::{Body, Builder, Context, Op, Position, Type};
+use tessir_gpu_dialects::gpu;
+use tessir_spirv_dialects::spirv::spec::MemorySemantics;
+use tessir_spirv_dialects::spirv::{self, Enumerant};
 
 use super::faults::{FaultSlot, KernelFault};
 

@@ -1,8 +1,8 @@
 //! What a device cannot do, though its SPIR-V capabilities do not say so. Drivers crash on these rather than refuse.
 
-use tessir_dialects::spirv::spec::StorageClass;
-use tessir_dialects::spirv::{self, Instruction, SpirvType, StructType, TargetEnv};
 use tessir_engine::*;
+use tessir_spirv_dialects::spirv::spec::StorageClass;
+use tessir_spirv_dialects::spirv::{self, Instruction, SpirvType, StructType, TargetEnv};
 
 use super::signature;
 
@@ -107,7 +107,11 @@ mod tests {
                }}
              }}"
         );
-        let module = Module::parse(&Context::new(&tessir_dialects::all_dialects()), text).unwrap();
+        let module = Module::parse(
+            &Context::new(tessir_engine::Registry::new().add_dialect(&tessir_spirv_dialects::spirv::DIALECT)),
+            text,
+        )
+        .unwrap();
         check(module.body(), &TargetEnv::default(), has_extended_types)
     }
 

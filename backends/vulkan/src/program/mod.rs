@@ -19,7 +19,7 @@ use std::convert::Infallible;
 use std::sync::Mutex;
 
 use tessir_engine::{Body, Diagnostic, Module, Op, PassDef, PassManager, Pipeline, Result, Traits};
-use tessir_systems::gpu::{GPU_KERNEL_OUTLINING, GPU_LAUNCH_SINK_INDEX_COMPUTATIONS};
+use tessir_gpu_systems::{GPU_KERNEL_OUTLINING, GPU_LAUNCH_SINK_INDEX_COMPUTATIONS};
 
 use self::session::{Session, State};
 use crate::Device;

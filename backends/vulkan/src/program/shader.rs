@@ -1,8 +1,8 @@
 //! Fits a converted `spirv.module` to its device, so that it computes what the kernel does on other GPUs.
 
-use tessir_dialects::spirv::spec::StorageClass;
-use tessir_dialects::spirv::{self, Vce};
 use tessir_engine::*;
+use tessir_spirv_dialects::spirv::spec::StorageClass;
+use tessir_spirv_dialects::spirv::{self, Vce};
 
 use super::{for_each_op, lavapipe};
 use crate::Device;

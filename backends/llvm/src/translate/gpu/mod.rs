@@ -7,9 +7,9 @@ mod rocdl;
 mod select_object;
 
 use inkwell::values::AsValueRef;
-use tessir_dialects::gpu::{self, BinaryOp, LaunchFuncOp};
-use tessir_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{self, BinaryOp, LaunchFuncOp};
+use tessir_llvm_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 
 use super::raw::{self, Ty, Val};
 use super::{TranslateToLlvmIr, Translated, Translator, base_translations};

@@ -2,9 +2,9 @@
 
 use inkwell::llvm_sys::{LLVMIntPredicate, LLVMOpcode};
 use inkwell::values::AsValueRef;
-use tessir_dialects::llvm::TranslatesToLlvmIr;
-use tessir_dialects::nvvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::TranslatesToLlvmIr;
+use tessir_llvm_dialects::nvvm::*;
 
 use super::super::raw::{self, Val};
 use super::super::{Table, TranslateAttribute, TranslateToLlvmIr, Translated, Translator, translations};

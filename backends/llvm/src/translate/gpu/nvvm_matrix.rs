@@ -1,8 +1,8 @@
 //! The translations of `nvvm`'s matrix ops, whose intrinsics spell shapes, layouts and types in their names.
 
-use tessir_dialects::llvm;
-use tessir_dialects::nvvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm;
+use tessir_llvm_dialects::nvvm::*;
 
 use super::super::raw::Val;
 use super::super::{Table, Translator, translations};

@@ -1,9 +1,9 @@
 //! The translations of `nvvm`'s asynchronous copies and barriers in memory.
 
 use inkwell::llvm_sys::LLVMOpcode;
-use tessir_dialects::llvm::address_space;
-use tessir_dialects::nvvm::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::address_space;
+use tessir_llvm_dialects::nvvm::*;
 
 use super::super::raw::{self, Val};
 use super::super::{Table, Translator, translations};

@@ -3,9 +3,9 @@
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMOpcode};
 use inkwell::values::AsValueRef;
-use tessir_dialects::llvm::{self, ConstantRange, TranslatesToLlvmIr};
-use tessir_dialects::rocdl::*;
 use tessir_engine::*;
+use tessir_llvm_dialects::llvm::{self, ConstantRange, TranslatesToLlvmIr};
+use tessir_llvm_dialects::rocdl::*;
 
 use super::super::raw::{self, Val};
 use super::super::{List, TranslateAttribute, TranslateToLlvmIr, Translated, Translator};

@@ -4,9 +4,9 @@
 use inkwell::llvm_sys::{
     LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW, LLVMLinkage, LLVMOpcode, LLVMUnnamedAddr,
 };
-use tessir_dialects::gpu::{self, BinaryOp, LaunchFuncOp, ObjectFormat};
-use tessir_dialects::nvvm;
 use tessir_engine::*;
+use tessir_gpu_dialects::gpu::{self, BinaryOp, LaunchFuncOp, ObjectFormat};
+use tessir_llvm_dialects::nvvm;
 
 use super::super::raw::{self, Ty, Val};
 use super::super::types::c_string;

@@ -1,0 +1,32 @@
+//! The dialects of the families that are enabled: their ops, types and attributes, with syntax, verifiers and folds.
+
+pub use tessir_core_dialects::{
+    affine, arith, cf, complex, func, index, keyword_params, lowering, math, memref, mixed, params, records, regions,
+    scf, schema, ub, vector,
+};
+use tessir_engine::{DialectDef, Registry};
+#[cfg(feature = "gpu-dialects")]
+pub use tessir_gpu_dialects::gpu;
+#[cfg(feature = "llvm-dialects")]
+pub use tessir_llvm_dialects::{dlti, llvm, nvvm, rocdl};
+#[cfg(feature = "spirv-dialects")]
+pub use tessir_spirv_dialects::spirv;
+
+static FAMILIES: &[&[&DialectDef]] = &[
+    tessir_core_dialects::DIALECTS,
+    #[cfg(feature = "gpu-dialects")]
+    tessir_gpu_dialects::DIALECTS,
+    #[cfg(feature = "llvm-dialects")]
+    tessir_llvm_dialects::DIALECTS,
+    #[cfg(feature = "spirv-dialects")]
+    tessir_spirv_dialects::DIALECTS,
+];
+
+/// A registry of every dialect, and of no extension.
+pub fn all_dialects() -> Registry {
+    let mut registry = Registry::new();
+    for dialect in FAMILIES.iter().copied().flatten() {
+        registry.add_dialect(dialect);
+    }
+    registry
+}

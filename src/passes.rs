@@ -1,0 +1,55 @@
+//! The passes and extensions of the families that are enabled, by the dialect that each starts from.
+
+use tessir_core_dialects::schema::{count, join};
+pub use tessir_core_systems::{affine, arith, func, memref, transforms};
+use tessir_engine::{PassDef, Registry};
+#[cfg(feature = "llvm-dialects")]
+pub use tessir_llvm_systems::{llvm, to_llvm};
+#[cfg(feature = "spirv-dialects")]
+pub use tessir_spirv_systems::{spirv, to_spirv};
+
+/// Passes that shape GPU programs, and give their modules targets.
+#[cfg(feature = "gpu-dialects")]
+pub mod gpu {
+    pub use tessir_gpu_systems::*;
+    #[cfg(feature = "llvm-dialects")]
+    pub use tessir_llvm_systems::{NVVM_ATTACH_TARGET, ROCDL_ATTACH_TARGET};
+    #[cfg(feature = "spirv-dialects")]
+    pub use tessir_spirv_systems::SPIRV_ATTACH_TARGET;
+}
+
+/// Passes over the `math` dialect.
+pub mod math {
+    pub use tessir_core_systems::math::*;
+    #[cfg(feature = "llvm-dialects")]
+    pub use tessir_llvm_systems::CONVERT_MATH_TO_FUNCS;
+}
+
+/// Passes over the `scf` dialect.
+pub mod scf {
+    pub use tessir_core_systems::scf::*;
+    #[cfg(feature = "llvm-dialects")]
+    pub use tessir_llvm_systems::CONVERT_SCF_TO_CF;
+}
+
+const FAMILIES: &[&[&PassDef]] = &[
+    tessir_core_systems::PASSES,
+    #[cfg(feature = "gpu-dialects")]
+    tessir_gpu_systems::PASSES,
+    #[cfg(feature = "llvm-dialects")]
+    tessir_llvm_systems::PASSES,
+    #[cfg(feature = "spirv-dialects")]
+    tessir_spirv_systems::PASSES,
+];
+
+/// Every pass.
+pub static PASSES: &[&PassDef] = &join::<{ count(FAMILIES) }, _>(FAMILIES);
+
+/// A registry of every extension but the translations to LLVM IR and the GPU targets, and of no dialect.
+pub fn all_extensions() -> Registry {
+    let mut registry = Registry::new();
+    registry.append(&tessir_core_systems::extensions());
+    #[cfg(feature = "llvm-dialects")]
+    registry.append(&tessir_llvm_systems::extensions());
+    registry
+}

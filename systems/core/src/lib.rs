@@ -1,0 +1,55 @@
+//! The passes that work on any dialect or on the core dialects, and the extensions that attach interfaces to those.
+
+pub mod affine;
+pub mod arith;
+pub mod func;
+pub mod math;
+pub mod memref;
+pub mod scf;
+pub mod transforms;
+
+use tessir_engine::{PassDef, Registry, builtin};
+
+/// The passes of this crate.
+#[rustfmt::skip]
+pub static PASSES: &[&PassDef] = &[
+    &affine::AFFINE_EXPAND_INDEX_OPS,
+    &affine::AFFINE_LOOP_NORMALIZE,
+    &affine::AFFINE_LOOP_TILE,
+    &affine::AFFINE_LOOP_UNROLL,
+    &affine::LOWER_AFFINE,
+    &arith::ARITH_EXPAND,
+    &math::CONVERT_MATH_TO_LIBM,
+    &math::MATH_EXPAND_OPS,
+    &memref::EXPAND_REALLOC,
+    &memref::EXPAND_STRIDED_METADATA,
+    &memref::FOLD_MEMREF_ALIAS_OPS,
+    &memref::MEMREF_EXPAND,
+    &scf::SCF_FORALL_TO_FOR,
+    &scf::SCF_FORALL_TO_PARALLEL,
+    &scf::SCF_FOR_TO_WHILE,
+    &transforms::CANONICALIZE,
+    &transforms::CONTROL_FLOW_SINK,
+    &transforms::CSE,
+    &transforms::GENERATE_RUNTIME_VERIFICATION,
+    &transforms::INLINE,
+    &transforms::LOOP_INVARIANT_CODE_MOTION,
+    &transforms::MEM2REG,
+    &transforms::RECONCILE_UNREALIZED_CASTS,
+    &transforms::REMOVE_DEAD_VALUES,
+    &transforms::SCCP,
+    &transforms::SROA,
+    &transforms::STRIP_DEBUGINFO,
+    &transforms::SYMBOL_DCE,
+    &transforms::SYMBOL_PRIVATIZE,
+];
+
+/// A registry of this crate's extensions, and of no dialect.
+pub fn extensions() -> Registry {
+    let mut registry = Registry::new();
+    registry.add_extension(builtin::casts_extension());
+    registry.add_extension(func::inliner_extension());
+    registry.add_extension(memref::memory_slot_extension());
+    registry.add_extension(memref::runtime_verification_extension());
+    registry
+}

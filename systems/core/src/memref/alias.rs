@@ -1,0 +1,152 @@
+//! `--fold-memref-alias-ops`: loads and stores through a view go to the view's source instead.
+
+use std::sync::LazyLock;
+
+use tessir_core_dialects::affine::{self, DelinearizeIndexOp, LinearizeIndexOp};
+use tessir_core_dialects::arith::ConstantOp;
+use tessir_core_dialects::memref::{
+    self, CastOp, CollapseShapeOp, ExpandShapeOp, ExtractStridedMetadataOp, Slice, SubViewOp,
+};
+use tessir_core_dialects::mixed::{self, MixedList};
+use tessir_core_dialects::vector;
+use tessir_engine::{Body, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, Patterns, Type, Value, ValueList};
+
+use super::{apply, symbol};
+
+/// `--fold-memref-alias-ops`.
+pub static FOLD_MEMREF_ALIAS_OPS: PassDef =
+    PassDef::per_body("fold-memref-alias-ops", "Load from and store to the sources of memref views", |pass| {
+        super::rewrite_views(pass, &PATTERNS);
+        Ok(())
+    })
+    .builds(&[&affine::DIALECT, &memref::DIALECT]);
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let mut patterns = Patterns::new();
+    patterns
+        .add(|op: memref::LoadOp, b| access_source(*op, b, memref::LoadOp::MEMREF, None))
+        .add(|op: memref::StoreOp, b| access_source(*op, b, memref::StoreOp::MEMREF, None))
+        .add(|op: vector::LoadOp, b| access_source(*op, b, vector::LoadOp::BASE, Some(op.result(b).ty(b))))
+        .add(|op: vector::StoreOp, b| access_source(*op, b, vector::StoreOp::BASE, Some(op.value_to_store(b).ty(b))))
+        .add(join_subviews)
+        .add_canonicalizations(ExtractStridedMetadataOp::DEF);
+    patterns
+});
+
+/// Rewrites an access whose operand at `position` is a memref, and whose later operands are its indices.
+fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Type>) -> Option<()> {
+    let (view, indices) = (op.operand(b, position).defining_op(b)?, op.operands(b).slice(position + 1..).to_list());
+    let source = view.operands(b).get(0).filter(|&source| source != op.operand(b, position))?;
+    // Each access would get index arithmetic for each link.
+    if super::ends_long_chain(b, source) {
+        return None;
+    }
+    if vector.is_some_and(|vector| keeps_vector(b, view, vector) != Some(true)) {
+        return None;
+    }
+    let indices = if let Some(view) = view.cast::<SubViewOp>(b) {
+        let indices = through_subview(view, b, indices.iter().map(|&index| index.into()));
+        mixed::to_values(b, &indices)
+    } else if let Some(view) = view.cast(b) {
+        through_expand(view, b, &indices, vector.is_none())
+    } else {
+        through_collapse(view.cast(b)?, b, &indices)
+    };
+    let operands: ValueList = op.operands(b).take(position).chain([source]).chain(indices).collect();
+    b.set_operands(op, &operands);
+    Some(())
+}
+
+/// Whether an access of the type `vector` covers the same elements in `view` as in its source.
+fn keeps_vector(ir: &Body, view: Op, vector: Type) -> Option<bool> {
+    let (source, vector) = (view.operand(ir, 0).ty(ir).as_memref(ir)?, vector.as_vector(ir)?);
+    let rank = vector.shape.len();
+    if rank > source.shape.len() {
+        return Some(false);
+    }
+    if vector.shape.iter().all(|&size| size == 1) && !vector.scalable.contains(&true) {
+        return Some(true);
+    }
+    let is_same = if let Some(view) = view.cast::<SubViewOp>(ir) {
+        let mut steps = view.static_strides(ir).iter().zip(view.dropped_dims(ir)).rev().take(rank);
+        steps.all(|(&step, dropped)| step == 1 && !dropped)
+    } else {
+        let groups = view.cast::<ExpandShapeOp>(ir).map(|view| view.reassociation(ir));
+        let groups = groups.or_else(|| Some(view.cast::<CollapseShapeOp>(ir)?.reassociation(ir)))?;
+        groups.iter().rev().take(rank - 1).all(|group| group.len() == 1)
+    };
+    Some(is_same && source.strides_and_offset(ir)?.0.last() == Some(&1))
+}
+
+/// The indices in the source of `view` for `indices` in its result.
+fn through_subview(view: SubViewOp, b: &mut Builder<'_>, mut indices: impl Iterator<Item = FoldResult>) -> MixedList {
+    let (slice, dropped, zero) = (view.slice(b), view.dropped_dims(b), mixed::index(b, 0));
+    let resolve = |dim: usize| {
+        let index = if dropped[dim] { None } else { indices.next() };
+        apply(b, symbol(0) + symbol(1) * symbol(2), &[slice.offsets[dim], index.unwrap_or(zero), slice.strides[dim]])
+    };
+    (0..dropped.len()).map(resolve).collect()
+}
+
+fn through_expand(view: ExpandShapeOp, b: &mut Builder<'_>, indices: &[Value], in_bounds: bool) -> ValueList {
+    let (sizes, groups) = (view.mixed_output_shape(b), view.reassociation(b));
+    let linearize = |group: std::ops::Range<usize>| match indices[group.clone()] {
+        [only] => only,
+        ref indices => {
+            let (statics, values) = mixed::split(b, &sizes[group]);
+            LinearizeIndexOp::build(b, indices, &values, &statics).set_disjoint(b, in_bounds).result_at(b, 0)
+        }
+    };
+    groups.into_iter().map(linearize).collect()
+}
+
+fn through_collapse(view: CollapseShapeOp, b: &mut Builder<'_>, indices: &[Value]) -> ValueList {
+    let (source, groups) = (view.src(b), view.reassociation(b));
+    let shape = source.ty(b).shape(b.cx()).unwrap_or_default();
+    if groups.is_empty() {
+        return shape.iter().map(|_| ConstantOp::index(b, 0)).collect();
+    }
+    let sizes = match shape.contains(&DYNAMIC) {
+        true => ExtractStridedMetadataOp::of(b, source).known_slice(b).sizes,
+        false => mixed::join(b, shape, []),
+    };
+    let mut resolved = ValueList::new();
+    for (group, &index) in groups.into_iter().zip(indices) {
+        if group.len() == 1 {
+            resolved.push(index);
+        } else {
+            let (statics, values) = mixed::split(b, &sizes[group]);
+            let parts = DelinearizeIndexOp::build(b, &vec![Type::INDEX; statics.len()], index, &values, &statics);
+            resolved.extend(parts.results(b));
+        }
+    }
+    resolved
+}
+
+/// Two subviews in a row, both with strides of 1, become one.
+fn join_subviews(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
+    let outer = op.source(b).defined_by::<SubViewOp>(b).filter(|&outer| outer != op)?;
+    let (inner, mut slice) = (op.slice(b), outer.slice(b));
+    if inner.strides.iter().chain(&slice.strides).any(|stride| stride.as_i64(b) != Some(1)) {
+        return None;
+    }
+    let (mut dropped, mut own) = (outer.dropped_dims(b), inner.sizes.iter().zip(op.dropped_dims(b)));
+    for (size, dropped) in slice.sizes.iter_mut().zip(&mut dropped).filter(|entry| !*entry.1) {
+        (*size, *dropped) = own.next().map(|(&size, dropped)| (size, dropped))?;
+    }
+    let (source, old) = (outer.source(b), op.result(b).ty(b));
+    let (memref, first_new) = (source.ty(b).as_memref(b.cx())?, op.prev(b));
+    let slice = Slice { offsets: through_subview(outer, b, inner.offsets.iter().copied()), ..slice };
+    let Some(ty) = SubViewOp::infer_type(b, memref, &slice, &dropped).filter(|&ty| CastOp::is_valid(b, ty, old)) else {
+        while let Some(unused) = op.prev(b).filter(|&prev| Some(prev) != first_new) {
+            b.erase(unused);
+        }
+        return None;
+    };
+    let strides = |ty: Type| ty.as_memref(b).and_then(|memref| memref.strides_and_offset(b));
+    let ty = if strides(ty) == strides(old) { old } else { ty };
+    let new = SubViewOp::with_slice(b, ty, source, &slice).result(b);
+    let new = if ty == old { new } else { CastOp::emit(b, old, new) };
+    b.replace_op(*op, &[new]);
+    Some(())
+}

@@ -1,0 +1,191 @@
+//! The extension `memref-runtime-verification`: the checks of bounds, shapes and alignment.
+
+use tessir_core_dialects::arith::CmpIPredicate::{self, Eq, Sge, Sgt, Sle, Slt};
+use tessir_core_dialects::arith::{self, AddIOp, AndIOp, CmpIOp, ConstantOp, MulIOp, RemSIOp, RemUIOp, SubIOp};
+use tessir_core_dialects::memref::*;
+use tessir_core_dialects::{cf, memref, mixed, scf};
+use tessir_engine::*;
+
+/// The extension `memref-runtime-verification`.
+pub fn runtime_verification_extension() -> Extension {
+    let extension = Extension::new("memref-runtime-verification").needs(&[&memref::DIALECT]);
+    extension.generates(&[&arith::DIALECT, &cf::DIALECT, &scf::DIALECT]).run(|changes| {
+        changes.attach_all([LoadOp::DEF, GenericAtomicRMWOp::DEF], RuntimeChecks(access::<0>));
+        changes.attach_all([StoreOp::DEF, AtomicRMWOp::DEF], RuntimeChecks(access::<1>));
+        changes.attach(AssumeAlignmentOp::DEF, RuntimeChecks(alignment));
+        changes.attach(CastOp::DEF, RuntimeChecks(cast));
+        changes.attach(CopyOp::DEF, RuntimeChecks(copy));
+        changes.attach(DimOp::DEF, RuntimeChecks(dim));
+        changes.attach(ExpandShapeOp::DEF, RuntimeChecks(expand_shape));
+        changes.attach(SubViewOp::DEF, RuntimeChecks(subview));
+        Ok(())
+    })
+}
+
+fn require(b: &mut Builder<'_>, condition: Value, message: Ident) {
+    cf::AssertOp::build(b, condition, message);
+}
+
+fn require_equal(b: &mut Builder<'_>, found: Value, expected: i64, message: Ident) {
+    let expected = ConstantOp::index(b, expected);
+    let holds = CmpIOp::emit(b, found, expected, Eq);
+    require(b, holds, message);
+}
+
+fn compare(b: &mut Builder<'_>, lhs: Value, predicate: CmpIPredicate, rhs: Value) -> Value {
+    let op = CmpIOp::build(b, lhs, rhs, predicate);
+    b.folded(op)
+}
+
+fn both(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
+    let op = AndIOp::build(b, lhs, rhs);
+    b.folded(op)
+}
+
+/// Whether `zero <= value < end`.
+fn is_within(b: &mut Builder<'_>, zero: Value, value: Value, end: Value) -> Value {
+    let (above, below) = (compare(b, value, Sge, zero), compare(b, value, Slt, end));
+    both(b, above, below)
+}
+
+fn dim_op(b: &mut Builder<'_>, buffer: Value, dim: usize) -> DimOp {
+    let dim = ConstantOp::index(b, dim as i64);
+    DimOp::build(b, buffer, dim)
+}
+
+/// An op whose operand at `BUFFER` is followed by indices into it.
+fn access<const BUFFER: usize>(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (buffer, indices) = (op.operand(b, BUFFER), op.operands(b).slice(BUFFER + 1..).to_list());
+    if indices.is_empty() {
+        return;
+    }
+    let (zero, mut all) = (ConstantOp::index(b, 0), None);
+    for (dim, index) in indices.into_iter().enumerate() {
+        let size = dim_op(b, buffer, dim);
+        let size = b.folded(size);
+        let holds = is_within(b, zero, index, size);
+        all = Some(all.map_or(holds, |earlier| both(b, earlier, holds)));
+    }
+    all.into_iter().for_each(|holds| require(b, holds, message("out-of-bounds access")));
+}
+
+fn alignment(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (buffer, bytes) = (op.operand(b, 0), AssumeAlignmentOp::wrap(op).alignment(b));
+    let address = ExtractAlignedPointerAsIndexOp::emit(b, buffer);
+    let divisor = ConstantOp::index(b, bytes.into());
+    let rest = RemUIOp::emit(b, address, divisor);
+    require_equal(b, rest, 0, message(&format!("memref is not aligned to {bytes}")));
+}
+
+fn cast(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (cx, source) = (b.cx(), op.operand(b, 0));
+    let Some(target) = op.result_at(b, 0).ty(b).as_memref(cx) else { return };
+    let (known, rank) = (source.ty(b).as_memref(cx), target.shape.len());
+    if known.is_none() {
+        let found = RankOp::emit(b, source);
+        require_equal(b, found, rank as i64, message("rank mismatch"));
+    }
+    // Only a type that claims nothing gives the strides that the buffer really has.
+    let is_strided = known.is_none_or(|known| known.strides_and_offset(cx).is_some());
+    let layout = target.strides_and_offset(cx).filter(|_| is_strided).map(|expected| {
+        let dynamic = vec![DYNAMIC; rank];
+        let layout = Attr::new(cx, AttrKind::Strided { strides: &dynamic, offset: DYNAMIC });
+        let loose = Type::memref(cx, &dynamic, target.element, Some(layout), target.memory_space);
+        let loose = CastOp::emit(b, loose, source);
+        (expected, ExtractStridedMetadataOp::of(b, loose))
+    });
+    for (dim, &size) in target.shape.iter().enumerate() {
+        if size != DYNAMIC && known.is_none_or(|known| known.shape[dim] == DYNAMIC) {
+            let found = dim_op(b, source, dim).result(b);
+            require_equal(b, found, size, message(&format!("size mismatch of dim {dim}")));
+        }
+    }
+    let Some(((strides, offset), metadata)) = layout else { return };
+    if offset != DYNAMIC {
+        let found = metadata.offset(b);
+        require_equal(b, found, offset, message("offset mismatch"));
+    }
+    for (dim, &stride) in strides.iter().enumerate().filter(|&(_, &stride)| stride != DYNAMIC) {
+        let found = metadata.strides(b).at(dim);
+        require_equal(b, found, stride, message(&format!("stride mismatch of dim {dim}")));
+    }
+}
+
+fn copy(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (cx, buffers) = (b.cx(), [op.operand(b, 0), op.operand(b, 1)]);
+    let [Some(source), Some(target)] = buffers.map(|buffer| buffer.ty(b).shape(cx)) else { return };
+    for dim in (0..source.len()).filter(|&dim| source[dim] == DYNAMIC || target[dim] == DYNAMIC) {
+        let [from, to] = [(buffers[0], source[dim]), (buffers[1], target[dim])].map(|(buffer, size)| match size {
+            DYNAMIC => dim_op(b, buffer, dim).result(b),
+            _ => ConstantOp::index(b, size),
+        });
+        let holds = CmpIOp::emit(b, from, to, Eq);
+        require(b, holds, message(&format!("size of {dim}-th source/target dim does not match")));
+    }
+}
+
+fn dim(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (buffer, index) = (op.operand(b, 0), op.operand(b, 1));
+    let (rank, zero) = (RankOp::emit(b, buffer), ConstantOp::index(b, 0));
+    let holds = is_within(b, zero, index, rank);
+    require(b, holds, message("index is out of bounds"));
+}
+
+fn expand_shape(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (source, Some(shape)) = (op.operand(b, 0), op.result_at(b, 0).ty(b).shape(b.cx())) else { return };
+    for (dim, group) in ExpandShapeOp::wrap(op).reassociation(b).into_iter().enumerate() {
+        let mut known = shape[group].iter().copied().filter(|&size| size != DYNAMIC);
+        let Some(product) = known.try_fold(1, i64::checked_mul) else { continue };
+        let mut rest = dim_op(b, source, dim).result(b);
+        // Zero divides only itself.
+        if product != 0 {
+            let divisor = ConstantOp::index(b, product);
+            rest = RemSIOp::emit(b, rest, divisor);
+        }
+        require_equal(b, rest, 0, message("static result dims in reassoc group do not divide src dim evenly"));
+    }
+}
+
+/// Builds an `scf.if` that gives a truth value. `branch` learns whether it builds the first region.
+fn choose(b: &mut Builder<'_>, condition: Value, branch: impl Fn(&mut Builder<'_>, bool) -> Value) -> Value {
+    let choice = scf::IfOp::build(b, &[Type::I1], condition);
+    for index in 0..2 {
+        let region = choice.region(b, index);
+        let block = b.append_block(region, &[]);
+        let b = &mut b.at(Position::End(block));
+        let holds = branch(b, index == 0);
+        scf::YieldOp::build(b, &[holds]);
+    }
+    choice.result_at(b, 0)
+}
+
+fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
+    let (source, slice) = (op.operand(b, 0), SubViewOp::wrap(op).slice(b));
+    let (zero, one) = (ConstantOp::index(b, 0), ConstantOp::index(b, 1));
+    let extents = ExtractStridedMetadataOp::of(b, source).sizes(b).to_list();
+    for (dim, extent) in extents.into_iter().enumerate() {
+        let [offset, size, stride] =
+            [&slice.offsets, &slice.sizes, &slice.strides].map(|list| mixed::to_value(b, list[dim]));
+        // An empty view may start at the very end.
+        let is_empty = CmpIOp::emit(b, size, zero, Eq);
+        let starts_inside = choose(b, is_empty, |b, is_empty| {
+            if !is_empty {
+                return is_within(b, zero, offset, extent);
+            }
+            let (above, below) = (CmpIOp::emit(b, offset, zero, Sge), CmpIOp::emit(b, offset, extent, Sle));
+            AndIOp::emit(b, above, below)
+        });
+        require(b, starts_inside, message(&format!("offset {dim} is out-of-bounds")));
+        let has_elements = CmpIOp::emit(b, size, zero, Sgt);
+        let ends_inside = choose(b, has_elements, |b, has_elements| {
+            if !has_elements {
+                return ConstantOp::int(b, Type::I1, 1);
+            }
+            let steps = SubIOp::emit(b, size, one);
+            let distance = MulIOp::emit(b, steps, stride);
+            let last = AddIOp::emit(b, offset, distance);
+            is_within(b, zero, last, extent)
+        });
+        require(b, ends_inside, message(&format!("subview runs out-of-bounds along dimension {dim}")));
+    }
+}

@@ -1,0 +1,5 @@
+//! Passes over the `scf` dialect.
+
+pub mod loop_forms;
+
+pub use loop_forms::{SCF_FOR_TO_WHILE, SCF_FORALL_TO_FOR, SCF_FORALL_TO_PARALLEL};

@@ -1,0 +1,99 @@
+//! Where the address of stack memory goes, which tells whether one iteration of a loop can reuse that of the last.
+
+use tessir_core_dialects::{affine, memref};
+use tessir_engine::{Body, Branch, HashSet, Loop, Op, Traits, Type, Use, Value, element_count};
+use tessir_llvm_dialects::llvm;
+
+/// The ways in which an address can outlast the iteration that made it.
+#[derive(Default)]
+pub(crate) struct Escapes {
+    /// A loop around the allocation hands it on, to the next iteration or as a result.
+    pub(crate) is_yielded: bool,
+    /// It is written to memory or made a number, where it cannot be followed.
+    pub(crate) is_hidden: bool,
+    /// The block arguments that branches pass it to.
+    pub(crate) arguments: Vec<Value>,
+}
+
+impl Escapes {
+    /// Follows the results of `allocation` through all values whose types `can_hold` their address.
+    pub(crate) fn of(ir: &Body, allocation: Op, can_hold: &dyn Fn(Type) -> bool) -> Self {
+        let mut escapes = Self::default();
+        let mut seen = HashSet::default();
+        let mut pending: Vec<Value> = allocation.results(ir).collect();
+        while let Some(value) = pending.pop() {
+            if !can_hold(value.ty(ir)) || !seen.insert(value) {
+                continue;
+            }
+            let is_from_branch = value.owner_block(ir).is_some_and(|block| !block.is_entry(ir));
+            escapes.arguments.extend(is_from_branch.then_some(value));
+            for used in value.uses(ir) {
+                escapes.follow(ir, allocation, used, &mut pending);
+            }
+        }
+        escapes
+    }
+
+    fn follow(&mut self, ir: &Body, allocation: Op, Use { op, index }: Use, pending: &mut Vec<Value>) {
+        if hides(ir, op, index) {
+            self.is_hidden = true;
+        } else if op.successors(ir).len() > 0 {
+            let Some(branch) = op.interface::<Branch>(ir) else {
+                self.is_yielded = true;
+                return;
+            };
+            pending.extend(op.results(ir));
+            for (position, block) in op.successors(ir).enumerate() {
+                let passed = (branch.operands)(ir, op, position);
+                if passed.contains(&index) {
+                    pending.push(block.arg(ir, block.args(ir).len() - (passed.end - index)));
+                }
+            }
+        } else if op.has(ir, Traits::TERMINATOR) {
+            match op.parent(ir) {
+                Some(parent) if parent.interface::<Loop>(ir).is_some() && parent.contains(ir, allocation) => {
+                    self.is_yielded = true;
+                }
+                Some(parent) => add_outputs(ir, parent, pending),
+                None => {}
+            }
+        } else if !op.is::<llvm::LoadOp>(ir) {
+            add_outputs(ir, op, pending);
+        }
+    }
+}
+
+/// Whether `op` is a `memref.alloca` so small that it may as well run where it might not have.
+pub(crate) fn is_small_allocation(ir: &Body, op: Op) -> bool {
+    const MOST_BITS: i64 = 8 << 16;
+    let bits = |ty: Type| {
+        let element = ty.element(ir)?;
+        let lanes = element.as_vector(ir).map_or(Some(1), |vector| element_count(vector.shape))?;
+        let width = element.element_or_self(ir).constant_width().unwrap_or(128).max(8);
+        element_count(ty.shape(ir)?)?.checked_mul(lanes)?.checked_mul(width.into())
+    };
+    op.is::<memref::AllocaOp>(ir)
+        && op.operands(ir).is_empty()
+        && bits(op.result_at(ir, 0).ty(ir)).is_some_and(|bits| bits <= MOST_BITS)
+}
+
+/// Whether values of type `ty` can hold an address.
+pub(crate) fn can_hold_address(ir: &Body, ty: Type) -> bool {
+    !llvm::scalar(ir, ty).is_number()
+}
+
+/// Whether `op` puts its operand at `index` where uses do not lead.
+fn hides(ir: &Body, op: Op, index: usize) -> bool {
+    let is_store = op.is::<memref::StoreOp>(ir) || op.is::<affine::StoreOp>(ir) || op.is::<llvm::StoreOp>(ir);
+    let can_store = |operand: Value| operand.ty(ir).element(ir).is_some_and(|element| element.is_memref(ir));
+    is_store && index == 0
+        || op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir)
+        || op.is::<llvm::PtrToIntOp>(ir)
+        || op.operands(ir).enumerate().any(|(position, operand)| position != index && can_store(operand))
+}
+
+/// Adds the values in which `op` may hand on what it is given.
+fn add_outputs(ir: &Body, op: Op, pending: &mut Vec<Value>) {
+    pending.extend(op.results(ir));
+    pending.extend(op.local_regions(ir).flat_map(|region| region.args(ir)));
+}
