@@ -68,13 +68,17 @@ lint() {
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
     cargo fmt --all --check
     cargo clippy --locked --workspace --all-targets -- -D warnings
-    # Alone, the facade has its `llvm` feature off.
+    # Alone, the facade has its `llvm` feature off. Each family must also build without the others.
     cargo check --locked -p tessir
+    for family in "" llvm-dialects spirv-dialects; do
+        cargo check --locked -p tessir --no-default-features --features "$family"
+    done
     RUSTDOCFLAGS="${RUSTDOCFLAGS:-} -D warnings" cargo doc --locked --workspace --no-deps --lib
 }
 
 loom() {
-    RUSTFLAGS="--cfg tessir_loom" cargo test --locked -p tessir-engine --lib --target-dir target/loom loom_
+    RUSTFLAGS="--cfg tessir_loom" cargo test --locked -p tessir-engine -p tessir-gpu-systems --lib --test loom \
+        --target-dir target/loom loom_
 }
 
 command=${1:-}

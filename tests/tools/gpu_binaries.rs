@@ -50,6 +50,68 @@ fn compile(text: &str, lowering: &str, format: &str, toolkit: &Path) -> Result<V
     Ok(binaries.flat_map(|binary| binary.objects(ir)).map(|&object| Object::of(ir, object).unwrap()).collect())
 }
 
+#[test]
+fn complex_functions_call_the_vendors_library() {
+    let kernel = "gpu.module @m { gpu.func @k(%data: memref<complex<f64>>) kernel {
+        %z = memref.load %data[] : memref<complex<f64>>
+        %exp = complex.exp %z : complex<f64>
+        %log = complex.log %exp : complex<f64>
+        %tanh = complex.tanh %log : complex<f64>
+        memref.store %tanh, %data[] : memref<complex<f64>>
+        gpu.return
+    } }";
+    for (lowering, functions) in [(NVIDIA, ["__nv_exp", "__nv_atan2"]), (AMD, ["__ocml_exp_f64", "__ocml_atan2_f64"])] {
+        let pipeline = format!("--pass-pipeline=builtin.module({lowering})");
+        let lowered = tool::output(tool::tessir("tessir-opt").arg(pipeline), kernel).unwrap();
+        assert!(functions.iter().all(|name| lowered.contains(&format!("llvm.call @{name}("))), "{lowered}");
+        assert!(["exp", "log", "sin", "cos", "tan"].iter().all(|name| !lowered.contains(&format!("intr.{name}"))));
+    }
+}
+
+/// Threads append extensions, among them those of the targets themselves, while others compile for all three.
+#[test]
+fn appends_race_with_the_real_targets() {
+    const SPIRV: &str = "spirv-attach-target{ver=v1.3 caps=Shader exts=SPV_KHR_storage_buffer_storage_class},\
+        convert-gpu-to-spirv,spirv.module(spirv-lower-abi-attrs,spirv-update-vce)";
+    let text = fma().replace(" kernel {", " kernel attributes {known_block_size = array<i32: 1, 1, 1>} {");
+    let compile = |cx: &Context, lowering: &str| {
+        let pipeline = format!("builtin.module({lowering},gpu-module-to-binary{{format=isa}})");
+        let mut module = Module::parse(cx, &text).unwrap();
+        let outcome = PassManager::new(Pipeline::parse(&pipeline, passes::PASSES).unwrap()).run(&mut module);
+        outcome.map(|_| module.to_string()).map_err(|error| error.to_string())
+    };
+    let targets = [(NVIDIA, "`nvvm-target`"), (AMD, "`rocdl-target`"), (SPIRV, "`spirv-target`")];
+    let expected = targets.map(|(lowering, _)| compile(&Context::new(&full_registry()), lowering).unwrap());
+    let late = llvm::gpu_targets().add_extension(spirv::target_extension()).clone();
+    for round in 0..4 {
+        let cx = Context::new(all_dialects().append(&passes::all_extensions()).append(&llvm::gpu_translations()));
+        let start = std::sync::Barrier::new(targets.len() + 1);
+        std::thread::scope(|scope| {
+            for (&(lowering, extension), expected) in targets.iter().zip(&expected) {
+                let cx = &cx;
+                let start = &start;
+                scope.spawn(move || {
+                    start.wait();
+                    // Until the append has taken effect, the only thing that may go wrong is that it has not.
+                    loop {
+                        match compile(cx, lowering) {
+                            Ok(found) => return assert_eq!(&found, expected),
+                            Err(error) => assert!(error.contains(extension), "{error}"),
+                        }
+                    }
+                });
+            }
+            start.wait();
+            for number in 0..200 {
+                if number == 40 * round {
+                    cx.append(&late).unwrap();
+                }
+                cx.append(&Extension::new(format!("other-{number}")).needs(&[&gpu::DIALECT]).into()).unwrap();
+            }
+        });
+    }
+}
+
 fn context() -> &'static Context {
     static CONTEXT: std::sync::LazyLock<Context> = std::sync::LazyLock::new(|| Context::new(&all_dialects()));
     &CONTEXT

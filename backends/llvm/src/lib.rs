@@ -6,7 +6,6 @@ mod contain;
 pub mod jit;
 pub mod native;
 mod stack;
-mod startup;
 mod target;
 mod translate;
 

@@ -6,15 +6,15 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::PoisonError;
 
-#[cfg(all(test, tessir_loom))]
+#[cfg(tessir_loom)]
 use loom as base;
-#[cfg(not(all(test, tessir_loom)))]
+#[cfg(not(tessir_loom))]
 use std as base;
 
 pub(super) use base::thread_local;
 
 /// Whether work may go to rayon, whose threads `loom` cannot schedule.
-pub(super) const MAY_USE_RAYON: bool = cfg!(not(all(test, tessir_loom)));
+pub(super) const MAY_USE_RAYON: bool = cfg!(not(tessir_loom));
 
 pub(super) struct Mutex<T>(base::sync::Mutex<T>);
 

@@ -1,7 +1,7 @@
 //! The GPU targets: from a `gpu.module` to bitcode, assembly code or a vendor's binary.
 //!
 //! A job translates its module in an LLVM context of its own, and then links, optimises and generates code inside
-//! `contain`. Jobs share nothing, so the bytes do not depend on threads. Nothing here calls LLVM before a job starts.
+//! `contain`. Jobs share nothing, so the bytes do not depend on threads.
 
 mod amd;
 mod link;
@@ -115,7 +115,6 @@ impl Job<'_> {
                 return Err(self.failure(format_args!("{promise}; `gpu_translations()` has all that GPU code needs")));
             }
         }
-        crate::startup::ensure();
         let machine = self.machine()?;
         let bitcode = self.translate(&machine)?;
         let listed = self.settings.link.and_then(|link| link.as_array(scope)).unwrap_or_default();

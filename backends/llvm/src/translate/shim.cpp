@@ -115,14 +115,6 @@ bool tessir_has_feature(const Target *target, const char *triple, const char *fe
   return info && any_of(info->getAllProcessorFeatures(), [&](auto &known) { return StringRef(known.Key) == feature; });
 }
 
-// See `startup.rs`. Rust has no weak symbols.
-extern void (*const tessir_deferred_start[])() __attribute__((weak));
-extern void (*const tessir_deferred_end[])() __attribute__((weak));
-void tessir_run_deferred_constructors() {
-  for (auto *constructor = tessir_deferred_start; constructor < tessir_deferred_end; ++constructor)
-    (*constructor)();
-}
-
 void tessir_print(Module *m, Stream::Write write, void *sink) {
   Stream stream(write, sink);
   m->print(stream, nullptr);

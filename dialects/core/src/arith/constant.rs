@@ -165,11 +165,7 @@ pub fn map_constants<A: Number, R: Number, const N: usize>(
 
 /// Folds an op whose one operand is constant.
 #[inline]
-pub fn fold_unary<A: Number, R: Number>(
-    op: Op,
-    f: &Folder<'_>,
-    compute: impl Fn(&A) -> Option<R>,
-) -> Option<Folded> {
+pub fn fold_unary<A: Number, R: Number>(op: Op, f: &Folder<'_>, compute: impl Fn(&A) -> Option<R>) -> Option<Folded> {
     map_constants(f, [op.operand(f, 0)], op.result_at(f, 0).ty(f), &|row| compute(&row[0])).map(Folded::from)
 }
 

@@ -8,11 +8,7 @@ use crate::mixed::{self, count_dynamic};
 
 /// Replaces each operand that is a cast of a ranked memref by that memref, if `accept` is true of the operand's
 /// position and the memref.
-pub fn fold_casts_if(
-    op: Op,
-    f: &mut Folder<'_>,
-    accept: impl Fn(&Body, usize, Value) -> bool,
-) -> Option<Folded> {
+pub fn fold_casts_if(op: Op, f: &mut Folder<'_>, accept: impl Fn(&Body, usize, Value) -> bool) -> Option<Folded> {
     let mut folded = None;
     for index in 0..op.operands(f).len() {
         let Some(source) = op.operand(f, index).defined_by::<CastOp>(f).map(|cast| cast.source(f)) else { continue };

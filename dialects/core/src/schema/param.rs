@@ -24,7 +24,8 @@ pub struct Syntax {
     /// Writes a stored form.
     pub print: fn(&mut AttrPrinter<'_>, Attr),
     pub(super) is_default: fn(&Context, Attr) -> bool,
-    pub(crate) accepts: fn(&Context, Attr) -> bool,
+    /// Whether an attribute is a stored form of this parameter.
+    pub accepts: fn(&Context, Attr) -> bool,
 }
 
 impl Syntax {

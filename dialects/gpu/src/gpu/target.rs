@@ -103,13 +103,7 @@ pub const fn promise_target(def: &'static AttrDef, extension: &'static str) -> P
 }
 
 /// Checks what the targets of both vendors have.
-pub fn check_settings(
-    cx: &Context,
-    level: i32,
-    triple: Ident,
-    chip: Ident,
-    link: Option<Attr>,
-) -> Result<(), String> {
+pub fn check_settings(cx: &Context, level: i32, triple: Ident, chip: Ident, link: Option<Attr>) -> Result<(), String> {
     let files = link.and_then(|link| link.as_array(cx)).unwrap_or_default();
     match () {
         () if !(0..=3).contains(&level) => Err(format!("a target's optimization level is from 0 to 3, not {level}")),

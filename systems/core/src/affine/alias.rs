@@ -25,6 +25,7 @@ pub enum Origin {
 /// What is taken to hold of a function's memref arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arguments {
+    /// They may overlap, as they can in any call.
     MayOverlap,
     /// They overlap neither one another nor a global.
     Distinct,

@@ -119,6 +119,9 @@ fn lower_body(
             }
         }
         last.1
+            || dialect == &llvm::DIALECT
+                && selected(dialect)
+                && options.gpu.is_some_and(|side| side.lowering(op.def(ir)).is_some())
     });
     unkept.map_or(Ok(()), Err)?;
     let Some(converter) = converter else { return Ok(needs) };

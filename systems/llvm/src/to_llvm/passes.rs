@@ -102,7 +102,10 @@ pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
 
 /// The default options, with the width that the data layout gives `index`.
 fn of_layout(pass: &PassContext<'_>) -> Result<Options> {
-    with_width(pass, dialects::dlti::DataLayout::at(&pass.scope(), pass.op).index_width(pass.ir).unwrap_or(64))
+    with_width(
+        pass,
+        tessir_llvm_dialects::dlti::DataLayout::at(&pass.scope(), pass.op).index_width(pass.ir).unwrap_or(64),
+    )
 }
 
 fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options> {

@@ -53,6 +53,27 @@ pub(super) const MATH: Table = calls! {
     math::TanhOp => "tanh" None,
 };
 
+/// LLVM would make these calls of the C library. The lowerings of `complex` build them, and so may a front end.
+pub(super) const INTRINSICS: Table = calls! {
+    llvm::ACosOp => "acos" None,
+    llvm::ASinOp => "asin" None,
+    llvm::ATanOp => "atan" None,
+    llvm::ATan2Op => "atan2" None,
+    llvm::CosOp => "cos" None,
+    llvm::CoshOp => "cosh" None,
+    llvm::ExpOp => "exp" Native,
+    llvm::Exp2Op => "exp2" Native,
+    llvm::FRemOp => "fmod" None,
+    llvm::LogOp => "log" Native,
+    llvm::Log10Op => "log10" None,
+    llvm::Log2Op => "log2" Native,
+    llvm::PowOp => "pow" None,
+    llvm::SinOp => "sin" None,
+    llvm::SinhOp => "sinh" None,
+    llvm::TanOp => "tan" None,
+    llvm::TanhOp => "tanh" None,
+};
+
 /// Computes each result by the function with its stem.
 fn lower(op: Op, c: &mut Lowering<'_>, stems: &[&str], shortcut: Shortcut) -> Option<()> {
     const MOST_ELEMENTS: i64 = 1 << 16;

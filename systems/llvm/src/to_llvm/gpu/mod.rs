@@ -61,6 +61,7 @@ static DEVICE: Lowerings = LazyLock::new(|| {
         indices::INDICES,
         lanes::LANES,
         math::MATH,
+        math::INTRINSICS,
         output::OUTPUT,
         reduce::REDUCTIONS,
         wmma::WMMA,

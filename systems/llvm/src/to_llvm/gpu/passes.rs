@@ -120,7 +120,9 @@ fn lower_device(pass: &mut PassContext<'_>, side: Side) -> Result {
     }
     let options = Options { gpu: Some(side), bare_pointers: *pass.option(&BARE_POINTERS), ..with_index_width(pass)? };
     lowering::run(pass, options, &is_allowed)?;
-    refuse_leftovers(pass, side, device_obstacle)
+    refuse_leftovers(pass, side, device_obstacle)?;
+    // The first sweep has built intrinsics that a device lacks.
+    lowering::run(pass, options, &|dialect| dialect == &llvm::DIALECT)
 }
 
 /// Why `op` has not been lowered, if it had to be.
