@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::ir::intern::Interner;
 use crate::registry::Loader;
+use crate::store::Directory;
 use crate::{DialectDef, Explanation, LoadReason, Registry, RegistryError, View, builtin};
 
 /// Owns types, attributes and loaded dialects. Cloning it gives another handle to the same context.
@@ -19,6 +20,8 @@ struct Shared {
     allow_unregistered: AtomicBool,
     uses_caches: AtomicBool,
     has_dropped_constants: AtomicBool,
+    has_had_scratch: AtomicBool,
+    directory: Directory,
 }
 
 impl Context {
@@ -77,6 +80,16 @@ impl Context {
         &self.0.has_dropped_constants
     }
 
+    /// Set once any body has had a scratch component. Until then no pass need look for one.
+    #[inline]
+    pub(crate) fn has_had_scratch(&self) -> &AtomicBool {
+        &self.0.has_had_scratch
+    }
+
+    pub(crate) fn directory(&self) -> &Directory {
+        &self.0.directory
+    }
+
     /// The view that a new module starts with.
     pub fn base_view(&self) -> View {
         self.loader().base()
@@ -122,6 +135,8 @@ impl Context {
             allow_unregistered: AtomicBool::new(false),
             uses_caches: AtomicBool::new(true),
             has_dropped_constants: AtomicBool::new(false),
+            has_had_scratch: AtomicBool::new(false),
+            directory: Directory::default(),
         })))
     }
 }

@@ -31,7 +31,7 @@ pub mod syntax;
 pub mod text;
 mod verify;
 
-pub use analysis::{Analysis, CallGraph, Cycles, Liveness, Site, SymbolId, SymbolUse, SymbolUses};
+pub use analysis::{Analysis, CallGraph, Cycles, Liveness, SymbolUse, SymbolUses};
 pub use checks::{CheckMessage, RuntimeChecks};
 pub use context::Context;
 pub use def::*;

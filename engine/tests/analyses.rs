@@ -18,12 +18,12 @@ fn an_edit_drops_the_analyses_that_read_it() {
     assert_eq!(Vec::from_iter(uses.symbols().map(|symbol| uses.uses(symbol).len())), [0, 2]);
     assert!(Arc::ptr_eq(&uses, &ir.analysis()));
 
-    let inner = uses.definition(uses.symbols().next_back().unwrap());
-    uses.body_mut(ir, inner).erase(inner.op);
+    let (body, inner) = uses.symbols().next_back().unwrap().get_mut(ir).unwrap();
+    body.erase(inner);
     assert_eq!(ir.analysis::<SymbolUses>().symbols().len(), 1);
     assert!(Arc::ptr_eq(&dominance, &ir.analysis()));
 
-    ir.erase(uses.definition(uses.symbols().next().unwrap()).op);
+    ir.erase(uses.symbols().next().unwrap().handle());
     assert!(!Arc::ptr_eq(&dominance, &ir.analysis()));
 }
 

@@ -1,8 +1,9 @@
-//! Sequences of edits through the public API. The store must stay consistent, and the verifier and the printer must
-//! take whatever comes of them.
+//! Sequences of edits through the public API. The store must stay consistent, its journal, components and addresses
+//! must follow them, and the verifier and the printer must take whatever comes of them.
 
 use tessir::bytecode::NEWEST_VERSION;
 use tessir::{Attr, Block, Body, Mapping, Module, Op, OpState, PassManager, Pipeline, Position, Type, Value, passes};
+use tessir_tests::follower::Follower;
 use tessir_tests::store::{assert_consistent, blocks, values};
 
 use crate::{Choices, assert_same, bytecode_of, context, print};
@@ -33,6 +34,7 @@ pub fn edits(input: &[u8]) {
     let (mut choices, mut module) = (Choices(input), Module::parse(&context(), START).expect("the start is valid"));
     let function = module.body().walk().next().expect("the start has a function");
     let mut erased = Vec::new();
+    let mut follower = Follower::new(function.body_mut(module.body_mut()));
     for _ in 0..MOST_EDITS {
         if choices.is_empty() {
             break;
@@ -44,6 +46,7 @@ pub fn edits(input: &[u8]) {
         edit(ir, &mut choices, &mut erased);
         assert_consistent(ir);
         assert!(erased.iter().all(|op| !op.is_live(ir)));
+        follower.check(module.ir_mut());
     }
     let text = print(&module, false, false);
     if module.verify().is_ok() {
@@ -53,6 +56,7 @@ pub fn edits(input: &[u8]) {
         let pipeline =
             Pipeline::parse("builtin.module(sccp,canonicalize,cse)", passes::PASSES).expect("these are passes");
         PassManager::new(pipeline).run(&mut module).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        follower.check(module.ir_mut());
     }
 }
 

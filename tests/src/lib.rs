@@ -4,6 +4,7 @@
 //! builds a package's binaries before its tests.
 
 pub mod file_test;
+pub mod follower;
 pub mod generate;
 pub mod gpu;
 pub mod mlir;

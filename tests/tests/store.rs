@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tessir::dialects::func::FuncOp;
 use tessir::*;
+use tessir_tests::follower::Follower;
 use tessir_tests::store::{assert_consistent, blocks, values};
 
 static DIALECT: DialectDef = DialectDef::new("test").ops(&[&[&ANY]]);
@@ -30,7 +31,7 @@ fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
     let (op, block, value) = (ops[a % ops.len()], blocks[b % blocks.len()], |pick: usize| values[pick % values.len()]);
     let position = if c % 3 == 0 { Position::End(block) } else { Position::Before(ops[b % ops.len()]) };
     let is_outside = position.block(ir).parent(ir).is_none_or(|parent| !op.contains(ir, parent));
-    match kind % 10 {
+    match kind % 14 {
         0..=2 => _ = add(ir, position, &[value(a), value(c), value(a)][..b % 4], c % 3, usize::from(a % 5 == 0)),
         3 => ir.replace_uses(value(a), value(b)),
         4 => ir.set_operands(op, &[value(b), value(c)][..c % 3]),
@@ -52,6 +53,14 @@ fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
             erased.extend(op.walk(ir));
             ir.erase(op);
         }
+        10 => ir.set_type(value(a), [Type::I32, Type::I64][b % 2]),
+        11 => ir.set_attr(op, "mark", (b % 2 == 0).then_some(Attr::UNIT)),
+        12 if op != ops[0] && op.regions(ir).len() == 0 => {
+            let new = add(ir, Position::Before(op), &[], op.results(ir).len(), 0);
+            ir.replace_op_with(op, new);
+            erased.push(op);
+        }
+        13 => _ = ir.add_arg(block, Type::I32, Location::UNKNOWN),
         _ => {}
     }
 }
@@ -72,6 +81,24 @@ proptest! {
             assert_consistent(ir);
         }
         prop_assert!(erased.iter().all(|op| !op.is_live(ir)));
+    }
+
+    #[test]
+    fn a_follower_keeps_up_with_random_edits(edits in proptest::collection::vec(any::<[u16; 4]>(), 200)) {
+        let mut module = Module::new(&context());
+        let ir = module.body_mut();
+        let entry = ir.entry().unwrap();
+        ir.add_arg(entry, Type::I32, Location::UNKNOWN);
+        add(ir, Position::End(entry), &[], 1, 0);
+        let mut follower = Follower::new(ir);
+        let patient = Observer::new();
+        ir.observe(&patient);
+        let mut heard = Vec::new();
+        for numbers in edits {
+            edit(module.body_mut(), numbers.map(usize::from), &mut Vec::new());
+            heard.extend(follower.check(module.ir_mut()));
+        }
+        prop_assert_eq!(module.body_mut().take_events(&patient), heard);
     }
 
     #[test]
@@ -144,6 +171,23 @@ fn handles_follow_a_body_that_moves() {
     module.body_mut().swap_bodies(*f, *g);
     assert_eq!(add.name(g.body(module.body())), "arith.addi");
     module.verify().unwrap();
+}
+
+#[test]
+fn an_observer_hears_all_that_the_drivers_do() {
+    let text = "func.func @f(%x: i32, %c: i1) -> i32 {
+        %zero = arith.constant 0 : i32
+        %0 = arith.addi %x, %zero : i32
+        %1 = scf.if %c -> i32 { %2 = arith.muli %0, %0 : i32 scf.yield %2 : i32 } else { scf.yield %0 : i32 }
+        return %1 : i32 }";
+    let mut module = Module::parse(&Context::new(&full_registry()), text).unwrap();
+    let function = module.body().walk().next().unwrap();
+    let mut follower = Follower::new(function.body_mut(module.body_mut()));
+    let optimise = Pipeline::parse("builtin.module(func.func(canonicalize,cse))", passes::PASSES).unwrap();
+    for pipeline in [optimise, passes::to_llvm::full_pipeline()] {
+        PassManager::new(pipeline).run(&mut module).unwrap();
+        assert!(follower.check(module.ir_mut()).iter().any(|event| matches!(event, Event::Erased(_))));
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use call_graph::CallGraph;
 pub use cycles::Cycles;
 pub use liveness::Liveness;
-pub use symbol_uses::{Site, SymbolId, SymbolUse, SymbolUses};
+pub use symbol_uses::{SymbolUse, SymbolUses};
 
 use crate::{Body, BodyContext, Dominance, PassContext};
 

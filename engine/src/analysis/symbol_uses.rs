@@ -1,8 +1,10 @@
 //! The symbols in a body and in those inside it, and the ops that refer to them.
 
+use std::ops::Range;
+
 use super::Analysis;
 use crate::ir::elements::{Element, Holds};
-use crate::{Attr, AttrKind, Body, HashMap, HashSet, Ident, Op, Traits};
+use crate::{Address, Attr, AttrKind, Body, HashMap, HashSet, Ident, Op, Traits};
 
 impl Op {
     /// Reports the symbol references at any depth of the op's properties and attributes, each as its first name and
@@ -38,97 +40,97 @@ fn search<'a>(ir: &'a Body, root: Attr, report: &mut dyn FnMut(Ident, &'a [Ident
     }
 }
 
-/// A symbol of a [`SymbolUses`].
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub struct SymbolId(u32);
-
-impl SymbolId {
-    /// Its position among [`SymbolUses::symbols`].
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-/// An op of the analysed body or of one inside it. [`SymbolUses::body`] gives that body.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Site {
-    /// The op.
-    pub op: Op,
-    /// 0 for the analysed body, and otherwise one more than a position in `SymbolUses::owners`.
-    body: u32,
-}
-
 /// A reference to a symbol.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct SymbolUse {
     /// The op that has it.
-    pub user: Site,
+    pub user: Address,
     /// The innermost symbol that is or holds that op.
-    pub holder: Option<SymbolId>,
+    pub holder: Option<Address>,
     /// The symbol that it names. If only its first names resolve, the last of those.
-    pub target: SymbolId,
+    pub target: Address,
 }
 
 struct Symbol {
-    site: Site,
-    holder: Option<SymbolId>,
+    definition: Address,
+    holder: Option<Address>,
     /// The symbol table that it is, if it is one.
     table: Option<u32>,
+    /// Its part of [`SymbolUses::uses`].
+    uses: Range<usize>,
 }
 
-/// The symbols of a symbol table's body and of all tables inside it, with their uses.
+/// The symbols of a symbol table's body and of all tables inside it, with their uses. A symbol is known by the address
+/// of the op that defines it.
 #[derive(Default)]
 pub struct SymbolUses {
-    /// The op that owns each nested body.
-    owners: Vec<Site>,
     symbols: Vec<Symbol>,
-    /// Sorted by target.
+    positions: HashMap<Address, usize>,
+    /// In the order of their targets.
     uses: Vec<SymbolUse>,
 }
 
 /// What surrounds an op.
 #[derive(Clone, Copy, Default)]
 struct Around {
-    body: u32,
     table: u32,
     is_in_table: bool,
-    holder: Option<SymbolId>,
+    holder: Option<Address>,
+}
+
+/// A reference that has yet to be resolved.
+struct Reference<'a> {
+    user: Address,
+    around: Around,
+    first: Ident,
+    rest: &'a [Ident],
 }
 
 #[derive(Default)]
 struct Collector<'a> {
-    found: SymbolUses,
+    symbols: Vec<Symbol>,
     tables: u32,
-    names: HashMap<(u32, Ident), SymbolId>,
-    references: Vec<(Op, Around, Ident, &'a [Ident])>,
+    /// The position of each symbol, by its table and name.
+    names: HashMap<(u32, Ident), usize>,
+    references: Vec<Reference<'a>>,
 }
 
 impl<'a> Collector<'a> {
     fn visit(&mut self, ir: &'a Body, op: Op, mut around: Around) {
-        let site = Site { op, body: around.body };
         let table = op.has(ir, Traits::SYMBOL_TABLE).then(|| {
             self.tables += 1;
             self.tables
         });
-        if let Some(name) = (around.is_in_table && op.has(ir, Traits::SYMBOL)).then(|| op.symbol_name(ir)).flatten() {
-            let id = SymbolId(self.found.symbols.len() as u32);
-            self.found.symbols.push(Symbol { site, holder: around.holder.replace(id), table });
-            self.names.entry((around.table, name)).or_insert(id);
+        if around.is_in_table
+            && op.has(ir, Traits::SYMBOL)
+            && let Some(name) = op.symbol_name(ir)
+        {
+            let definition = ir.address(op);
+            self.names.entry((around.table, name)).or_insert(self.symbols.len());
+            self.symbols.push(Symbol { definition, holder: around.holder, table, uses: 0..0 });
+            around.holder = Some(definition);
         }
-        op.symbol_refs(ir, &mut |first, rest| self.references.push((op, around, first, rest)));
+        op.symbol_refs(ir, &mut |first, rest| {
+            self.references.push(Reference { user: ir.address(op), around, first, rest });
+        });
         if op.is_leaf(ir) {
             return;
         }
-        if op.has(ir, Traits::ISOLATED) {
-            self.found.owners.push(site);
-            around.body = self.found.owners.len() as u32;
-        }
-        (around.table, around.is_in_table) = (table.unwrap_or(around.table), table.is_some());
+        around.table = table.unwrap_or(around.table);
+        around.is_in_table = table.is_some();
         let body = op.body(ir);
         crate::recurse(|| {
             op.regions(ir).flat_map(|region| region.ops(body)).for_each(|op| self.visit(body, op, around))
         });
+    }
+
+    /// The position of the last symbol that the names of `reference` lead to.
+    fn resolve(&self, reference: &Reference<'_>) -> Option<usize> {
+        let mut rest = reference.rest.iter();
+        let first = self.names.get(&(reference.around.table, reference.first));
+        let path = std::iter::successors(first, |&&outer| self.names.get(&(self.symbols[outer].table?, *rest.next()?)));
+        path.last().copied()
     }
 }
 
@@ -136,57 +138,47 @@ impl Analysis for SymbolUses {
     const IS_NESTED: bool = true;
 
     fn compute(ir: &Body) -> Self {
-        let (mut collector, top) = (Collector::default(), Around { is_in_table: true, ..Around::default() });
+        let mut collector = Collector::default();
+        let top = Around { is_in_table: true, ..Around::default() };
         ir.roots().flat_map(|region| region.ops(ir)).for_each(|op| collector.visit(ir, op, top));
-        let Collector { mut found, names, references, .. } = collector;
-        for (op, around, first, rest) in references {
-            let mut rest = rest.iter();
-            let path = std::iter::successors(names.get(&(around.table, first)), |outer| {
-                names.get(&(found.symbols[outer.index()].table?, *rest.next()?))
-            });
-            let user = Site { op, body: around.body };
-            found.uses.extend(path.last().map(|&target| SymbolUse { user, holder: around.holder, target }));
+        let references = collector.references.iter();
+        let mut resolved: Vec<_> =
+            references.filter_map(|reference| Some((collector.resolve(reference)?, reference))).collect();
+        resolved.sort_by_key(|&(target, _)| target);
+
+        let mut symbols = collector.symbols;
+        let mut uses = Vec::with_capacity(resolved.len());
+        for group in resolved.chunk_by(|first, second| first.0 == second.0) {
+            let symbol = &mut symbols[group[0].0];
+            symbol.uses = uses.len()..uses.len() + group.len();
+            for (_, reference) in group {
+                let holder = reference.around.holder;
+                uses.push(SymbolUse { user: reference.user, holder, target: symbol.definition });
+            }
         }
-        found.uses.sort_by_key(|reference| reference.target);
-        found
+        let positions = symbols.iter().map(|symbol| symbol.definition).zip(0..).collect();
+        Self { symbols, positions, uses }
     }
 }
 
 impl SymbolUses {
     /// All symbols, in source order.
-    pub fn symbols(&self) -> impl DoubleEndedIterator<Item = SymbolId> + ExactSizeIterator + use<> {
-        (0..self.symbols.len() as u32).map(SymbolId)
+    pub fn symbols(&self) -> impl DoubleEndedIterator<Item = Address> + ExactSizeIterator {
+        self.symbols.iter().map(|symbol| symbol.definition)
     }
 
-    /// The op that defines `symbol`.
-    pub fn definition(&self, symbol: SymbolId) -> Site {
-        self.symbols[symbol.index()].site
+    /// The position of `symbol` among [`Self::symbols`], if it is one.
+    pub fn position(&self, symbol: Address) -> Option<usize> {
+        self.positions.get(&symbol).copied()
     }
 
     /// The innermost other symbol that holds `symbol`.
-    pub fn holder(&self, symbol: SymbolId) -> Option<SymbolId> {
-        self.symbols[symbol.index()].holder
+    pub fn holder(&self, symbol: Address) -> Option<Address> {
+        self.symbols[self.position(symbol)?].holder
     }
 
     /// The references to `symbol`, in source order.
-    pub fn uses(&self, symbol: SymbolId) -> &[SymbolUse] {
-        let rest = &self.uses[self.uses.partition_point(|reference| reference.target < symbol)..];
-        &rest[..rest.partition_point(|reference| reference.target == symbol)]
-    }
-
-    /// The isolated ops around `site`, outermost first.
-    fn path(&self, site: Site) -> impl Iterator<Item = Op> {
-        let owner = |site: &Site| self.owners.get((site.body as usize).checked_sub(1)?).copied();
-        std::iter::successors(owner(&site), owner).collect::<Vec<_>>().into_iter().rev().map(|site| site.op)
-    }
-
-    /// The body that the op of `site` is in. `root` is the analysed one.
-    pub fn body<'a>(&self, root: &'a Body, site: Site) -> &'a Body {
-        self.path(site).fold(root, |ir, op| op.body(ir))
-    }
-
-    /// The body that the op of `site` is in, to change.
-    pub fn body_mut<'a>(&self, root: &'a mut Body, site: Site) -> &'a mut Body {
-        self.path(site).fold(root, |ir, op| op.body_mut(ir))
+    pub fn uses(&self, symbol: Address) -> &[SymbolUse] {
+        self.position(symbol).map_or(&[], |position| &self.uses[self.symbols[position].uses.clone()])
     }
 }

@@ -1,25 +1,23 @@
 //! The bodies under one op, and the direct calls between them.
 
-use crate::{Body, Call, Callee, Function, HashMap, Op, PassContext, Reliance, SymbolUses, Traits, Visibility};
+use crate::{
+    Body, BodyKey, Call, Callee, Function, HashMap, Op, PassContext, Reliance, SymbolUses, Traits, Visibility,
+};
 
 /// The body of a pass's op and those inside it, numbered from 0 in source order, with the direct calls between them.
 /// It holds while no call, function or isolated op is added or erased.
 pub struct DirectCalls {
     bodies: Vec<Entry>,
-    /// A body does not move while it exists.
-    by_address: HashMap<usize, usize>,
+    numbers: HashMap<BodyKey, usize>,
     callees: HashMap<(usize, Op), usize>,
 }
 
 struct Entry {
+    key: BodyKey,
     owner: Option<(usize, Op)>,
     calls: Vec<(usize, Op)>,
     has_other_callers: bool,
     is_orphan: bool,
-}
-
-fn address(ir: &Body) -> usize {
-    std::ptr::from_ref(ir).addr()
 }
 
 /// Whether `op` refers to a symbol only to call it, with the types of `signature`.
@@ -36,16 +34,16 @@ fn is_plain_call(ir: &Body, op: Op, signature: crate::FunctionType<'_>) -> bool 
 impl DirectCalls {
     /// Finds them under the op of `pass`.
     pub fn new(pass: &mut PassContext<'_>) -> Self {
-        let mut sites = Self { bodies: Vec::new(), by_address: HashMap::default(), callees: HashMap::default() };
+        let mut sites = Self { bodies: Vec::new(), numbers: HashMap::default(), callees: HashMap::default() };
         sites.add(pass.body(), None);
         if sites.bodies.len() == 1 || !pass.op.has(pass.ir, Traits::SYMBOL_TABLE) {
             return sites;
         }
         let (uses, sees_all) = (pass.analysis::<SymbolUses>(), pass.scope().parent(pass.op).is_none());
+        const CURRENT: &str = "an analysis is of the IR as it is";
         let root = pass.body();
         for symbol in uses.symbols() {
-            let site = uses.definition(symbol);
-            let (ir, op) = (uses.body(root, site), site.op);
+            let (ir, op) = symbol.get(root).expect(CURRENT);
             let body = ir.child(op).filter(|body| body.entry().is_some());
             let Some((function, body)) = op.interface::<Function>(ir).zip(body) else { continue };
             let reliance = op.reliance(ir);
@@ -59,9 +57,9 @@ impl DirectCalls {
                 Visibility::Private => false,
             };
             for user in uses.uses(symbol).iter().map(|reference| reference.user) {
-                let ir = uses.body(root, user);
-                if is_plain_call(ir, user.op, signature) {
-                    let call = (sites.index_of(ir), user.op);
+                let (ir, user) = user.get(root).expect(CURRENT);
+                if is_plain_call(ir, user, signature) {
+                    let call = (sites.index_of(ir), user);
                     sites.bodies[callee].calls.push(call);
                     sites.callees.insert(call, callee);
                 } else {
@@ -103,8 +101,8 @@ impl DirectCalls {
 
     fn add(&mut self, ir: &Body, owner: Option<(usize, Op)>) {
         let index = self.bodies.len();
-        self.bodies.push(Entry { owner, calls: Vec::new(), has_other_callers: true, is_orphan: false });
-        self.by_address.insert(address(ir), index);
+        self.bodies.push(Entry { key: ir.key(), owner, calls: Vec::new(), has_other_callers: true, is_orphan: false });
+        self.numbers.insert(ir.key(), index);
         if ir.has_nested_bodies() {
             for (op, child) in ir.walk().filter_map(|op| Some((op, ir.child(op)?))) {
                 crate::recurse(|| self.add(child, Some((index, op))));
@@ -122,7 +120,7 @@ impl DirectCalls {
     /// # Panics
     /// If it is none of the bodies.
     pub fn index_of(&self, ir: &Body) -> usize {
-        self.by_address[&address(ir)]
+        self.numbers[&ir.key()]
     }
 
     /// The op that owns a body other than the first, with the number of the body that it is in.
@@ -142,9 +140,7 @@ impl DirectCalls {
 
     /// One body to change, given the first.
     pub fn body_mut<'a>(&self, root: &'a mut Body, body: usize) -> &'a mut Body {
-        let path: smallvec::SmallVec<[_; 4]> =
-            std::iter::successors(self.owner(body), |&(outer, _)| self.owner(outer)).collect();
-        path.into_iter().rev().fold(root, |ir, (_, op)| op.body_mut(ir))
+        root.find_mut(self.bodies[body].key).expect("no isolated op has been erased")
     }
 
     /// The body of the function that `op`, an op of `body`, calls, if the call gets [its results](Reliance::RESULTS).

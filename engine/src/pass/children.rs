@@ -1,6 +1,7 @@
 //! Work on chosen isolated ops of a body, for passes that decide the order themselves.
 
-use super::manager::{for_children, guard};
+use super::faults::guard;
+use super::workers::for_children;
 use super::{BodyContext, PassContext, PassState, Pipeline};
 use crate::store::Link;
 use crate::{Op, OpRef, Result};
@@ -31,12 +32,12 @@ impl BodyContext<'_> {
     /// Runs `pipeline` in parallel on `ops`, distinct isolated ops of this body. [`PassContext::load_pipeline`] comes first.
     pub fn run_pipeline_on(&mut self, ops: &[Op], pipeline: &Pipeline) -> Result {
         let (runner, link) = (self.state.runner, Link::Inside(self.outer, self.owner));
-        let headers =
+        let changes =
             for_children(self.ir, link, ops.iter().copied(), self.state.report, &|scope, op, body, report| {
                 runner.run_on_child(pipeline, scope, op, body, report)
             })?;
-        for (&op, header) in ops.iter().zip(headers) {
-            header.into_iter().for_each(|header| header.commit(self.ir, op));
+        for (&op, changes) in ops.iter().zip(changes) {
+            changes.commit(self.ir, op);
         }
         Ok(())
     }

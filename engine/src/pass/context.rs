@@ -1,7 +1,7 @@
 //! What a running pass works with.
 
-use super::manager::{self, Report, Runner};
-use super::{OptionValue, Pass, PassOption, Pipeline};
+use super::runner::Runner;
+use super::{OptionValue, Pass, PassOption, Pipeline, Report, faults, workers};
 use crate::store::Link;
 use crate::{Body, Context, Diagnostic, Op, OpRef, Registry, Result, Scope};
 
@@ -129,9 +129,9 @@ impl PassContext<'_> {
         work: impl Fn(&mut BodyContext<'_>, Vec<T>) -> Result<T> + Sync,
     ) -> Result<T> {
         let PassState { runner, pass, .. } = self.state;
-        manager::fold_bodies(self.ir, self.op, self.link, self.state.report, &|ir, outer, owner, inner, report| {
+        workers::fold_bodies(self.ir, self.op, self.link, self.state.report, &|ir, outer, owner, inner, report| {
             let place = OpRef { ir: outer.body(), op: owner };
-            manager::guard(pass, place, || {
+            faults::guard(pass, place, || {
                 work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } }, inner)
             })
         })

@@ -6,8 +6,8 @@ use super::merge_blocks::{drop_redundant_args, merge_identical_blocks};
 use super::patterns::try_rewrite;
 use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
 use crate::reuse::{self, Shelf};
-use crate::store::{Event, Journal};
-use crate::{Body, Builder, Context, Op, OpDef, SideTable, Traits};
+use crate::store::Interest;
+use crate::{Body, Builder, Context, Event, Observer, Op, OpDef, SideTable, Traits};
 
 /// How the greedy driver runs over one body. Isolated ops inside it are not entered.
 #[derive(Clone, Copy)]
@@ -63,7 +63,8 @@ struct Worklist {
     queued: SideTable<Op, ()>,
     constants: ConstantPool,
     ops: Vec<Op>,
-    journal: Option<Box<Journal>>,
+    observer: Observer,
+    events: Vec<Event>,
 }
 
 thread_local! {
@@ -102,24 +103,25 @@ impl Worklist {
 
     /// Adds the ops that the body's latest edits concern.
     fn follow_edits(&mut self, ir: &mut Body) {
-        let Some(mut journal) = ir.journal.take() else { return };
-        for event in journal.0.drain(..) {
+        let mut events = std::mem::take(&mut self.events);
+        ir.swap_events(&self.observer, &mut events);
+        for event in events.drain(..) {
             let op = match event {
-                Event::Touched(op) => Some(op).filter(|op| op.is_live(ir)),
+                Event::Inserted(op) | Event::Moved(op) | Event::Changed(op) => Some(op).filter(|op| op.is_live(ir)),
                 // With one user left, the op may have patterns to apply; with none, it may be dead.
                 Event::Released(value) if value.is_live(ir) => {
                     let mut users = value.users(ir).take(4);
                     let first = users.next();
                     value.defining_op(ir).filter(|_| users.all(|user| Some(user) == first))
                 }
-                Event::Released(_) => None,
+                _ => None,
             };
             if let Some(op) = op {
                 self.push_again(ir, op);
                 op.ancestors(ir).for_each(|ancestor| self.push_again(ir, ancestor));
             }
         }
-        ir.journal = Some(journal);
+        self.events = events;
     }
 }
 
@@ -213,7 +215,7 @@ impl<'a> Greedy<'a> {
     }
 
     fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
-        let outer_journal = ir.journal.replace(worklist.journal.take().unwrap_or_default());
+        ir.subscribe(&worklist.observer, Interest::Rewrites);
         let (mut changed, mut rewrites) = (false, 0);
         while let Some(op) = worklist.stack.pop().or_else(|| worklist.waiting.pop()) {
             if worklist.queued.remove(op).is_none()
@@ -232,8 +234,7 @@ impl<'a> Greedy<'a> {
             }
         }
         worklist.returns.clear();
-        worklist.journal = std::mem::replace(&mut ir.journal, outer_journal);
-        worklist.journal.iter_mut().for_each(|journal| journal.0.clear());
+        ir.unobserve(&worklist.observer);
         changed
     }
 
@@ -249,7 +250,7 @@ impl<'a> Greedy<'a> {
         match Folder::new(cx, ir).seeing(self.outside).fold(op) {
             None => false,
             Some(Folded::InPlace) => {
-                ir.record(|_| Event::Touched(op));
+                ir.record(|_| Event::Changed(op));
                 true
             }
             Some(Folded::Results(results)) => {

@@ -1,12 +1,16 @@
-//! The tables of one isolated op, and the bodies nested in it.
+//! The tables of one isolated op.
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
 
-use rayon::prelude::*;
-
+use super::address::NO_KEY;
+use super::columns::{Rows, Shelved};
+use super::handle::{Handle, Key};
+use super::journal::Journal;
+use super::nested::Nested;
 use super::rows::{ArgRow, BlockRow, ControlRow, OpRow, RegionRow, UseRow, ValueRow};
-use super::table::{FreeRuns, NONE, Pool, Run, Table, Vacant, fresh_stamp};
+use super::spare::Spare;
+use super::table::{NONE, Pool, Table, fresh_stamp};
 use super::{Block, Op, Region, Value};
 use crate::analysis::Analyses;
 use crate::rewrite::DroppedConstants;
@@ -14,7 +18,7 @@ use crate::{Attr, Context, View};
 
 /// All the ops, blocks, regions and values inside one isolated op. It dereferences to its [`Context`].
 pub struct Body {
-    cx: Context,
+    pub(super) cx: Context,
     pub(crate) view: View,
     pub(super) ops: Table<OpRow>,
     pub(super) blocks: Table<BlockRow>,
@@ -26,18 +30,20 @@ pub struct Body {
     pub(super) args: Vec<ArgRow>,
     /// The first region of the op that owns the body.
     first_root: u32,
-    pub(super) isolated_ops: u32,
-    /// The sum of their bodies' weights, each as it was when the body was last put in place. It wraps.
-    pub(super) nested_weight: u32,
     /// What new rows get.
     pub(super) stamp: NonZeroU32,
     pub(super) spare: Option<Box<Spare>>,
-    pub(crate) journal: Option<Box<Journal>>,
-    /// The [`Verdict`] of its own ops, which the verifier sets through a shared reference.
-    verdict: AtomicU8,
+    pub(super) journal: Option<Box<Journal>>,
+    /// The [verdict](super::Verdict) on its own ops, which the verifier sets through a shared reference.
+    pub(super) verdict: AtomicU8,
     /// Counts edits, which tells when the analyses are out of date. It wraps.
     pub(crate) edits: u32,
-    rare: Option<Box<Rare>>,
+    /// The bits of its [key](Self::key), which is made on demand through a shared reference.
+    pub(super) key: AtomicU64,
+    pub(super) is_entered: AtomicBool,
+    /// Whether it has a column of components, so that erasing need not read `rare`.
+    pub(super) has_columns: bool,
+    pub(super) rare: Option<Box<Rare>>,
 }
 
 // A file may have as many bodies as ops, and allocators round a larger size up by a quarter.
@@ -45,60 +51,13 @@ const _: () = assert!(size_of::<Body>() <= 256);
 
 /// What few bodies have.
 #[derive(Default)]
-struct Rare {
+pub(super) struct Rare {
     /// All regions of the op that owns the body, if it has several.
     roots: Vec<u32>,
+    pub(super) nested: Nested,
+    pub(super) columns: Vec<Shelved>,
     analyses: Analyses,
     dropped_constants: DroppedConstants,
-}
-
-/// The erased rows of a body. It is apart because files have many small bodies.
-#[derive(Clone, Default)]
-pub(super) struct Spare {
-    pub(super) ops: Vacant,
-    pub(super) blocks: Vacant,
-    pub(super) regions: Vacant,
-    pub(super) values: Vacant,
-    pub(super) uses: FreeRuns,
-    pub(super) props: FreeRuns,
-    pub(super) controls: Vec<u32>,
-}
-
-impl Spare {
-    /// Where to list what is erased from a table of `rows` rows. For a short one, lists would cost more than they save.
-    #[inline]
-    pub(super) fn for_table(spare: &mut Option<Box<Self>>, rows: usize) -> Option<&mut Self> {
-        const LONGEST_UNLISTED: usize = 64;
-        if rows > LONGEST_UNLISTED { Some(spare.get_or_insert_default()) } else { spare.as_deref_mut() }
-    }
-}
-
-bitflags::bitflags! {
-    /// What the verifier has found of some ops since their last edit.
-    #[derive(Clone, Copy, Default)]
-    pub(crate) struct Verdict: u8 {
-        /// They are valid, apart from their references to symbols.
-        const VERIFIED = 1;
-        /// Nothing in them is printed through an alias or depends on the rest of the file.
-        const PLAIN = 2;
-        /// None has references to symbols to check.
-        const NO_SYMBOL_USES = 4;
-        /// The ops around them, which may look into their body, have been checked since.
-        const SUITS_OWNER = 8;
-    }
-}
-
-/// The edits that a rewrite driver has asked to hear of.
-#[derive(Default)]
-pub(crate) struct Journal(pub(crate) Vec<Event>);
-
-/// An edit that may enable further rewrites.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Event {
-    /// The op is new, has moved, or has other operands or attributes.
-    Touched(Op),
-    /// The value has lost a use.
-    Released(Value),
 }
 
 impl std::ops::Deref for Body {
@@ -111,16 +70,10 @@ impl std::ops::Deref for Body {
 }
 
 impl Drop for Body {
-    /// Frees nested bodies from a list, so that their depth costs no stack.
     fn drop(&mut self) {
-        if self.isolated_ops == 0 {
-            return;
-        }
-        let mut pending = std::mem::take(&mut self.controls);
-        while let Some(control) = pending.pop() {
-            if let Some(mut body) = control.body.filter(|body| body.isolated_ops > 0) {
-                pending.append(&mut body.controls);
-            }
+        self.release_key();
+        if self.has_nested_bodies() {
+            self.drop_nested();
         }
     }
 }
@@ -140,13 +93,14 @@ impl Body {
             controls: Vec::new(),
             args: Vec::new(),
             first_root: NONE,
-            isolated_ops: 0,
-            nested_weight: 0,
             stamp: fresh_stamp(),
             spare: None,
             journal: None,
             verdict: AtomicU8::new(0),
             edits: 0,
+            key: AtomicU64::new(NO_KEY),
+            is_entered: AtomicBool::new(false),
+            has_columns: false,
             rare: None,
         }
     }
@@ -184,12 +138,17 @@ impl Body {
         }
     }
 
+    #[inline]
+    pub(super) fn rare_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+
     pub(crate) fn analyses_mut(&mut self) -> &mut Analyses {
-        &mut self.rare.get_or_insert_default().analyses
+        &mut self.rare_mut().analyses
     }
 
     pub(crate) fn dropped_constants_mut(&mut self) -> &mut DroppedConstants {
-        &mut self.rare.get_or_insert_default().dropped_constants
+        &mut self.rare_mut().dropped_constants
     }
 
     pub(crate) fn take_dropped_constants(&mut self) -> Option<DroppedConstants> {
@@ -260,108 +219,9 @@ impl Body {
         self.regions.live().map(|(key, _)| Region(key))
     }
 
-    /// What is known of the body's own ops.
-    #[inline]
-    pub(crate) fn verdict(&self) -> Verdict {
-        Verdict::from_bits_retain(self.verdict.load(Ordering::Relaxed))
-    }
-
-    pub(crate) fn set_verdict(&self, verdict: Verdict) {
-        self.verdict.store(verdict.bits(), Ordering::Relaxed);
-    }
-
-    /// What is known of the ops of this body and of all those inside it.
-    pub(crate) fn tree_verdict(&self) -> Verdict {
-        let nested = self.holders().iter().filter(|control| control.is_isolated);
-        nested.fold(self.verdict(), |all, control| {
-            all & Verdict::from_bits_retain(control.verdict.load(Ordering::Relaxed))
-        })
-    }
-
-    /// The [`Self::tree_verdict`] of the body of `op`, without reading that body. An edit through `op` clears it.
-    #[inline]
-    pub(crate) fn verdict_of(&self, op: Op) -> Verdict {
-        Verdict::from_bits_retain(self.control(op).map_or(0, |control| control.verdict.load(Ordering::Relaxed)))
-    }
-
-    pub(crate) fn set_verdict_of(&self, op: Op, verdict: Verdict) {
-        self.control(op).into_iter().for_each(|control| control.verdict.store(verdict.bits(), Ordering::Relaxed));
-    }
-
-    /// Whether the body has been edited since it was last verified.
-    #[inline]
-    pub(crate) fn is_changed(&self) -> bool {
-        !self.verdict().contains(Verdict::VERIFIED)
-    }
-
-    #[inline]
-    pub(super) fn mark_changed(&mut self) {
-        self.edits = self.edits.wrapping_add(1);
-        *self.verdict.get_mut() = 0;
-    }
-
-    /// As [`Self::touch`], for a change to what the ops inside `op` are verified against.
-    #[inline]
-    pub(super) fn touch_header(&mut self, op: Op) {
-        self.touch(op.0.index);
-        self.child_slot(op).and_then(Option::as_deref_mut).into_iter().for_each(Body::mark_changed);
-    }
-
-    /// About how many ops the body and those inside it have. It only guides how work is shared out.
-    pub(crate) fn weight(&self) -> usize {
-        self.ops.len() + self.nested_weight as usize
-    }
-
-    /// The [weight](Self::weight) of the body of `op`, without reading that body.
-    #[inline]
-    pub(crate) fn weight_of(&self, op: Op) -> usize {
-        self.control(op).map_or(0, |control| control.weight as usize)
-    }
-
-    pub(super) fn set_weight_of(&mut self, op: Op, weight: usize) {
-        let weight = weight.try_into().unwrap_or(u32::MAX);
-        let old = std::mem::replace(&mut self.control_mut(op).weight, weight);
-        self.nested_weight = self.nested_weight.wrapping_add(weight).wrapping_sub(old);
-    }
-
     /// Every value, in no particular order.
     pub(crate) fn live_values(&self) -> impl Iterator<Item = Value> {
         self.values.live().map(|(key, _)| Value(key))
-    }
-
-    #[inline]
-    pub(super) fn touch(&mut self, op: u32) {
-        self.mark_changed();
-        self.record(|ir| Event::Touched(Op(ir.ops.key(op))));
-    }
-
-    /// Adds an event to the journal, if one is kept.
-    #[inline]
-    pub(crate) fn record(&mut self, event: impl FnOnce(&Self) -> Event) {
-        if self.journal.is_some() {
-            let event = event(self);
-            self.journal.iter_mut().for_each(|journal| journal.0.push(event));
-        }
-    }
-
-    #[inline]
-    pub(super) fn release_uses(&mut self, run: Run) {
-        Spare::for_table(&mut self.spare, self.uses.items.len() / 4)
-            .into_iter()
-            .for_each(|spare| spare.uses.release(run));
-    }
-
-    #[inline]
-    pub(super) fn release_props(&mut self, run: Run) {
-        Spare::for_table(&mut self.spare, self.props.items.len() / 4)
-            .into_iter()
-            .for_each(|spare| spare.props.release(run));
-    }
-
-    /// A run of operands or successors of `op` that have no targets yet.
-    #[inline]
-    pub(super) fn allocate_uses(&mut self, op: u32, len: usize) -> Run {
-        self.uses.allocate(len, UseRow::unlinked(op), self.spare.as_mut().map(|spare| &mut spare.uses))
     }
 
     #[inline]
@@ -369,118 +229,35 @@ impl Body {
         self.controls.get(self.ops.get(op.0).control as usize)
     }
 
-    /// Whether any op here is isolated.
-    #[inline]
-    pub fn has_nested_bodies(&self) -> bool {
-        self.isolated_ops > 0
-    }
-
-    /// The rows among which those of isolated ops are.
-    #[inline]
-    fn holders(&self) -> &[ControlRow] {
-        if self.has_nested_bodies() { &self.controls } else { &[] }
-    }
-
-    /// The bodies directly inside this one, in no particular order.
-    #[inline]
-    pub(crate) fn children(&self) -> impl Iterator<Item = &Body> {
-        self.holders().iter().filter_map(|control| control.body.as_deref())
-    }
-
-    pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Body> {
-        let len = self.holders().len();
-        self.controls[..len].iter_mut().filter_map(|control| {
-            *control.verdict.get_mut() = 0;
-            control.body.as_deref_mut()
-        })
-    }
-
-    /// Calls `visit` on this body and on all those inside it, in no particular order and on any thread.
-    pub(crate) fn for_each_body(&mut self, visit: &(impl Fn(&mut Body) + Sync)) {
-        const PARALLEL_BODIES: u32 = 512;
-        visit(self);
-        let nested = |child: &mut Body| crate::recurse(|| child.for_each_body(visit));
-        match self.isolated_ops {
-            0 => {}
-            1..PARALLEL_BODIES => self.children_mut().for_each(nested),
-            _ => self.children_mut().collect::<Vec<_>>().into_par_iter().with_min_len(64).for_each(nested),
-        }
-    }
-
-    /// Makes this body and all those inside it see `view` and nothing else.
-    pub(crate) fn set_view(&mut self, view: &View) {
-        self.for_each_body(&|body| {
-            if !body.view.is_same(view) {
-                body.view = view.clone();
-            }
-        });
-    }
-
-    /// Makes this body and all those inside it see `view`, which has all that this body sees.
-    pub(crate) fn widen_view(&mut self, view: &View) {
-        let old = self.view.clone();
-        self.for_each_body(&|body| {
-            let cx = &body.cx;
-            // A body that has loaded more by itself keeps that, unless it clashes with `view`.
-            if !body.view.is_same(view) && (body.view.is_same(&old) || body.view.merge(cx, view).is_err()) {
-                body.view = view.clone();
-            }
-        });
-    }
-
-    #[inline]
-    pub(crate) fn child(&self, op: Op) -> Option<&Body> {
-        self.control(op)?.body.as_deref()
-    }
-
-    #[inline]
-    pub(super) fn child_slot(&mut self, op: Op) -> Option<&mut Option<Box<Body>>> {
-        let control =
-            self.controls.get_mut(self.ops.get(op.0).control as usize).filter(|control| control.is_isolated)?;
-        *control.verdict.get_mut() = 0;
-        Some(&mut control.body)
-    }
-
-    /// Takes the body of an isolated op, for a worker or for another op. The op has no regions until it gets one back.
-    pub(crate) fn take_child(&mut self, op: Op) -> Option<Box<Body>> {
-        self.child_slot(op)?.take()
-    }
-
-    /// Gives an isolated op its body.
-    pub(crate) fn put_child(&mut self, op: Op, body: Box<Body>) {
-        let weight = body.weight();
-        self.put_weighed_child(op, body, weight);
-    }
-
-    /// As [`Self::put_child`], without reading the body, which may be in another core's cache.
-    pub(crate) fn put_weighed_child(&mut self, op: Op, body: Box<Body>, weight: usize) {
-        self.set_weight_of(op, weight);
-        *self.child_slot(op).expect("only an isolated op owns a body") = Some(body);
-    }
-
-    /// Exchanges the contents of two isolated ops in constant time. Handles into them follow their contents.
-    pub fn swap_bodies(&mut self, first: Op, second: Op) {
-        let mut take = |op| self.take_child(op).expect("`swap_bodies` needs two different isolated ops");
-        let (mut of_first, mut of_second) = (take(first), take(second));
-        [&mut *of_first, &mut *of_second, &mut *self].into_iter().for_each(Body::mark_changed);
-        self.put_child(first, of_second);
-        self.put_child(second, of_first);
-    }
-
-    /// A copy that shares no handle with this body.
+    /// A copy that shares no handle, key or observer with this body.
     pub(crate) fn duplicate(&self) -> Self {
-        let stamp = fresh_stamp();
         let mut copy = Self::new(&self.cx, self.view.clone());
-        (copy.ops, copy.values, copy.uses) = (self.ops.clone(), self.values.clone(), self.uses.clone());
-        (copy.blocks, copy.regions) = (self.blocks.clone(), self.regions.clone());
-        self.root_rows().iter().for_each(|&root| copy.push_root(root));
-        (copy.props, copy.args) = (self.props.clone(), self.args.clone());
-        (copy.controls, copy.spare, copy.stamp) = (self.controls.clone(), self.spare.clone(), stamp);
-        (copy.isolated_ops, copy.nested_weight) = (self.isolated_ops, self.nested_weight);
-        copy.ops.restamp(stamp);
-        copy.blocks.restamp(stamp);
-        copy.regions.restamp(stamp);
-        copy.values.restamp(stamp);
+        copy.ops = self.ops.restamped(copy.stamp);
+        copy.blocks = self.blocks.restamped(copy.stamp);
+        copy.regions = self.regions.restamped(copy.stamp);
+        copy.values = self.values.restamped(copy.stamp);
+        copy.uses = self.uses.clone();
+        copy.props = self.props.clone();
+        copy.controls = self.controls.clone();
+        copy.args = self.args.clone();
+        copy.spare = self.spare.clone();
+        for &root in self.root_rows() {
+            copy.push_root(root);
+        }
+        if self.has_nested_bodies() {
+            copy.rare_mut().nested = self.nested();
+        }
+        if self.has_columns {
+            let rows = Rows {
+                ops: self.live_ops().map(Op::key).collect(),
+                values: self.live_values().map(Value::key).collect(),
+                blocks: self.live_blocks().map(Block::key).collect(),
+            };
+            let stamp = copy.stamp;
+            for recorded in self.record_components(&rows) {
+                recorded.copy_to(&mut copy, &|_, row| Key { stamp, ..row });
+            }
+        }
         copy
     }
 }

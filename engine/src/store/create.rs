@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::rows::{ARG, ArgRow, BlockRow, Cached, ControlRow, OpRow, RegionRow, ValueRow};
 use super::table::{NONE, Run};
-use super::{Block, Body, Op, Region, Value};
+use super::{Block, Body, Event, Op, Region, Value};
 use crate::{Attr, LoadReason, Location, OpDef, Traits, Type};
 
 /// All that makes an op, for code that has no typed builder for it.
@@ -226,14 +226,6 @@ impl Body {
         row.position = position;
     }
 
-    /// Makes `op` isolated, with `body` now or through [`Self::put_child`].
-    pub(crate) fn attach_body(&mut self, op: Op, body: Option<Box<Body>>) {
-        self.set_weight_of(op, body.as_deref().map_or(0, Body::weight));
-        self.isolated_ops += 1;
-        let control = self.control_mut(op);
-        (control.is_isolated, control.body) = (true, body);
-    }
-
     /// Makes a block that no region holds yet.
     pub fn create_block(&mut self) -> Block {
         let ordered = Cached::default();
@@ -294,6 +286,7 @@ impl Body {
 
     pub(super) fn renumber_args(&mut self, block: Block, from: usize) {
         self.mark_changed();
+        self.record_detail(Event::BlockChanged(block));
         for (position, &value) in self.blocks[block.0.index].args.iter().enumerate().skip(from) {
             self.args[(self.values[value].owner ^ ARG) as usize].position = position as u32;
         }

@@ -44,7 +44,7 @@ impl Body {
         if position == Position::Before(op) {
             return;
         }
-        self.detach(op);
+        let was_placed = self.unlink_op(op);
         let block = self.blocks.check(position.block(self).0);
         let (prev, next) = match position {
             Position::Before(next) => (self.ops[next.0.index].prev, next.0.index),
@@ -56,12 +56,21 @@ impl Body {
         *(if prev == NONE { &mut self.blocks[block].first } else { &mut self.ops[prev].next }) = index;
         *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = index;
         self.number_new_op(block, index);
-        self.touch(index);
+        self.mark_changed();
+        self.record(|_| if was_placed { Event::Moved(op) } else { Event::Inserted(op) });
     }
 
     /// Takes `op` out of its block. It keeps its operands and its uses.
     #[inline]
     pub fn detach(&mut self, op: Op) {
+        if self.unlink_op(op) {
+            self.record_detail(Event::Detached(op));
+        }
+    }
+
+    /// Takes `op` out of its block, and says whether it was in one.
+    #[inline]
+    pub(super) fn unlink_op(&mut self, op: Op) -> bool {
         let row = self.ops.get_mut(op.0);
         let (block, prev, next) = (row.block, row.prev, row.next);
         if block != NONE {
@@ -70,6 +79,7 @@ impl Body {
             *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = prev;
             self.mark_changed();
         }
+        block != NONE
     }
 
     /// Moves `first` and all ops after it to `position`, in another block.
@@ -120,6 +130,7 @@ impl Body {
         (row.region, row.prev, row.next) = (region, prev, next);
         *(if prev == NONE { &mut self.regions[region].first } else { &mut self.blocks[prev].next }) = index;
         *(if next == NONE { &mut self.regions[region].last } else { &mut self.blocks[next].prev }) = index;
+        self.record_detail(Event::BlockPlaced(block));
     }
 
     /// Puts `block` at the end of `region`.
@@ -212,7 +223,11 @@ impl Body {
     /// Makes every use of `old` use `new`.
     #[inline]
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        while old != new && self.values.get(old.0).first_use != NONE {
+        if old == new {
+            return;
+        }
+        self.record_detail(Event::ValueReplaced { old, new });
+        while self.values.get(old.0).first_use != NONE {
             let index = self.values[old.0.index].first_use;
             self.relink_operand(index, new);
             self.touch(self.uses.items[index as usize].op);
@@ -227,10 +242,24 @@ impl Body {
 
     /// Replaces the results of `op` by `values`, and erases it.
     pub fn replace_op(&mut self, op: Op, values: &[Value]) {
+        let heir = if self.records_details() { self.only_definer(values) } else { None };
+        self.replace_op_by(op, values, heir);
+    }
+
+    /// The op that defines all of `values`, if there is one.
+    fn only_definer(&self, values: &[Value]) -> Option<Op> {
+        let first = values.first()?.defining_op(self)?;
+        values.iter().all(|value| value.defining_op(self) == Some(first)).then_some(first)
+    }
+
+    fn replace_op_by(&mut self, op: Op, values: &[Value], heir: Option<Op>) {
         assert_eq!(op.results(self).len(), values.len(), "`replace_op` needs one value for each result");
         for (index, &value) in values.iter().enumerate() {
             let value = if value.defining_op(self) == Some(op) { self.break_cycle(op, value, values) } else { value };
             self.replace_uses(op.result_at(self, index), value);
+        }
+        if let Some(new) = heir.filter(|&new| new != op) {
+            self.record_detail(Event::Replaced { old: op, new });
         }
         self.erase(op);
     }
@@ -251,7 +280,7 @@ impl Body {
 
     /// Replaces the results of `op` by those of `new`, and erases it.
     pub fn replace_op_with(&mut self, op: Op, new: Op) {
-        self.replace_op(op, &new.results(self).to_list());
+        self.replace_op_by(op, &new.results(self).to_list(), Some(new));
     }
 
     pub(super) fn unlink_successors(&mut self, run: Run) {
@@ -327,6 +356,7 @@ impl Body {
     pub fn set_location(&mut self, op: Op, location: Location) {
         self.ops.get_mut(op.0).location = location;
         self.set_verdict(Verdict::empty());
+        self.record_detail(Event::LocationChanged(op));
     }
 
     /// Gives every op and block argument of the body the one location. Only for the unknown one, which is how debug
@@ -334,6 +364,11 @@ impl Body {
     pub fn set_all_locations(&mut self, location: Location) {
         self.ops.rows_mut().iter_mut().for_each(|op| op.location = location);
         self.args.iter_mut().for_each(|arg| arg.location = location);
+        if self.records_details() {
+            let ops = self.live_ops().map(Event::LocationChanged);
+            let events: Vec<Event> = ops.chain(self.live_blocks().map(Event::BlockChanged)).collect();
+            events.into_iter().for_each(|event| self.record_detail(event));
+        }
         if location != Location::UNKNOWN {
             self.set_verdict(Verdict::empty());
         }
@@ -343,6 +378,9 @@ impl Body {
     pub fn set_arg_location(&mut self, arg: Value, location: Location) {
         assert!(arg.arg_row(self).is_some(), "only a block argument has a location of its own");
         self.args[(self.values[arg.0.index].owner ^ ARG) as usize].location = location;
+        if let Some(block) = arg.owner_block(self) {
+            self.record_detail(Event::BlockChanged(block));
+        }
         self.set_verdict(Verdict::empty());
     }
 
@@ -350,6 +388,7 @@ impl Body {
     #[inline]
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values.get_mut(value.0).ty = ty;
+        self.record_detail(Event::Retyped(value));
         self.mark_changed();
     }
 }

@@ -1,9 +1,8 @@
 //! Erasing. All that goes first lets go of what it uses; a use that remains after that is the caller's fault.
 
-use super::body::Spare;
-use super::rows::ControlRow;
+use super::spare::Spare;
 use super::table::NONE;
-use super::{Block, Body, Op, Region, Value};
+use super::{Block, Body, Event, Op, Region, Value};
 
 impl Body {
     /// Erases `op` and all that it holds.
@@ -16,7 +15,7 @@ impl Body {
         if !op.is_leaf(self) {
             return self.erase_all(&[op], &[]);
         }
-        self.detach(op);
+        self.unlink_op(op);
         self.drop_uses(op);
         self.retire_op(op);
     }
@@ -56,7 +55,7 @@ impl Body {
 
     #[track_caller]
     fn erase_all(&mut self, top_ops: &[Op], top_blocks: &[Block]) {
-        top_ops.iter().for_each(|&op| self.detach(op));
+        top_ops.iter().for_each(|&op| _ = self.unlink_op(op));
         top_blocks.iter().for_each(|&block| self.detach_block(block));
         let mut ops = smallvec::SmallVec::<[Op; 16]>::from_slice(top_ops);
         let mut blocks = smallvec::SmallVec::<[Block; 8]>::from_slice(top_blocks);
@@ -76,6 +75,10 @@ impl Body {
             for value in std::mem::take(&mut self.blocks[block.0.index].args) {
                 self.retire_value(value);
             }
+            if self.has_columns {
+                self.forget_components(block);
+            }
+            self.record_detail(Event::BlockErased(block));
             self.blocks.retire(block.0.index, &mut self.spare);
         }
     }
@@ -94,26 +97,48 @@ impl Body {
         let row = self.ops.get(op.0);
         let (operands, results, props, control) = (row.operands, row.results, row.prop_run(), row.control);
         assert!(op.is_unused(self), "'{}' was erased while its result is still used", op.name(self));
+        if self.has_columns {
+            self.forget_components_of(op);
+        }
+        self.record_detail(Event::Erased(op));
         results.indices().for_each(|value| self.values.retire(value, &mut self.spare));
         self.release_uses(operands);
         self.release_props(props);
         if control != NONE {
-            let ControlRow { regions, successors, is_isolated, weight, .. } =
-                std::mem::take(&mut self.controls[control as usize]);
-            Spare::for_table(&mut self.spare, self.controls.len())
-                .into_iter()
-                .for_each(|spare| spare.controls.push(control));
-            self.release_uses(successors);
-            regions.into_iter().for_each(|region| self.regions.retire(region, &mut self.spare));
-            self.isolated_ops -= u32::from(is_isolated);
-            self.nested_weight = self.nested_weight.wrapping_sub(weight);
+            self.retire_control(control);
         }
         self.ops.retire(op.0.index, &mut self.spare);
+    }
+
+    /// Frees the regions, the successors and the body of an op.
+    fn retire_control(&mut self, index: u32) {
+        let control = std::mem::take(&mut self.controls[index as usize]);
+        if let Some(spare) = Spare::for_table(&mut self.spare, self.controls.len()) {
+            spare.controls.push(index);
+        }
+        self.release_uses(control.successors);
+        for &region in &control.regions {
+            self.regions.retire(region, &mut self.spare);
+        }
+        if control.is_isolated {
+            self.discount(&control);
+        }
+    }
+
+    #[inline(never)]
+    fn forget_components_of(&mut self, op: Op) {
+        self.forget_components(op);
+        for result in op.results(self).to_list() {
+            self.forget_components(result);
+        }
     }
 
     #[track_caller]
     fn retire_value(&mut self, value: u32) {
         assert!(self.values[value].first_use == NONE, "a block argument was erased while it is still used");
+        if self.has_columns {
+            self.forget_components(Value(self.values.key(value)));
+        }
         self.values.retire(value, &mut self.spare);
     }
 }

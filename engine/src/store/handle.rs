@@ -2,6 +2,8 @@
 
 use std::num::NonZeroU32;
 
+use super::Body;
+
 /// A row's index and the stamp that the row had when the handle was made.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Key {
@@ -16,13 +18,26 @@ impl std::hash::Hash for Key {
     }
 }
 
-/// What keys a [`SideTable`].
-pub trait Handle: Copy {
+/// The tables whose rows can have components.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RowKind {
+    Op,
+    Value,
+    Block,
+}
+
+/// What keys a [`SideTable`], and has an address.
+pub trait Handle: Copy + Send + Sync + 'static {
     fn key(self) -> Key;
+    fn from_key(key: Key) -> Self;
+    fn is_in(self, ir: &Body) -> bool;
+    /// Panics unless it is in `ir`.
+    #[track_caller]
+    fn check(self, ir: &Body);
 }
 
 macro_rules! handles {
-    ($($(#[$doc:meta])* $name:ident),*) => {$(
+    ($($(#[$doc:meta])* $name:ident in $table:ident),*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub struct $name(pub(super) Key);
@@ -31,6 +46,21 @@ macro_rules! handles {
             #[inline]
             fn key(self) -> Key {
                 self.0
+            }
+
+            #[inline]
+            fn from_key(key: Key) -> Self {
+                Self(key)
+            }
+
+            #[inline]
+            fn is_in(self, ir: &Body) -> bool {
+                ir.$table.contains(self.0)
+            }
+
+            #[inline]
+            fn check(self, ir: &Body) {
+                ir.$table.check(self.0);
             }
         }
 
@@ -47,16 +77,19 @@ macro_rules! handles {
 
 handles! {
     /// An operation.
-    Op,
+    Op in ops,
     /// A list of ops with arguments.
-    Block,
+    Block in blocks,
     /// A list of blocks that belongs to an op.
-    Region,
+    Region in regions,
     /// An op's result or a block's argument.
-    Value
+    Value in values
 }
 
 /// A dense map from the handles of one body to `T`. An erased row's entry is not seen by the row's next occupant.
+///
+/// It is for data that is kept apart from the body, such as an analysis.
+/// A [`Component`](super::Component) is kept in it.
 #[derive(Clone, Debug)]
 pub struct SideTable<H, T> {
     rows: Vec<Option<(NonZeroU32, T)>>,
@@ -65,11 +98,24 @@ pub struct SideTable<H, T> {
 
 impl<H, T> Default for SideTable<H, T> {
     fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<H, T> SideTable<H, T> {
+    pub(super) const fn new() -> Self {
         Self { rows: Vec::new(), handle: std::marker::PhantomData }
     }
 }
 
 impl<H: Handle, T> SideTable<H, T> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (H, &T)> {
+        self.rows.iter().zip(0..).filter_map(|(row, index)| {
+            let (stamp, value) = row.as_ref()?;
+            Some((H::from_key(Key { index, stamp: *stamp }), value))
+        })
+    }
+
     /// Takes out all entries, and keeps the memory.
     pub fn clear(&mut self) {
         self.rows.clear();

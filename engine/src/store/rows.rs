@@ -1,12 +1,12 @@
 //! The records of a body's tables. Links between them are bare indices, with [`NONE`] for no link.
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, Ordering};
 
 use smallvec::SmallVec;
 
 use super::Body;
-use super::body::Spare;
+use super::spare::Spare;
 use super::table::{NONE, Pool, Row, Run, Vacant};
 use crate::{Attr, Location, OpDef, Type};
 
@@ -72,12 +72,20 @@ pub(super) struct ControlRow {
     pub(super) weight: u32,
     /// What is known of all the ops in that body.
     pub(super) verdict: AtomicU8,
+    /// Whether the context's directory has this op as the owner of that body.
+    pub(super) is_entered: AtomicBool,
 }
 
 impl Clone for ControlRow {
     fn clone(&self) -> Self {
         let body = self.body.as_ref().map(|body| crate::recurse(|| Box::new(body.duplicate())));
-        Self { regions: self.regions.clone(), body, verdict: AtomicU8::new(0), ..*self }
+        Self {
+            regions: self.regions.clone(),
+            body,
+            verdict: AtomicU8::new(0),
+            is_entered: AtomicBool::new(false),
+            ..*self
+        }
     }
 }
 

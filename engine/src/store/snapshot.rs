@@ -1,9 +1,11 @@
-//! Cloning and moving IR, inside one body or between two.
+//! Cloning IR, inside one body or between two.
 //!
 //! A [`Snapshot`] borrows nothing, so one mechanism serves both cases, and an unrolled loop reads its source once.
 
 use std::ops::Range;
 
+use super::columns::{Recorded, Rows};
+use super::handle::{Key, RowKind};
 use super::{Block, Body, Op, OpState, Position, Region, Value};
 use crate::{Attr, HashMap, Location, OpDef, Type};
 
@@ -40,6 +42,15 @@ impl Mapping {
     pub fn op(&self, op: Op) -> Option<Op> {
         self.ops.get(&op).copied()
     }
+
+    /// The copy of a row that has been copied.
+    pub(super) fn counterpart(&self, kind: RowKind, row: Key) -> Key {
+        match kind {
+            RowKind::Op => self.ops[&Op(row)].0,
+            RowKind::Value => self.values[&Value(row)].0,
+            RowKind::Block => self.blocks[&Block(row)].0,
+        }
+    }
 }
 
 /// A record of some IR, from which any number of copies can be made in any body of the context.
@@ -53,6 +64,7 @@ pub struct Snapshot {
     operands: Vec<Value>,
     successors: Vec<Block>,
     props: Vec<Option<Attr>>,
+    components: Vec<Box<dyn Recorded>>,
 }
 
 enum Item {
@@ -85,6 +97,10 @@ fn extend<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<usize> 
 impl Snapshot {
     /// Records `ops` and all that they hold.
     pub fn of_ops(ir: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
+        Self::without_components(ir, ops).with_components(ir)
+    }
+
+    pub(super) fn without_components(ir: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
         let mut snapshot = Self::default();
         ops.into_iter().for_each(|op| snapshot.add_tree(ir, op, None));
         snapshot
@@ -95,7 +111,26 @@ impl Snapshot {
         let mut snapshot = Self::default();
         region.blocks(ir).for_each(|block| snapshot.add_block(ir, block, None));
         region.ops(ir).for_each(|op| snapshot.add_tree(ir, op, op.block(ir)));
-        snapshot
+        snapshot.with_components(ir)
+    }
+
+    fn with_components(mut self, ir: &Body) -> Self {
+        if ir.has_columns {
+            self.components = ir.record_components(&self.rows());
+        }
+        self
+    }
+
+    /// The rows of the source that have been recorded.
+    pub(super) fn rows(&self) -> Rows {
+        let mut rows = Rows { values: self.values.iter().map(|value| value.0).collect(), ..Rows::default() };
+        for item in &self.items {
+            match item {
+                Item::Op(item) => rows.ops.push(item.op.0),
+                Item::Block(block, ..) => rows.blocks.push(block.0),
+            }
+        }
+        rows
     }
 
     fn add_tree(&mut self, ir: &Body, root: Op, root_block: Option<Block>) {
@@ -180,6 +215,9 @@ impl Snapshot {
                 }
             }
         }
+        for recorded in &self.components {
+            recorded.copy_to(ir, &|kind, row| mapping.counterpart(kind, row));
+        }
         // Uses are linked last, because an op may use what a later one defines.
         for item in &self.items {
             let Item::Op(item) = item else { continue };
@@ -217,18 +255,5 @@ impl Body {
     pub fn clone_op(&mut self, op: Op, position: Position, mapping: &mut Mapping) -> Op {
         Snapshot::of_ops(self, [op]).insert_at(self, position, mapping);
         mapping.ops[&op]
-    }
-
-    /// Moves `ops` from `source` to `position` in this body. `mapping` must give a value of this body for each that
-    /// they use from outside; the new handles are added to it.
-    pub fn move_from(&mut self, source: &mut Body, ops: &[Op], position: Position, mapping: &mut Mapping) {
-        let isolated: Vec<Op> =
-            ops.iter().flat_map(|op| op.walk(source)).filter(|&op| source.child(op).is_some()).collect();
-        let bodies: Vec<_> = isolated.iter().map(|&op| source.take_child(op)).collect();
-        Snapshot::of_ops(source, ops.iter().copied()).insert_at(self, position, mapping);
-        for (op, body) in isolated.iter().zip(bodies) {
-            self.attach_body(mapping.ops[op], body);
-        }
-        source.erase_ops(ops);
     }
 }

@@ -8,8 +8,8 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::body::Spare;
 use super::handle::Key;
+use super::spare::Spare;
 
 /// The absent link.
 pub(super) const NONE: u32 = u32::MAX;
@@ -62,7 +62,6 @@ impl Vacant {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Table<T> {
     rows: Vec<T>,
 }
@@ -112,12 +111,19 @@ impl<T: Row> Table<T> {
     #[inline]
     pub(super) fn retire(&mut self, index: u32, spare: &mut Option<Box<Spare>>) {
         self.rows[index as usize].set_stamp(None);
-        Spare::for_table(spare, self.rows.len()).into_iter().for_each(|spare| T::vacant(spare).retired.push(index));
+        if let Some(spare) = Spare::for_table(spare, self.rows.len()) {
+            T::vacant(spare).retired.push(index);
+        }
     }
 
-    /// Makes the table of a copied body refuse the original's handles.
-    pub(super) fn restamp(&mut self, stamp: NonZeroU32) {
-        self.rows.iter_mut().filter(|row| row.stamp().is_some()).for_each(|row| row.set_stamp(Some(stamp)));
+    /// A copy that refuses this table's handles.
+    pub(super) fn restamped(&self, stamp: NonZeroU32) -> Self
+    where
+        T: Clone,
+    {
+        let mut rows = self.rows.clone();
+        rows.iter_mut().filter(|row| row.stamp().is_some()).for_each(|row| row.set_stamp(Some(stamp)));
+        Self { rows }
     }
 
     #[inline]

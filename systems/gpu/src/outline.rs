@@ -27,9 +27,7 @@ const INDICES: [&OpDef; 6] = [
 /// What has been taken out of a function.
 struct Kernel {
     /// The launch that stands in its place. It lacks the kernel's final name.
-    launch: LaunchFuncOp,
-    /// The isolated ops that hold the launch, innermost first.
-    owners: Vec<Op>,
+    launch: Address,
     name: Ident,
     module: Option<Ident>,
     location: Location,
@@ -54,7 +52,7 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     for (name, symbol) in symbols {
         let position = Position::after(ir, symbol);
         for kernel in take_kernels(cx, ir, symbol, name) {
-            table.add(&mut Builder::new(cx, ir, position, kernel.location), kernel, layout);
+            table.add(&mut Builder::new(cx, ir, position, kernel.location), kernel, layout)?;
             changed = true;
         }
     }
@@ -82,7 +80,7 @@ fn take_kernels(cx: &Context, ir: &mut Body, root: Op, name: Ident) -> Vec<Kerne
     if root.has(ir, Traits::SYMBOL_TABLE) {
         return kernels;
     }
-    let (regions, is_isolated) = (root.regions(ir).collect::<Vec<_>>(), root.has(ir, Traits::ISOLATED));
+    let regions: Vec<Region> = root.regions(ir).collect();
     let body = root.body_mut(ir);
     let is_wanted = |op: &Op| op.is::<LaunchOp>(body) || op.has(body, Traits::ISOLATED);
     for op in regions.iter().flat_map(|region| region.walk_post_order(body)).filter(is_wanted).collect::<Vec<_>>() {
@@ -98,7 +96,6 @@ fn take_kernels(cx: &Context, ir: &mut Body, root: Op, name: Ident) -> Vec<Kerne
             None => kernels.extend(recurse(|| take_kernels(cx, body, op, name))),
         }
     }
-    kernels.iter_mut().filter(|_| is_isolated).for_each(|kernel| kernel.owners.push(root));
     kernels
 }
 
@@ -133,8 +130,7 @@ fn take_kernel(b: &mut Builder<'_>, op: LaunchOp, parent: Ident) -> Option<Kerne
         Attr::symbol(name),
     );
     let kernel = Kernel {
-        launch,
-        owners: Vec::new(),
+        launch: b.address(*launch),
         name,
         module: op.module(b),
         location: op.location(b),
@@ -180,10 +176,10 @@ impl Table {
         })
     }
 
-    fn add(&mut self, b: &mut Builder<'_>, kernel: Kernel, layout: Option<Attr>) {
+    fn add(&mut self, b: &mut Builder<'_>, kernel: Kernel, layout: Option<Attr>) -> Result {
         let (cx, module) = (b.cx(), self.module_for(b, &kernel));
         layout.into_iter().for_each(|layout| b.set_attr(*module, "dlti.dl_spec", Some(layout)));
-        let Some(block) = module.body(b).entry() else { return };
+        let Some(block) = module.body(b).entry() else { return Ok(()) };
         let inner = self.nested.entry(*module).or_insert_with(|| {
             let body = module.body(b);
             Table {
@@ -211,7 +207,9 @@ impl Table {
             }
         }
         let path = Attr::new(cx, AttrKind::SymbolRef(module.sym_name(b), &[name]));
-        kernel.launch.set_kernel(kernel.owners.iter().rev().fold(&mut **b, |body, owner| owner.body_mut(body)), path);
+        let (ir, launch) = kernel.launch.get_mut(b).map_err(|error| error.at(kernel.location))?;
+        LaunchFuncOp::wrap(launch).set_kernel(ir, path);
+        Ok(())
     }
 }
 

@@ -11,9 +11,8 @@ const WORKGROUP_SPACE: i64 = 3;
 
 /// A launch that outlining will take.
 struct Launch {
-    /// The isolated ops that hold it, outermost first.
-    owners: Vec<Op>,
-    op: LaunchOp,
+    op: Address,
+    location: Location,
     /// The symbols that its body names.
     names: Vec<Ident>,
 }
@@ -46,8 +45,8 @@ pub(super) fn pass_as_arguments(cx: &Context, ir: &mut Body, block: Block) -> Re
     }
     for launch in &references.launches {
         if launch.names.iter().any(|name| shared.contains(name)) {
-            let body = launch.owners.iter().fold(&mut *ir, |body, owner| owner.body_mut(body));
-            hoist(&mut Builder::before(cx, body, *launch.op), launch.op, &shared);
+            let (body, op) = launch.op.get_mut(ir).map_err(|error| error.at(launch.location))?;
+            hoist(&mut Builder::before(cx, body, op), LaunchOp::wrap(op), &shared);
         }
     }
     Ok(())
@@ -86,7 +85,7 @@ impl References {
         for op in block.ops(ir).filter(|op| !op.has(ir, Traits::SYMBOL_TABLE)) {
             let earlier_launches = references.launches.len();
             let mut names = Vec::new();
-            references.scan(ir, op, &mut Vec::new(), &mut names);
+            references.scan(ir, op, &mut names);
             let Some(name) = op.symbol_name(ir) else {
                 references.roots.append(&mut names);
                 continue;
@@ -101,26 +100,23 @@ impl References {
     }
 
     /// Adds what `op` names outside launches to `names`, and records the launches.
-    fn scan(&mut self, ir: &Body, op: Op, owners: &mut Vec<Op>, names: &mut Vec<Ident>) {
+    fn scan(&mut self, ir: &Body, op: Op, names: &mut Vec<Ident>) {
         if let Some(launch) = op.cast::<LaunchOp>(ir) {
             let mut names = Vec::new();
             for inner in launch.body_region(ir).walk(ir) {
                 self.add_names(ir, inner, &mut names);
             }
-            self.launches.push(Launch { owners: owners.clone(), op: launch, names });
+            self.launches.push(Launch { op: ir.address(op), location: op.location(ir), names });
             return;
         }
         self.add_names(ir, op, names);
         if op.has(ir, Traits::SYMBOL_TABLE) {
             return;
         }
-        let depth = owners.len();
-        owners.extend(op.has(ir, Traits::ISOLATED).then_some(op));
         let body = op.body(ir);
         for inner in op.regions(ir).flat_map(|region| region.ops(body)) {
-            recurse(|| self.scan(body, inner, owners, names));
+            recurse(|| self.scan(body, inner, names));
         }
-        owners.truncate(depth);
     }
 
     fn add_names(&mut self, ir: &Body, op: Op, names: &mut Vec<Ident>) {
@@ -163,12 +159,12 @@ impl References {
     }
 
     fn check(&self, top: &Body, launch: &Launch, shared: &HashSet<Ident>) -> Result {
-        let ir = launch.owners.iter().fold(top, |body, owner| owner.body(body));
+        let (ir, op) = launch.op.get(top).map_err(|error| error.at(launch.location))?;
         let refuse = |name: Ident, remedy: &str| {
             let name = name.text(ir);
             let message =
                 format!("cannot be outlined: its kernel would change a copy of @{name}, which others use too");
-            Err(launch.op.error(ir, format_args!("{message}; {remedy}")))
+            Err(op.error(ir, format_args!("{message}; {remedy}")))
         };
         let can_pass = |name: &Ident| {
             let global = self.symbols[name].cast::<memref::GlobalOp>(top);

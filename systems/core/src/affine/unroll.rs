@@ -64,8 +64,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     let (factor, cleanup, up_to) = (*pass.option(&FACTOR), *pass.option(&CLEANUP), *pass.option(&UP_TO_FACTOR));
     let (threshold, repetitions) = (pass.option(&THRESHOLD).0, *pass.option(&REPETITIONS));
     let budget = GROWTH + GROWTH_PER_OP * pass.ir.live_ops().count();
-    let mut unroller =
-        Unroller { cx: pass.cx(), ir: pass.ir, budget, remarks: Vec::new(), refused: HashSet::default() };
+    let mut unroller = Unroller { cx: pass.cx(), ir: pass.ir, budget, remarks: Vec::new() };
     if let (Factor::Full, Some(threshold)) = (factor, threshold) {
         let ir = &*unroller.ir;
         let is_short = |&op: &ForOp| constant_trips(op, ir).is_some_and(|count| count <= threshold.into());
@@ -117,15 +116,21 @@ struct Unroller<'a> {
     /// How many more ops may be built.
     budget: usize,
     remarks: Vec<Diagnostic>,
-    /// The loops that have had their remark.
-    refused: HashSet<Op>,
+}
+
+/// Marks a loop that has had its remark.
+struct Refused;
+
+impl Component for Refused {
+    type On = Op;
+    const IS_SCRATCH: bool = true;
 }
 
 impl Unroller<'_> {
     /// Explains a refusal, and says whether the loop has changed.
     fn note(&mut self, op: ForOp, outcome: Unrolled) -> bool {
         if let Err(reason) = outcome
-            && self.refused.insert(*op)
+            && self.ir.set_component(*op, Refused).is_none()
         {
             self.remarks.push(op.remark(self.ir, format_args!("is not unrolled: {reason}")));
         }

@@ -1,7 +1,7 @@
 //! `--symbol-dce` and `--symbol-privatize`.
 
 use tessir_engine::{
-    HashSet, Ident, Op, PassContext, PassDef, PassOption, Result, SymbolId, SymbolUses, Traits, Visibility,
+    Address, HashSet, Ident, Op, PassContext, PassDef, PassOption, Result, SymbolUses, Traits, Visibility,
 };
 
 /// Erases the symbols that nothing visible from outside leads to, even if they refer to one another.
@@ -36,32 +36,40 @@ pub(super) fn is_discardable(visibility: Visibility, sees_all_uses: bool) -> boo
 
 fn erase_dead(pass: &mut PassContext<'_>) -> Result {
     require_table(pass, SYMBOL_DCE.name())?;
-    let (table, sees_all_uses) = (pass.analysis::<SymbolUses>(), sees_all_uses(pass));
-    let (count, root) = (table.symbols().len(), pass.body_mut());
-    // What each symbol keeps alive, and then what the op itself does.
-    let mut keeps: Vec<Vec<SymbolId>> = vec![Vec::new(); count + 1];
+    let table = pass.analysis::<SymbolUses>();
+    let sees_all_uses = sees_all_uses(pass);
+    let location = pass.op.location(pass.ir);
+    let root = pass.body_mut();
+    // Symbols are counted in source order, and the op itself comes after them.
+    let count = table.symbols().len();
+    let slot = |holder: Option<Address>| holder.and_then(|holder| table.position(holder)).unwrap_or(count);
+    // What each keeps alive.
+    let mut keeps: Vec<Vec<usize>> = vec![Vec::new(); count + 1];
     let mut hides = vec![sees_all_uses; count + 1];
-    let slot = |holder: Option<SymbolId>| holder.map_or(count, SymbolId::index);
-    for symbol in table.symbols() {
-        let (site, holder) = (table.definition(symbol), table.holder(symbol));
-        let visibility = site.op.visibility(table.body(root, site));
-        hides[symbol.index()] = hides[slot(holder)] || visibility == Visibility::Private;
-        if !is_discardable(visibility, hides[slot(holder)]) {
-            keeps[slot(holder)].push(symbol);
+    for (position, symbol) in table.symbols().enumerate() {
+        let (ir, op) = symbol.get(root).map_err(|error| error.at(location))?;
+        let visibility = op.visibility(ir);
+        let holder = slot(table.holder(symbol));
+        hides[position] = hides[holder] || visibility == Visibility::Private;
+        if !is_discardable(visibility, hides[holder]) {
+            keeps[holder].push(position);
         }
-        keeps[symbol.index()].extend(holder);
-        table.uses(symbol).iter().for_each(|reference| keeps[slot(reference.holder)].push(symbol));
+        keeps[position].push(holder);
+        for reference in table.uses(symbol) {
+            keeps[slot(reference.holder)].push(position);
+        }
     }
-    let (mut live, mut pending) = (vec![false; count], std::mem::take(&mut keeps[count]));
-    while let Some(symbol) = pending.pop() {
-        live[symbol.index()] = true;
-        pending.append(&mut keeps[symbol.index()]);
+    let mut live = vec![false; count + 1];
+    let mut pending = vec![count];
+    while let Some(position) = pending.pop() {
+        live[position] = true;
+        pending.append(&mut keeps[position]);
     }
     let mut erased = 0;
-    for site in table.symbols().rev().filter(|symbol| !live[symbol.index()]).map(|symbol| table.definition(symbol)) {
-        let ir = table.body_mut(root, site);
-        if site.op.is_unused(ir) {
-            ir.erase(site.op);
+    for (_, symbol) in table.symbols().enumerate().rev().filter(|&(position, _)| !live[position]) {
+        let (ir, op) = symbol.get_mut(root).map_err(|error| error.at(location))?;
+        if op.is_unused(ir) {
+            ir.erase(op);
             erased += 1;
         }
     }

@@ -13,10 +13,9 @@ enum Need {
     /// An internal function's name and type, and what builds its body from the first block on.
     Helper(Ident, Type, BuildBody),
     /// An internal global, with its user as for a string.
-    Global { naming: Naming, global: Global, user: Op, owners: Vec<Op> },
-    /// A constant string whose name starts with `stem`. `user` is the `addressof` that names it once it has a name, and
-    /// `owners` are the isolated ops that hold `user`, innermost first.
-    String { stem: &'static str, bytes: Attr, ty: Type, user: Op, owners: Vec<Op> },
+    Global { naming: Naming, global: Global, user: Address },
+    /// A constant string whose name starts with `stem`. `user` is the `addressof` that names it once it has a name.
+    String { stem: &'static str, bytes: Attr, ty: Type, user: Address },
 }
 
 /// A global. One with a value is constant. It is internal, but for an array of no bytes, which the launch provides.
@@ -53,16 +52,6 @@ impl Needs {
         self.0.is_empty()
     }
 
-    /// The same needs, for the body that holds `owner`.
-    pub(super) fn seen_from_outside(mut self, owner: Op) -> Self {
-        for (need, _) in &mut self.0 {
-            if let Need::String { owners, .. } | Need::Global { owners, .. } = need {
-                owners.push(owner);
-            }
-        }
-        self
-    }
-
     /// Adds what is missing to the start of the symbol table `ir`.
     pub(super) fn declare(self, cx: &Context, ir: &mut Body) {
         let Some(block) = ir.entry().filter(|_| !self.is_empty()) else { return };
@@ -91,22 +80,23 @@ impl Needs {
                         define_helper(&mut b.at(Position::End(block)), name, ty, build);
                     }
                 }
-                Need::Global { naming: Naming::Own(stem), global, user, owners } => {
-                    let function = owners.last().filter(|owner| owner.is_live(&b) && owner.block(&b) == Some(block));
-                    b.position = function.map_or(position, |&function| Position::Before(function));
+                Need::Global { naming: Naming::Own(stem), global, user } => {
+                    let function =
+                        b.op_around(user.body()).ok().flatten().filter(|owner| owner.block(&b) == Some(block));
+                    b.position = function.map_or(position, Position::Before);
                     let name = global.define(&mut b, unused_name(&mut taken, stem, false));
-                    name_user(ir, user, &owners, name);
+                    name_user(ir, user, name);
                 }
-                Need::Global { naming: Naming::Numbered(stem), global, user, owners } => {
+                Need::Global { naming: Naming::Numbered(stem), global, user } => {
                     let define = || global.define(&mut b, unused_name(&mut taken, Ident::new(cx, stem), true));
                     let name = *shared.entry((stem, global)).or_insert_with(define);
-                    name_user(ir, user, &owners, name);
+                    name_user(ir, user, name);
                 }
-                Need::String { stem, bytes, ty, user, owners } => {
+                Need::String { stem, bytes, ty, user } => {
                     let name = unused_name(&mut taken, Ident::new(cx, stem), false);
                     let global = llvm::GlobalOp::build(&mut b, name, ty, llvm::Linkage::Private);
                     global.set_constant(ir, true).set_value(ir, Some(bytes));
-                    name_user(ir, user, &owners, name);
+                    name_user(ir, user, name);
                 }
             }
         }
@@ -132,9 +122,11 @@ fn define_helper(b: &mut Builder<'_>, name: Ident, ty: Type, build: BuildBody) {
     build(&mut b.inside(*function, entry), entry);
 }
 
-fn name_user(ir: &mut Body, user: Op, owners: &[Op], name: Ident) {
-    let body = owners.iter().rev().fold(ir, |body, owner| owner.body_mut(body));
-    llvm::AddressOfOp::wrap(user).set_global_name(body, name);
+/// Makes the `addressof` at `user` name its global, unless a later rewrite has erased it.
+fn name_user(ir: &mut Body, user: Address, name: Ident) {
+    if let Ok((body, user)) = user.get_mut(ir) {
+        llvm::AddressOfOp::wrap(user).set_global_name(body, name);
+    }
 }
 
 impl Lowering<'_> {
@@ -165,7 +157,8 @@ impl Lowering<'_> {
     pub(super) fn global(&mut self, naming: Naming, global: Global) -> Value {
         let (pointer, unnamed, location) = (llvm::pointer(self, global.space), Ident::new(self, ""), self.location);
         let user = llvm::AddressOfOp::build(self, pointer, unnamed);
-        self.needs.0.push((Need::Global { naming, global, user: *user, owners: Vec::new() }, location));
+        let address_of = Body::address(self, *user);
+        self.needs.0.push((Need::Global { naming, global, user: address_of }, location));
         user.res(self)
     }
 
@@ -181,7 +174,8 @@ impl Lowering<'_> {
             llvm::AddressOfOp::build(self, llvm::pointer(cx, 0), Ident::new(cx, stem)),
         );
         let (address, location) = (user.res(self), self.location);
-        self.needs.0.push((Need::String { stem, bytes, ty, user: *user, owners: Vec::new() }, location));
+        let address_of = Body::address(self, *user);
+        self.needs.0.push((Need::String { stem, bytes, ty, user: address_of }, location));
         self.element_address(ty, address, GepIndex::Constant(0))
     }
 }

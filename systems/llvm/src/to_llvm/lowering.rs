@@ -87,7 +87,7 @@ pub(super) fn run(
         if body.owner().op.has(body.owner().ir, Traits::SYMBOL_TABLE) {
             std::mem::take(&mut needs).declare(body.cx(), body.ir);
         }
-        Ok(needs.seen_from_outside(body.owner().op))
+        Ok(needs)
     })?;
     if needs.is_empty() {
         Ok(())

@@ -20,8 +20,8 @@ enum Contents {
 struct Request {
     ty: Type,
     contents: Contents,
-    /// The op that takes its address, and then the isolated ops around that.
-    path: Vec<Op>,
+    /// The op that takes its address.
+    user: Address,
 }
 
 /// Requests, in source order.
@@ -37,11 +37,6 @@ impl FromIterator<Self> for Globals {
 impl Globals {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
-    }
-
-    pub fn seen_from_outside(mut self, owner: Op) -> Self {
-        self.0.iter_mut().for_each(|request| request.path.push(owner));
-        self
     }
 
     /// Adds the variables to the start of a module's body, under names that are free, and tells their users.
@@ -60,8 +55,11 @@ impl Globals {
                 break name;
             }
         };
-        for Request { ty, contents, path } in self.0 {
-            let (start, location) = (Position::start(ir, block), path[path.len() - 1].location(ir));
+        for Request { ty, contents, user } in self.0 {
+            // A later rewrite may have erased the user.
+            let Ok((_, op)) = user.get(ir) else { continue };
+            let location = ir.op_around(user.body()).ok().flatten().unwrap_or(op).location(ir);
+            let start = Position::start(ir, block);
             let b = &mut Builder::new(cx, ir, start, location);
             let name = match contents {
                 Contents::Scratch => GlobalVariableOp::build(b, ty, free_name("__workgroup_mem__", true)).sym_name(b),
@@ -88,8 +86,9 @@ impl Globals {
                     GlobalVariableOp::build(b, ty, name).set_initializer(b, Some(whole)).sym_name(b)
                 }
             };
-            let body = path[1..].iter().rev().fold(&mut *ir, |ir, owner| owner.body_mut(ir));
-            body.set_prop(path[0], AddressOfOp::VARIABLE, Some(Attr::symbol(name)));
+            if let Ok((body, op)) = user.get_mut(ir) {
+                body.set_prop(op, AddressOfOp::VARIABLE, Some(Attr::symbol(name)));
+            }
         }
     }
 }
@@ -98,7 +97,8 @@ impl Lowering<'_> {
     fn address(&mut self, ty: Type, contents: Contents) -> Value {
         let unnamed = Ident::new(self, "");
         let op = AddressOfOp::build(self, ty, unnamed);
-        self.globals.0.push(Request { ty, contents, path: vec![*op] });
+        let user = Body::address(self, *op);
+        self.globals.0.push(Request { ty, contents, user });
         op.pointer(self)
     }
 

@@ -154,7 +154,7 @@ pub(super) fn lower_body(
     if owner.has(outer, Traits::SYMBOL_TABLE) {
         std::mem::take(&mut globals).declare(cx, body.ir);
     }
-    Ok(globals.seen_from_outside(owner))
+    Ok(globals)
 }
 
 impl Lowering<'_> {

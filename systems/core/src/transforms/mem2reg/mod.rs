@@ -24,9 +24,12 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     if candidates.is_empty() {
         return Ok(());
     }
-    let mut planner = Planner::new(pass.analysis::<Dominance>());
+    let dominance = pass.analysis::<Dominance>();
     while !candidates.is_empty() {
-        let plans: Vec<Plan> = candidates.iter().filter_map(|&op| planner.plan(pass.ir, op)).collect();
+        let plans: Vec<Plan> = pass.ir.update_column(|ir, standings| {
+            let mut planner = Planner { dominance: &dominance, standings };
+            candidates.iter().filter_map(|&op| planner.plan(ir, op)).collect()
+        });
         pass.count("promoted slots", plans.len());
         pass.count("new block args", plans.iter().map(|plan| plan.merges.len()).sum());
         candidates = promote(pass.cx(), pass.ir, &plans);

@@ -2,8 +2,6 @@
 //!
 //! The work for a slot follows its accesses and their iterated dominance frontier, and never the blocks in between.
 
-use std::sync::Arc;
-
 use tessir_engine::*;
 
 /// Where the content of a slot comes from.
@@ -43,34 +41,43 @@ struct Access {
     stored: Option<Use>,
 }
 
-/// The dominance frontiers of the regions that have been asked about.
-pub struct Planner {
-    dominance: Arc<Dominance>,
-    /// Only reachable blocks have one.
-    ranks: SideTable<Block, usize>,
-    frontiers: SideTable<Block, Vec<Block>>,
+/// Where a reachable block is in the dominator tree, once its region has been asked about.
+pub struct Standing {
+    /// Its position in a walk of the tree.
+    rank: usize,
+    frontier: Vec<Block>,
 }
 
-impl Planner {
-    pub fn new(dominance: Arc<Dominance>) -> Self {
-        Self { dominance, ranks: SideTable::default(), frontiers: SideTable::default() }
+impl Component for Standing {
+    type On = Block;
+    const IS_SCRATCH: bool = true;
+}
+
+/// Plans promotions in one body.
+pub struct Planner<'a> {
+    pub dominance: &'a Dominance,
+    pub standings: &'a mut Column<Standing>,
+}
+
+impl Planner<'_> {
+    fn rank(&self, block: Block) -> Option<usize> {
+        self.standings.get(block).map(|standing| standing.rank)
     }
 
     fn survey(&mut self, ir: &Body, region: Region) {
-        if region.entry(ir).is_none_or(|entry| self.ranks.contains(entry)) {
+        if region.entry(ir).is_none_or(|entry| self.standings.contains(entry)) {
             return;
         }
         let blocks = self.dominance.pre_order(ir, region);
         for (rank, &block) in blocks.iter().enumerate() {
-            self.ranks.insert(block, rank);
-            self.frontiers.insert(block, Vec::new());
+            self.standings.insert(ir, block, Standing { rank, frontier: Vec::new() });
         }
         for &block in &blocks {
             let dominator = self.dominance.immediate_dominator(block);
             for from in block.predecessors(ir) {
                 let upwards = std::iter::successors(Some(from), |&below| self.dominance.immediate_dominator(below));
                 for above in upwards.take_while(|&above| Some(above) != dominator) {
-                    match self.frontiers.get_mut(above) {
+                    match self.standings.get_mut(above).map(|standing| &mut standing.frontier) {
                         Some(frontier) if frontier.last() != Some(&block) => frontier.push(block),
                         _ => break,
                     }
@@ -100,8 +107,8 @@ impl Planner {
                 _ => return None,
             };
             plan.stores.extend(stored);
-            match self.ranks.get(block) {
-                Some(&rank) => accesses.push(Access { rank, op, stored }),
+            match self.rank(block) {
+                Some(rank) => accesses.push(Access { rank, op, stored }),
                 None if stored.is_none() => plan.loads.push((op, Source::Undefined)),
                 None => {}
             }
@@ -130,7 +137,7 @@ impl Planner {
         pending.dedup();
         let (mut seen, mut merges) = (HashSet::default(), Vec::new());
         while let Some(block) = pending.pop() {
-            for &block in self.frontiers.get(block).into_iter().flatten() {
+            for &block in self.standings.get(block).into_iter().flat_map(|standing| &standing.frontier) {
                 if block != home && self.dominance.block_dominates(home, block) && seen.insert(block) {
                     pending.push(block);
                     merges.push(Merge { block, incoming: Vec::new() });
@@ -146,7 +153,7 @@ impl Planner {
             plan.merges.iter().enumerate().map(|(index, merge)| (merge.block, index)).collect();
         let around_merges = plan.merges.iter().flat_map(|merge| merge.block.predecessors(ir).chain([merge.block]));
         let stops = accesses.iter().filter_map(|access| access.op.block(ir)).chain(around_merges);
-        let mut stops: Vec<(usize, Block)> = stops.filter_map(|block| Some((*self.ranks.get(block)?, block))).collect();
+        let mut stops: Vec<(usize, Block)> = stops.filter_map(|block| Some((self.rank(block)?, block))).collect();
         stops.sort_unstable_by_key(|stop| stop.0);
         stops.dedup();
         let (mut above, mut at_end) = (Vec::<(Block, Source)>::new(), HashMap::default());
