@@ -263,7 +263,7 @@ fn run(cases: &[&Case], faults: &mut Vec<String>) {
     if outcome.status.success() && outcome.stdout.ends_with("done") {
         return;
     }
-    let message = outcome.stderr.lines().next().unwrap_or_default();
+    let message = outcome.stderr.lines().find(|line| line.contains("error: ")).unwrap_or_default();
     let line = message.strip_prefix("<stdin>:").and_then(|rest| rest.split(':').next()?.parse::<usize>().ok());
     let is_refusal = outcome.status.code() == Some(1) && message.contains("error: '");
     match line.and_then(|line| line.checked_sub(1)).filter(|&index| is_refusal && index < cases.len()) {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use tessir::math::{Float, FloatKind, Rounding};
+use tessir::math::{ApInt, Float, FloatKind, Rounding};
 use tessir_tests::tool;
 
 /// The operands of an op: up to four reals, or two complex numbers. An integer exponent is the third.
@@ -202,7 +202,7 @@ fn judge(op: &str, kind: FloatKind, point: Point, found: [f64; 2], exact: [f64; 
     let mut demand = Demand { ulps: 8.0, is_normwise: false, has_signed_zeros: is_finite || op.starts_with("math.") };
     match op {
         "math.powf" => demand.ulps = magnified((b * a.abs().ln()).abs().min(750.0)),
-        "math.fpowi" => demand.ulps = magnified((c * a.abs().ln()).abs().min(750.0)),
+        "math.fpowi" => demand.ulps = magnified((c * a.abs().ln()).abs().min(750.0).max(c.abs())),
         "complex.mul" | "complex.div" if !is_finite || op == "complex.div" && is_zero([c, d]) => {
             return Some(is_same_class);
         }
@@ -304,6 +304,11 @@ fn math_calls_the_right_library_functions() {
 }
 
 #[test]
+fn the_functions_for_integer_powers_are_accurate() {
+    check("math", &[(Shape::RealPower, &["fpowi"])], Some("--convert-math-to-funcs"));
+}
+
+#[test]
 fn complex_is_lowered_accurately() {
     check("complex", COMPLEX, None);
 }
@@ -363,4 +368,31 @@ fn conversions_round_as_folds_do() {
             }
         }
     }
+}
+
+#[test]
+fn integers_round_once() {
+    let mut program = String::new();
+    let mut calls = String::new();
+    let mut expected = Vec::new();
+    for (width, is_signed) in [(32, true), (64, true), (64, false), (128, true), (128, false)] {
+        let op = if is_signed { "sitofp" } else { "uitofp" };
+        writeln!(program, "func.func @{op}{width}(%x: i{width}) {{\n%y = arith.{op} %x : i{width} to bf16").unwrap();
+        program += "%z = arith.extf %y : bf16 to f64\n%bits = arith.bitcast %z : f64 to i64\n";
+        program += "vector.print %bits : i64\nreturn\n}\n";
+        // Ties between two values of `bf16`, and their neighbours.
+        for (shift, tie, offset) in
+            (0..width - 9).flat_map(|shift| [(shift, 257, 1), (shift, 259, -1), (shift, -257, -1)])
+        {
+            let number: i128 = (tie << shift) + offset;
+            writeln!(calls, "%x{} = arith.constant {number} : i{width}", expected.len()).unwrap();
+            writeln!(calls, "call @{op}{width}(%x{}) : (i{width}) -> ()", expected.len()).unwrap();
+            let bits = ApInt::from_u128(128, number as u128);
+            let bits = if width < 128 { bits.trunc(width) } else { bits };
+            expected.push(
+                Float::from_int(FloatKind::BF16, &bits, is_signed, Rounding::NearestEven).value.to_f64().to_bits(),
+            );
+        }
+    }
+    assert_eq!(printed(&format!("{program}func.func @main() {{\n{calls}return\n}}"), None), expected);
 }

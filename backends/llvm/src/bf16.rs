@@ -23,7 +23,7 @@ define weak hidden bfloat @__truncsfbf2(float %x) nounwind {
   ret bfloat %result
 }";
 
-/// The routine `name` for the type `wide`. An inexact `f32` in between is made odd, so that it is never taken for a tie.
+/// The routine `name` for the type `wide`. An inexact `f32` in between is made odd, so that it is no tie.
 fn from_wider(name: &str, wide: &str) -> String {
     format!(
         "

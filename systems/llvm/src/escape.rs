@@ -35,7 +35,9 @@ impl Escapes {
     }
 
     fn follow(&mut self, ir: &Body, allocation: Op, Use { op, index }: Use, pending: &mut Vec<Value>) {
-        if hides(ir, op, index) {
+        // The address of the data is not that of a descriptor.
+        let is_data = allocation.is::<memref::AllocaOp>(ir) || allocation.is::<llvm::AllocaOp>(ir);
+        if hides(ir, op, index) || is_data && op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir) {
             self.is_hidden = true;
         } else if op.successors(ir).len() > 0 {
             let Some(branch) = op.interface::<Branch>(ir) else {
@@ -87,7 +89,6 @@ fn hides(ir: &Body, op: Op, index: usize) -> bool {
     let is_store = op.is::<memref::StoreOp>(ir) || op.is::<affine::StoreOp>(ir) || op.is::<llvm::StoreOp>(ir);
     let can_store = |operand: Value| operand.ty(ir).element(ir).is_some_and(|element| element.is_memref(ir));
     is_store && index == 0
-        || op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir)
         || op.is::<llvm::PtrToIntOp>(ir)
         || op.operands(ir).enumerate().any(|(position, operand)| position != index && can_store(operand))
 }

@@ -72,7 +72,7 @@ impl Outliner for Funcs {
         let mut code = Code { b: b.inside(*func, entry), region };
         let args = entry.args(&code.b).to_list();
         match args[..] {
-            [base, exponent] if routine.computes == FPowIOp::DEF => code.float_power(base, exponent),
+            [base, exponent] if routine.computes == FPowIOp::DEF => code.float_power(routine, base, exponent),
             [base, exponent] => code.int_power(base, exponent),
             _ => {
                 let count = count_leading_zeros(&mut code.b, args[0]).expect("the argument is an integer with bits");
@@ -185,7 +185,15 @@ impl Code<'_> {
         });
     }
 
-    fn float_power(&mut self, base: Value, mut exponent: Value) {
+    /// The error of a product grows with the exponent, so narrow formats borrow digits and range from `f64`.
+    fn float_power(&mut self, routine: &Routine, mut base: Value, mut exponent: Value) {
+        let own = base.ty(&self.b);
+        let is_narrow = own.width() < Type::F64.width();
+        if is_narrow {
+            base = ExtFOp::emit(&mut self.b, Type::F64, base);
+        }
+        let round =
+            |code: &mut Self, wide: Value| if is_narrow { TruncFOp::emit(&mut code.b, own, wide) } else { wide };
         // The loop shifts by one, which is poison in `i1`.
         if exponent.ty(&self.b) == Type::I1 {
             exponent = ExtSIOp::emit(&mut self.b, Type::I8, exponent);
@@ -198,7 +206,7 @@ impl Code<'_> {
                 ConstantOp::emit(&mut self.b, attr)
             });
         let is_zeroth = self.compare(CmpIPredicate::Eq, exponent, zero);
-        self.leave_if(is_zeroth, |_| unit);
+        self.leave_if(is_zeroth, |code| round(code, unit));
         let is_negative = self.compare(CmpIPredicate::Sle, exponent, zero);
         // The most negative exponent has no positive twin, so its last factor comes after the loop.
         let is_least = self.compare(CmpIPredicate::Eq, exponent, least);
@@ -217,6 +225,21 @@ impl Code<'_> {
         let product = exit.arg(&self.b, 0);
         let product = self.update_if(is_least, product, |b| MulFOp::emit(b, product, base));
         let result = self.update_if(is_negative, product, |b| DivFOp::emit(b, unit, product));
+        if !is_narrow && int == routine.inputs[1] {
+            // A product that overflows can still have a subnormal reciprocal, which is the square of a smaller power.
+            let nothing = ConstantOp::float(&mut self.b, ty, 0.0);
+            let is_lost = CmpFOp::emit(&mut self.b, result, nothing, CmpFPredicate::Oeq);
+            let has_overflowed = AndIOp::emit(&mut self.b, is_lost, is_negative);
+            self.leave_if(has_overflowed, |code| {
+                let raised = AddIOp::emit(&mut code.b, exponent, one);
+                let half = ShRSIOp::emit(&mut code.b, raised, one);
+                let root = routine.call(&mut code.b, &[base, half]);
+                let is_odd = code.is_odd(exponent, [zero, one]);
+                let other = code.update_if(is_odd, root, |b| DivFOp::emit(b, root, base));
+                MulFOp::emit(&mut code.b, root, other)
+            });
+        }
+        let result = round(self, result);
         ReturnOp::build(&mut self.b, &[result]);
     }
 }

@@ -15,9 +15,9 @@ module @inner {
   }
 }
 
-func.func @no_function(%x: f80, %v: vector<[2]xf32>, %i: i8) -> (f80, vector<[2]xf32>, i8) {
-  %0 = math.sin %x : f80
+func.func @no_function(%x: tf32, %v: vector<[2]xf32>, %i: i8) -> (tf32, vector<[2]xf32>, i8) {
+  %0 = math.sin %x : tf32
   %1 = math.sin %v : vector<[2]xf32>
   %2 = math.absi %i : i8
-  return %0, %1, %2 : f80, vector<[2]xf32>, i8
+  return %0, %1, %2 : tf32, vector<[2]xf32>, i8
 }

@@ -3,6 +3,7 @@
 use tessir_core_dialects::arith::{self, ConstantOp, DivFOp, ExtFOp, TruncFOp};
 use tessir_core_dialects::math::{self, *};
 use tessir_core_dialects::{func, vector};
+use tessir_engine::math::FloatKind;
 use tessir_engine::{Attr, Block, Body, Builder, Ident, Op, OpDef, OpKind, PassDef, Position, Type, Value, ValueList};
 
 use super::calls::{Outliner, Routine, outline};
@@ -13,7 +14,8 @@ pub static CONVERT_MATH_TO_LIBM: PassDef =
     PassDef::new("convert-math-to-libm", "Replace math ops by calls of the C library", |pass| outline(pass, &Libm))
         .builds(&[&arith::DIALECT, &func::DIALECT, &vector::DIALECT]);
 
-/// The names of the functions for `f64`. Those for `f32` end in `f`. Few C libraries have `rsqrt`, so that divides.
+/// The names of the functions for `f64`. Those for other formats have a suffix.
+/// Few C libraries have `rsqrt`, so that divides by the root.
 #[rustfmt::skip]
 static FUNCTIONS: &[(&OpDef, &str)] = &[
     (AbsFOp::DEF, "fabs"), (AcosOp::DEF, "acos"), (AcoshOp::DEF, "acosh"), (AsinOp::DEF, "asin"),
@@ -34,6 +36,8 @@ impl Outliner for Libm {
         let name = FUNCTIONS.iter().find(|entry| entry.0 == computes)?.1;
         let (ty, name) = match op.operand(ir, 0).ty(ir).element_or_self(ir) {
             Type::F64 => (Type::F64, Ident::new(ir, name)),
+            ty if ty.as_float() == Some(FloatKind::F80) => (ty, Ident::new(ir, [name, "l"].concat())),
+            ty if ty.as_float() == Some(FloatKind::F128) => (ty, Ident::new(ir, [name, "f128"].concat())),
             ty if ty == Type::F32 || ty.width()? <= 16 => (Type::F32, Ident::new(ir, [name, "f"].concat())),
             _ => return None,
         };

@@ -25,9 +25,13 @@ pub(super) fn reclaim(cx: &Context, ir: &mut Body) {
             continue;
         };
         let escapes = Escapes::of(ir, op, &|ty| can_hold_address(ir, ty));
-        let is_scoped = op.is::<memref::AllocaOp>(ir)
-            && innermost.op(ir).is_some_and(|owner| owner.has(ir, Traits::ALLOCATION_SCOPE));
-        if escapes.is_yielded || escapes.is_hidden && !is_scoped {
+        let is_scoped = innermost.op(ir).is_some_and(|owner| owner.has(ir, Traits::ALLOCATION_SCOPE));
+        // Any function may keep a plain pointer, and a lowered one may be a descriptor's, which no scope frees.
+        let may_be_kept = match op.is::<llvm::AllocaOp>(ir) {
+            true => escapes.is_hidden || !is_scoped,
+            false => escapes.is_hidden && !is_scoped,
+        };
+        if escapes.is_yielded || may_be_kept {
             outlived.extend(regions);
         } else if is_small_allocation(ir, op) && escapes.arguments.is_empty() {
             ir.move_op(op, Position::Before(outermost));

@@ -5,6 +5,7 @@ use tessir_core_dialects::index;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};
 
+use super::real::Real;
 use super::{Lowering, Table, lowerings, small_floats};
 
 pub(super) const ARITH: Table = lowerings! {
@@ -46,17 +47,19 @@ pub(super) const ARITH: Table = lowerings! {
     arith::MulFOp => float::<_, llvm::FMulOp>,
     arith::DivFOp => float::<_, llvm::FDivOp>,
     arith::RemFOp => float::<_, llvm::FRemOp>,
-    arith::MaximumFOp => float::<_, llvm::MaximumOp>,
-    arith::MinimumFOp => float::<_, llvm::MinimumOp>,
+    arith::MaximumFOp => |op, c| extremum::<llvm::MaximumOp>(*op, c, |x, y| x.maximum(y)),
+    arith::MinimumFOp => |op, c| extremum::<llvm::MinimumOp>(*op, c, |x, y| -(-x).maximum(-y)),
     arith::MaxNumFOp => float::<_, llvm::MaxNumOp>,
     arith::MinNumFOp => float::<_, llvm::MinNumOp>,
     arith::ExtFOp => small_floats::extend,
     arith::TruncFOp => small_floats::truncate,
-    arith::SIToFPOp => plain::<_, llvm::SIToFPOp>,
-    arith::UIToFPOp => plain::<_, llvm::UIToFPOp>,
+    arith::SIToFPOp => |op, c| small_floats::from_integer(*op, c, llvm::SIToFPOp::DEF),
+    arith::UIToFPOp => |op, c| small_floats::from_integer(*op, c, llvm::UIToFPOp::DEF),
     arith::FPToSIOp => plain::<_, llvm::FPToSIOp>,
     arith::FPToUIOp => plain::<_, llvm::FPToUIOp>,
-    arith::CmpFOp => |op, c| on_any_floats(*op, c, llvm::FCmpOp::DEF, &[op.prop(c, arith::CmpFOp::PREDICATE), fast_math(c, *op)]),
+    arith::CmpFOp => |op, c| {
+        on_any_floats(*op, c, llvm::FCmpOp::DEF, &[op.prop(c, arith::CmpFOp::PREDICATE), fast_math(c, *op)])
+    },
 };
 
 pub(super) const INDEX: Table = lowerings! {
@@ -124,6 +127,18 @@ pub(super) fn on_any_floats(op: Op, c: &mut Lowering<'_>, def: &'static OpDef, p
         Some(()) => c.one_to_one(op, def, props),
         None => small_floats::through_f32(op, c, def, props),
     }
+}
+
+/// Lowers to `To`, or for floats of more than 64 bits, for which LLVM can make no code of that, to `formula`.
+fn extremum<To: OpKind>(
+    op: Op,
+    c: &mut Lowering<'_>,
+    formula: for<'a> fn(Real<'a>, Real<'a>) -> Real<'a>,
+) -> Option<()> {
+    if op.operand(c, 0).ty(c).element_or_self(c).width()? <= 64 {
+        return float::<_, To>(op, c);
+    }
+    c.map(op, &|c, values, _| c.calculate(|sheet| formula(sheet.real(values[0]), sheet.real(values[1])).value))
 }
 
 /// Lowers to `To`, where the one property of both is the flag `exact`.

@@ -81,6 +81,8 @@ fn has_atomic_width(ir: &Body, memref: Value) -> bool {
 fn atomic(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
     let kind = match op.kind(c) {
         _ if !has_atomic_width(c, op.memref(c)) => return None,
+        // LLVM can make no code for these.
+        AtomicRMWKind::MaximumF | AtomicRMWKind::MinimumF if op.value(c).ty(c).width() > Some(64) => return None,
         AtomicRMWKind::AddF => AtomicOp::FAdd,
         AtomicRMWKind::AddI => AtomicOp::Add,
         AtomicRMWKind::AndI => AtomicOp::And,

@@ -134,6 +134,12 @@ impl<'a> Real<'a> {
         self.is_below(other).pick(other, self)
     }
 
+    /// The larger of two numbers, where -0 is below +0; NaN if either is.
+    pub(super) fn maximum(self, other: Self) -> Self {
+        let is_sum = self.is_zero() & other.is_zero() | self.is(FCmpPredicate::Uno, other);
+        is_sum.pick(self + other, self.max(other))
+    }
+
     /// `log(1 + x)`. The quotient makes up for what rounding the sum loses.
     pub(super) fn log1p(self) -> Self {
         let one = self.constant(1.0);

@@ -1,5 +1,5 @@
 //! Conversions that LLVM lacks, as integer arithmetic: those of floats of at most 8 bits, which it holds as integers,
-//! and truncations that do not round to the nearest even value.
+//! truncations that do not round to the nearest even value, and casts of wide integers to `bf16`.
 
 use tessir_core_dialects::arith::{self, RoundingMode};
 use tessir_engine::math::{ApInt, Float, FloatKind};
@@ -7,6 +7,7 @@ use tessir_engine::{Attr, Op, OpDef, OpKind, Type, Value, ValueList};
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};
 
 use super::Lowering;
+use super::arith::on_any_floats;
 
 /// Whether LLVM has no type for `kind`, and `f32` holds all its values.
 pub(super) fn is_small(kind: FloatKind) -> bool {
@@ -261,6 +262,43 @@ pub(super) fn truncate(op: arith::TruncFOp, c: &mut Lowering<'_>) -> Option<()> 
         }
         _ => c.convert_float(values[0], formats, mode.unwrap_or(RoundingMode::ToNearestEven)),
     })
+}
+
+/// Lowers a cast from an integer to `def`. LLVM goes through `f32`, which for a format of that range rounds twice.
+pub(super) fn from_integer(op: Op, c: &mut Lowering<'_>, def: &'static OpDef) -> Option<()> {
+    let to = c.format_of(op.result_at(c, 0))?;
+    let width = op.operand(c, 0).ty(c).element_or_self(c).width()?;
+    if !matches!(to, FloatKind::BF16 | FloatKind::F8E8M0FNU) || width <= FloatKind::F32.precision() {
+        return on_any_floats(op, c, def, &[]);
+    }
+    c.map(op, &|c, values, _| {
+        let double = to_f64_keeping_ties(c, values[0], width, def);
+        c.convert_float(double, [FloatKind::F64, to], RoundingMode::ToNearestEven)
+    })
+}
+
+/// An `f64` that rounds to at most 8 digits as the integer `value` does. Low bits that `f64` would drop are first
+/// gathered in one that it keeps.
+fn to_f64_keeping_ties(c: &mut Lowering<'_>, value: Value, width: u32, def: &'static OpDef) -> Value {
+    const STEP: u32 = 40;
+    let mut result = c.cast_elements(def, value, Type::F64);
+    let magnitude = c.emit(llvm::FAbsOp::DEF, result.ty(c), &[result], &[]);
+    // Past 128 bits the result is infinite.
+    for exact_bits in (FloatKind::F64.precision()..width.min(129)).step_by(STEP as usize) {
+        let low_mask = (1 << (exact_bits - FloatKind::F64.precision() + STEP + 1)) - 1;
+        let w = &mut Words { ty: value.ty(c), c };
+        let low = w.with::<llvm::AndOp>(value, low_mask);
+        let carry = w.with::<llvm::AddOp>(low, low_mask);
+        let marked = w.apply::<llvm::OrOp>(value, carry);
+        let marked_low = w.with::<llvm::AndOp>(marked, low_mask);
+        let gathered = w.apply::<llvm::XOrOp>(marked, marked_low);
+        let gathered = c.cast_elements(def, gathered, Type::F64);
+        let limit = Attr::float(c, Float::power_of_two(FloatKind::F64, exact_bits as i32));
+        let limit = c.splat(result.ty(c), limit);
+        let is_inexact = llvm::FCmpOp::emit(c, magnitude, limit, llvm::FCmpPredicate::Oge);
+        result = llvm::SelectOp::emit(c, is_inexact, gathered, result);
+    }
+    result
 }
 
 /// Lowers an op on small floats to `def` on `f32`, and rounds a result that is one of them.
