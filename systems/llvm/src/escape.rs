@@ -37,7 +37,9 @@ impl Escapes {
     fn follow(&mut self, ir: &Body, allocation: Op, Use { op, index }: Use, pending: &mut Vec<Value>) {
         // The address of the data is not that of a descriptor.
         let is_data = allocation.is::<memref::AllocaOp>(ir) || allocation.is::<llvm::AllocaOp>(ir);
-        if hides(ir, op, index) || is_data && op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir) {
+        if let Some(slot) = handed_slot(ir, op).filter(|_| index == 0) {
+            pending.push(slot);
+        } else if hides(ir, op, index) || is_data && op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir) {
             self.is_hidden = true;
         } else if op.successors(ir).len() > 0 {
             let Some(branch) = op.interface::<Branch>(ir) else {
@@ -82,6 +84,14 @@ pub(crate) fn is_small_allocation(ir: &Body, op: Op) -> bool {
 /// Whether values of type `ty` can hold an address.
 pub(crate) fn can_hold_address(ir: &Body, ty: Type) -> bool {
     !llvm::scalar(ir, ty).is_number()
+}
+
+/// The stack slot that `op` fills, if that is only handed on, as a lowered descriptor is.
+fn handed_slot(ir: &Body, op: Op) -> Option<Value> {
+    let slot = op.cast::<llvm::StoreOp>(ir)?.operand(ir, 1);
+    slot.defined_by::<llvm::AllocaOp>(ir)?;
+    let hands_on = |user: Op| user == op || user.is::<llvm::CallOp>(ir) || user.is::<llvm::InsertValueOp>(ir);
+    slot.users(ir).all(hands_on).then_some(slot)
 }
 
 /// Whether `op` puts its operand at `index` where uses do not lead.
