@@ -60,3 +60,8 @@ pub fn full_registry() -> Registry {
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/embedding.md")]
 struct Guide;
+
+/// Runs the examples in the guide's chapter on conversion.
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/guide/conversion.md")]
+struct ConversionGuide;

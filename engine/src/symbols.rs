@@ -1,5 +1,6 @@
 //! The visibility of symbols. [`Scope`](crate::Scope) looks them up.
 
+use crate::def::Common;
 use crate::{Attr, Body, Context, Op};
 
 /// Who may refer to a symbol.
@@ -30,6 +31,11 @@ impl Visibility {
 }
 
 impl Op {
+    /// The name of the property or attribute that has a symbol's name.
+    pub const SYMBOL_NAME: &str = Common::SymbolName.name();
+    /// The name of the property or attribute that has a symbol's visibility.
+    pub const SYMBOL_VISIBILITY: &str = Common::Visibility.name();
+
     /// Who may refer to the symbol that the op defines.
     pub fn visibility(self, ir: &Body) -> Visibility {
         self.attr(ir, "sym_visibility").and_then(|attr| Visibility::from_attr(ir, attr)).unwrap_or(Visibility::Public)

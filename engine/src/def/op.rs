@@ -40,7 +40,7 @@ pub(crate) enum Common {
 impl Common {
     const NAMES: [&'static str; 4] = ["sym_name", "sym_visibility", "arg_attrs", "res_attrs"];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) const fn name(self) -> &'static str {
         Self::NAMES[self as usize]
     }
 

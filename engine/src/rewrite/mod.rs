@@ -14,7 +14,10 @@ mod simplify;
 
 pub use branches::BranchEdits;
 pub use constants::ConstantPool;
-pub use convert::{Converter, TypeConversion};
+pub use convert::{
+    Conversion, ConversionTarget, Converter, Legality, Obstacle, OperandAccessor, SourceMaterialization,
+    TargetMaterialization, TypeConversion, TypeExpansion, TypeLowering,
+};
 pub use cse::{Eliminated, eliminate_common_subexpressions};
 pub(crate) use dropped::DroppedConstants;
 pub use fold::{FoldResult, Folded, Folder, Outside};

@@ -21,6 +21,7 @@ pub use mma::*;
 pub use objects::{KernelMetadata, Object, ObjectFormat, SELECT_OBJECT, select_object};
 pub use sparse::*;
 pub use symbols::*;
+pub use syntax::WORKGROUP_COUNT;
 pub use target::{Offloading, Serialization, Target, TargetOptions};
 pub use target::{check_settings, promise_target};
 pub use types::*;

@@ -4,8 +4,8 @@ use tessir_engine::syntax::{ArgumentList, Directive, OpParser, OperandList, Prin
 use tessir_engine::text::TokenKind;
 use tessir_engine::{Attr, Op, Result, Value, Values};
 
-/// The attribute that says how many of the extra arguments of a kernel's body are workgroup memory.
-pub(super) const WORKGROUP_COUNT: &str = "workgroup_attributions";
+/// The name of the attribute that says how many of the buffers of a function or launch are workgroup memory.
+pub const WORKGROUP_COUNT: &str = "workgroup_attributions";
 
 /// `async [%a, %b]`, for the token's type and the dependencies.
 pub(super) const ASYNC: Directive = Directive::new(

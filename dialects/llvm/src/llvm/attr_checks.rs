@@ -95,7 +95,7 @@ fn check_parameter(op: Op, site: AttrSite, entry: NamedAttr, ir: &Scope<'_>) -> 
 }
 
 fn check_op(op: Op, entry: NamedAttr, ir: &Scope<'_>) -> Result {
-    if !entry.name.is(ir, "llvm.data_layout") {
+    if !entry.name.is(ir, super::attr_names::DATA_LAYOUT) {
         return Ok(());
     }
     let text =

@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod attr_checks;
+pub mod attr_names;
 mod attrs;
 mod bytecode;
 mod calls;

@@ -18,6 +18,12 @@ pub const MORE_ARGUMENT_DECORATIONS: &str = "spirv.decorations";
 /// The name of the attribute of a `spirv.PtrAccessChain` that has the `ArrayStride` of its base's type.
 pub const POINTER_STRIDE: &str = "array_stride";
 
+/// The name of the attribute that decorates float arithmetic `NoContraction`.
+pub const NO_CONTRACTION: &str = "no_contraction";
+
+/// The name of the attribute that has the `FPRoundingMode` of a conversion.
+pub const ROUNDING_MODE: &str = "fp_rounding_mode";
+
 /// `#spirv.entry_point_abi`: marks a function as an entry point.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 #[non_exhaustive]

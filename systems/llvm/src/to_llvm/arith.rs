@@ -176,7 +176,7 @@ fn select(op: arith::SelectOp, c: &mut Lowering<'_>) -> Option<()> {
 fn bitcast(op: arith::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {
     let from = op.input(c).ty(c);
     if c.ty(from) == c.result_type(*op, 0) {
-        let value = c.operand(*op, 0);
+        let value = c.adapt(op, arith::BitcastOp::input);
         return c.finish_with(*op, value);
     }
     c.one_to_one(*op, llvm::BitcastOp::DEF, &[])

@@ -32,7 +32,7 @@ fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef) -> Option<()> {
 }
 
 fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, condition, head) = (c.cx(), c.operand(*op, 0), op.block(c)?);
+    let (cx, condition, head) = (c.cx(), c.adapt(op, cf::AssertOp::arg), op.block(c)?);
     let (message, rest, failure, region) =
         (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)), c.create_block(), head.region(c)?);
     c.move_block_to_end(failure, region);

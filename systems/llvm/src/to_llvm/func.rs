@@ -4,14 +4,15 @@
 
 use tessir_core_dialects::func;
 use tessir_engine::*;
-use tessir_llvm_dialects::llvm;
+use tessir_llvm_dialects::llvm::{self, attr_names};
 
 use super::descriptor::{ALIGNED, Fields, RANK, RANKED};
 use super::stack::Home;
 use super::types::Options;
 use super::{Lowering, Table, lowerings};
 
-const C_INTERFACE: &str = "llvm.emit_c_interface";
+/// The attribute of a `func.func` that makes it variadic once it is lowered.
+const VARIADIC: &str = "func.varargs";
 
 pub(super) const FUNC: Table = lowerings! {
     func::FuncOp => header,
@@ -30,22 +31,22 @@ pub(super) const FUNC: Table = lowerings! {
 };
 
 /// The options for one function, which can ask for bare pointers itself.
-pub(super) fn options_of(options: Options, ir: &Body, func: Op) -> Options {
+pub(super) fn options_of<'a>(options: Options<'a>, ir: &Body, func: Op) -> Options<'a> {
     Options {
         bare_pointers: options.bare_pointers
-            || func.attr_dict(ir).is_some_and(|dict| dict.get(ir, "llvm.bareptr").is_some()),
+            || func.attr_dict(ir).is_some_and(|dict| dict.get(ir, attr_names::BARE_POINTERS).is_some()),
         ..options
     }
 }
 
 /// The options of the function whose body is being lowered, if its signature can be.
-fn own_options(c: &Lowering<'_>) -> Option<Options> {
+fn own_options<'a>(c: &Lowering<'a>) -> Option<Options<'a>> {
     let options = options_of(c.options, c.outer, c.owner);
     options.signature(c, c.owner.cast::<func::FuncOp>(c.outer)?.function_type(c.outer)).map(|_| options)
 }
 
 /// The value of type `ty` that the parameters `params` stand for.
-fn assemble(c: &mut Lowering<'_>, options: Options, ty: Type, params: &[Value]) -> Option<Value> {
+fn assemble(c: &mut Lowering<'_>, options: Options<'_>, ty: Type, params: &[Value]) -> Option<Value> {
     match ty.kind(c) {
         TypeKind::MemRef(_) if options.bare_pointers => c.static_descriptor(ty, params[0]),
         TypeKind::MemRef(_) => c.ty(ty).map(|ty| c.descriptor(ty, &Fields::from_list(params))),
@@ -55,7 +56,7 @@ fn assemble(c: &mut Lowering<'_>, options: Options, ty: Type, params: &[Value]) 
 }
 
 /// Adds the parameters that stand for `value`, the converted form of a value of type `ty`.
-pub(super) fn disassemble(c: &mut Lowering<'_>, options: Options, ty: Type, value: Value, params: &mut ValueList) {
+pub(super) fn disassemble(c: &mut Lowering<'_>, options: Options<'_>, ty: Type, value: Value, params: &mut ValueList) {
     match ty.kind(c.cx()) {
         TypeKind::MemRef(_) if options.bare_pointers => params.push(c.field(value, &[ALIGNED])),
         TypeKind::MemRef(memref) => params.extend(c.fields(value, memref.shape.len()).into_list()),
@@ -69,7 +70,7 @@ pub(super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
     lower_entry(c, own_options(c)?)
 }
 
-pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options) -> Option<()> {
+pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options<'_>) -> Option<()> {
     let entry = c.entry()?;
     let old = entry.args(c).to_list();
     if !entry.args(c).types().any(|ty| ty.is_memref(c)) {
@@ -107,7 +108,7 @@ pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<(
     Some(())
 }
 
-fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options) -> Option<()> {
+fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options<'_>) -> Option<()> {
     let (inputs, results) = (op.operands(c).type_list(), op.results(c).type_list());
     let (_, packed) = options.signature(c, FunctionType { inputs: &inputs, results: &results })?;
     let mut params = ValueList::new();
@@ -134,7 +135,7 @@ fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options) -> 
 }
 
 /// The dictionaries of the lowered parameters. Those of an argument that becomes several are empty.
-fn param_attrs(c: &Lowering<'_>, options: Options, op: func::FuncOp) -> Option<Attr> {
+fn param_attrs(c: &Lowering<'_>, options: Options<'_>, op: func::FuncOp) -> Option<Attr> {
     let mut dicts = Vec::new();
     for (&dict, &ty) in op.arg_attrs(c)?.iter().zip(op.function_type(c).inputs) {
         let mut params = TypeList::new();
@@ -148,19 +149,19 @@ pub(super) fn header(op: func::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
     let (cx, options) = (c.cx(), options_of(c.options, c, *op));
     let signature = op.prop(c, func::FuncOp::FUNCTION_TYPE)?.as_type()?.as_function(cx)?;
     let (params, result) = options.signature(cx, signature)?;
-    let variadic = op.attr(c, "func.varargs") == Some(Attr::bool(true));
+    let variadic = op.attr(c, VARIADIC) == Some(Attr::bool(true));
     let mut props: Vec<Option<Attr>> = op.props_for(c, llvm::FuncOp::DEF).collect();
     props[llvm::FuncOp::FUNCTION_TYPE] = Some(llvm::function(cx, result, &params, variadic).into());
     props[llvm::FuncOp::ARG_ATTRS] = param_attrs(c, options, op);
     props[llvm::FuncOp::RES_ATTRS].take_if(|_| signature.results.len() != 1);
-    props[llvm::FuncOp::LINKAGE] = op.attr(c, "llvm.linkage");
+    props[llvm::FuncOp::LINKAGE] = op.attr(c, attr_names::LINKAGE);
     let attrs = op.attr_dict(c).and_then(|dict| dict.as_dict(cx)).unwrap_or_default();
     c.morph(*op, llvm::FuncOp::DEF, &props);
     c.set_attr_dict(*op, None);
-    for entry in attrs.iter().filter(|entry| !entry.name.is(cx, "func.varargs") && !entry.name.is(cx, "llvm.linkage")) {
+    for entry in attrs.iter().filter(|entry| !entry.name.is(cx, VARIADIC) && !entry.name.is(cx, attr_names::LINKAGE)) {
         c.set_attr(*op, &entry.name.text(cx), Some(entry.value));
     }
-    if op.attr(c, C_INTERFACE).is_some() && !options.bare_pointers && !variadic {
+    if op.attr(c, attr_names::EMIT_C_INTERFACE).is_some() && !options.bare_pointers && !variadic {
         add_c_interface(c, llvm::FuncOp::wrap(*op), signature, &params, result);
     }
     Some(())
@@ -192,10 +193,11 @@ fn add_c_interface(
     let (caller, caller_params) =
         if is_external { (op.set_linkage(c, llvm::Linkage::Private), params) } else { (wrapper, &c_params[..]) };
     let (location, outer, owner, region) = (c.location, c.outer, c.owner, caller.body_region(c));
+    let target = c.target;
     let body = caller.body_mut(c);
     let entry = body.append_block(region, caller_params);
     let types = move |cx: &Context, ty| options.convert(cx, ty);
-    let c = &mut Lowering::new(Converter::new(cx, body, &types, |_, _| false)?, options, outer, owner);
+    let c = &mut Lowering::new(Converter::new(cx, body, &types, |_, _| false)?, target, options, outer, owner);
     c.location = location;
     let (mut args, mut passed) = (&entry.args(c).to_list()[..], ValueList::new());
     let returned = if is_external {

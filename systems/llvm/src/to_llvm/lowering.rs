@@ -1,4 +1,4 @@
-//! The interface that lowers an op, what it works with, and the sweep over a body.
+//! The interface that lowers an op, what it works with, and the conversion of a body.
 
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex, LowersToLlvm};
@@ -53,37 +53,40 @@ type LowerElements<'a, 'f> = dyn Fn(&mut Lowering<'a>, &[Value], &[Type]) -> Val
 /// What a lowering works with. It dereferences to the [`Converter`], and so to a builder placed before the op.
 pub struct Lowering<'a> {
     converter: Converter<'a>,
-    pub(super) options: Options,
+    pub(super) target: &'a ConversionTarget<'a>,
+    pub(super) options: Options<'a>,
     pub(super) outer: &'a Scope<'a>,
     pub(super) owner: Op,
     pub(super) needs: Needs,
     pub(super) frame: Frame,
 }
 
-impl<'a> std::ops::Deref for Lowering<'a> {
-    type Target = Converter<'a>;
+wrap_converter!(Lowering);
 
-    #[inline]
-    fn deref(&self) -> &Converter<'a> {
-        &self.converter
+/// Lowers the ops of `dialects` where it can, or with none given those of all dialects.
+pub(super) fn target_for(dialects: &[&'static DialectDef]) -> ConversionTarget<'static> {
+    let others = if dialects.is_empty() { Legality::Optional } else { Legality::Legal };
+    let mut target = ConversionTarget::new().others(others);
+    for dialect in dialects {
+        target = target.dialect(dialect, Legality::Optional);
     }
+    target.dialect(&llvm::DIALECT, Legality::Legal).dialect(&builtin::DIALECT, Legality::Legal)
 }
 
-impl std::ops::DerefMut for Lowering<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.converter
-    }
+/// The registered dialects that `option` names.
+pub(super) fn dialects_named(
+    pass: &PassContext<'_>,
+    option: &PassOption<Vec<String>>,
+) -> Result<Vec<&'static DialectDef>> {
+    let registry = pass.ir.view().registry();
+    let dialects: Result<_, _> = pass.option(option).iter().map(|name| registry.dialect(name)).collect();
+    dialects.map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))
 }
 
-/// Lowers the ops of the dialects that `selected` accepts, in all bodies of the pass's op.
-pub(super) fn run(
-    pass: &mut PassContext<'_>,
-    options: Options,
-    selected: &(dyn Fn(&DialectDef) -> bool + Sync),
-) -> Result {
+/// Lowers the ops that `target` does not call legal, in all bodies of the pass's op.
+pub(super) fn run(pass: &mut PassContext<'_>, options: Options<'_>, target: &ConversionTarget<'_>) -> Result {
     let needs = pass.fold_bodies(|body, inner: Vec<Needs>| {
-        let mut needs = lower_body(body, options, selected, inner.into_iter().collect())?;
+        let mut needs = lower_body(body, options, target, inner.into_iter().collect())?;
         if body.owner().op.has(body.owner().ir, Traits::SYMBOL_TABLE) {
             std::mem::take(&mut needs).declare(body.cx(), body.ir);
         }
@@ -98,87 +101,116 @@ pub(super) fn run(
 
 fn lower_body(
     body: &mut BodyContext<'_>,
-    options: Options,
-    selected: &dyn Fn(&DialectDef) -> bool,
+    options: Options<'_>,
+    target: &ConversionTarget<'_>,
     needs: Needs,
 ) -> Result<Needs> {
     if options.gpu.is_some_and(|side| side.skips(body)) {
         return Ok(needs);
     }
-    let (cx, outer, owner, mut unkept) = (body.cx(), body.outer(), body.owner().op, None);
+    let cx = body.cx();
+    let outer = body.outer();
+    let owner = body.owner().op;
+    let options = Options { view: Some(outer.body().view()), ..options };
     let types = move |cx: &Context, ty| options.convert(cx, ty);
-    let mut last = (&builtin::DIALECT, false);
-    let converter = Converter::new(cx, body.ir, &types, |ir, op| {
-        let dialect = op.def(ir).dialect();
-        if dialect != last.0 {
-            let promised = selected(dialect).then(|| ir.view().promised_interface::<LowersToLlvm>(dialect));
-            // An op with no lowering may still fold away.
-            last = (dialect, promised.is_some() && dialect != &llvm::DIALECT && dialect != &builtin::DIALECT);
-            if let (Some(Err(promise)), None) = (promised, &unkept) {
-                unkept = Some(op.error(ir, format_args!("cannot be lowered: {promise}")));
-            }
-        }
-        last.1
-            || dialect == &llvm::DIALECT
-                && selected(dialect)
-                && options.gpu.is_some_and(|side| side.lowering(op.def(ir)).is_some())
-    });
-    unkept.map_or(Ok(()), Err)?;
-    let Some(converter) = converter else { return Ok(needs) };
-    let mut c = Lowering { needs, ..Lowering::new(converter, options, outer, owner) };
-    if selected(owner.def(outer).dialect()) && owner.interface::<LowerToLlvm>(outer).is_some() {
+    let Some(converter) = select_ops(cx, body.ir, &types, target)? else { return Ok(needs) };
+    let mut c = Lowering { needs, ..Lowering::new(converter, target, options, outer, owner) };
+    if target.converts(owner.def(outer).dialect()) && owner.interface::<LowerToLlvm>(outer).is_some() {
         super::func::lower_arguments(&mut c);
     } else if options.gpu.is_some() {
         super::gpu::lower_arguments(&mut c);
     }
-    let mut splitting = Vec::new();
-    while let Some(op) = c.next_op() {
-        if !selected(op.def(&c).dialect()) || c.fold(op) {
-            continue;
-        }
-        match options
-            .gpu
-            .and_then(|side| side.lowering(op.def(&c)))
-            .or_else(|| op.interface::<LowerToLlvm>(&c).copied())
-        {
-            Some(lowering) if lowering.splitting != Splitting::Never => splitting.push((op, lowering)),
-            Some(lowering) => c.lower(op, lowering),
-            None => {}
-        }
-    }
-    for (op, lowering) in splitting.into_iter().rev() {
-        if op.is_live(&c) && (lowering.splitting == Splitting::WherePossible || c.can_split_block(op)) {
-            c.visit_next(op);
-            c.next_op();
-            c.lower(op, lowering);
-        }
+    c.sweep();
+    // Only the passes for GPUs have illegal ops.
+    if options.gpu.is_some() {
+        c.conclude()?;
     }
     let Lowering { converter, needs, frame, .. } = c;
     converter.finish_partial();
     if !frame.carried.is_empty()
         && let Some(converter) = Converter::new(cx, body.ir, &types, |_, _| false)
     {
-        Lowering::new(converter, options, outer, owner).copy_carried(&frame.carried);
+        Lowering::new(converter, target, options, outer, owner).copy_carried(&frame.carried);
     }
     Ok(needs)
 }
 
-impl<'a> Lowering<'a> {
-    pub(super) fn new(converter: Converter<'a>, options: Options, outer: &'a Scope<'a>, owner: Op) -> Self {
-        Self { converter, options, outer, owner, needs: Needs::default(), frame: Frame::default() }
-    }
-
-    /// The type that stands for `ty`.
-    #[inline]
-    pub fn ty(&mut self, ty: Type) -> Option<Type> {
-        self.converter.ty(ty)
-    }
-
-    #[inline]
-    fn lower(&mut self, op: Op, lowering: LowerToLlvm) {
-        if self.can_convert(op) {
-            lowering.run(op, self);
+/// A converter for the ops of the dialects that `target` converts, also those with no lowering, which may fold away.
+///
+/// # Errors
+/// If one of these dialects has promised lowerings that no extension has attached.
+fn select_ops<'a>(
+    cx: &'a Context,
+    ir: &'a mut Body,
+    types: &'a TypeConversion<'a>,
+    target: &ConversionTarget<'_>,
+) -> Result<Option<Converter<'a>>> {
+    let mut unkept = None;
+    let mut last_dialect = &builtin::DIALECT;
+    let mut is_selected = false;
+    let converter = Converter::new(cx, ir, types, |ir, op| {
+        let dialect = op.def(ir).dialect();
+        if dialect != last_dialect {
+            last_dialect = dialect;
+            is_selected = target.converts(dialect);
+            if is_selected && let Err(promise) = ir.view().promised_interface::<LowersToLlvm>(dialect) {
+                unkept.get_or_insert_with(|| op.error(ir, format_args!("cannot be lowered: {promise}")));
+            }
         }
+        is_selected
+    });
+    unkept.map_or(Ok(converter), Err)
+}
+
+impl<'a> Conversion<'a> for Lowering<'a> {
+    type Rule = LowerToLlvm;
+
+    #[inline]
+    fn legality(&self, op: Op) -> Legality {
+        self.target.of(self, op)
+    }
+
+    #[inline]
+    fn folds(&self, _: Op, legality: Legality) -> bool {
+        legality != Legality::Legal
+    }
+
+    #[inline]
+    fn rule(&self, op: Op) -> Option<LowerToLlvm> {
+        let for_gpu = self.options.gpu.and_then(|side| side.lowering(op.def(self)));
+        for_gpu.or_else(|| op.interface::<LowerToLlvm>(self).copied())
+    }
+
+    #[inline]
+    fn is_late(&self, lowering: LowerToLlvm) -> bool {
+        lowering.splitting != Splitting::Never
+    }
+
+    #[inline]
+    fn rewrite(&mut self, op: Op, lowering: LowerToLlvm) -> Option<()> {
+        if lowering.splitting == Splitting::Always && !self.can_split_block(op) {
+            return None;
+        }
+        lowering.run(op, self)
+    }
+
+    fn describe(&self, obstacle: &Obstacle) -> String {
+        match obstacle {
+            Obstacle::Refused(why) => format!("cannot be lowered: {why}"),
+            other => other.describe(self.cx()),
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn new(
+        converter: Converter<'a>,
+        target: &'a ConversionTarget<'a>,
+        options: Options<'a>,
+        outer: &'a Scope<'a>,
+        owner: Op,
+    ) -> Self {
+        Self { converter, target, options, outer, owner, needs: Needs::default(), frame: Frame::default() }
     }
 
     /// Whether the region that holds `op` can have several blocks.
@@ -195,12 +227,6 @@ impl<'a> Lowering<'a> {
     pub fn result_type(&mut self, op: Op, index: usize) -> Option<Type> {
         let ty = op.result_at(self, index).ty(self);
         self.converter.ty(ty)
-    }
-
-    /// Replaces `op` by `value`, as a lowering's last step.
-    pub fn finish_with(&mut self, op: Op, value: Value) -> Option<()> {
-        self.replace(op, &[value]);
-        Some(())
     }
 
     /// Builds the `index` constant `value`.

@@ -97,7 +97,7 @@ fn rsqrt(op: math::RsqrtOp, c: &mut Lowering<'_>) -> Option<()> {
 /// the exponent is known to be small or the op allows approximations, this is `pow` of the magnitude.
 fn integer_power(op: math::FPowIOp, c: &mut Lowering<'_>) -> Option<()> {
     c.native_floats(*op)?;
-    let exponent = c.operand(*op, 1);
+    let exponent = c.adapt(op, math::FPowIOp::rhs);
     let is_small = exponent.constant_i64(c).is_some_and(|known| (-1..=8).contains(&known));
     if exponent.ty(c) == Type::I32 && (is_small || op.fastmath(c).contains(FastMathFlags::AFN)) {
         return float::<_, llvm::PowIOp>(op, c);

@@ -17,7 +17,8 @@ pub(super) const ACCESSES: Table = lowerings! {
         c.finish_with(*op, load.res(c))
     },
     memref::StoreOp => |op, c| {
-        let (address, value) = (c.address(op.memref(c), &op.indices(c).to_list(), true)?, c.operand(*op, 0));
+        let address = c.address(op.memref(c), &op.indices(c).to_list(), true)?;
+        let value = c.adapt(op, memref::StoreOp::value);
         let store = llvm::StoreOp::build(c, value, address);
         copy_hints(c, *store, op.nontemporal(c), op.alignment(c));
         c.erase(*op);
@@ -60,11 +61,13 @@ impl Lowering<'_> {
 
 /// Gives an `llvm.load` or `llvm.store` its hints.
 pub(super) fn copy_hints(c: &mut Lowering<'_>, access: Op, nontemporal: bool, alignment: Option<i64>) {
-    if nontemporal {
-        c.set_attr(access, "nontemporal", Some(Attr::UNIT));
+    if !nontemporal && alignment.is_none() {
+        return;
     }
-    if let Some(alignment) = alignment.map(|alignment| Attr::int(c, Type::I64, alignment)) {
-        c.set_attr(access, "alignment", Some(alignment));
+    if let Some(load) = access.cast::<llvm::LoadOp>(c) {
+        load.set_nontemporal(c, nontemporal).set_alignment(c, alignment);
+    } else if let Some(store) = access.cast::<llvm::StoreOp>(c) {
+        store.set_nontemporal(c, nontemporal).set_alignment(c, alignment);
     }
 }
 
@@ -102,7 +105,8 @@ fn atomic(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
         _ => return None,
     };
     c.native_floats(*op)?;
-    let (address, value) = (c.address(op.memref(c), &op.indices(c).to_list(), false)?, c.operand(*op, 0));
+    let (address, value) =
+        (c.address(op.memref(c), &op.indices(c).to_list(), false)?, c.adapt(op, memref::AtomicRMWOp::value));
     let old = llvm::AtomicRmwOp::emit(c, address, value, kind, AtomicOrdering::AcqRel);
     c.finish_with(*op, old)
 }

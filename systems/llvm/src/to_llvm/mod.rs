@@ -1,7 +1,8 @@
 //! Lowering to the `llvm` dialect.
 //!
-//! Each op's lowering is the interface [`LowerToLlvm`], which an extension such as `arith-to-llvm` attaches. Bodies are
-//! lowered in parallel; the declarations that they need are added to their modules afterwards, in source order.
+//! Each op's lowering is the interface [`LowerToLlvm`], which an extension such as `arith-to-llvm` attaches, and that
+//! of another dialect's type is [`LowerTypeToLlvm`]. Bodies are lowered in parallel; the declarations that they need
+//! are added to their modules afterwards, in source order.
 
 mod allocation;
 mod arith;
@@ -28,6 +29,7 @@ pub use gpu::{
 };
 pub use lowering::{LowerToLlvm, Lowering};
 pub use passes::*;
+pub use types::LowerTypeToLlvm;
 
 use tessir_engine::{DialectDef, Extension, OpDef, OpKind, Pipeline, Registry, builtin};
 use tessir_llvm_dialects::llvm::{self, LowersToLlvm};

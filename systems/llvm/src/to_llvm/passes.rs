@@ -79,21 +79,14 @@ extensions! {
 /// Lowers every op that has a lowering attached.
 pub static CONVERT_TO_LLVM: PassDef =
     PassDef::new("convert-to-llvm", "Lower all dialects that can be to the llvm dialect", |pass| {
-        let names = pass.option(&FILTER_DIALECTS);
-        for name in names {
-            pass.ir
-                .view()
-                .registry()
-                .dialect(name)
-                .map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
-        }
+        let dialects = lowering::dialects_named(pass, &FILTER_DIALECTS)?;
         let options = of_layout(pass)?;
-        lowering::run(pass, options, &|dialect| names.is_empty() || names.iter().any(|name| name == dialect.name()))
+        lowering::run(pass, options, &lowering::target_for(&dialects))
     })
     .builds(&[&llvm::DIALECT])
     .options(&[&FILTER_DIALECTS, &DYNAMIC, &ROLLBACK]);
 
-pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
+pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options<'static>> {
     match *pass.option(&INDEX_BITWIDTH) {
         0 => of_layout(pass),
         width => with_width(pass, width),
@@ -101,14 +94,14 @@ pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options> {
 }
 
 /// The default options, with the width that the data layout gives `index`.
-fn of_layout(pass: &PassContext<'_>) -> Result<Options> {
+fn of_layout(pass: &PassContext<'_>) -> Result<Options<'static>> {
     with_width(
         pass,
         tessir_llvm_dialects::dlti::DataLayout::at(&pass.scope(), pass.op).index_width(pass.ir).unwrap_or(64),
     )
 }
 
-fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options> {
+fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options<'static>> {
     match width {
         1..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
         width => Err(Diagnostic::error(
@@ -118,15 +111,15 @@ fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options> {
     }
 }
 
-fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Options) -> Result {
-    lowering::run(pass, options, &|other| other == dialect)
+fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Options<'_>) -> Result {
+    lowering::run(pass, options, &lowering::target_for(&[dialect]))
 }
 
 macro_rules! passes {
     ($($name:ident = $flag:literal, $dialect:ident, [$($option:ident),*], $options:expr;)*) => {$(
         #[doc = concat!("Lowers the `", stringify!($dialect), "` dialect.")]
         pub static $name: PassDef = PassDef::new($flag, concat!("Lower the ", stringify!($dialect), " dialect to the llvm dialect"), |pass| {
-            let options: fn(&PassContext<'_>) -> Result<Options> = $options;
+            let options: fn(&PassContext<'_>) -> Result<Options<'static>> = $options;
             only(pass, &dialects::$dialect::DIALECT, options(pass)?)
         })
         .builds(&[&llvm::DIALECT])

@@ -1,12 +1,39 @@
 //! The LLVM types that stand for builtin types, following MLIR's ABI.
 
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Attr, Context, FunctionType, MemRefType, Property, Type, TypeKind, TypeList, VectorType};
+use tessir_engine::{
+    Attr, Context, FunctionType, MemRefType, Property, Type, TypeConversion, TypeDef, TypeKind, TypeList, VectorType,
+    View, interface,
+};
 use tessir_llvm_dialects::{llvm, nvvm};
+
+/// For a type of another dialect: gives the type of LLVM's that stands for it in all lowerings to the `llvm` dialect.
+/// The last argument converts the types that it holds. With `None`, or a type that LLVM lacks, ops on it stay.
+///
+/// ```
+/// use tessir_engine::*;
+/// use tessir_llvm_dialects::llvm;
+/// use tessir_llvm_systems::to_llvm::LowerTypeToLlvm;
+///
+/// static DIALECT: DialectDef = DialectDef::new("demo").types(&[&SPAN]);
+/// static SPAN: TypeDef = TypeDef::new(&DIALECT, "demo.span", |p| Ok(Type::dialect(p, &SPAN, &[])), |_, _| {});
+///
+/// let extension = Extension::new("demo-to-llvm").needs(&[&DIALECT]).generates(&[&llvm::DIALECT]).run(|changes| {
+///     let span = LowerTypeToLlvm(|cx, _, convert| {
+///         Some(llvm::structure(cx, &[llvm::pointer(cx, 0), convert(cx, Type::INDEX)?]))
+///     });
+///     changes.attach(&SPAN, span);
+///     Ok(())
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct LowerTypeToLlvm(pub fn(&Context, Type, &TypeConversion<'_>) -> Option<Type>);
+
+interface!(LowerTypeToLlvm);
 
 /// The choices that the passes' options make.
 #[derive(Clone, Copy)]
-pub(super) struct Options {
+pub(super) struct Options<'a> {
     /// What `index` becomes.
     pub(super) index: Type,
     /// Whether functions pass a memref as a pointer to its data.
@@ -19,9 +46,11 @@ pub(super) struct Options {
     pub(super) vector_alignment: bool,
     /// The part of a GPU program that the code is, if it is one.
     pub(super) gpu: Option<super::gpu::Side>,
+    /// Where [`LowerTypeToLlvm`] is looked up, once a body is being lowered.
+    pub(super) view: Option<&'a View>,
 }
 
-impl Default for Options {
+impl Default for Options<'_> {
     fn default() -> Self {
         Self {
             index: Type::I64,
@@ -32,11 +61,12 @@ impl Default for Options {
             complex_range: super::complex::Range::Improved,
             vector_alignment: false,
             gpu: None,
+            view: None,
         }
     }
 }
 
-impl Options {
+impl Options<'_> {
     /// The type of a pointer to the data of a memref.
     pub(super) fn data_pointer(self, cx: &Context, memref: Type) -> Option<Type> {
         let number = |space: Attr| match space.as_i64(cx) {
@@ -71,9 +101,16 @@ impl Options {
                 .convert(cx, element)
                 .and(self.data_pointer(cx, ty))
                 .map(|_| llvm::structure(cx, &[self.index, llvm::pointer(cx, 0)])),
-            TypeKind::Dialect(..) => llvm::is_compatible(cx, ty).then_some(ty).or_else(|| self.gpu?.convert(cx, ty)),
+            TypeKind::Dialect(..) if llvm::is_compatible(cx, ty) => Some(ty),
+            TypeKind::Dialect(def, _) => self.convert_by_hook(cx, def, ty).or_else(|| self.gpu?.convert(cx, ty)),
             _ => None,
         }
+    }
+
+    fn convert_by_hook(self, cx: &Context, def: &'static TypeDef, ty: Type) -> Option<Type> {
+        let &LowerTypeToLlvm(lower) = self.view?.interface(def)?;
+        let convert_part = |cx: &Context, part| tessir_engine::recurse(|| self.convert(cx, part));
+        lower(cx, ty, &convert_part).filter(|&lowered| llvm::is_compatible(cx, lowered))
     }
 
     /// Arrays around a vector of the last dimension.

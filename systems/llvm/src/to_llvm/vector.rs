@@ -19,14 +19,14 @@ pub(super) const VECTOR: Table = lowerings! {
     vector::StoreOp => store,
     vector::ExtractOp => |op, c| {
         let (outer, lane) = split_position(c, op.source(c), op.result(c), op.static_position(c).to_vec(), op.dynamic_position(c).next_back())?;
-        let source = c.operand(*op, 0);
+        let source = c.adapt(op, vector::ExtractOp::source);
         let inner = if outer.is_empty() { source } else { c.field(source, &outer) };
         let value = lane.map_or(inner, |lane| llvm::ExtractElementOp::emit(c, inner, lane));
         c.finish_with(*op, value)
     },
     vector::InsertOp => |op, c| {
         let (outer, lane) = split_position(c, op.dest(c), op.value_to_store(c), op.static_position(c).to_vec(), op.dynamic_position(c).next_back())?;
-        let (mut value, dest) = (c.operand(*op, 0), c.operand(*op, 1));
+        let (mut value, dest) = (c.adapt(op, vector::InsertOp::value_to_store), c.adapt(op, vector::InsertOp::dest));
         if let Some(lane) = lane {
             let inner = if outer.is_empty() { dest } else { c.field(dest, &outer) };
             value = llvm::InsertElementOp::emit(c, inner, value, lane);
@@ -108,7 +108,7 @@ fn load(op: vector::LoadOp, c: &mut Lowering<'_>) -> Option<()> {
 
 fn store(op: vector::StoreOp, c: &mut Lowering<'_>) -> Option<()> {
     let access = access(c, op.base(c), &op.indices(c).to_list(), op.value_to_store(c).ty(c))?;
-    let value = c.operand(*op, 0);
+    let value = c.adapt(op, vector::StoreOp::value_to_store);
     let store_whole = |c: &mut Lowering<'_>, value: Value| {
         let store = llvm::StoreOp::build(c, value, access.address);
         copy_hints(c, *store, op.nontemporal(c), op.alignment(c).or(Some(access.alignment)));

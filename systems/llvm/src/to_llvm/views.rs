@@ -10,7 +10,8 @@ use super::{Lowering, Table, lowerings};
 pub(super) const VIEWS: Table = lowerings! {
     memref::DimOp => dim,
     memref::RankOp => |op, c| {
-        let (known, descriptor) = (op.memref(c).ty(c).shape(c).map_or(DYNAMIC, |shape| shape.len() as i64), c.operand(*op, 0));
+        let known = op.memref(c).ty(c).shape(c).map_or(DYNAMIC, |shape| shape.len() as i64);
+        let descriptor = c.adapt(op, memref::RankOp::memref);
         let rank = c.known_field(descriptor, &[RANK], known);
         c.finish_with(*op, rank)
     },
@@ -20,7 +21,7 @@ pub(super) const VIEWS: Table = lowerings! {
         c.finish_with(*op, address)
     },
     memref::ExtractStridedMetadataOp => |op, c| {
-        let (ty, source) = (c.result_type(*op, 0)?, c.operand(*op, 0));
+        let (ty, source) = (c.result_type(*op, 0)?, c.adapt(op, memref::ExtractStridedMetadataOp::source));
         let (fields, zero) = (c.fields(source, op.sizes(c).len()), c.index(0));
         let base = c.pack(ty, &[fields.allocated, fields.aligned, zero]);
         c.replace(*op, &std::iter::once(base).chain(fields.into_list().skip(2)).collect::<Vec<_>>());
@@ -42,7 +43,7 @@ fn finish(op: Op, c: &mut Lowering<'_>, fields: &Fields) -> Option<()> {
 
 fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
     let (ty, index_type) = (op.source(c).ty(c), c.index_type());
-    let (descriptor, index) = (c.operand(*op, 0), c.operand(*op, 1));
+    let (descriptor, index) = (c.adapt(op, memref::DimOp::source), c.adapt(op, memref::DimOp::index));
     let known = index.constant_i64(c).or(op.index(c).constant_i64(c));
     let sizes = match ty.shape(c.cx()) {
         Some(shape) => match known.and_then(|known| Some((known, *shape.get(usize::try_from(known).ok()?)?))) {
@@ -67,7 +68,7 @@ fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn cast(op: memref::CastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, source, ty) = (c.cx(), c.operand(*op, 0), c.result_type(*op, 0)?);
+    let (cx, source, ty) = (c.cx(), c.adapt(op, memref::CastOp::source), c.result_type(*op, 0)?);
     let descriptor = match (op.source(c).ty(c).shape(cx), op.dest(c).ty(c).shape(cx)) {
         (Some(shape), None) => {
             let home = c.descriptor_home(*op);
@@ -100,7 +101,7 @@ fn pointers(c: &mut Lowering<'_>, memref: Value) -> Option<[Value; 2]> {
 }
 
 fn memory_space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (from, to, source) = (op.source(c).ty(c), op.dest(c).ty(c), c.operand(*op, 0));
+    let (from, to, source) = (op.source(c).ty(c), op.dest(c).ty(c), c.adapt(op, memref::MemorySpaceCastOp::source));
     let pointer = c.options.data_pointer(c, to)?;
     if let Some(shape) = to.shape(c.cx()) {
         let fields = c.fields(source, shape.len());
@@ -138,7 +139,7 @@ fn reinterpret(op: memref::ReinterpretCastOp, c: &mut Lowering<'_>) -> Option<()
 fn transpose(op: memref::TransposeOp, c: &mut Lowering<'_>) -> Option<()> {
     let order: Vec<usize> =
         op.permutation(c).results().iter().map(|result| Some(result.as_dim()? as usize)).collect::<Option<_>>()?;
-    let source = c.operand(*op, 0);
+    let source = c.adapt(op, memref::TransposeOp::source);
     let fields = c.fields(source, order.len());
     let [sizes, strides] =
         [&fields.sizes, &fields.strides].map(|list| order.iter().map(|&dimension| list[dimension]).collect());

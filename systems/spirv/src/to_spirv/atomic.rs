@@ -101,7 +101,7 @@ pub(super) fn update(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()
     if direct.is_none() {
         require_words(c, memref)?;
     }
-    let (place, value) = (c.place(memref, &op.indices(c).to_list())?, c.operand(*op, 0));
+    let (place, value) = (c.place(memref, &op.indices(c).to_list())?, c.adapt(op, memref::AtomicRMWOp::value));
     let old = match direct {
         Some(def) => {
             c.emit(def, cell, &[place.pointer, value], &[place.scope().attr(c), semantics(place).attr(c)].map(Some))

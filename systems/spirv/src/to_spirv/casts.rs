@@ -72,7 +72,7 @@ pub(super) fn truncate_float(op: arith::TruncFOp, c: &mut Lowering<'_>) -> Optio
         let result = c.convert::<FConvertOp>(values[0], element);
         if let Some((new, mode)) = result.defining_op(c).zip(decoration) {
             let mode = mode.attr(c);
-            c.set_attr(new, "fp_rounding_mode", Some(mode));
+            c.set_attr(new, ROUNDING_MODE, Some(mode));
         }
         direction.map_or(result, |direction| redirect(c, values[0], result, to, direction))
     })
@@ -104,7 +104,7 @@ pub(super) fn bitcast(op: arith::BitcastOp, c: &mut Lowering<'_>) -> Option<()> 
     if !is_native {
         c.require_bits(from).and(c.require_bits(to))?;
     }
-    let mut value = c.operand(*op, 0);
+    let mut value = c.adapt(op, arith::BitcastOp::input);
     if !is_native && c.element(value).is_float() {
         value = c.float_to_bits(value, from);
     }

@@ -194,7 +194,7 @@ fn while_loop(op: scf::WhileOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn conditional(op: scf::IfOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (variables, condition) = (c.result_variables(*op)?, c.operand(*op, 0));
+    let (variables, condition) = (c.result_variables(*op)?, c.adapt(op, scf::IfOp::condition));
     let [header, merge] = c.selection();
     let yes = c.arm(op.then_block(c), merge, &variables);
     let no = op.else_block(c).map_or(merge, |block| c.arm(block, merge, &variables));
@@ -208,7 +208,7 @@ fn switch(op: scf::IndexSwitchOp, c: &mut Lowering<'_>) -> Option<()> {
     let fits = literals.iter().all(|literal| literal.significant_bits() <= width);
     c.require(fits, "a case does not fit the bits that `index` has on the target")?;
     let blocks: Vec<Block> = op.regions(c).map(|region| region.entry(c)).collect::<Option<_>>()?;
-    let (variables, selector) = (c.result_variables(*op)?, c.operand(*op, 0));
+    let (variables, selector) = (c.result_variables(*op)?, c.adapt(op, scf::IndexSwitchOp::arg));
     let [header, merge] = c.selection();
     let case =
         |(literal, &block): (&ApInt, &Block)| (literal.trunc(width), c.arm(block, merge, &variables), ValueList::new());

@@ -141,9 +141,10 @@ pub(super) fn header(op: Op, c: &mut Lowering<'_>) -> Option<()> {
         c.set_attr(op, EntryPointAbi::NAME, Some(abi.attr(cx)));
     }
     if let Some(visibility) = op.cast::<func::FuncOp>(c).and_then(|func| func.prop(c, func::FuncOp::SYM_VISIBILITY)) {
-        c.set_attr(op, "sym_visibility", Some(visibility));
+        c.set_attr(op, Op::SYMBOL_VISIBILITY, Some(visibility));
     }
-    ["sym_name", gpu::KERNEL].into_iter().for_each(|name| c.set_attr(op, name, None));
+    c.set_attr(op, Op::SYMBOL_NAME, None);
+    c.set_attr(op, gpu::KERNEL, None);
     Body::morph(c, op, FuncOp::DEF, &props);
     Some(())
 }

@@ -121,7 +121,7 @@ fn rotate(op: gpu::RotateOp, c: &mut Lowering<'_>) -> Option<()> {
     }
     let (offset, width) = (i64::from(op.offset(c)), i64::from(op.width(c)));
     c.require(width <= c.env().limits.subgroup_size, "its width is more than the target's 'subgroup_size'")?;
-    let (value, lane) = (c.operand(*op, 0), c.lane());
+    let (value, lane) = (c.adapt(op, gpu::RotateOp::value), c.lane());
     let result = if has_instruction {
         let (offset, width) = (c.int(Type::I32, offset), c.int(Type::I32, width));
         GroupNonUniformRotateKhrOp::emit(c, value, offset, Some(width), Scope::Subgroup)

@@ -7,7 +7,7 @@ use tessir_spirv_dialects::spirv::spec::{AddressingModel, Capability, MemoryMode
 use tessir_spirv_dialects::spirv::{self, Enumerant, TargetEnv};
 
 use super::globals::Globals;
-use super::lowering::{Selection, lower_body};
+use super::lowering::lower_body;
 use super::passes::{WIDE_INDEX, extensions, target_around, with_index};
 use super::types::{Options, Target};
 
@@ -34,7 +34,7 @@ pub(super) fn own_target(ir: &Body, module: Op) -> Option<Attr> {
 }
 
 fn target_for(body: &BodyContext<'_>, options: Options) -> Target {
-    let mut target = Target::new(target_around(body), options);
+    let mut target = Target::new(target_around(body), options, body.ir.view().clone());
     let mut needs_words = false;
     body.ir.walk_nested(&mut |ir, op| needs_words |= super::atomic::needs_words(&target.env, ir, op));
     let kernels =
@@ -54,9 +54,9 @@ fn lower_module(body: &mut BodyContext<'_>, options: Options) -> Result<TargetEn
     }
     let is_function = |op: &Op| op.is::<gpu::FuncOp>(body.ir) || op.is::<func::FuncOp>(body.ir);
     let functions: Vec<Op> = body.ir.walk().filter(is_function).collect();
-    let globals =
-        body.map_children(&functions, |body| lower_body(body, &target, Selection::All, Globals::default()))?;
-    lower_body(body, &target, Selection::All, globals.into_iter().collect())?;
+    let legality = ConversionTarget::new().others(Legality::Illegal).dialect(&spirv::DIALECT, Legality::Legal);
+    let globals = body.map_children(&functions, |body| lower_body(body, &target, &legality, Globals::default()))?;
+    lower_body(body, &target, &legality, globals.into_iter().collect())?;
     Ok(target.env)
 }
 

@@ -16,7 +16,7 @@ pub(super) const MATRIX: Table = lowerings! {
     },
     gpu::MmaStoreOp => |op, c| {
         let [pointer, stride] = rows(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?;
-        let (matrix, layout) = (c.operand(*op, 0), layout(op.transpose(c)));
+        let (matrix, layout) = (c.adapt(op, gpu::MmaStoreOp::src), layout(op.transpose(c)));
         KhrCooperativeMatrixStoreOp::build(c, pointer, matrix, stride, layout);
         c.erase(*op);
         Some(())
@@ -29,13 +29,13 @@ pub(super) const MATRIX: Table = lowerings! {
     gpu::MmaElementwiseOp => elementwise,
     gpu::MmaExtractOp => |op, c| {
         let Some(position) = position(op.indices(c), c) else { return c.refuse("it needs one constant index") };
-        let (matrix, ty) = (c.operand(*op, 0), c.result_type(*op)?);
+        let (matrix, ty) = (c.adapt(op, gpu::MmaExtractOp::matrix), c.result_type(*op)?);
         let element = CompositeExtractOp::emit(c, ty, matrix, vec![position]);
         c.finish_with(*op, element)
     },
     gpu::MmaInsertOp => |op, c| {
         let Some(position) = position(op.indices(c), c) else { return c.refuse("it needs one constant index") };
-        let (element, matrix) = (c.operand(*op, 0), c.operand(*op, 1));
+        let (element, matrix) = (c.adapt(op, gpu::MmaInsertOp::value), c.adapt(op, gpu::MmaInsertOp::matrix));
         let matrix = CompositeInsertOp::emit(c, element, matrix, vec![position]);
         c.finish_with(*op, matrix)
     },

@@ -34,7 +34,7 @@ pub(super) const MEMREF: Table = lowerings! {
         c.finish_with(*op, value)
     },
     memref::StoreOp => |op, c| {
-        let (place, value) = (c.place(op.memref(c), &op.indices(c).to_list())?, c.operand(*op, 0));
+        let (place, value) = (c.place(op.memref(c), &op.indices(c).to_list())?, c.adapt(op, memref::StoreOp::value));
         if let Some(store) = c.write(place, value) {
             describe(c, *store, place, op.nontemporal(c), op.prop(c, memref::StoreOp::ALIGNMENT));
         }
@@ -141,7 +141,8 @@ fn space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()>
     let is_possible =
         c.target.is_kernel() && is_possible(from) && is_possible(to) && pointee(c, from) == pointee(c, to);
     c.require(from == to || is_possible, "only an OpenCL kernel has generic pointers")?;
-    let (generic, mut value) = (pointer(c, pointee(c, from)?, StorageClass::Generic), c.operand(*op, 0));
+    let (generic, mut value) =
+        (pointer(c, pointee(c, from)?, StorageClass::Generic), c.adapt(op, memref::MemorySpaceCastOp::source));
     if from != to && from != generic {
         value = PtrCastToGenericOp::emit(c, generic, value);
     }

@@ -2,6 +2,7 @@
 //!
 //! Each op's lowering is the interface [`LowerToSpirv`], which an extension such as `arith-to-spirv` attaches. Functions
 //! are lowered in parallel; the global variables that they need are added to their modules afterwards, in source order.
+//! The lowering of another dialect's type is the interface [`LowerTypeToSpirv`].
 //!
 //! An integer that the device lacks lives in the low bits of a wider one. The other bits mean nothing, so an op that
 //! would see them extends its operands first. A float that it lacks lives in an `f32`, and is rounded after each op.
@@ -31,6 +32,7 @@ pub use kernels::CONVERT_GPU_TO_SPIRV;
 pub use lowering::{LowerToSpirv, Lowering};
 pub use passes::*;
 pub use storage_class::MAP_MEMREF_SPIRV_STORAGE_CLASS;
+pub use types::LowerTypeToSpirv;
 
 use tessir_engine::OpDef;
 

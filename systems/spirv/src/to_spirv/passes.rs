@@ -4,7 +4,7 @@ use tessir_engine::*;
 use tessir_spirv_dialects::spirv::{self, TargetEnv};
 
 use super::globals::Globals;
-use super::lowering::{Selection, lower_body};
+use super::lowering::lower_body;
 use super::types::{Options, Target};
 
 /// The dialects that are lowered, under one path for the macros below.
@@ -79,10 +79,10 @@ fn with_emulation(pass: &PassContext<'_>) -> Options {
     Options { emulates_narrow, emulates_small_floats, ..Options::default() }
 }
 
-fn run(pass: &mut PassContext<'_>, selection: Selection, options: Options) -> Result {
+fn run(pass: &mut PassContext<'_>, legality: &ConversionTarget<'_>, options: Options) -> Result {
     let globals = pass.fold_bodies(|body, inner: Vec<Globals>| {
-        let target = Target::new(target_around(body), options);
-        lower_body(body, &target, selection, inner.into_iter().collect())
+        let target = Target::new(target_around(body), options, body.ir.view().clone());
+        lower_body(body, &target, legality, inner.into_iter().collect())
     })?;
     if globals.is_empty() {
         return Ok(());
@@ -91,11 +91,11 @@ fn run(pass: &mut PassContext<'_>, selection: Selection, options: Options) -> Re
 }
 
 macro_rules! passes {
-    ($($name:ident = $flag:literal, $what:literal, $selection:expr, [$($option:ident),*], $options:expr;)*) => {$(
+    ($($name:ident = $flag:literal, $what:literal, $legality:expr, [$($option:ident),*], $options:expr;)*) => {$(
         #[doc = concat!("Lowers ", $what, ".")]
         pub static $name: PassDef = PassDef::new($flag, concat!("Lower ", $what, " to the spirv dialect"), |pass| {
             let options: fn(&PassContext<'_>) -> Options = $options;
-            run(pass, const { $selection }, options(pass))
+            run(pass, &$legality, options(pass))
         })
         .builds(&[&spirv::DIALECT])
         .brings(extensions)
@@ -103,16 +103,22 @@ macro_rules! passes {
     )*};
 }
 
+/// The ops of these dialects are lowered where they can be.
 macro_rules! some {
-    ($($dialect:ident),*) => { Selection::Some(&[$(&dialects::$dialect::DIALECT),*]) };
+    ($($dialect:ident),*) => { ConversionTarget::new()$(.dialect(&dialects::$dialect::DIALECT, Legality::Optional))* };
+}
+
+/// All ops of `dialect` are lowered, or the pass fails.
+fn all_of(dialect: &'static DialectDef) -> ConversionTarget<'static> {
+    ConversionTarget::new().dialect(dialect, Legality::Illegal)
 }
 
 passes! {
-    CONVERT_ARITH_TO_SPIRV = "convert-arith-to-spirv", "the arith dialect", Selection::AllOf(&dialects::arith::DIALECT),
+    CONVERT_ARITH_TO_SPIRV = "convert-arith-to-spirv", "the arith dialect", all_of(&dialects::arith::DIALECT),
         [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
     CONVERT_CF_TO_SPIRV = "convert-cf-to-spirv", "the cf dialect", some!(cf), [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
     CONVERT_FUNC_TO_SPIRV = "convert-func-to-spirv", "the func dialect", some!(func), [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
-    CONVERT_INDEX_TO_SPIRV = "convert-index-to-spirv", "the index dialect", Selection::AllOf(&dialects::index::DIALECT),
+    CONVERT_INDEX_TO_SPIRV = "convert-index-to-spirv", "the index dialect", all_of(&dialects::index::DIALECT),
         [WIDE_INDEX], with_index;
     CONVERT_MATH_TO_SPIRV = "convert-math-to-spirv", "the math dialect", some!(math), [], |_| Options::default();
     CONVERT_MEMREF_TO_SPIRV = "convert-memref-to-spirv", "the memref dialect", some!(memref), [BOOL_BITS, WIDE_INDEX],

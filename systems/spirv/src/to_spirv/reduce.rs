@@ -119,7 +119,8 @@ impl Group {
 pub(super) fn subgroup(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_numbers(*op)?;
     let (source, cluster, stride) = (op.value(c).ty(c), op.cluster_size(c), op.cluster_stride(c));
-    let (kind, mut value) = (combiner(op.kind(c), source.element_or_self(c).is_float())?, c.operand(*op, 0));
+    let (kind, mut value) =
+        (combiner(op.kind(c), source.element_or_self(c).is_float())?, c.adapt(op, gpu::SubgroupReduceOp::value));
     let span = i64::from(cluster.unwrap_or(1)) * i64::from(stride);
     c.require(span <= c.env().limits.subgroup_size, "its cluster is wider than the target's 'subgroup_size'")?;
     let group = Group { scope: Scope::Subgroup, is_uniform: op.uniform(c), cluster };
@@ -140,7 +141,7 @@ pub(super) fn subgroup(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Optio
 /// Vulkan has no instruction that spans a workgroup, so there the values meet pairwise in workgroup memory.
 pub(super) fn workgroup(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_numbers(*op)?;
-    let (source, value) = (op.value(c).ty(c), c.operand(*op, 0));
+    let (source, value) = (op.value(c).ty(c), c.adapt(op, gpu::AllReduceOp::value));
     let (kind, ty) = (op.kind(c).and_then(|kind| combiner(kind, source.is_float())), value.ty(c));
     let group = Group { scope: Scope::Workgroup, is_uniform: op.uniform(c), cluster: None };
     if let Some(kind) = kind.filter(|&kind| c.target.is_kernel() && group.instruction(c, kind).is_some()) {

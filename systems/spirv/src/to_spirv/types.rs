@@ -1,11 +1,35 @@
 //! The types that stand for MLIR's on a device.
 
-use tessir_engine::{Context, DYNAMIC, FunctionType, MemRefType, Signedness, Type, TypeKind, TypeList, element_count};
+use tessir_engine::{
+    Context, DYNAMIC, FunctionType, MemRefType, Signedness, Type, TypeConversion, TypeDef, TypeKind, TypeList, View,
+    element_count, interface,
+};
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::{Capability, CooperativeMatrixUse, Scope, StorageClass};
 use tessir_spirv_dialects::spirv::{self, Enumerant, SpirvType, StructType, TargetEnv};
 
 use super::storage_class::Client;
+
+/// For a type of another dialect: gives the type that stands for it in all lowerings to the `spirv` dialect. The last
+/// argument converts the types that it holds. With `None`, or a type that the device lacks, ops on it are not lowered.
+///
+/// ```
+/// use tessir_engine::*;
+/// use tessir_spirv_systems::to_spirv::LowerTypeToSpirv;
+///
+/// static DIALECT: DialectDef = DialectDef::new("demo").types(&[&RANGE]);
+/// static RANGE: TypeDef = TypeDef::new(&DIALECT, "demo.range", |p| Ok(Type::dialect(p, &RANGE, &[])), |_, _| {});
+///
+/// let extension = Extension::new("demo-to-spirv").needs(&[&DIALECT]).run(|changes| {
+///     let range = LowerTypeToSpirv(|cx, _, convert| Some(Type::vector(cx, &[2], convert(cx, Type::INDEX)?)));
+///     changes.attach(&RANGE, range);
+///     Ok(())
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct LowerTypeToSpirv(pub fn(&Context, Type, &TypeConversion<'_>) -> Option<Type>);
+
+interface!(LowerTypeToSpirv);
 
 /// What a pass's options choose.
 #[derive(Clone, Copy)]
@@ -41,11 +65,13 @@ pub(super) struct Target {
     pub options: Options,
     /// The size of a workgroup, if all kernels of the module have the same.
     pub workgroup_size: Option<[i32; 3]>,
+    /// Where [`LowerTypeToSpirv`] is looked up.
+    view: View,
 }
 
 impl Target {
-    pub fn new(env: TargetEnv, options: Options) -> Self {
-        Self { env, options, workgroup_size: None }
+    pub fn new(env: TargetEnv, options: Options, view: View) -> Self {
+        Self { env, options, workgroup_size: None, view }
     }
 
     /// Whether the device runs OpenCL's kernels rather than Vulkan's shaders.
@@ -69,8 +95,23 @@ impl Target {
                 Some(SpirvType::Array(self.scalar(cx, tensor.element)?, len, 0).get(cx))
             }
             TypeKind::MemRef(memref) => self.buffer(cx, memref, self.class_of(cx, memref)?),
-            _ => SpirvType::of(cx, ty).map(|_| ty).or_else(|| self.matrix(cx, gpu::MatrixType::of(cx, ty)?)),
+            TypeKind::Dialect(..) if SpirvType::of(cx, ty).is_some() => Some(ty),
+            TypeKind::Dialect(def, _) => {
+                self.convert_by_hook(cx, def, ty).or_else(|| self.matrix(cx, gpu::MatrixType::of(cx, ty)?))
+            }
+            _ => None,
         }
+    }
+
+    fn convert_by_hook(&self, cx: &Context, def: &'static TypeDef, ty: Type) -> Option<Type> {
+        let &LowerTypeToSpirv(lower) = self.view.interface(def)?;
+        let convert_part = |cx: &Context, part| tessir_engine::recurse(|| self.convert(cx, part));
+        let lowered = lower(cx, ty, &convert_part)?;
+        let is_offered = match lowered.kind(cx) {
+            TypeKind::Dialect(..) => SpirvType::of(cx, lowered).is_some() && self.env.allows_type(cx, lowered),
+            _ => self.convert(cx, lowered) == Some(lowered),
+        };
+        is_offered.then_some(lowered)
     }
 
     fn matrix(&self, cx: &Context, matrix: gpu::MatrixType) -> Option<Type> {

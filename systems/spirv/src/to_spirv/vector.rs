@@ -9,7 +9,7 @@ use super::{Lowering, Table, lowerings};
 
 pub(super) const VECTOR: Table = lowerings! {
     vector::ExtractOp => |op, c| {
-        let (whole, ty) = (c.operand(*op, 0), c.result_type(*op)?);
+        let (whole, ty) = (c.adapt(op, vector::ExtractOp::source), c.result_type(*op)?);
         let part = match (op.dynamic_position(c).next(), lane(op.static_position(c))) {
             _ if whole.ty(c) == ty => whole,
             (Some(index), _) => {
@@ -42,7 +42,8 @@ pub(super) const VECTOR: Table = lowerings! {
         c.finish_with(*op, whole)
     },
     vector::StoreOp => |op, c| {
-        let (places, whole) = (places(c, op.base(c), op.indices(c).to_list(), op.value_to_store(c))?, c.operand(*op, 0));
+        let places = places(c, op.base(c), op.indices(c).to_list(), op.value_to_store(c))?;
+        let whole = c.adapt(op, vector::StoreOp::value_to_store);
         for (lane, &place) in (0..).zip(&places) {
             let part = if places.len() == 1 { whole } else { CompositeExtractOp::part(c, whole, &[lane])? };
             c.write(place, part);

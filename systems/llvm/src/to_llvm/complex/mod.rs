@@ -155,7 +155,7 @@ fn constant(op: complex::ConstantOp, c: &mut Lowering<'_>) -> Option<()> {
 fn bitcast(op: complex::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {
     let (from, to, ty) = (op.input(c).ty(c), op.result(c).ty(c), c.result_type(*op, 0)?);
     let part = from.as_complex(c).or(to.as_complex(c)).and_then(|part| c.ty(part))?;
-    let (pair, input) = (Type::vector(c, &[2], part), c.operand(*op, 0));
+    let (pair, input) = (Type::vector(c, &[2], part), c.adapt(op, complex::BitcastOp::input));
     let result = if from.as_complex(c).is_some() {
         let vector = (0..2).fold(llvm::PoisonOp::emit(c, pair), |vector, index| {
             let (part, index) = (c.field(input, &[index]), c.int(Type::I32, index));

@@ -3,7 +3,7 @@
 use tessir_core_dialects::{func, memref};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
-use tessir_llvm_dialects::llvm::{self, GepIndex};
+use tessir_llvm_dialects::llvm::{self, GepIndex, attr_names};
 use tessir_llvm_dialects::{nvvm, rocdl};
 
 use super::super::declarations::{Global, Naming};
@@ -40,7 +40,7 @@ pub(in super::super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
         } else {
             op.private_attrib_attrs(outer).zip(Some(position - shared_count))
         };
-        let alignment = dict.and_then(|(dicts, index)| dicts.get(index)?.get(cx, "llvm.align")?.as_i64(cx));
+        let alignment = dict.and_then(|(dicts, index)| dicts.get(index)?.get(cx, attr_names::ALIGN)?.as_i64(cx));
         let data = if is_shared {
             let name = format!("__wg_{}_{position}", op.symbol_name(outer)?.text(cx));
             let global = Global { ty: llvm::array(cx, count as u64, element), value: None, space: SHARED, alignment };
@@ -82,8 +82,9 @@ fn lower_header(op: gpu::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
         attrs.extend([(nvvm::KERNEL, Some(Attr::UNIT)), (nvvm::MAX_BLOCK_SIZE, block), (nvvm::CLUSTER_SIZE, cluster)]);
     }
     let mut props: Vec<Option<Attr>> = op.props_for(c, func::FuncOp::DEF).collect();
-    props[func::FuncOp::SYM_NAME] = op.attr(c, "sym_name");
-    ["sym_name", "workgroup_attributions"].into_iter().for_each(|name| c.set_attr(*op, name, None));
+    props[func::FuncOp::SYM_NAME] = op.symbol_name(c).map(Attr::from);
+    c.set_attr(*op, Op::SYMBOL_NAME, None);
+    c.set_attr(*op, gpu::WORKGROUP_COUNT, None);
     attrs.into_iter().filter(|entry| entry.1.is_some()).for_each(|(name, value)| c.set_attr(*op, name, value));
     Body::morph(c, *op, func::FuncOp::DEF, &props);
     header(func::FuncOp::wrap(*op), c)

@@ -110,8 +110,8 @@ impl Lowering<'_> {
         [(rocdl::MbcntLoOp::DEF, 32), (rocdl::MbcntHiOp::DEF, 64)].into_iter().fold(zero, |below, (def, lanes)| {
             // In a wavefront of 64, the first count is 32 in all of the upper half.
             let facts = [
-                Some(NamedAttr::new(cx, "llvm.noundef", Attr::UNIT)),
-                range(cx, 0, 64.min(lanes + 1)).map(|range| NamedAttr::new(cx, "llvm.range", range)),
+                Some(NamedAttr::new(cx, llvm::attr_names::NO_UNDEF, Attr::UNIT)),
+                range(cx, 0, 64.min(lanes + 1)).map(|range| NamedAttr::new(cx, llvm::attr_names::RANGE, range)),
             ];
             let facts = Attr::array(cx, &[Attr::dict(cx, &facts.into_iter().flatten().collect::<Vec<_>>())]);
             self.emit(def, Type::I32, &[all, below], &[None, Some(facts)])

@@ -21,7 +21,7 @@ pub(super) const LANES: Table = lowerings! {
     },
     gpu::RotateOp => rotate,
     gpu::SubgroupBroadcastOp => |op, c| {
-        let (value, lane) = (c.operand(*op, 0), op.lane(c));
+        let (value, lane) = (c.adapt(op, gpu::SubgroupBroadcastOp::src), op.lane(c));
         bit_count(c, value.ty(c))?;
         let result = match lane {
             Some(lane) => c.read_lane(value, lane)?,
@@ -44,7 +44,7 @@ pub(super) fn bit_count(cx: &Context, ty: Type) -> Option<u32> {
 }
 
 fn rotate(op: gpu::RotateOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (value, offset, width) = (c.operand(*op, 0), i64::from(op.offset(c)), i64::from(op.width(c)));
+    let (value, offset, width) = (c.adapt(op, gpu::RotateOp::value), i64::from(op.offset(c)), i64::from(op.width(c)));
     bit_count(c, value.ty(c))?;
     let (lane, [offset, mask, width]) = (c.lane_id(None), [offset, width - 1, width].map(|number| c.word(number)));
     let further = llvm::AddOp::emit(c, lane, offset);

@@ -107,7 +107,8 @@ fn print_opencl(c: &mut Lowering<'_>, format: &[u8], arguments: &[Value]) -> Opt
 
 /// CUDA prints the message and where it is from. An AMD device just traps.
 fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, condition, head, place) = (c.cx(), c.operand(*op, 0), op.block(c)?, op.location(c).first_file(c));
+    let (cx, condition, head, place) =
+        (c.cx(), c.adapt(op, cf::AssertOp::arg), op.block(c)?, op.location(c).first_file(c));
     let (message, rest) = (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)));
     let failure = c.insert_block_before(rest, &[]);
     c.position = Position::End(failure);

@@ -3,7 +3,8 @@
 use tessir_core_dialects::func;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
-use tessir_llvm_dialects::{llvm, nvvm, rocdl};
+use tessir_llvm_dialects::llvm::{self, attr_names};
+use tessir_llvm_dialects::{nvvm, rocdl};
 
 use super::super::passes::{BARE_POINTERS, INDEX_BITWIDTH, ROLLBACK, with_index_width};
 use super::super::types::Options;
@@ -67,9 +68,9 @@ pub static CONVERT_GPU_TO_NVVM: PassDef =
 /// Lowers all of a `gpu.module` to the `llvm` and `rocdl` dialects.
 pub static CONVERT_GPU_TO_ROCDL: PassDef =
     PassDef::new("convert-gpu-to-rocdl", "Lower device code to the llvm and rocdl dialects", |pass| {
-        if pass.op.attr(pass.ir, "llvm.data_layout").is_none() {
+        if pass.op.attr(pass.ir, attr_names::DATA_LAYOUT).is_none() {
             let layout = Attr::string(pass.cx(), AMD_LAYOUT);
-            pass.ir.set_attr(pass.op, "llvm.data_layout", Some(layout));
+            pass.ir.set_attr(pass.op, attr_names::DATA_LAYOUT, Some(layout));
         }
         lower_device(pass, Side::Amd { runtime: *pass.option(&RUNTIME) })
     })
@@ -80,20 +81,17 @@ pub static CONVERT_GPU_TO_ROCDL: PassDef =
 
 /// Lowers all but the `gpu.module`s to the `llvm` dialect, with calls of the `mgpu` functions. `gpu.launch_func` stays,
 /// with lowered operands, for the handler of its binary to translate.
-pub static GPU_TO_LLVM: PassDef = PassDef::new("gpu-to-llvm", "Lower host code to the llvm dialect and calls of a GPU runtime", |pass| {
-    let side = Side::Host { bare_kernel_pointers: *pass.option(&BARE_KERNELS), passes_sizes: *pass.option(&SIZES) };
-    simplify(pass)?;
-    lowering::run(pass, Options { gpu: Some(side), bare_pointers: *pass.option(&BARE_HOST), ..Options::default() }, &|_| true)?;
-    refuse_leftovers(pass, side, |ir, op| {
-        let is_lowered = op.operands(ir).types().all(|ty| llvm::is_compatible(ir, ty));
-        (op.is::<gpu::LaunchFuncOp>(ir) && !is_lowered)
-            .then_some("each argument needs a type that LLVM has, or is a ranked memref with a numbered address space, static for bare pointers")
+pub static GPU_TO_LLVM: PassDef =
+    PassDef::new("gpu-to-llvm", "Lower host code to the llvm dialect and calls of a GPU runtime", |pass| {
+        let side = Side::Host { bare_kernel_pointers: *pass.option(&BARE_KERNELS), passes_sizes: *pass.option(&SIZES) };
+        simplify(pass)?;
+        let options = Options { gpu: Some(side), bare_pointers: *pass.option(&BARE_HOST), ..Options::default() };
+        lowering::run(pass, options, &lowering::target_for(&[]).op_by(gpu::LaunchFuncOp::DEF, launch_legality))
     })
-})
-.on(builtin::ModuleOp::DEF)
-.builds(&[&llvm::DIALECT])
-.brings(extensions)
-.options(&[&BARE_HOST, &BARE_KERNELS, &SIZES]);
+    .on(builtin::ModuleOp::DEF)
+    .builds(&[&llvm::DIALECT])
+    .brings(extensions)
+    .options(&[&BARE_HOST, &BARE_KERNELS, &SIZES]);
 
 /// As in MLIR, these passes start by folding ops and erasing dead ones.
 fn simplify(pass: &mut PassContext<'_>) -> Result {
@@ -102,53 +100,48 @@ fn simplify(pass: &mut PassContext<'_>) -> Result {
 }
 
 fn lower_device(pass: &mut PassContext<'_>, side: Side) -> Result {
-    let allowed = pass.option(&ALLOWED);
-    for name in allowed {
-        pass.ir
-            .view()
-            .registry()
-            .dialect(name)
-            .map_err(|error| Diagnostic::error(pass.op.location(pass.ir), error.to_string()))?;
-    }
-    let is_allowed = |dialect: &DialectDef| {
-        allowed.is_empty() || dialect == &gpu::DIALECT || allowed.iter().any(|name| name == dialect.name())
-    };
+    let allowed = lowering::dialects_named(pass, &ALLOWED)?;
     simplify(pass)?;
     let ir = pass.body_mut();
     for function in ir.walk().filter(|op| op.is::<func::FuncOp>(ir)).collect::<Vec<_>>() {
-        ir.set_attr(function, "llvm.emit_c_interface", Some(Attr::UNIT));
+        ir.set_attr(function, attr_names::EMIT_C_INTERFACE, Some(Attr::UNIT));
     }
     let options = Options { gpu: Some(side), bare_pointers: *pass.option(&BARE_POINTERS), ..with_index_width(pass)? };
-    lowering::run(pass, options, &is_allowed)?;
-    refuse_leftovers(pass, side, device_obstacle)?;
+    let intrinsic_legality =
+        move |ir: &Body, op: Op| if side.lowering(op.def(ir)).is_some() { Legality::Optional } else { Legality::Legal };
+    let mut target = lowering::target_for(&allowed).dialect_by(&gpu::DIALECT, device_legality);
+    if allowed.is_empty() || allowed.contains(&&llvm::DIALECT) {
+        target = target.dialect_by(&llvm::DIALECT, intrinsic_legality);
+    }
+    lowering::run(pass, options, &target)?;
     // The first sweep has built intrinsics that a device lacks.
-    lowering::run(pass, options, &|dialect| dialect == &llvm::DIALECT)
+    lowering::run(pass, options, &ConversionTarget::new().dialect_by(&llvm::DIALECT, intrinsic_legality))
 }
 
-/// Why `op` has not been lowered, if it had to be.
-fn device_obstacle(ir: &Body, op: Op) -> Option<&'static str> {
-    if op.def(ir).dialect() != &gpu::DIALECT
-        || op.is::<gpu::YieldOp>(ir)
-        || op.is::<gpu::ReturnOp>(ir)
-        || op.is::<gpu::ModuleOp>(ir)
-    {
-        return None;
+/// A launch stays, but its operands must be lowered.
+fn launch_legality(ir: &Body, launch: Op) -> Legality {
+    if launch.operands(ir).types().all(|ty| llvm::is_compatible(ir, ty)) {
+        return Legality::Optional;
     }
-    Some(if op.is::<gpu::FuncOp>(ir) {
+    Legality::IllegalBecause(
+        "each argument needs a type that LLVM has, or is a ranked memref with a numbered address space, \
+         static for bare pointers",
+    )
+}
+
+/// The legality of an op of `gpu` on a device.
+fn device_legality(ir: &Body, op: Op) -> Legality {
+    if op.is::<gpu::YieldOp>(ir) || op.is::<gpu::ReturnOp>(ir) || op.is::<gpu::ModuleOp>(ir) {
+        return Legality::Optional;
+    }
+    Legality::IllegalBecause(if op.is::<gpu::FuncOp>(ir) {
         "its arguments need types that LLVM has; bare pointers, and workgroup and private memory, need static shapes"
     } else if op.is::<gpu::AllReduceOp>(ir) || op.is::<gpu::SubgroupReduceOp>(ir) {
-        "mark it `uniform`, if all threads reach it together; a region must be one block, and clusters must fit in a subgroup"
+        "mark it `uniform`, if all threads reach it together; a region must be one block, and clusters must fit in a \
+         subgroup"
     } else if op.is::<gpu::PrintfOp>(ir) {
         "for AMD chips, give the option runtime=HIP or runtime=OpenCL; arguments have at most 64 bits"
     } else {
         "this target has no instruction for it on these types"
     })
-}
-
-fn refuse_leftovers(pass: &mut PassContext<'_>, side: Side, obstacle: fn(&Body, Op) -> Option<&'static str>) -> Result {
-    pass.map_bodies(|body| {
-        let found = body.ir.walk().find_map(|op| Some((op, obstacle(body.ir, op)?))).filter(|_| !side.skips(body));
-        found.map_or(Ok(()), |(op, reason)| Err(op.error(body.ir, format_args!("cannot be lowered: {reason}"))))
-    })
-    .map(drop)
 }

@@ -9,7 +9,7 @@ use super::super::{Lowering, Table, lowering, lowering_extension, lowerings};
 /// Lowers the `nvvm` ops that have no intrinsic to `llvm.inline_asm`.
 pub static CONVERT_NVVM_TO_LLVM: PassDef =
     PassDef::new("convert-nvvm-to-llvm", "Lower the nvvm ops that have no intrinsic to inline PTX", |pass| {
-        lowering::run(pass, Options::default(), &|dialect| dialect == &nvvm::DIALECT)
+        lowering::run(pass, Options::default(), &lowering::target_for(&[&nvvm::DIALECT]))
     })
     .builds(&[&llvm::DIALECT])
     .brings(extension);

@@ -11,6 +11,16 @@ use super::super::{Lowering, Table, lowerings};
 const DENSE_BYTES: i64 = 11032;
 const SPARSE_BYTES: i64 = 44104;
 
+/// The properties that all kinds of product have, each in a slot of its own.
+const COMPUTE_TYPE: &str = "computeType";
+const MODE_A: &str = "modeA";
+const MODE_B: &str = "modeB";
+
+/// What the names of the library's functions start with.
+const PREFIX: &str = "mgpu";
+/// The function that makes a dense vector. Its call tells a vector's handle from a matrix's.
+const CREATE_VECTOR: &str = "CreateDnVec";
+
 /// An argument of a call, before the stream. Operands are counted after the dependencies.
 #[derive(Clone, Copy)]
 enum Arg {
@@ -44,7 +54,7 @@ pub(super) const SPARSE: Table = lowerings! {
     gpu::CreateBsrOp => |op, c| call(*op, c, "CreateBsr", &[Span(0, 8), IndexType(5), IndexType(6), ValueType(7)]),
     gpu::Create2To4SpMatOp => |op, c| call(*op, c, "CusparseLtCreate2To4SpMat", &[Handle(SPARSE_BYTES), Span(0, 3), ValueType(2)]),
     gpu::CreateDnTensorOp => |op, c| match (op.dims(c).len(), is_in_structured_product(c, op.dn_tensor(c))) {
-        (1, _) => call(*op, c, "CreateDnVec", &[At(1), At(0), ValueType(0)]),
+        (1, _) => call(*op, c, CREATE_VECTOR, &[At(1), At(0), ValueType(0)]),
         (2, false) => call(*op, c, "CreateDnMat", &[Span(1, 3), At(0), ValueType(0)]),
         (2, true) => call(*op, c, "CreateCuSparseLtDnMat", &[Handle(DENSE_BYTES), Span(1, 3), At(0), ValueType(0)]),
         _ => None,
@@ -52,7 +62,8 @@ pub(super) const SPARSE: Table = lowerings! {
     gpu::DestroyDnTensorOp => |op, c| {
         let handle = op.handle(c);
         let maker = c.value(handle).defining_op(c)?;
-        let is_vector = maker.cast::<llvm::CallOp>(c).map(|call| call.callee(c).is_some_and(|name| name.is(c, "mgpuCreateDnVec")));
+        let create_vector = Ident::new(c, format!("{PREFIX}{CREATE_VECTOR}"));
+        let is_vector = maker.cast::<llvm::CallOp>(c).map(|call| call.callee(c) == Some(create_vector));
         let name = if is_structured(c, handle) { "DestroyCuSparseLtDnMat" } else if is_vector? { "DestroyDnVec" } else { "DestroyDnMat" };
         call(*op, c, name, &[At(0)])
     },
@@ -132,9 +143,9 @@ fn resolve(ir: &Body, op: Op, operands: &[Value], arg: Arg) -> Option<Arg> {
                 .map_or(3, |position| position as i64 + 1),
         ),
         ValueType(index) => Number(value_code(ir, element(index))?),
-        ComputeType => Number(value_code(ir, op.attr(ir, "computeType")?.as_type()?)?),
-        ModeA => Number(mode("modeA")),
-        ModeB => Number(mode("modeB")),
+        ComputeType => Number(value_code(ir, op.attr(ir, COMPUTE_TYPE)?.as_type()?)?),
+        ModeA => Number(mode(MODE_A)),
+        ModeB => Number(mode(MODE_B)),
         At(index) => Span(index, index + 1),
         other => other,
     })
@@ -181,7 +192,7 @@ fn call(op: Op, c: &mut Lowering<'_>, name: &str, args: &[Arg]) -> Option<()> {
             }
         }
         arguments.push(stream);
-        let mut results = c.runtime(&format!("mgpu{name}"), result, &arguments);
+        let mut results = c.runtime(&format!("{PREFIX}{name}"), result, &arguments);
         results.extend(handle);
         results.extend(slots.into_iter().map(|slot| llvm::LoadOp::emit(c, Type::I64, slot)));
         results

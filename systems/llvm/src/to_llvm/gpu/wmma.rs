@@ -122,7 +122,7 @@ fn compute(op: gpu::MmaComputeOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn constant(op: gpu::MmaConstantOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (fragment, mut register) = (Fragment::of(c, op.res(c).ty(c))?, c.operand(*op, 0));
+    let (fragment, mut register) = (Fragment::of(c, op.res(c).ty(c))?, c.adapt(op, gpu::MmaConstantOp::value));
     let element = register.ty(c);
     if let Some(width @ ..32) = element.width() {
         let count = i64::from(32 / width);

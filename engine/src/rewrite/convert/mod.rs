@@ -2,6 +2,23 @@
 //!
 //! The IR stays well typed throughout. A replaced value lives on as a cast from its replacement, which the ops
 //! converted later look through; the casts that are still needed at the end stay, for a later conversion to meet.
+//!
+//! [`Converter`] does the edits, [`Conversion`] is the sweep over a body, and [`TypeLowering`] is a whole pass.
+
+mod adaptor;
+mod casts;
+mod driver;
+mod legality;
+mod parts;
+mod structure;
+mod type_lowering;
+
+pub use adaptor::OperandAccessor;
+pub use casts::{SourceMaterialization, TargetMaterialization};
+pub use driver::{Conversion, Obstacle};
+pub use legality::{ConversionTarget, Legality};
+pub use parts::TypeExpansion;
+pub use type_lowering::TypeLowering;
 
 use super::{Folded, Folder};
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
@@ -30,6 +47,19 @@ pub struct Converter<'a> {
     passed: Vec<(Op, &'static OpDef)>,
     /// The ops that may stay.
     kept: SideTable<Op, ()>,
+    /// Why the current op's rewrite has declined.
+    refusal: Option<String>,
+    /// The illegal ops that a sweep could not convert.
+    stayed: Vec<(Op, Obstacle)>,
+    expansion: Option<&'a TypeExpansion<'a>>,
+    /// The cast between a value and its parts, in either direction.
+    bridges: SideTable<Value, CastOp>,
+    /// The blocks whose arguments have been expanded.
+    expanded_blocks: SideTable<Block, ()>,
+    /// The terminators that pass values to something whose types have been converted.
+    followers: SideTable<Op, ()>,
+    source: Option<&'a SourceMaterialization<'a>>,
+    target: Option<&'a TargetMaterialization<'a>>,
 }
 
 impl<'a> std::ops::Deref for Converter<'a> {
@@ -70,6 +100,14 @@ impl<'a> Converter<'a> {
             current: None,
             passed: Vec::new(),
             kept: SideTable::default(),
+            refusal: None,
+            stayed: Vec::new(),
+            expansion: None,
+            bridges: SideTable::default(),
+            expanded_blocks: SideTable::default(),
+            followers: SideTable::default(),
+            source: None,
+            target: None,
         })
     }
 
@@ -81,7 +119,9 @@ impl<'a> Converter<'a> {
         }
         let op = std::iter::from_fn(|| self.pending.pop()).find(|op| op.is_live(&self.b))?;
         self.current = Some((op, op.def(&self.b)));
-        (self.b.position, self.b.location) = (Position::Before(op), op.location(&self.b));
+        self.refusal = None;
+        self.b.position = Position::Before(op);
+        self.b.location = op.location(&self.b);
         Some(op)
     }
 
@@ -110,8 +150,37 @@ impl<'a> Converter<'a> {
     /// Whether the types of all operands and results of `op` can be converted.
     #[inline]
     pub fn can_convert(&mut self, op: Op) -> bool {
-        (0..op.operands(self).len()).all(|index| self.ty(op.operand(&self.b, index).ty(&self.b)).is_some())
-            && (0..op.results(self).len()).all(|index| self.ty(op.result_at(&self.b, index).ty(&self.b)).is_some())
+        self.unconvertible_type(op).is_none()
+    }
+
+    /// The first type of an operand or result of `op` that nothing stands for.
+    #[inline]
+    fn unconvertible_type(&mut self, op: Op) -> Option<Type> {
+        for index in 0..op.operands(self).len() {
+            let ty = op.operand(&self.b, index).ty(&self.b);
+            if self.ty(ty).is_none() && self.expand(ty).is_none() {
+                return Some(ty);
+            }
+        }
+        for index in 0..op.results(self).len() {
+            let ty = op.result_at(&self.b, index).ty(&self.b);
+            if self.ty(ty).is_none() && self.expand(ty).is_none() {
+                return Some(ty);
+            }
+        }
+        None
+    }
+
+    /// Declines to convert the current op. If the op has to go, the error gives `why`.
+    pub fn refuse<T>(&mut self, why: impl Into<String>) -> Option<T> {
+        self.refusal = Some(why.into());
+        None
+    }
+
+    /// [Declines](Self::refuse) unless `condition` holds.
+    #[inline]
+    pub fn require(&mut self, condition: bool, why: &str) -> Option<()> {
+        if condition { Some(()) } else { self.refuse(why) }
     }
 
     /// A cast of `value` to `ty`, as early as it can be.
@@ -170,6 +239,12 @@ impl<'a> Converter<'a> {
             self.replace_value(op.result_at(&self.b, index), value);
         }
         self.b.erase(op);
+    }
+
+    /// Replaces `op` by `value`, as a rewrite's last step.
+    pub fn finish_with(&mut self, op: Op, value: Value) -> Option<()> {
+        self.replace(op, &[value]);
+        Some(())
     }
 
     /// Gives `value` its converted type, where it is.
@@ -258,30 +333,58 @@ impl<'a> Converter<'a> {
 
     /// As [`Self::finish`], for a conversion that leaves what it cannot convert to a later one.
     pub fn finish_partial(mut self) {
-        let ir = &mut *self.b;
-        self.casts.retain(|cast| cast.is_live(ir));
-        for cast in &self.casts {
-            let (input, output) = (cast.operand(ir, 0), cast.result_at(ir, 0));
-            let earlier = input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input));
-            let earlier = earlier.and_then(|earlier| {
-                self.converted.get(input).copied().filter(|&source| earlier.inputs(ir).eq([source]))
-            });
-            if let Some(source) = [Some(input), earlier]
-                .into_iter()
-                .flatten()
-                .find(|&source| source != output && source.ty(ir) == output.ty(ir))
-            {
-                ir.replace_uses(output, source);
-            }
-        }
-        while let Some(cast) = self.casts.pop() {
-            if cast.is_live(ir) && cast.is_unused(ir) {
-                let input = cast.operand(ir, 0);
-                ir.erase(*cast);
-                self.casts.extend(
-                    input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input) && input.is_unused(ir)),
-                );
-            }
-        }
+        self.remove_casts();
+        self.materialize_casts();
     }
+}
+
+/// Makes a struct with a lifetime and a field `converter` dereference to that [`Converter`], as a [`Conversion`] must.
+///
+/// It also repeats the methods whose arguments often read the IR, as in `c.ty(value.ty(c))`, which the borrow checker
+/// refuses through `DerefMut`.
+#[macro_export]
+macro_rules! wrap_converter {
+    ($name:ident) => {
+        impl<'a> ::core::ops::Deref for $name<'a> {
+            type Target = $crate::Converter<'a>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &self.converter
+            }
+        }
+
+        impl ::core::ops::DerefMut for $name<'_> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.converter
+            }
+        }
+
+        #[allow(dead_code)]
+        impl $name<'_> {
+            /// The type that stands for `ty`.
+            #[inline]
+            pub fn ty(&mut self, ty: $crate::Type) -> Option<$crate::Type> {
+                self.converter.ty(ty)
+            }
+
+            /// Replaces `op` by `value`, as a rewrite's last step.
+            #[inline]
+            pub fn finish_with(&mut self, op: $crate::Op, value: $crate::Value) -> Option<()> {
+                self.converter.finish_with(op, value)
+            }
+
+            /// Declines to convert the current op. If the op has to go, the error gives `why`.
+            pub fn refuse<T>(&mut self, why: impl Into<String>) -> Option<T> {
+                self.converter.refuse(why)
+            }
+
+            /// Declines unless `condition` holds.
+            #[inline]
+            pub fn require(&mut self, condition: bool, why: &str) -> Option<()> {
+                self.converter.require(condition, why)
+            }
+        }
+    };
 }
