@@ -27,7 +27,8 @@ mod threads;
 pub use dialects::{all_dialects, records};
 /// The crate that runs parallel work. Inside `ThreadPool::install`, that work stays on the given pool.
 pub use rayon;
-pub use render::{Rendered, printable, render};
+pub use render::{Rendered, render};
+pub use tessir_engine::text::printable;
 pub use tessir_engine::*;
 #[cfg(feature = "llvm")]
 pub use tessir_llvm as llvm;

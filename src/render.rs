@@ -1,8 +1,9 @@
 //! Shows diagnostics as compilers do: `file:line:column: error: message`, the line, and a caret.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use tessir_engine::bytecode::is_bytecode;
+use tessir_engine::text::{controls_terminal, printable};
 use tessir_engine::{Context, Diagnostic};
 
 /// How much of a long line is shown on each side of the caret.
@@ -57,22 +58,6 @@ impl fmt::Display for Rendered<'_> {
         }
         Ok(())
     }
-}
-
-/// Displays `text` with escapes for the characters that would control a terminal. Tabs and line breaks stay.
-pub fn printable(text: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        text.chars().try_for_each(|letter| match controls_terminal(letter) {
-            true => write!(f, "{}", letter.escape_default()),
-            false => f.write_char(letter),
-        })
-    })
-}
-
-/// The two ranges change the direction of the text that follows.
-fn controls_terminal(letter: char) -> bool {
-    letter.is_control() && !matches!(letter, '\t' | '\n')
-        || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 fn excerpt(text: &[u8], line: u32, column: u32) -> Option<String> {

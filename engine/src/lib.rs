@@ -52,7 +52,7 @@ pub use speculation::{Defined, Precondition, Speculation};
 pub use store::*;
 pub use symbols::Visibility;
 #[doc(hidden)]
-pub use tessir_macros::declare_ops;
+pub use tessir_macros::{declare_ops, declare_types};
 pub use tessir_math as math;
 
 /// A fast hash map. Its order is arbitrary, so no output may follow it.

@@ -72,7 +72,7 @@ impl Module {
     /// Reads and verifies `text` as `options` say.
     pub fn parse_with(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Self> {
         let read = if bytecode::is_bytecode(text) { bytecode::read_file } else { syntax::parse_file };
-        let mut module = read(cx, text, options)?;
+        let mut module = read(cx, text, options).map_err(|error| error.with_places(cx))?;
         module.verify()?;
         Ok(module)
     }
@@ -115,7 +115,7 @@ impl Module {
 
     /// Verifies what has changed since the module was last verified, and all uses of symbols.
     pub fn verify(&mut self) -> Result {
-        self.check()?;
+        self.check().map_err(|error| error.with_places(&self.holder))?;
         self.is_verified = true;
         Ok(())
     }

@@ -67,7 +67,7 @@ impl Executable {
         let llvm = tessir_llvm::inkwell::context::Context::create();
         let translated = Machine::host(level).translate(&module, &llvm)?;
         let library = Library::compile(&translated, &names, level)
-            .map_err(|error| Diagnostic::error(location, error.to_string()))?;
+            .map_err(|error| Diagnostic::error(location, error.to_string()).with_places(&cx))?;
         Ok(Self { cx, location, functions, library })
     }
 

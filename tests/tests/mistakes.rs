@@ -106,6 +106,8 @@ fn a_record_verifies_only_if_it_reads_back() {
     };
     let text = verify(board(&[chip(&[name]), chip(&[name, number(4)])])).unwrap();
     assert_eq!(Module::parse(&cx, &text).unwrap().to_string(), text);
+    let typed = [None, Some(4)].map(|cores| Chip::build(&cx, Ident::new(&cx, "a"), cores));
+    assert_eq!(verify(Board::build(&cx, &typed).attr()), Ok(text));
     let faults = [
         (chip(&[]), "needs the parameter `name`"),
         (chip(&[number(1)]), "parameter `name` cannot be `1 : i64`"),

@@ -121,7 +121,7 @@ pub fn constant_case(ident: &Ident) -> Ident {
     Ident::new(&snake_case(ident).to_uppercase(), ident.span())
 }
 
-fn list<T>(input: ParseStream, mut item: impl FnMut(ParseStream) -> Result<T>) -> Result<Vec<T>> {
+pub fn list<T>(input: ParseStream, mut item: impl FnMut(ParseStream) -> Result<T>) -> Result<Vec<T>> {
     let mut items = Vec::new();
     while !input.is_empty() {
         items.push(item(input)?);
@@ -139,6 +139,10 @@ fn parenthesized_list<T>(input: ParseStream, item: impl FnMut(ParseStream) -> Re
 }
 
 impl Shape {
+    pub fn option(&self, key: &str) -> Option<&Expr> {
+        self.options.iter().find(|option| option.0 == key).map(|option| &option.1)
+    }
+
     fn var(&self, ident: &Ident) -> Option<u8> {
         self.vars.iter().position(|var| var.0 == *ident).map(|index| index as u8)
     }
@@ -181,7 +185,7 @@ impl Shape {
         })
     }
 
-    fn parse_prop(&self, input: ParseStream) -> Result<PropDecl> {
+    pub fn parse_prop(&self, input: ParseStream) -> Result<PropDecl> {
         let ident: Ident = input.parse()?;
         let name = input.parse::<Option<LitStr>>()?.map_or_else(|| ident.unraw().to_string(), |name| name.value());
         let optional = input.parse::<Option<Token![?]>>()?.is_some();

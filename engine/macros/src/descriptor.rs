@@ -3,14 +3,20 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, Result};
 
-use crate::declaration::{Arity, Block, OpDecl, PropDecl, Rule, Shape, ValueDecl, constant_case};
+use crate::declaration::{Arity, Block, OpDecl, PropDecl, Rule, Shape, ValueDecl};
+use crate::spans::{blame, blamed_call, property_item};
 
 pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
     let (e, dialect, ident, shape) = (&block.engine, &block.dialect, &op.ident, &op.shape);
     let name = format!("{}.{}", block.prefix.value(), op.mnemonic.value());
-    let traits = shape.traits.iter().map(constant_case);
+    // The op is still declared after an unknown trait, so that its uses give no further errors.
+    let traits = shape.traits.iter().map(|name| match crate::traits::constant(name) {
+        Ok(constant) => quote!(#e::Traits::#constant),
+        Err(error) => error.into_compile_error(),
+    });
     let vars = shape.vars.iter().map(|var| &var.1);
     let operands = groups(e, &shape.operands, shape.operand_segments);
     let results = groups(e, &shape.results, shape.result_segments);
@@ -31,7 +37,7 @@ pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
         #[allow(clippy::needless_update, clippy::redundant_closure_call)]
         const _: () = {
             static DEF: #e::OpDef = #e::OpDef::declared(&#dialect, #name, #e::OpParts {
-                traits: #e::Traits::empty()#(.union(#e::Traits::#traits))*,
+                traits: #e::Traits::empty()#(.union(#traits))*,
                 type_vars: &[#(&#vars),*],
                 operands: #operands,
                 results: #results,
@@ -81,37 +87,43 @@ fn groups(e: &TokenTree, values: &[ValueDecl], segments: Option<usize>) -> Token
     quote!(#e::ValueGroups { defs: &[#(#defs),*], segments: #segments })
 }
 
-fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
-    let (name, var) = (&prop.name, optional(prop.var));
-    let ty = prop.ty.as_ref().map_or(quote!(#e::prop::I32Array), ToTokens::to_token_stream);
+pub fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
+    let name = &prop.name;
+    let var = optional(prop.var);
+    let ty = prop.ty.clone().unwrap_or_else(|| syn::Type::Verbatim(quote!(#e::prop::I32Array)));
+    let kind = property_item(e, &ty, quote!(KIND));
+    let make = property_item(e, &ty, quote!(make));
     let cx = prop.context_name();
     let presence = match &prop.default {
-        Some(value) if prop.optional => quote!(OptionalDefault(|#cx| <#ty as #e::Property>::make(#cx, #value))),
-        Some(value) => quote!(Default(|#cx| <#ty as #e::Property>::make(#cx, #value))),
+        Some(value) if prop.optional => quote!(OptionalDefault(|#cx| #make(#cx, #value))),
+        Some(value) => quote!(Default(|#cx| #make(#cx, #value))),
         None if prop.is_required() => quote!(Required),
         None => quote!(Optional),
     };
-    quote!(#e::PropDef { name: #name, kind: <#ty as #e::Property>::KIND, presence: #e::Presence::#presence, var: #var })
+    quote!(#e::PropDef { name: #name, kind: #kind, presence: #e::Presence::#presence, var: #var })
 }
 
-/// The argument that a hook gets: the typed view or, as its parameter asks, the plain op.
-fn hook_argument(op: &OpDecl) -> TokenStream {
+/// A call of `hook` with `op` and then `rest`. The op is passed as the typed view or, as the hook's parameter asks, as
+/// a plain op.
+fn call(e: &TokenTree, op: &OpDecl, hook: &Expr, rest: TokenStream) -> TokenStream {
     let ident = &op.ident;
-    quote!(::core::convert::Into::into(#ident(op)))
+    let call = blamed_call(hook, quote!(<_ as #e::hooks::TakesOp<_>>::pass(view), #rest));
+    quote!({ let view = #ident(op); #call })
 }
 
 fn syntax(e: &TokenTree, op: &OpDecl) -> Result<TokenStream> {
-    let find = |key: &str| op.shape.options.iter().find(|option| option.0 == key).map(|option| &option.1);
-    let argument = hook_argument(op);
-    match (&op.shape.format, find("parse"), find("print")) {
-        (_, Some(parse), Some(print)) => Ok(quote!(#e::Syntax::Custom(#parse, |op, p| #print(#argument, p)))),
+    match (&op.shape.format, op.shape.option("parse"), op.shape.option("print")) {
+        (_, Some(parse), Some(print)) => {
+            let print = call(e, op, print, quote!(p));
+            Ok(quote!(#e::Syntax::Custom(#parse, |op, p| #print)))
+        }
         (Some(format), None, None) => crate::format::compile(e, &op.shape, format),
         (None, None, None) => Ok(quote!(#e::Syntax::Generic)),
         _ => Err(Error::new(op.ident.span(), "`parse` and `print` go together")),
     }
 }
 
-fn items(value: &Expr) -> Vec<&Expr> {
+pub fn items(value: &Expr) -> Vec<&Expr> {
     if let Expr::Array(array) = value { array.elems.iter().collect() } else { vec![value] }
 }
 
@@ -134,15 +146,32 @@ fn effect(e: &TokenTree, shape: &Shape, effect: &Expr) -> Result<TokenStream> {
 }
 
 fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<TokenStream> {
-    let (argument, items) = (hook_argument(op), items(value));
+    let items = items(value);
     Ok(match key.to_string().as_str() {
         "parse" | "print" => quote!(),
-        "verify" | "verify_regions" | "verify_symbols" | "fold" | "names" => {
-            quote!(#key: Some(|op, with| #value(#argument, with)),)
+        "verify" | "verify_regions" | "verify_symbols" | "names" => {
+            let call = call(e, op, value, quote!(with));
+            quote!(#key: Some(|op, with| #call),)
+        }
+        "fold" => {
+            let call = call(e, op, value, quote!(<_ as #e::hooks::TakesFolder>::pass(folder)));
+            let checked = blame(value.span(), quote!(<_ as #e::hooks::FoldOutcome>::pass(outcome)));
+            quote!(fold: Some(|op, folder| { let outcome = #call; #checked }),)
+        }
+        "infer" if op.shape.result_segments.is_some() => {
+            let message =
+                "the sizes of several optional or variadic results cannot be inferred; add `SameVariadicSize`";
+            return Err(Error::new(key.span(), message));
+        }
+        "infer" => quote!(infer: Some(#value),),
+        "arguments" => {
+            let call = call(e, op, value, quote!(ir, index));
+            quote!(arguments: Some(|op, ir, index| #call),)
         }
         "canonicalize" => {
             let names = items.iter().map(|item| pattern_name(item)).collect::<Result<Vec<_>>>()?;
-            quote!(canonicalize: &[#(#e::DeclaredPattern { name: #names, rewrite: |op, b| #items(#argument, b) }),*],)
+            let calls = items.iter().map(|item| call(e, op, item, quote!(b)));
+            quote!(canonicalize: &[#(#e::DeclaredPattern { name: #names, rewrite: |op, b| #calls }),*],)
         }
         "implements" => quote!(interfaces: &[#(#e::Implementation::of(&#items)),*],),
         "parent" => quote!(parents: &[#(<#items as #e::OpKind>::DEF),*],),
@@ -153,8 +182,8 @@ fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<Token
             quote!(effects: Some(&[#(#effects),*]),)
         }
         _ => {
-            let known = "parse, print, verify, verify_regions, verify_symbols, fold, canonicalize, names, implements, \
-                         effects, parent, terminator or default_dialect";
+            let known = "parse, print, infer, arguments, verify, verify_regions, verify_symbols, fold, canonicalize, \
+                         names, implements, effects, parent, terminator or default_dialect";
             return Err(Error::new(key.span(), format!("expected {known}")));
         }
     })

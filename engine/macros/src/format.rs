@@ -183,7 +183,10 @@ impl<'a> Reader<'a> {
             all().any(|(value, written)| written && matches!(value.rule, Rule::Var(own) if own == var))
                 || self.shape.props.iter().any(|prop| prop.var == Some(var))
         };
-        let unknown = all().find(|&(value, written)| match value.rule {
+        let infers_results =
+            self.shape.option("infer").is_some() && !self.bound.iter().any(|part| matches!(part, Part::ResultTypes(_)));
+        let needed = self.shape.operands.len() + if infers_results { 0 } else { self.shape.results.len() };
+        let unknown = all().take(needed).find(|&(value, written)| match value.rule {
             _ if written => false,
             Rule::Fixed(_) | Rule::Built(_) => false,
             Rule::Constraint(_) => true,

@@ -1,8 +1,11 @@
-//! The `ops!` macro. `tessir-engine` re-exports and documents it.
+//! The macros `ops!` and `types!`. `tessir-engine` re-exports and documents them.
 
 mod declaration;
 mod descriptor;
 mod format;
+mod spans;
+mod traits;
+mod types;
 mod view;
 
 use proc_macro::TokenStream;
@@ -13,6 +16,13 @@ use quote::quote;
 pub fn declare_ops(input: TokenStream) -> TokenStream {
     let block = syn::parse_macro_input!(input as declaration::Block);
     expand(&block).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Declares types. See `tessir_engine::types`.
+#[proc_macro]
+pub fn declare_types(input: TokenStream) -> TokenStream {
+    let block = syn::parse_macro_input!(input as types::Block);
+    block.expand().unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(block: &declaration::Block) -> syn::Result<proc_macro2::TokenStream> {

@@ -3,10 +3,12 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::Ident;
+use syn::spanned::Spanned;
 
 use crate::declaration::{Arity, OpDecl, Rule, Shape, ValueDecl, constant_case, snake_case};
+use crate::spans::{blame, property_item};
 
-fn method_name(ident: &Ident) -> Ident {
+pub fn method_name(ident: &Ident) -> Ident {
     let name = snake_case(ident);
     syn::parse_str(&name).unwrap_or_else(|_| Ident::new_raw(&name, Span::call_site()))
 }
@@ -16,6 +18,7 @@ pub fn expand(e: &TokenTree, op: &OpDecl) -> TokenStream {
     let operands = value_accessors(e, &shape.operands, true);
     let results = value_accessors(e, &shape.results, false);
     let (props, members, builder) = (prop_accessors(e, shape), member_accessors(e, shape), builder(e, shape));
+    let region_builders = region_builders(e, shape);
     quote! {
         #(#docs)*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -39,7 +42,7 @@ pub fn expand(e: &TokenTree, op: &OpDecl) -> TokenStream {
 
         #[allow(dead_code, clippy::too_many_arguments, clippy::wrong_self_convention, clippy::should_implement_trait)]
         impl #ident {
-            #operands #results #props #members #builder
+            #operands #results #props #members #builder #region_builders
         }
     }
 }
@@ -73,10 +76,12 @@ fn prop_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
         let setter = format_ident!("set_{}", snake_case(&prop.ident));
         let [doc, set_doc, slot_doc] =
             ["The", "Sets the", "The slot of the"].map(|start| format!("{start} property `{}`.", prop.name));
-        let value = quote!(<#ty as #e::Property>::Value<'_>);
+        let value = property_item(e, ty, quote!(Value<'_>));
         let stored = quote!(self.0.prop(ir, #slot));
-        let read_attr = quote!(|attr| #e::read_prop::<#ty>(ir, Some(attr)));
-        let make = quote!(<#ty as #e::Property>::make(ir, value));
+        let read = property_item(e, ty, quote!(read));
+        let read_attr = quote!(|attr| #read(ir, Some(attr)));
+        let make = property_item(e, ty, quote!(make));
+        let make = quote!(#make(ir, value));
         let (value, read, write) = match &prop.default {
             _ if prop.is_flag() => (quote!(bool), quote!(#stored.is_some()), quote!(value.then_some(#e::Attr::UNIT))),
             Some(default) => {
@@ -87,16 +92,17 @@ fn prop_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
             None if prop.optional => {
                 (quote!(Option<#value>), quote!(#stored.map(#read_attr)), quote!(value.map(|value| #make)))
             }
-            None => (value, quote!(#e::read_prop::<#ty>(ir, #stored)), quote!(Some(#make))),
+            None => (value, quote!(#read(ir, #stored)), quote!(Some(#make))),
         };
-        Some(quote! {
+        let methods = quote! {
             #[doc = #slot_doc] pub const #constant: usize = #slot;
             #[doc = #doc] #[inline] pub fn #name(self, ir: &#e::Body) -> #value { #read }
             #[doc = #set_doc] #[inline] pub fn #setter(self, ir: &mut #e::Body, value: #value) -> Self {
                 ir.set_prop(self.0, #slot, #write);
                 self
             }
-        })
+        };
+        Some(blame(ty.span(), methods))
     });
     accessors.collect()
 }
@@ -115,6 +121,28 @@ fn member_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
         })
     });
     accessors.collect()
+}
+
+/// A method that builds each region, if the declaration tells their arguments.
+fn region_builders(e: &TokenTree, shape: &Shape) -> TokenStream {
+    if shape.option("arguments").is_none() && !shape.traits.iter().any(|name| name == "NoRegionArgs") {
+        return quote!();
+    }
+    let methods = shape.regions.iter().enumerate().filter(|(_, region)| !region.variadic).map(|(index, region)| {
+        let name = format_ident!("build_{}", snake_case(&region.ident));
+        let doc = format!("Gives the region `{}` its block, as `Builder::build_region` does.", region.ident);
+        quote! {
+            #[doc = #doc]
+            pub fn #name<R>(
+                self,
+                builder: &mut #e::Builder<'_>,
+                fill: impl FnOnce(&mut #e::Builder<'_>, &[#e::Value]) -> R,
+            ) -> R {
+                builder.build_region(self.0, #index, fill)
+            }
+        }
+    });
+    methods.collect()
 }
 
 /// A list that a builder passes on: an array where all parts are single, so that nothing is copied twice.
@@ -166,7 +194,8 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
         (arity, quote!(#name))
     };
     let mut results = Vec::new();
-    for result in &shape.results {
+    let infers_results = shape.option("infer").is_some();
+    for result in shape.results.iter().filter(|_| !infers_results) {
         let inferred = match &result.rule {
             _ if result.arity != Arity::Single => None,
             Rule::Constraint(_) => None,
@@ -185,9 +214,9 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
     for (slot, prop) in shape.props.iter().enumerate() {
         props.push(match &prop.ty {
             Some(ty) if prop.is_required() => {
-                let (_, name) =
-                    param(method_name(&prop.ident), Arity::Single, quote!(<#ty as #e::Property>::Value<'_>));
-                quote!(Some(<#ty as #e::Property>::make(builder, #name)))
+                let (_, name) = param(method_name(&prop.ident), Arity::Single, property_item(e, ty, quote!(Value<'_>)));
+                let make = property_item(e, ty, quote!(make));
+                blame(ty.span(), quote!(Some(#make(builder, #name))))
             }
             Some(_) => quote!(None),
             None => sizes(e, if shape.operand_segments == Some(slot) { &operands } else { &results }),
@@ -204,7 +233,12 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             (param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize)), fixed.len());
         quote!(.regions([#fixed, #count].iter().sum()))
     });
-    let (operands, results) = (gather(&quote!(#e::ValueList), &operands), gather(&quote!(#e::TypeList), &results));
+    let operands = gather(&quote!(#e::ValueList), &operands);
+    let results = if infers_results {
+        quote!(&<Self as #e::OpKind>::DEF.built_results(builder, all_operands, &all_props))
+    } else {
+        gather(&quote!(#e::TypeList), &results)
+    };
     let (successors, prop_count) = (gather(&quote!(Vec), &successors), props.len());
     let (names, types): (Vec<_>, Vec<_>) = params.into_iter().unzip();
     let emit = matches!(&shape.results[..], [ValueDecl { arity: Arity::Single, .. }]).then(|| {
@@ -221,7 +255,8 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
         #[inline]
         pub fn build(builder: &mut #e::Builder<'_>, #(#names: #types),*) -> Self {
             let all_props: [Option<#e::Attr>; #prop_count] = [#(#props),*];
-            let (all_operands, all_results): (&[#e::Value], &[#e::Type]) = (#operands, #results);
+            let all_operands: &[#e::Value] = #operands;
+            let all_results: &[#e::Type] = #results;
             let op_state = #e::OpState::new(<Self as #e::OpKind>::DEF).operands(all_operands).results(all_results);
             Self(builder.build(&op_state.props(&all_props).successors(#successors)#regions))
         }

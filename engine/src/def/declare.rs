@@ -46,6 +46,8 @@
 /// | Option | Value |
 /// |---|---|
 /// | `parse`, `print` | `fn(&mut OpParser, &mut ParsedOp) -> Result` and `fn(op, &mut Printer)`, for what follows the op's name. They run for every op, unless it has the trait `ContextFreeSyntax`. |
+/// | `infer` | `fn(&OpInputs) -> Result<TypeList, String>`: the types of all results. |
+/// | `arguments` | `fn(op, &Body, usize) -> TypeList`: those of the region with that index. Checked after `verify`. |
 /// | `verify` | `fn(op, &Scope) -> Result`. Every op of the body matches its declaration, and the parents have been verified. |
 /// | `verify_regions` | The same, after the ops in its regions have been verified. |
 /// | `verify_symbols` | The same, for checks that look up symbols. |
@@ -59,8 +61,15 @@
 /// | `default_dialect` | The prefix that ops in its regions may leave out. |
 ///
 /// The builder is `Name::build(b, result types that do not follow from the rest, operands, required properties,
-/// successors)`; `Name::emit` returns the one result. A property `fooBar` has the accessor `foo_bar`, the setter
-/// `set_foo_bar` and the slot `FOO_BAR`; an operand `a` has the group number `A`.
+/// successors)`; `Name::emit` returns the one result. Both panic if no result type follows from their arguments, and
+/// leave the regions empty. With `arguments` or `NoRegionArgs`, a region `body` has the method `build_body`, which is
+/// [`Builder::build_region`](crate::Builder::build_region).
+///
+/// With `infer`, the result types follow from the [`OpInputs`](crate::OpInputs): the builder takes none, the custom
+/// form may leave them all out, and the verifier checks them.
+///
+/// A property `fooBar` has the accessor `foo_bar`, the setter `set_foo_bar` and the slot `FOO_BAR`; an operand `a` has
+/// the group number `A`.
 #[macro_export]
 macro_rules! ops {
     ($($declarations:tt)*) => {

@@ -19,6 +19,7 @@ macro_rules! descriptor {
             pub(crate) interfaces: &'static [Implementation],
             pub(crate) slot: Slot,
             pub(super) data: Data,
+            check: Option<CheckParams>,
             $(pub(crate) $field: $kind,)*
         }
 
@@ -36,7 +37,7 @@ macro_rules! descriptor {
             ) -> Self {
                 let slot = Slot::new();
                 Self {
-                    dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None,
+                    dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None, check: None,
                     $($field: $default),*
                 }
             }
@@ -54,6 +55,15 @@ macro_rules! descriptor {
             /// Prints the values that `name` has a name for as aliases. The printer numbers names that repeat.
             pub const fn alias(self, name: fn(&Context, $element) -> Option<String>) -> Self {
                 Self { alias: Some(name), ..self }
+            }
+
+            /// Has the verifier refuse IR in which one of this kind has parameters that `check` refuses.
+            pub const fn checked(self, check: CheckParams) -> Self {
+                Self { check: Some(check), ..self }
+            }
+
+            pub(crate) fn check_params(&self, cx: &Context, params: &[Option<Attr>]) -> Result<(), String> {
+                self.check.map_or(Ok(()), |check| check(cx, params))
             }
 
             /// Its full name.
@@ -79,28 +89,17 @@ macro_rules! descriptor {
 }
 
 descriptor! {
-    /// A kind of type that a dialect defines. Declare it as a `static`.
+    /// A kind of type that a dialect defines. [`types!`](crate::types) writes one, or declare it as a `static`.
     TypeDef of Type { in_vectors: bool = false, in_memrefs: bool = false }
 }
 
 descriptor! {
     /// A kind of attribute that a dialect defines. Declare it as a `static`.
-    AttrDef of Attr { check: Option<CheckParams> = None }
+    AttrDef of Attr {}
 }
 
-/// Says what is wrong with an attribute's parameters.
+/// Says what is wrong with the parameters of a type or an attribute.
 type CheckParams = fn(&Context, &[Option<Attr>]) -> Result<(), String>;
-
-impl AttrDef {
-    /// Has the verifier refuse IR in which such an attribute has parameters that `check` refuses.
-    pub const fn checked(self, check: CheckParams) -> Self {
-        Self { check: Some(check), ..self }
-    }
-
-    pub(crate) fn check_params(&self, cx: &Context, params: &[Option<Attr>]) -> Result<(), String> {
-        self.check.map_or(Ok(()), |check| check(cx, params))
-    }
-}
 
 impl TypeDef {
     /// Lets vectors have elements of this type. Tensors may have those of any dialect's type.

@@ -5,8 +5,12 @@ mod declare;
 mod dialect;
 mod element;
 mod enums;
+#[doc(hidden)]
+pub mod hooks;
+mod inference;
 mod interface;
 mod op;
+mod parameters;
 mod property;
 mod run_time;
 mod traits;
@@ -15,13 +19,15 @@ pub use constraint::TypeConstraint;
 pub use dialect::DialectDef;
 pub use element::{AttrDef, TypeDef};
 pub use enums::Keywords;
+pub use inference::OpInputs;
 pub use interface::{Implementation, Interface, InterfaceDef, InterfaceKey, Promise, Subject};
 pub use op::{
     Arity, DeclaredPattern, EffectTarget, OpDef, OpKind, OpParts, RegionDef, SuccessorDef, Syntax, TypeRule, ValueDef,
     ValueGroups, segment_sizes,
 };
 pub(crate) use op::{Common, MAX_TYPE_VARS, UNREGISTERED};
-pub use property::{Presence, PropDef, PropKind, Property, prop, read_prop};
+pub use parameters::TypeParams;
+pub use property::{Presence, PropDef, PropKind, Property, prop};
 pub use run_time::DefinitionData;
 pub use traits::Traits;
 

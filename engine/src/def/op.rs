@@ -4,9 +4,9 @@
 use std::ops::Range;
 
 use super::run_time::Data;
-use super::{DialectDef, Implementation, PropDef, Slot, Traits, TypeConstraint};
+use super::{DialectDef, Implementation, OpInputs, PropDef, Slot, Traits, TypeConstraint};
 use crate::syntax::{Format, OpParser, ParsedOp, Printer, ValueNames};
-use crate::{Body, Builder, Context, EffectKind, Folded, Folder, Op, Result, Scope, Type};
+use crate::{Body, Builder, Context, EffectKind, Folded, Folder, Op, Result, Scope, Type, TypeList};
 
 /// A typed view of ops of one kind. [`ops!`](crate::ops) implements it.
 pub trait OpKind: Copy {
@@ -80,6 +80,8 @@ pub struct OpParts {
     pub parents: &'static [&'static OpDef],
     pub implicit_terminator: Option<&'static OpDef>,
     pub default_dialect: &'static str,
+    pub infer: Option<InferFn>,
+    pub arguments: Option<fn(Op, &Body, usize) -> TypeList>,
     pub verify: Option<VerifyFn>,
     pub verify_regions: Option<VerifyFn>,
     pub verify_symbols: Option<VerifyFn>,
@@ -89,6 +91,7 @@ pub struct OpParts {
 }
 
 type VerifyFn = fn(Op, &Scope<'_>) -> Result;
+type InferFn = fn(&OpInputs<'_>) -> Result<TypeList, String>;
 
 /// A canonicalization pattern that a declaration lists. It has the name of its function.
 #[doc(hidden)]
@@ -114,6 +117,8 @@ impl OpParts {
         parents: &[],
         implicit_terminator: None,
         default_dialect: "",
+        infer: None,
+        arguments: None,
         verify: None,
         verify_regions: None,
         verify_symbols: None,

@@ -5,6 +5,12 @@ use crate::text::{AttrPrinter, Parser, TokenKind};
 use crate::{Attr, AttrKind, Context, Ident, Result, Type};
 
 /// A type that a property can be declared with in `ops!`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the type of a property",
+    label = "write `i64`, `i32`, `bool`, `Ident` for a string, `Type`, `Attr`, or a kind from the module `prop`",
+    note = "`I64`, `Text` and the other kinds in `schema::param` are for `records!` alone",
+    note = "`enumeration!`, `flags!`, `records!`, `types!` and `property!` declare further types of property"
+)]
 pub trait Property {
     /// What the accessor returns and the builder takes.
     type Value<'a>;
@@ -16,6 +22,15 @@ pub trait Property {
 
     /// Makes the attribute for `value`.
     fn make(cx: &Context, value: Self::Value<'_>) -> Attr;
+
+    /// Reads a property for a typed accessor.
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    fn read(cx: &Context, attr: Option<Attr>) -> Self::Value<'_> {
+        let value = attr.and_then(|attr| Self::get(cx, attr));
+        value.expect("a property is missing or of the wrong kind; verify the op first")
+    }
 }
 
 /// The attributes that a property accepts, and their syntax in a format.
@@ -92,14 +107,6 @@ impl PropDef {
     pub(crate) fn shown(&self, cx: &Context, stored: Option<Attr>) -> Option<Attr> {
         stored.filter(|&value| !matches!(self.presence, Presence::OptionalDefault(default) if default(cx) == value))
     }
-}
-
-/// Reads a property for a typed accessor.
-#[doc(hidden)]
-#[inline]
-#[track_caller]
-pub fn read_prop<P: Property>(cx: &Context, attr: Option<Attr>) -> P::Value<'_> {
-    attr.and_then(|attr| P::get(cx, attr)).expect("a property is missing or of the wrong kind; verify the op first")
 }
 
 /// Makes a type a [`Property`], from its summary, its reader and its maker, and optionally a [`PropKind::syntax`].

@@ -1,4 +1,4 @@
-//! Traits: facts about a kind of op that need no code.
+//! Traits: facts about a kind of op that need no code. `ops!` knows their names from `macros/src/traits.rs`.
 
 bitflags::bitflags! {
     /// A set of facts about a kind of op. In `ops!` they are written in camel case: `Pure + Commutative`.

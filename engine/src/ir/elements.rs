@@ -19,7 +19,7 @@ bitflags::bitflags! {
         const FILE_STATE = 1;
         /// A symbol reference.
         const SYMBOL = 2;
-        /// An attribute whose descriptor refuses its parameters.
+        /// A type or an attribute whose descriptor refuses its parameters.
         const MALFORMED = 4;
     }
 }

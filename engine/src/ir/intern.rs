@@ -165,7 +165,7 @@ pub(crate) struct Interner {
     pub(crate) locations: Table<super::Location>,
     /// The contents of types that are known by name, and so may be recursive, each with how often it has been given.
     pub(crate) type_bodies: std::sync::RwLock<crate::HashMap<super::Type, (super::Attr, usize)>>,
-    /// Whether any attribute has parameters that its descriptor refuses.
+    /// Whether any type or attribute has parameters that its descriptor refuses.
     pub(crate) has_malformed: std::sync::atomic::AtomicBool,
     pub(crate) next_distinct: std::sync::atomic::AtomicU64,
 }

@@ -107,11 +107,20 @@ impl Location {
         match (self.0 >> TAG_SHIFT, NonZeroU32::new((self.0 >> 42) as u32 & 0xf_ffff)) {
             (INTERNED, _) => *cx.interner().locations.get(self.0 as u32),
             (POSITION, Some(file)) => {
-                let (line, column) = ((self.0 >> 16) as u32 & 0x3ff_ffff, self.0 as u32 & 0xffff);
+                let (line, column) = self.encoded_position();
                 LocationKind::File(FileRange { file: Ident(file), line, column, end_line: line, end_column: column })
             }
             _ => LocationKind::Unknown,
         }
+    }
+
+    /// The line and the column, if the handle holds them, so that no context is needed.
+    pub(crate) fn line_and_column(self) -> Option<(u32, u32)> {
+        (self.0 >> TAG_SHIFT == POSITION).then(|| self.encoded_position())
+    }
+
+    fn encoded_position(self) -> (u32, u32) {
+        ((self.0 >> 16) as u32 & 0x3ff_ffff, self.0 as u32 & 0xffff)
     }
 
     /// The first place in a file that the location mentions.

@@ -184,9 +184,21 @@ impl Type {
                 memref.memory_space.take_if(|space| is_default_space(space));
             }
             TypeKind::UnrankedMemRef(_, space) => _ = space.take_if(|space| is_default_space(space)),
+            TypeKind::Dialect(def, params) if def.check_params(cx, params).is_err() => {
+                return Self::malformed(cx, kind);
+            }
             _ => {}
         }
         Self::encode(INTERNED, cx.interner().types.intern(&kind, || Summary::of_type(cx, &kind)) + 1)
+    }
+
+    /// A type that the verifier refuses wherever it is.
+    #[cold]
+    fn malformed(cx: &Context, kind: TypeKind<'_>) -> Self {
+        cx.interner().has_malformed.store(true, std::sync::atomic::Ordering::Relaxed);
+        let mut summary = Summary::of_type(cx, &kind);
+        summary.holds |= super::elements::Holds::MALFORMED;
+        Self::encode(INTERNED, cx.interner().types.intern(&kind, || summary) + 1)
     }
 
     /// What the type is made of.

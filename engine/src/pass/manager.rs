@@ -46,11 +46,21 @@ impl PassManager {
         let mut report = Report::default();
         let Err(first) = self.run_reporting(module, &mut report) else { return Ok(report) };
         let others = report.diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error);
-        Err(others.fold(first, |first, other| first.with_note(other.location(), other.message())))
+        let error = others.fold(first, |first, other| first.with_note(other.location(), other.message()));
+        Err(error.with_places(module.ir()))
     }
 
     /// As [`Self::run`], but what passes had to say is kept also if one fails.
     pub fn run_reporting(&self, module: &mut Module, report: &mut Report) -> Result {
+        let earlier = report.diagnostics.len();
+        let status = self.run_pipeline(module, report);
+        for diagnostic in &mut report.diagnostics[earlier..] {
+            diagnostic.find_places(module.ir());
+        }
+        status.map_err(|error| error.with_places(module.ir()))
+    }
+
+    fn run_pipeline(&self, module: &mut Module, report: &mut Report) -> Result {
         if !module.is_verified {
             module.verify()?;
         }

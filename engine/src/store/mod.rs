@@ -22,6 +22,7 @@ mod op;
 mod order;
 mod prefetch;
 mod query;
+mod regions;
 mod rows;
 mod scope;
 mod scratch;

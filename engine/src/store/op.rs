@@ -72,7 +72,7 @@ impl Op {
     /// An error at the op, whose message follows the op's name.
     #[cold]
     pub fn error(self, ir: &Body, message: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::error(self.location(ir), format!("'{}' op {message}", self.name(ir)))
+        Diagnostic::error(self.location(ir), format!("'{}' op {message}", self.name(ir))).with_places(ir)
     }
 
     /// A remark at the op, such as why a pass left it alone. The message follows the op's name.

@@ -16,6 +16,8 @@ bitflags::bitflags! {
         const NO_SYMBOL_USES = 4;
         /// The ops around them, which may look into their body, have been checked since.
         const SUITS_OWNER = 8;
+        /// They have passed the verifier. Unlike `VERIFIED`, this stays if that verdict may not be reused.
+        const HAS_PASSED = 128;
     }
 }
 

@@ -46,7 +46,7 @@ fn next_in_walk(ir: &Body, mut op: Op, root: Region) -> Option<Op> {
 }
 
 impl Region {
-    /// The ops in the region at any depth, each before those that it holds.
+    /// The ops in the region at any depth, each before those that it holds. It stays out of functions.
     #[inline]
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> + Clone {
         std::iter::successors(first_from(ir, self.entry(ir)), move |&op| {
@@ -65,14 +65,19 @@ impl Region {
 }
 
 impl Op {
-    /// The op and then all that it holds in the same body, each before those that it holds.
+    /// The op and then all that it holds in the same body, each before those that it holds. For a function or another
+    /// isolated op that is the op alone: its contents are `op.body(ir).walk()`.
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> + Clone {
         std::iter::once(self).chain(self.local_regions(ir).flat_map(|region| region.walk(ir)))
     }
 }
 
 impl Body {
-    /// Every op of the body, each before those that it holds. Isolated ops are not entered.
+    /// Every op of the body, each before those that it holds.
+    ///
+    /// It enters loops and conditionals, but **stays out of functions**, modules and other isolated ops, whose contents
+    /// are a body of their own. To enter one, walk [`Op::body`]. To enter all, use [`Self::walk_nested`], or
+    /// [`Self::map_ops`] for the ops of one kind.
     #[inline]
     pub fn walk(&self) -> impl Iterator<Item = Op> {
         self.roots().flat_map(|region| region.walk(self))

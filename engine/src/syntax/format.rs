@@ -314,7 +314,7 @@ impl Parts<'_> {
         };
         if written(&self.types, Part::ResultTypes(ALL)) {
             self.op.results = self.types(Part::ResultTypes(ALL)).collect();
-        } else {
+        } else if def.infer.is_none() || self.types.iter().any(|entry| matches!(entry.0, Part::ResultTypes(_))) {
             let mut sizes = SmallVec::<[i32; 4]>::new();
             for (value, group) in def.results.defs.iter().zip(0..) {
                 let before = self.op.results.len();

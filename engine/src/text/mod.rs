@@ -5,6 +5,7 @@ mod attr_printer;
 mod hex;
 mod lexer;
 mod parser;
+mod printable;
 mod resources;
 pub(crate) mod scan;
 #[cfg(test)]
@@ -16,6 +17,7 @@ pub(crate) use lexer::is_bare_ident;
 pub use lexer::{Token, TokenKind};
 pub use parser::Parser;
 pub(crate) use parser::{FileState, Source, Validity, most_expansion};
+pub use printable::{controls_terminal, printable};
 pub use resources::Resources;
 pub(crate) use resources::{Blob, External};
 
@@ -51,7 +53,6 @@ fn parse_all<T>(cx: &Context, text: &str, parse: fn(&mut Parser<'_>) -> Result<T
     let file = FileState::default();
     let source = Source { text: text.as_bytes(), name: Ident::new(cx, "<string>"), first_line: 1, file: &file };
     let mut parser = Parser::new(cx, source, cx.base_view());
-    let parsed = parse(&mut parser)?;
-    parser.expect(TokenKind::Eof)?;
-    Ok(parsed)
+    let parsed = parse(&mut parser).and_then(|parsed| parser.expect(TokenKind::Eof).map(|()| parsed));
+    parsed.map_err(|error| error.with_places(cx))
 }

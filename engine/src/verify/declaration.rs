@@ -57,6 +57,9 @@ pub(crate) fn check_declaration(ir: &Body, op: Op) -> Result {
     for (groups, values, noun) in lists.iter().filter(|_| has_derived) {
         for_each_type(ir, op, groups, values, noun, |value, ty| check_derived(ir, op, &vars, value, ty))?;
     }
+    if def.infer.is_some() {
+        check_inferred(ir, op)?;
+    }
     if op.is_leaf(ir) && def.regions.is_empty() && def.successors.is_empty() { Ok(()) } else { check_control(ir, op) }
 }
 
@@ -97,6 +100,42 @@ fn check_derived(ir: &Body, op: Op, vars: &Vars, value: &ValueDef, ty: Type) -> 
             format_args!("'{source_name}' has the type '{}', which gives '{}' none", source.display(ir), value.name),
         )),
     }
+}
+
+fn check_inferred(ir: &Body, op: Op) -> Result {
+    let Some(inferred) = op.def(ir).infer_results(ir, &op.operands(ir).type_list(), op.props(ir)) else {
+        return Ok(());
+    };
+    let inferred = inferred.map_err(|fault| op.error(ir, fault))?;
+    let results = op.results(ir);
+    if results.len() != inferred.len() {
+        return Err(op.error(ir, format_args!("needs {} results, but has {}", inferred.len(), results.len())));
+    }
+    match inferred.into_iter().zip(results.types()).find(|(needed, found)| needed != found) {
+        Some((needed, found)) => Err(op.error(
+            ir,
+            format_args!("needs the result type '{}', but has '{}'", needed.display(ir), found.display(ir)),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Checks that the first block of each region of `op` takes what the option `arguments` says.
+pub(super) fn check_arguments(ir: &Body, op: Op) -> Result {
+    let def = op.def(ir);
+    let Some(arguments) = def.arguments else { return Ok(()) };
+    let body = op.body(ir);
+    for (index, region) in op.regions(ir).enumerate() {
+        let Some(entry) = region.entry(body) else { continue };
+        let needed = arguments(op, ir, index);
+        if !entry.args(body).types().eq(needed.iter().copied()) {
+            let name = def.regions[index.min(def.regions.len() - 1)].name;
+            let needed = ir.type_list_text(&needed);
+            let found = ir.type_list_text(&entry.args(body).type_list());
+            return Err(op.error(ir, format_args!("needs its region '{name}' to take {needed}, but it takes {found}")));
+        }
+    }
+    Ok(())
 }
 
 /// Checks the number of `values`, then visits each type with its group's declaration.

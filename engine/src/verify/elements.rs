@@ -1,11 +1,11 @@
-//! Finds attributes that a program has built with parameters that their descriptor refuses.
+//! Finds types and attributes that a program has built with parameters that their descriptor refuses.
 
 use std::sync::atomic::Ordering;
 
 use crate::ir::elements::{Element, Holds};
-use crate::{AttrKind, Body, Context, Op, Result};
+use crate::{AttrKind, Body, Context, Op, Result, TypeKind};
 
-/// Checks all that the ops of `ir` hold. That costs nothing in a context that has no such attribute.
+/// Checks all that the ops of `ir` hold. That costs nothing in a context that has none.
 #[inline]
 pub(super) fn check_all(ir: &Body) -> Result {
     if !ir.interner().has_malformed.load(Ordering::Relaxed) {
@@ -31,7 +31,7 @@ fn check_op(ir: &Body, op: Op) -> Result {
     }
 }
 
-/// What is wrong with the first malformed attribute in `element`.
+/// What is wrong with the first malformed type or attribute in `element`.
 fn fault_in(cx: &Context, element: Element) -> Option<String> {
     let is_suspect = |element: &Element| element.summary(cx).holds.contains(Holds::MALFORMED);
     let mut next = Some(element).filter(is_suspect);
@@ -41,6 +41,12 @@ fn fault_in(cx: &Context, element: Element) -> Option<String> {
             && let Err(fault) = def.check_params(cx, params)
         {
             return Some(format!("has a malformed `#{}`: {fault}", def.name()));
+        }
+        if let Element::Type(ty) = suspect
+            && let TypeKind::Dialect(def, params) = ty.kind(cx)
+            && let Err(fault) = def.check_params(cx, params)
+        {
+            return Some(format!("has a malformed `!{}`: {fault}", def.name()));
         }
         suspect.for_each_child(cx, &mut |child| next = next.or(Some(child).filter(is_suspect)));
     }

@@ -165,6 +165,7 @@ fn check_last(watched: &Scope<'_>, scope: &Scope<'_>, ops: &[Op], own: bool, dep
         if own || may_read_bodies(ir, op) {
             if !op.is_leaf(ir) {
                 traits::check_region_traits(watched, op)?;
+                declaration::check_arguments(ir, op)?;
                 def.verify_regions.map_or(Ok(()), |verify| verify(op, watched))?;
                 attributes::check_signature(watched, op)?;
             }

@@ -55,7 +55,8 @@ fn unwrap_wrapped(op: UnwrapOp, f: &mut Folder<'_>) -> Option<Folded> {
 fn merge_scales(op: ScaleOp, b: &mut Builder<'_>) -> Option<()> {
     let inner = op.input(b).defined_by::<ScaleOp>(b)?;
     let times = op.factor(b).times(b).checked_mul(inner.factor(b).times(b))?;
-    let (input, factor) = (inner.input(b), Factor::new(b, &[Some(Attr::int(b, Type::I64, times))]));
+    let input = inner.input(b);
+    let factor = Factor::build(b, times);
     let merged = ScaleOp::emit(b, input, factor);
     b.replace_op(*op, &[merged]);
     Some(())

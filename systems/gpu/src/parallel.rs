@@ -190,9 +190,8 @@ impl Nest {
         b.set_operand(*self.launch, slot, size);
         if precise.is_none() {
             let is_inside = arith::CmpIOp::emit(b, index, self.mapping.value(upper), arith::CmpIPredicate::Slt);
-            let region = scf::IfOp::build(b, &[], is_inside).then_region(b);
-            let block = b.append_block(region, &[]);
-            b.position = Position::Before(*scf::YieldOp::build(&mut b.at(Position::End(block)), &[]));
+            let guard = scf::IfOp::build(b, &[], is_inside);
+            b.position = b.open_region(*guard, 0);
         }
         Some(index)
     }

@@ -8,7 +8,7 @@ llvm.func internal @f()
 
 // -----
 llvm.func @f(%s: !llvm.struct<(i32)>) {
-  // expected-error @+1 {{the position or mask does not fit}}
+  // expected-error @+1 {{has no position [1] in}}
   %0 = llvm.extractvalue %s[1] : !llvm.struct<(i32)>
   llvm.return
 }

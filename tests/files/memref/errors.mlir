@@ -81,7 +81,7 @@ func.func @f(%i: index, %f: f32, %row: memref<8xf32>) {
 // -----
 
 func.func @f(%i: index, %f: f32, %row: memref<8xf32>) {
-  // expected-error @+1 {{take one argument}}
+  // expected-error @+1 {{needs its region 'atomic_body' to take (f32), but it takes ()}}
   memref.generic_atomic_rmw %row[%i] : memref<8xf32> { memref.atomic_yield %f : f32 }
   return
 }

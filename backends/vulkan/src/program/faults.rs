@@ -2,7 +2,7 @@
 
 use tessir_core_dialects::arith::{self, CmpIPredicate, ConstantOp};
 use tessir_core_dialects::{memref, scf};
-use tessir_engine::{Body, Builder, Context, Position, Type, Value};
+use tessir_engine::{Body, Builder, Context, Type, Value};
 use tessir_gpu_dialects::gpu::{self, ShuffleMode};
 
 /// The slot as the host gives it: in the lower word a number that no compiler knows, and in the upper one no faults.
@@ -50,14 +50,11 @@ impl FaultSlot {
 
     /// Builds what reports `fault` if `condition` holds.
     pub(super) fn report(self, b: &mut Builder<'_>, condition: Value, fault: KernelFault) {
-        let report = scf::IfOp::build(b, &[], condition);
-        let region = report.region(b, 0);
-        let block = b.append_block(region, &[]);
-        let b = &mut b.at(Position::End(block));
-        let word = ConstantOp::index(b, 2 * self.position as i64 + 1);
-        let bit = ConstantOp::int(b, Type::I32, fault as i64);
-        memref::AtomicRMWOp::emit(b, bit, self.slots, &[word], arith::AtomicRMWKind::OrI);
-        scf::YieldOp::build(b, &[]);
+        scf::IfOp::with_then(b, condition, |b| {
+            let word = ConstantOp::index(b, 2 * self.position as i64 + 1);
+            let bit = ConstantOp::int(b, Type::I32, fault as i64);
+            memref::AtomicRMWOp::emit(b, bit, self.slots, &[word], arith::AtomicRMWKind::OrI);
+        });
     }
 }
 

@@ -131,7 +131,7 @@ impl Host<'_> {
         for value in op.kernel_operands(b).to_list() {
             if value.ty(b).is_memref(b) {
                 slots.push(memref::ExtractAlignedPointerAsIndexOp::emit(b, value));
-                slots.extend(memref::ExtractStridedMetadataOp::of(b, value).results(b).skip(1));
+                slots.extend(memref::ExtractStridedMetadataOp::build(b, value).results(b).skip(1));
             } else {
                 slots.push(value);
             }

@@ -18,6 +18,10 @@ pub enum Groups {}
 /// The step of each counter of `affine.parallel`.
 pub enum Steps {}
 
+pub(super) fn for_arguments(op: ForOp, ir: &Body, _: usize) -> TypeList {
+    std::iter::once(Type::INDEX).chain(op.inits(ir).types()).collect()
+}
+
 fn read_array<P: Property>(cx: &Context, attr: Attr) -> Option<SmallVec<[P::Value<'_>; 4]>> {
     attr.as_array(cx)?.iter().map(|&item| P::get(cx, item)).collect()
 }

@@ -81,6 +81,7 @@ ops! { DIALECT = "affine";
         {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
+        arguments = loops::for_arguments,
         fold = loops::fold_for, implements = [COUNTED_LOOP, speculation::HAS_UNIT_STEP, speculation::FOR, FOR_FLOW];
 
     /// A nest of loops whose iterations may run in any order, with reductions. The groups say how many results of a

@@ -147,7 +147,7 @@ ops! { DIALECT = "memref";
     "generic_atomic_rmw" GenericAtomicRMWOp<M: ATOMIC>(memref: M, indices: [Type::INDEX]) -> (result: element_of(M))
         regions(atomic_body: OneBlock) : SingleBlock,
         parse = syntax::parse_atomic, print = syntax::print_atomic, verify_regions = verify::generic_atomic,
-        terminator = AtomicYieldOp, effects = [Read(memref), Write(memref)];
+        terminator = AtomicYieldOp, arguments = verify::atomic_arguments, effects = [Read(memref), Write(memref)];
 
     /// Gives the new element of a `memref.generic_atomic_rmw`.
     "atomic_yield" AtomicYieldOp(result: ANY) "$result attr-dict `:` type($result)" : Pure + Terminator + ReturnLike,
@@ -178,7 +178,7 @@ ops! { DIALECT = "memref";
     "extract_strided_metadata" ExtractStridedMetadataOp(source: STRIDED)
         -> (base_buffer: STRIDED, offset: Type::INDEX, sizes: [Type::INDEX], strides: [Type::INDEX])
         "$source `:` type($source) `->` type(results) attr-dict" : Pure + SameVariadicSize,
-        verify = view::verify_metadata, names = name_metadata, implements = [KNOWN_METADATA],
+        infer = view::infer_metadata, names = name_metadata, implements = [KNOWN_METADATA],
         fold = fold::metadata, canonicalize = [ExtractStridedMetadataOp::use_known_results];
 
     /// The same memref, which the program promises to be aligned to a number of bytes.
@@ -188,8 +188,8 @@ ops! { DIALECT = "memref";
         implements = [Precondition::UNPROVEN];
 
     /// The same memrefs, which the program promises not to overlap.
-    "distinct_objects" DistinctObjectsOp(inputs: [MEMREF]) -> (outputs: [MEMREF]) : Pure,
-        parse = syntax::parse_distinct, print = syntax::print_distinct, verify = verify::distinct_objects,
+    "distinct_objects" DistinctObjectsOp(inputs: [MEMREF]) -> (outputs: [MEMREF])
+        "$inputs attr-dict `:` type($inputs)" : Pure, infer = verify::infer_distinct,
         implements = [Precondition::UNPROVEN];
 
     shape Conversion(source: ANY_MEMREF) -> (dest: ANY_MEMREF) "$source attr-dict `:` type($source) `to` type($dest)" : Pure;

@@ -2,9 +2,9 @@
 
 use tessir_engine::syntax::{Directive, OpParser, Operand, OperandList, ParsedOp, Printer, RegionStyle};
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Attr, Result, Type, TypeList, Value, Values};
+use tessir_engine::{Attr, Result, Type, Value, Values};
 
-use super::{AllocaScopeOp, DistinctObjectsOp, GenericAtomicRMWOp, PrefetchOp, TransposeOp};
+use super::{AllocaScopeOp, GenericAtomicRMWOp, PrefetchOp, TransposeOp};
 
 /// `memref<2xf32> = dense<0.0>`, where the value's type is implied.
 pub(super) const GLOBAL_TYPE_AND_VALUE: Directive = Directive::new(
@@ -137,25 +137,6 @@ pub(super) fn print_atomic(op: GenericAtomicRMWOp, p: &mut Printer<'_>) {
     p.char(b' ');
     p.region(*op, op.atomic_body(ir), RegionStyle::FULL);
     p.op_attrs(*op, &[]);
-}
-
-pub(super) fn parse_distinct(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (operands, mut types) = (p.operand_list()?, TypeList::new());
-    p.op_attrs(op)?;
-    p.expect(TokenKind::Colon)?;
-    p.type_list(&mut types)?;
-    p.add_typed_operands(op, &operands, &types)?;
-    op.results = types;
-    Ok(())
-}
-
-pub(super) fn print_distinct(op: DistinctObjectsOp, p: &mut Printer<'_>) {
-    let inputs = op.inputs(p.ir());
-    p.char(b' ');
-    p.values(inputs.clone());
-    p.op_attrs(*op, &[]);
-    p.str(" : ");
-    p.types(inputs.types());
 }
 
 pub(super) fn parse_transpose(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {

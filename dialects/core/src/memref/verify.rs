@@ -1,7 +1,9 @@
 //! The checks of the ops that allocate and access memory, and those that the dialect's verifiers share.
 
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Attr, AttrKind, Body, Op, Result, Scope, Traits, Type, Value, Values, property};
+use tessir_engine::{
+    Attr, AttrKind, Body, Op, OpInputs, Result, Scope, Traits, Type, TypeList, Value, Values, property,
+};
 
 use super::layout::{may_match, ranked};
 use super::ops::*;
@@ -179,12 +181,12 @@ pub(super) fn atomic(op: AtomicRMWOp, ir: &Scope<'_>) -> Result {
     check_indices(ir, *op, op.memref(ir), &op.indices(ir))
 }
 
+pub(super) fn atomic_arguments(op: GenericAtomicRMWOp, ir: &Body, _: usize) -> TypeList {
+    op.results(ir).type_list()
+}
+
 pub(super) fn generic_atomic(op: GenericAtomicRMWOp, ir: &Scope<'_>) -> Result {
-    let (region, ty) = (op.atomic_body(ir), op.result(ir).ty(ir));
-    if !region.args(ir).types().eq([ty]) {
-        return Err(op.error(ir, format_args!("needs its region to take one argument, of type '{}'", ty.display(ir))));
-    }
-    match region.ops(ir).find(|inner| !inner.has_no_effects(ir)) {
+    match op.atomic_body(ir).ops(ir).find(|inner| !inner.has_no_effects(ir)) {
         Some(inner) => Err(inner.error(ir, "has effects, so it cannot be inside 'memref.generic_atomic_rmw'")),
         None => check_indices(ir, *op, op.memref(ir), &op.indices(ir)),
     }
@@ -197,9 +199,9 @@ pub(super) fn assume_alignment(op: AssumeAlignmentOp, ir: &Scope<'_>) -> Result 
     }
 }
 
-pub(super) fn distinct_objects(op: DistinctObjectsOp, ir: &Scope<'_>) -> Result {
-    if !op.inputs(ir).is_empty() && op.inputs(ir).types().eq(op.outputs(ir).types()) {
-        return Ok(());
+pub(super) fn infer_distinct(inputs: &OpInputs<'_>) -> Result<TypeList, String> {
+    match inputs.operands(DistinctObjectsOp::INPUTS) {
+        [] => Err("needs at least one operand".into()),
+        types => Ok(types.into()),
     }
-    Err(op.error(ir, "needs at least one operand, and a result of the same type for each"))
 }

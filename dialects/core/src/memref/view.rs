@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use tessir_engine::{
-    Body, Builder, Context, DYNAMIC, FoldResult, MemRefType, Op, Result, Scope, Type, TypeList, Value,
+    Body, Builder, Context, DYNAMIC, FoldResult, MemRefType, Op, OpInputs, Result, Scope, Type, TypeList, Value,
 };
 
 use super::layout::{plus, ranked, strided, strides_of, times};
@@ -91,15 +91,6 @@ impl SubViewOp {
     }
 }
 
-impl ExtractStridedMetadataOp {
-    /// Builds the op for a strided memref.
-    pub fn of(b: &mut Builder<'_>, source: Value) -> Self {
-        let memref = ranked(b, source);
-        let (base, indices): (_, TypeList) = (base_type(b, memref), smallvec![Type::INDEX; memref.shape.len()]);
-        Self::build(b, base, &indices, &indices, source)
-    }
-}
-
 impl ReinterpretCastOp {
     /// The type that says all that is static in `slice`, with the elements and the memory space of `like`.
     pub fn infer_type(cx: &Context, like: Type, slice: &Slice) -> Type {
@@ -112,10 +103,6 @@ impl ReinterpretCastOp {
         let statics = |list: &[FoldResult]| mixed::statics(cx, list);
         strided(cx, like, &statics(&slice.sizes), &statics(&slice.strides), statics(&slice.offsets)[0])
     }
-}
-
-fn base_type(cx: &Context, memref: MemRefType<'_>) -> Type {
-    Type::memref(cx, &[], memref.element, None, memref.memory_space)
 }
 
 /// The strides and the offset of a slice of `source`, before any dimension is dropped.
@@ -194,10 +181,11 @@ pub(super) fn verify_reinterpret(op: ReinterpretCastOp, ir: &Scope<'_>) -> Resul
     check_agrees(ir, *op, "stride", &strides, op.static_strides(ir))
 }
 
-pub(super) fn verify_metadata(op: ExtractStridedMetadataOp, ir: &Scope<'_>) -> Result {
-    let source = ranked(ir, op.source(ir));
-    check_count(ir, *op, "results", 2 + 2 * source.shape.len(), op.results(ir).len())?;
-    check_result(ir, *op, base_type(ir, source))
+pub(super) fn infer_metadata(inputs: &OpInputs<'_>) -> Result<TypeList, String> {
+    let source = inputs.operand(ExtractStridedMetadataOp::SOURCE).as_memref(inputs).ok_or("needs a ranked memref")?;
+    let mut types: TypeList = smallvec![Type::INDEX; 2 + 2 * source.shape.len()];
+    types[0] = Type::memref(inputs, &[], source.element, None, source.memory_space);
+    Ok(types)
 }
 
 pub(super) fn verify_view(op: ViewOp, ir: &Scope<'_>) -> Result {

@@ -7,13 +7,28 @@ use super::{ConditionOp, ForOp, ForallOp, IfOp, ParallelOp, ReduceOp, WhileOp, Y
 use crate::mixed;
 use crate::regions::{only_block, terminator_of};
 
+pub(super) fn for_arguments(op: ForOp, ir: &Body, _: usize) -> TypeList {
+    std::iter::once(op.step(ir).ty(ir)).chain(op.inits(ir).types()).collect()
+}
+
+pub(super) fn while_arguments(op: WhileOp, ir: &Body, region: usize) -> TypeList {
+    if region == 0 { op.inits(ir).type_list() } else { op.finals(ir).type_list() }
+}
+
+pub(super) fn parallel_arguments(op: ParallelOp, ir: &Body, _: usize) -> TypeList {
+    op.steps(ir).type_list()
+}
+
+pub(super) fn reduce_arguments(op: ReduceOp, ir: &Body, region: usize) -> TypeList {
+    smallvec::smallvec![op.operand(ir, region).ty(ir); 2]
+}
+
 impl ForOp {
     /// Builds a loop whose body has its arguments but no ops; the caller ends it with `scf.yield`.
     pub fn with_body(b: &mut Builder<'_>, lower: Value, upper: Value, step: Value, inits: &[Value]) -> Self {
-        let types: TypeList = [lower].iter().chain(inits).map(|value| value.ty(b)).collect();
-        let op = Self::build(b, &types[1..], lower, upper, step, inits);
-        let region = op.body_region(b);
-        b.append_block(region, &types);
+        let types: TypeList = inits.iter().map(|value| value.ty(b)).collect();
+        let op = Self::build(b, &types, lower, upper, step, inits);
+        b.add_entry_block(*op, 0);
         op
     }
 
@@ -39,6 +54,33 @@ impl ForOp {
 }
 
 impl IfOp {
+    /// Builds a conditional with no results and no `else`. `then` builds its ops, which need no `scf.yield`.
+    pub fn with_then(b: &mut Builder<'_>, condition: Value, then: impl FnOnce(&mut Builder<'_>)) -> Self {
+        let op = Self::build(b, &[], condition);
+        op.build_then_region(b, |b, _| then(b));
+        op
+    }
+
+    /// Builds a conditional with results of `types`. Each closure builds a branch, and returns the values to yield.
+    pub fn with_branches<V: AsRef<[Value]>>(
+        b: &mut Builder<'_>,
+        types: &[Type],
+        condition: Value,
+        then: impl FnOnce(&mut Builder<'_>) -> V,
+        otherwise: impl FnOnce(&mut Builder<'_>) -> V,
+    ) -> Self {
+        let op = Self::build(b, types, condition);
+        op.build_then_region(b, |b, _| {
+            let values = then(b);
+            YieldOp::build(b, values.as_ref());
+        });
+        op.build_else_region(b, |b, _| {
+            let values = otherwise(b);
+            YieldOp::build(b, values.as_ref());
+        });
+        op
+    }
+
     /// The block that runs if the condition holds.
     pub fn then_block(self, ir: &Body) -> Block {
         only_block(ir, self.then_region(ir))

@@ -64,10 +64,11 @@ ops! { DIALECT = "scf";
         -> (finals: [ANY]) regions(body_region: OneBlock)
         : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
+        arguments = build::for_arguments,
         implements = [COUNTED_LOOP, HAS_UNIT_STEP, DEFINED_BOUNDS, region_flow::FOR],
         canonicalize = [loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
 
-    /// Runs one of two regions.
+    /// Runs one of two regions. [`IfOp::with_then`] and [`IfOp::with_branches`] build it with its blocks.
     "if" IfOp(condition: Type::I1) -> (chosen: [ANY]) regions(then_region: OneBlock, else_region: AtMostOneBlock)
         : SingleBlock + NoRegionArgs + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, parse = syntax::parse_if, print = syntax::print_if, verify = verify::conditional,
@@ -83,6 +84,7 @@ ops! { DIALECT = "scf";
     "while" WhileOp(inits: [ANY]) -> (finals: [ANY]) regions(before: OneBlock, after: OneBlock)
         : SingleBlock + RecursiveEffects,
         parse = syntax::parse_while, print = syntax::print_while, verify = verify::while_loop,
+        arguments = build::while_arguments,
         implements = [WHILE_LOOP, region_flow::WHILE],
         canonicalize = [
             while_loop::assume_condition, while_loop::assume_comparison, while_loop::align_arguments,
@@ -115,13 +117,14 @@ ops! { DIALECT = "scf";
     "parallel" ParallelOp(lowerBounds: [Type::INDEX], upperBounds: [Type::INDEX], steps: [Type::INDEX], inits: [ANY])
         -> (reduced: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
         terminator = ReduceOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
+        arguments = build::parallel_arguments,
         implements = [Loop::PARALLEL, region_flow::PARALLEL],
         canonicalize = [parallel::remove_trivial_dimensions, parallel::merge_nested];
 
     /// Ends the body of `scf.parallel`. Each value has a region that combines two of its kind.
     "reduce" ReduceOp(values: [ANY]) regions(reductions: [OneBlock])
         "(`(` $values^ `:` type($values) `)`)? $reductions attr-dict" : Terminator + RecursiveEffects,
-        parent = ParallelOp, verify = verify::reduce;
+        parent = ParallelOp, verify = verify::reduce, arguments = build::reduce_arguments;
 
     /// Gives the combined value of a region of `scf.reduce`.
     "reduce.return" ReduceReturnOp(value: ANY) "$value attr-dict `:` type($value)" : Terminator + Pure,

@@ -15,12 +15,13 @@ pub use param::{Param, Syntax};
 #[doc(hidden)]
 pub use tessir_engine as engine;
 
-/// Declares attributes. Each gets a typed view with an accessor for each parameter, which is a
-/// [`Property`](tessir_engine::Property) and a [`Param`]. The block also defines `RECORDS`, their descriptors.
+/// Declares attributes. Each gets a parser, a printer, and a typed view with the constructor `build` and an accessor
+/// for each parameter. The view is a [`Property`](tessir_engine::Property) and a [`Param`]. The block also defines
+/// `RECORDS`, their descriptors. [`types!`](tessir_engine::types) declares types.
 ///
 /// ```
 /// use tessir_core_dialects::schema::param::{Text, U32};
-/// use tessir_engine::{Context, DialectDef, Registry, text::parse_attr};
+/// use tessir_engine::{Context, DialectDef, Ident, Registry, text::parse_attr};
 ///
 /// static DIALECT: DialectDef = DialectDef::new("toy").attrs(RECORDS);
 ///
@@ -32,6 +33,7 @@ pub use tessir_engine as engine;
 /// let cx = Context::new(Registry::new().add_dialect(&DIALECT));
 /// let chip = Chip::of(&cx, parse_attr(&cx, r#"#toy.chip<cores = 4, name = "a">"#).unwrap()).unwrap();
 /// assert_eq!(chip.core_count(&cx), 4);
+/// assert_eq!(chip, Chip::build(&cx, Ident::new(&cx, "a"), Some(4)));
 /// ```
 ///
 /// A parameter in brackets is optional, and a string after its name is its name in text. The methods of
@@ -44,6 +46,10 @@ macro_rules! records {
         pub(crate) const RECORDS: &[&$crate::schema::engine::AttrDef] = &[$($name::ATTR),*];
         $($crate::records!(@fields [$dialect; $(#[$doc])* $name $text $(.$option($($arg),*))*] [] $($fields)*);)*
     };
+    (@argument false $kind:ty) => { <$kind as $crate::schema::Param>::Argument<'_> };
+    (@argument true $kind:ty) => { Option<<$kind as $crate::schema::Param>::Argument<'_>> };
+    (@given false $field:ident) => { Some($field) };
+    (@given true $field:ident) => { $field };
     (@fields $head:tt [$($done:tt)*] $field:ident $($text:literal)?: $kind:ty $(, $($rest:tt)*)?) => {
         $crate::records!(@fields $head [$($done)* ($field [$($text,)? stringify!($field)] false $kind)] $($($rest)*)?);
     };
@@ -51,7 +57,7 @@ macro_rules! records {
         $crate::records!(@fields $head [$($done)* ($field [$($text,)? stringify!($field)] true $kind)] $($($rest)*)?);
     };
     (@fields [$dialect:path; $(#[$doc:meta])* $name:ident $text:literal $(.$option:ident($($arg:expr),*))*]
-        [$(($field:ident $names:tt $optional:literal $kind:ty))*]) => {
+        [$(($field:ident $names:tt $optional:tt $kind:ty))*]) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub struct $name($crate::schema::engine::Attr);
@@ -74,6 +80,14 @@ macro_rules! records {
             impl $name {
                 /// The descriptor of the attribute.
                 pub const ATTR: &'static AttrDef = &DEF;
+
+                /// The attribute with these parameters. If its check refuses them, IR that holds it does not verify.
+                #[allow(clippy::too_many_arguments)]
+                pub fn build(cx: &Context, $($field: $crate::records!(@argument $optional $kind)),*) -> Self {
+                    Self::new(cx, &[$(
+                        $crate::records!(@given $optional $field).map(|value| <$kind as Param>::store(cx, value))
+                    ),*])
+                }
 
                 /// The attribute with these parameters, in their stored form. Optional ones at the end may be left out.
                 /// If one is missing or of the wrong kind, IR that holds the attribute does not verify.
@@ -103,11 +117,16 @@ macro_rules! records {
 
             impl Param for $name {
                 type Value<'a> = Option<Self>;
+                type Argument<'a> = Self;
                 const SYNTAX: Syntax = Syntax::new(|p| p.stripped_attr(&DEF), |p, attr| p.stripped_attr(attr))
                     .accepting(|cx, attr| attr.params(cx, &DEF).is_some());
 
                 fn get(cx: &Context, stored: Option<Attr>) -> Option<Self> {
                     Self::of(cx, stored?)
+                }
+
+                fn store(_: &Context, view: Self::Argument<'_>) -> Attr {
+                    view.0
                 }
             }
 

@@ -6,14 +6,24 @@ use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Attr, AttrKind, Context, Ident, Result, Type};
 
 /// A kind of parameter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the kind of a record's parameter",
+    label = "write `I64`, `U32`, `Bool`, `Text`, `AnyType`, `Any` or another kind from `schema::param`, or a record",
+    note = "`keyword_params!` makes an enumeration a kind, and `params!` declares others"
+)]
 pub trait Param {
     /// What its accessor returns.
     type Value<'a>;
+    /// What a record's `build` takes for it.
+    type Argument<'a>: Copy + 'a;
     /// Its text.
     const SYNTAX: Syntax;
 
     /// Reads its stored form. One that is absent or of another kind gives the default.
     fn get(cx: &Context, stored: Option<Attr>) -> Self::Value<'_>;
+
+    /// Makes its stored form.
+    fn store(cx: &Context, argument: Self::Argument<'_>) -> Attr;
 }
 
 /// How a parameter is read and written.
@@ -53,10 +63,25 @@ impl Syntax {
     }
 }
 
-/// Declares kinds of parameter: `Name => Value, syntax, |cx, stored| value;`.
+/// Declares kinds of parameter: `Name => Value, syntax, |cx, stored| value, Argument => |cx, argument| stored;`.
+/// Without the last part, a record's `build` takes the stored form.
 #[macro_export]
 macro_rules! params {
-    ($($(#[$doc:meta])* $name:ident => $value:ty, $syntax:expr, $get:expr;)*) => {$(
+    (@store) => {
+        $crate::params!(@store $crate::schema::engine::Attr => |_, attr| attr);
+    };
+    (@store $argument:ty => $store:expr) => {
+        type Argument<'a> = $argument;
+
+        fn store<'a>(
+            cx: &$crate::schema::engine::Context,
+            argument: Self::Argument<'a>,
+        ) -> $crate::schema::engine::Attr {
+            let store: fn(&$crate::schema::engine::Context, $argument) -> $crate::schema::engine::Attr = $store;
+            store(cx, argument)
+        }
+    };
+    ($($(#[$doc:meta])* $name:ident => $value:ty, $syntax:expr, $get:expr $(, $argument:ty => $store:expr)?;)*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
@@ -68,6 +93,8 @@ macro_rules! params {
                 let get: fn(&'a $crate::schema::engine::Context, Option<$crate::schema::engine::Attr>) -> $value = $get;
                 get(cx, stored)
             }
+
+            $crate::params!(@store $($argument => $store)?);
         }
     )*};
 }
@@ -80,10 +107,15 @@ macro_rules! defaults {
 
         impl $crate::schema::Param for $name {
             type Value<'a> = <$kind as $crate::schema::Param>::Value<'a>;
+            type Argument<'a> = <$kind as $crate::schema::Param>::Argument<'a>;
             const SYNTAX: $crate::schema::Syntax = <$kind as $crate::schema::Param>::SYNTAX.omitted_if(|$cx, attr| attr == $default);
 
             fn get($cx: &tessir_engine::Context, stored: Option<tessir_engine::Attr>) -> Self::Value<'_> {
                 <$kind as $crate::schema::Param>::get($cx, stored.or_else(|| Some($default)))
+            }
+
+            fn store(cx: &tessir_engine::Context, argument: Self::Argument<'_>) -> tessir_engine::Attr {
+                <$kind as $crate::schema::Param>::store(cx, argument)
             }
         }
     )*};
@@ -107,6 +139,8 @@ macro_rules! keyword_params {
             fn get(cx: &$crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>) -> Option<Self> {
                 Self::from_bits($crate::schema::param::bits(cx, stored))
             }
+
+            $crate::params!(@store Self => |cx, value| $crate::schema::param::number(cx, value.bits()));
         }
     )*};
 }
@@ -187,33 +221,39 @@ params! {
         Syntax::new(|p| parse_number(p, Type::I32), print_unsigned)
             .accepting(|cx, attr| as_number(cx, attr).is_some_and(|number| u32::try_from(number).is_ok()))
             .zero_by_default(),
-        |cx, stored| bits(cx, stored) as u32;
+        |cx, stored| bits(cx, stored) as u32,
+        u32 => |cx, value| number(cx, value.into());
     /// A number of 64 bits without a sign.
     U64 => u64,
         Syntax::new(|p| parse_number(p, Type::I64), print_unsigned)
             .accepting(|cx, attr| as_number(cx, attr).is_some())
             .zero_by_default(),
-        bits;
+        bits,
+        u64 => number;
     /// A number of 64 bits with a sign.
     I64 => i64,
         Syntax::new(|p| parse_number(p, Type::I64), |p, attr| p.int(bits(p, Some(attr)) as i64))
             .accepting(|cx, attr| as_number(cx, attr).is_some())
             .zero_by_default(),
-        |cx, stored| bits(cx, stored) as i64;
+        |cx, stored| bits(cx, stored) as i64,
+        i64 => |cx, value| number(cx, value as u64);
     /// A number of 32 bits with a sign, stored as an `i32`. It has no default.
     I32 => i32,
         Syntax::new(parse_i32, |p, attr| p.attr_without_type(attr))
             .accepting(|cx, attr| number_of_type(cx, attr, Type::I32).is_some()),
-        |cx, stored| bits(cx, stored) as i32;
+        |cx, stored| bits(cx, stored) as i32,
+        i32 => |cx, value| Attr::int(cx, Type::I32, value.into());
     /// `true` or `false`.
     Bool => bool,
         Syntax::new(parse_bool, |p, attr| p.attr(attr))
             .accepting(|_, attr| attr.as_bool().is_some())
             .omitted_if(|_, attr| attr == Attr::bool(false)),
-        |_, stored| stored == Some(Attr::bool(true));
+        |_, stored| stored == Some(Attr::bool(true)),
+        bool => |_, value| Attr::bool(value);
     /// A string.
     Text => Option<Ident>, Syntax::new(parse_text, |p, attr| p.attr(attr)).accepting(is_text),
-        |cx, stored| stored?.as_string(cx);
+        |cx, stored| stored?.as_string(cx),
+        Ident => |_, text| text.into();
     /// Any attribute.
     Any => Option<Attr>, Syntax::new(|p| p.attr(), |p, attr| p.attr(attr)), |_, stored| stored;
     /// An integer with its type.
@@ -225,11 +265,14 @@ params! {
     /// A dictionary.
     Dict => Option<Attr>, only!("a dictionary", AttrKind::Dict(_)), |_, stored| stored;
     /// A type.
-    AnyType => Option<Type>, only!("a type", AttrKind::Type(_)), |_, stored| stored?.as_type();
+    AnyType => Option<Type>, only!("a type", AttrKind::Type(_)), |_, stored| stored?.as_type(),
+        Type => |_, ty| ty.into();
     /// `distinct[n]<...>`.
     Distinct => Option<Attr>, only!("a distinct attribute", AttrKind::Distinct(..)), |_, stored| stored;
     /// `@name`.
-    Symbol => Option<Ident>, only!("a flat symbol reference", AttrKind::SymbolRef(_, [])), |_, stored| stored?.as_symbol();
+    Symbol => Option<Ident>, only!("a flat symbol reference", AttrKind::SymbolRef(_, [])),
+        |_, stored| stored?.as_symbol(),
+        Ident => |_, name| Attr::symbol(name);
 }
 
 /// A `T` that has no default, so that zero or `false` differs from its absence.
@@ -237,10 +280,15 @@ pub struct Given<T>(PhantomData<T>);
 
 impl<T: Param> Param for Given<T> {
     type Value<'a> = Option<T::Value<'a>>;
+    type Argument<'a> = T::Argument<'a>;
     const SYNTAX: Syntax = Syntax::new(T::SYNTAX.parse, T::SYNTAX.print).accepting(T::SYNTAX.accepts);
 
     fn get(cx: &Context, stored: Option<Attr>) -> Self::Value<'_> {
         stored.map(|_| T::get(cx, stored))
+    }
+
+    fn store(cx: &Context, argument: Self::Argument<'_>) -> Attr {
+        T::store(cx, argument)
     }
 }
 
@@ -249,6 +297,7 @@ pub struct List<T, const OPEN: char = ' '>(PhantomData<T>);
 
 impl<T: Param, const OPEN: char> Param for List<T, OPEN> {
     type Value<'a> = &'a [Attr];
+    type Argument<'a> = &'a [T::Argument<'a>];
     const SYNTAX: Syntax =
         Syntax::new(|p| parse_list(p, OPEN, T::SYNTAX), |p, attr| print_list(p, OPEN, T::SYNTAX, attr))
             .accepting(|cx, attr| is_list(cx, OPEN, T::SYNTAX, attr))
@@ -256,6 +305,10 @@ impl<T: Param, const OPEN: char> Param for List<T, OPEN> {
 
     fn get(cx: &Context, stored: Option<Attr>) -> &[Attr] {
         stored.and_then(|attr| attr.as_array(cx)).unwrap_or_default()
+    }
+
+    fn store(cx: &Context, items: Self::Argument<'_>) -> Attr {
+        Attr::array(cx, &items.iter().map(|&item| T::store(cx, item)).collect::<Vec<_>>())
     }
 }
 

@@ -191,10 +191,12 @@ mod stored {
         Runner => Option<Processor>,
             Syntax::new(|p| Ok(Processor::parse(p)?.attr(p)), Processor::print_attr)
                 .accepting(|cx, attr| Processor::get(cx, attr).is_some()),
-            |cx, stored| Processor::get(cx, stored?);
+            |cx, stored| Processor::get(cx, stored?),
+            Processor => |cx, processor| processor.attr(cx);
         Map => Option<&'a AffineMap>,
             Syntax::new(parse_map, print_map).accepting(|cx, attr| attr.as_affine_map(cx).is_some()),
-            |cx, stored| stored?.as_affine_map(cx);
+            |cx, stored| stored?.as_affine_map(cx),
+            &'a AffineMap => Attr::affine_map;
     }
 
     tessir_core_dialects::records! { super::DIALECT;
@@ -218,7 +220,4 @@ property!(LoopMapping<'_> => LoopMapping<'a>, "a #gpu.loop_dim_map",
     let mapping = stored::LoopMapping::of(cx, attr)?;
     Some(LoopMapping { processor: mapping.processor(cx)?, map: mapping.map(cx)?, bound: mapping.bound(cx)? })
 },
-|cx, mapping| {
-    let params = [mapping.processor.attr(cx), Attr::affine_map(cx, mapping.map), Attr::affine_map(cx, mapping.bound)];
-    stored::LoopMapping::new(cx, &params.map(Some)).attr()
-});
+|cx, mapping| stored::LoopMapping::build(cx, mapping.processor, mapping.map, mapping.bound).attr());

@@ -39,7 +39,8 @@ params! {
     /// Entries, each written as `key = value`.
     Entries => &'a [Attr],
         Syntax::new(parse_entries, print_entries).accepting(<List<Entry>>::SYNTAX.accepts).zero_by_default(),
-        <List<Entry>>::get;
+        <List<Entry>>::get,
+        &'a [Entry] => <List<Entry>>::store;
 }
 
 /// The keys and values of one of the dialect's lists of entries; nothing for another attribute.
@@ -73,7 +74,7 @@ fn parse_entries(p: &mut Parser<'_>) -> Result<Attr> {
             let key = parse_key(p)?;
             p.expect(TokenKind::Equal)?;
             let value = p.attr()?;
-            Entry::new(p, &[Some(key), Some(value)]).attr()
+            Entry::build(p, key, value).attr()
         });
     }
     Ok(Attr::array(p, &items))

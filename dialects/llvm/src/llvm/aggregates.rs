@@ -10,9 +10,10 @@ use super::{DIALECT, element_at};
 
 ops! { DIALECT = "llvm";
     /// A part of a struct or array.
+    // The format ends in a space, as the text that MLIR prints does.
     "extractvalue" ExtractValueOp(container: AGGREGATE) {position: I64Array} -> (res: VALUE)
-        "$container `` $position attr-dict `:` type($container) custom<PartType>(type($res), ref(type($container)), ref($position))"
-        : Pure, verify = verify_extract, fold = super::folds::extract;
+        "$container `` $position attr-dict `:` type($container) ` `"
+        : Pure, infer = infer_extract, fold = super::folds::extract;
     /// A struct or array with one part replaced.
     "insertvalue" InsertValueOp<T: AGGREGATE>(container: T, value: VALUE) {position: I64Array} -> (res: T)
         "$value `,` $container `` $position attr-dict `:` type($container) custom<PartType>(type($value), ref(type($container)), ref($position))"
@@ -65,39 +66,24 @@ fn derive_type(
     Ok(())
 }
 
-impl ExtractValueOp {
-    /// Builds the part of `container` at `position`.
-    ///
-    /// # Panics
-    /// If it has no such part.
-    pub fn part(b: &mut Builder<'_>, container: Value, position: &[i64]) -> Value {
-        Self::emit(
-            b,
-            element_at(b, container.ty(b), position).expect("the position is in the container"),
-            container,
-            position,
-        )
-    }
+fn part_type(cx: &Context, container: Type, position: &[i64]) -> Result<Type, String> {
+    element_at(cx, container, position)
+        .ok_or_else(|| format!("has no position {position:?} in '{}'", container.display(cx)))
 }
 
-#[inline]
-fn verify_part(op: Op, ir: &Body, position: &[i64], part: Value) -> Result {
-    let (container, part) = (op.operand(ir, 0).ty(ir), part.ty(ir));
-    match element_at(ir, container, position) {
-        Some(ty) if ty == part => Ok(()),
-        Some(ty) => {
-            Err(op.error(ir, format_args!("has '{}' at {position:?}, not '{}'", ty.display(ir), part.display(ir))))
-        }
-        None => Err(op.error(ir, format_args!("has no position {position:?} in '{}'", container.display(ir)))),
-    }
-}
-
-fn verify_extract(op: ExtractValueOp, ir: &Scope<'_>) -> Result {
-    verify_part(*op, ir, op.position(ir), op.res(ir))
+fn infer_extract(inputs: &OpInputs<'_>) -> Result<TypeList, String> {
+    let position = inputs.prop::<I64Array>(ExtractValueOp::POSITION)?;
+    Ok(TypeList::from_slice(&[part_type(inputs, inputs.operand(ExtractValueOp::CONTAINER), position)?]))
 }
 
 fn verify_insert(op: InsertValueOp, ir: &Scope<'_>) -> Result {
-    verify_part(*op, ir, op.position(ir), op.value(ir))
+    let position = op.position(ir);
+    let needed = part_type(ir, op.container(ir).ty(ir), position).map_err(|fault| op.error(ir, fault))?;
+    let found = op.value(ir).ty(ir);
+    if found == needed {
+        return Ok(());
+    }
+    Err(op.error(ir, format_args!("has '{}' at {position:?}, not '{}'", needed.display(ir), found.display(ir))))
 }
 
 fn verify_shuffle(op: ShuffleVectorOp, ir: &Scope<'_>) -> Result {

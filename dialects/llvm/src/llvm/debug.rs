@@ -182,22 +182,26 @@ params! {
         Syntax::new(|p| parse_flags(p, FLAGS), |p, attr| print_flags(p, FLAGS, attr))
             .accepting(U32::SYNTAX.accepts)
             .zero_by_default(),
-        |cx, stored| bits(cx, stored) as u32;
+        |cx, stored| bits(cx, stored) as u32,
+        u32 => U32::store;
     /// LLVM's `DISPFlags`.
     DiSubprogramFlags => u32,
         Syntax::new(|p| parse_flags(p, SUBPROGRAM_FLAGS), |p, attr| print_flags(p, SUBPROGRAM_FLAGS, attr))
             .accepting(U32::SYNTAX.accepts)
             .zero_by_default(),
-        |cx, stored| bits(cx, stored) as u32;
+        |cx, stored| bits(cx, stored) as u32,
+        u32 => U32::store;
     /// `DW_OP_...`.
     DiOpcode => u64,
         Syntax::new(|p| dwarf::OPERATIONS.parse(p), |p, attr| dwarf::OPERATIONS.print(p, attr))
             .accepting(|cx, attr| dwarf::OPERATIONS.has(cx, attr)),
-        bits;
+        bits,
+        u64 => U64::store;
     /// The numbers after a DWARF operation.
     DiArguments => &'a [Attr],
         Syntax::new(parse_arguments, |_, _| {}).accepting(<List<U64>>::SYNTAX.accepts).zero_by_default(),
-        <List<U64>>::get;
+        <List<U64>>::get,
+        &'a [u64] => <List<U64>>::store;
 }
 
 fn parse_arguments(p: &mut Parser<'_>) -> Result<Attr> {

@@ -45,7 +45,8 @@ macro_rules! named {
             Syntax::new(|p| $names.parse(p), |p, attr| $names.print(p, attr))
                 .accepting(|cx, attr| $names.has(cx, attr))
                 .zero_by_default(),
-            |cx, stored| bits(cx, stored) as u32;
+            |cx, stored| bits(cx, stored) as u32,
+            u32 => |cx, value| number(cx, value.into());
     )*}};
 }
 

@@ -134,7 +134,8 @@ params! {
     /// `loc(fused[...])`.
     FusedLocation => Option<Location>,
         Syntax::new(|p| parse_if(p, "a fused location", is_fused), |p, attr| p.attr(attr)).accepting(is_fused),
-        |cx, stored| fused(cx, stored?);
+        |cx, stored| fused(cx, stored?),
+        Location => |cx, location| Attr::new(cx, AttrKind::Location(location));
 }
 
 fn is_fused(cx: &Context, attr: Attr) -> bool {
@@ -176,7 +177,7 @@ arrays! {
 impl ConstantRange {
     /// The range from `lower` up to `upper` of the integer type `ty`.
     pub fn between(cx: &Context, ty: tessir_engine::Type, lower: i64, upper: i64) -> Self {
-        Self::new(cx, &[lower, upper].map(|bound| Some(Attr::int(cx, ty, bound))))
+        Self::build(cx, Attr::int(cx, ty, lower), Attr::int(cx, ty, upper))
     }
 }
 

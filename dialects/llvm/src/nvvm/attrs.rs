@@ -74,11 +74,11 @@ pub enum MmaShape {}
 
 property!(MmaShape => [i32; 3], "nvvm.shape",
     |cx, attr| stored::MmaShape::of(cx, attr).map(|shape| [shape.m(cx), shape.n(cx), shape.k(cx)]),
-    |cx, sizes| stored::MmaShape::new(cx, &sizes.map(|size| Some(i32::make(cx, size)))).attr());
+    |cx, [m, n, k]| stored::MmaShape::build(cx, m, n, k).attr());
 
 /// The sizes `[m, n]` of what `ldmatrix` and `stmatrix` move.
 pub enum TileShape {}
 
 property!(TileShape => [i32; 2], "nvvm.ld_st_matrix_shape",
     |cx, attr| stored::TileShape::of(cx, attr).map(|shape| [shape.m(cx), shape.n(cx)]),
-    |cx, sizes| stored::TileShape::new(cx, &sizes.map(|size| Some(i32::make(cx, size)))).attr());
+    |cx, [m, n]| stored::TileShape::build(cx, m, n).attr());

@@ -66,17 +66,9 @@ impl Target {
 
     /// The attribute with these parts.
     pub fn attr(self, cx: &Context) -> Attr {
-        let [triple, chip, features] = [self.triple, self.chip, self.features].map(|text| Some(text.into()));
-        let values = [
-            Some(i32::make(cx, self.level)),
-            triple,
-            chip,
-            features,
-            self.flags,
-            self.link,
-            Some(Attr::bool(self.verifies_ops)),
-        ];
-        Settings::new(cx, &values).attr()
+        let Self { level, triple, chip, features, flags, link, verifies_ops } = self;
+        Settings::build(cx, Some(level), Some(triple), Some(chip), Some(features), flags, link, Some(verifies_ops))
+            .attr()
     }
 }
 

@@ -65,10 +65,8 @@ impl Target {
 
     /// The attribute with these parts.
     pub fn attr(self, cx: &Context) -> Attr {
-        let [triple, chip, features, abi] =
-            [self.triple, self.chip, self.features, self.abi].map(|text| Some(text.into()));
-        let values = [Some(i32::make(cx, self.level)), triple, chip, features, abi, self.flags, self.link];
-        Settings::new(cx, &values).attr()
+        let Self { level, triple, chip, features, abi, flags, link } = self;
+        Settings::build(cx, Some(level), Some(triple), Some(chip), Some(features), Some(abi), flags, link).attr()
     }
 
     /// Checks the parts.

@@ -25,6 +25,7 @@ pub struct Keyword<T, const BRACKETS: bool = false>(PhantomData<T>);
 
 impl<T: Enumerant, const BRACKETS: bool> Param for Keyword<T, BRACKETS> {
     type Value<'a> = Option<T>;
+    type Argument<'a> = T;
     const SYNTAX: Syntax = if BRACKETS {
         Syntax::new(|p| T::DEF.parse_stripped(p), |p, attr| p.stripped_attr(attr))
     } else {
@@ -37,6 +38,10 @@ impl<T: Enumerant, const BRACKETS: bool> Param for Keyword<T, BRACKETS> {
 
     fn get(cx: &Context, stored: Option<Attr>) -> Option<T> {
         T::of(cx, stored?)
+    }
+
+    fn store(cx: &Context, case: Self::Argument<'_>) -> Attr {
+        case.attr(cx)
     }
 }
 
@@ -59,7 +64,8 @@ fn print_sizes(p: &mut AttrPrinter<'_>, sizes: Attr) {
 tessir_core_dialects::params! {
     Sizes => Option<&'a [i32]>,
         Syntax::new(parse_sizes, print_sizes).accepting(|cx, attr| attr.as_i32_array(cx).is_some()),
-        |cx, stored| stored?.as_i32_array(cx);
+        |cx, stored| stored?.as_i32_array(cx),
+        &'a [i32] => Attr::i32_array;
 }
 
 defaults! {
@@ -91,7 +97,7 @@ tessir_core_dialects::records! { DIALECT;
 
 /// `#spirv.linkage_attributes`: the name under which a function or variable is imported or exported.
 pub fn linkage(cx: &Context, name: Ident, kind: spec::LinkageType) -> Attr {
-    Linkage::new(cx, &[Some(name.into()), Some(kind.attr(cx))]).attr()
+    Linkage::build(cx, name, kind).attr()
 }
 
 /// The parts of a `#spirv.linkage_attributes`.

@@ -6,7 +6,7 @@ use super::{OpParser, Operand, ParsedOp};
 use crate::bytecode::PlainProperty as Plain;
 use crate::def::UNREGISTERED;
 use crate::text::TokenKind;
-use crate::{Attr, Block, Context, Diagnostic, Location, Op, OpDef, OpState, Result, Syntax, Traits, View};
+use crate::{Attr, Block, Context, Diagnostic, Location, Op, OpDef, OpState, Result, Syntax, Traits, TypeList, View};
 
 impl ParsedOp {
     #[inline]
@@ -160,6 +160,22 @@ impl OpParser<'_> {
             }
         }
         self.default_dialect = outer;
+        if op.def.infer.is_some() && op.results.is_empty() { self.infer_results(op) } else { Ok(()) }
+    }
+
+    /// Gives `op` the result types that its text leaves out.
+    fn infer_results(&self, op: &mut ParsedOp) -> Result {
+        let operands: TypeList = op.operands.iter().map(|operand| operand.ty(&self.scope.ir)).collect();
+        let mut props = op.props.clone();
+        for entry in &op.attrs {
+            if let Some(slot) = op.def.slot_in_file(entry.name.bytes(self)) {
+                props[slot] = Some(entry.value);
+            }
+        }
+        if let Some(inferred) = op.def.infer_results(self, &operands, &props) {
+            let error = |fault| Diagnostic::error(op.location, format!("'{}' op {fault}", op.def.name()));
+            op.results = inferred.map_err(error)?;
+        }
         Ok(())
     }
 

@@ -37,7 +37,12 @@ fn weight(ir: &Body, op: Op) -> usize {
 }
 
 impl<'a> Printer<'a> {
-    fn new(text: AttrPrinter<'a>, options: &'a PrintOptions, frame: Frame<'a>, lead: Option<Lead<'a>>) -> Self {
+    pub(super) fn new(
+        text: AttrPrinter<'a>,
+        options: &'a PrintOptions,
+        frame: Frame<'a>,
+        lead: Option<Lead<'a>>,
+    ) -> Self {
         let (repeats, spare_names) = Default::default();
         Self {
             text,

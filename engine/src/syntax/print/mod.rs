@@ -3,6 +3,7 @@
 //! Aliases come first in a file, so a first pass collects what needs one, in parallel and skipping bodies that hold
 //! nothing of the kind. The second pass prints batches of ops in parallel and streams them in order.
 
+mod display;
 mod file;
 mod names;
 mod op;

@@ -321,8 +321,10 @@ impl<'a> ValueNames<'a> {
         if value | arg | conflict != 0 || snapshot.1.is_some() {
             self.names.nested.insert(op, Inherited { counters: self.counters, taken: snapshot.1.clone() });
         }
-        if self.options.generic {
-            count_generic(op.body(self.ir), &mut self.counters);
+        if self.options.generic
+            && let Some(child) = self.ir.child(op)
+        {
+            count_generic(child, &mut self.counters);
         }
     }
 

@@ -65,7 +65,7 @@ impl Printer<'_> {
         self.char(b'\n');
     }
 
-    fn block_header(&mut self, block: Block) {
+    pub(super) fn block_header(&mut self, block: Block) {
         let ir = self.ir();
         self.write_indent(self.indent);
         self.successor(block);

@@ -249,11 +249,10 @@ fn lower_parallel(op: affine::ParallelOp, b: &mut Builder<'_>) -> Result {
     let reduce = scf::ReduceOp::build(&mut b.at(Position::End(body)), &values, values.len());
     b.erase(end);
     for (index, reduction) in combiners.into_iter().enumerate() {
-        let region = reduce.region(b, index);
-        let block = b.append_block(region, &[types[index]; 2]);
-        let (lhs, rhs, inside) = (block.arg(b, 0), block.arg(b, 1), &mut b.at(Position::End(block)));
-        let combined = reduction.combine(inside, lhs, rhs);
-        scf::ReduceReturnOp::build(inside, combined);
+        b.build_region(*reduce, index, |b, args| {
+            let combined = reduction.combine(b, args[0], args[1]);
+            scf::ReduceReturnOp::build(b, combined);
+        });
     }
     become_op(b, *op, scf::ParallelOp::DEF, &groups.concat());
     let sizes = Attr::i32_array(b, &groups.map(|group| group.len() as i32));

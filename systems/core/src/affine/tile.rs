@@ -1,6 +1,6 @@
 //! `--affine-loop-tile`.
 
-use tessir_core_dialects::affine::{self, ForOp, IfOp, ValueMap, YieldOp};
+use tessir_core_dialects::affine::{self, ForOp, IfOp, ValueMap};
 use tessir_engine::math::{AffineMap, Constraint, IntegerSet};
 use tessir_engine::*;
 
@@ -154,20 +154,13 @@ impl Level {
     }
 }
 
-/// Gives a region a block that only yields, and returns the place before that.
-fn open_region(b: &mut Builder<'_>, region: Region, args: &[Type]) -> Position {
-    let block = b.append_block(region, args);
-    Position::Before(*YieldOp::build(&mut b.at(Position::End(block)), &[]))
-}
-
 /// Wraps the nest in loops over the tiles, whose counters it returns, and confines it to one tile.
 fn tile(b: &mut Builder<'_>, levels: &[Level]) -> ValueList {
     let mut starts = ValueList::new();
     for level in levels {
         let [lower, upper] = &level.bounds;
         let outer = ForOp::build(b, &[], &lower.operands, &upper.operands, &[], &lower.map, &upper.map, level.stride);
-        let region = outer.body_region(b);
-        b.position = open_region(b, region, &[Type::INDEX]);
+        b.position = b.open_region(*outer, 0);
         let start = counter(outer, b);
         level.op.set_bound(b, false, &shifted(start, 0));
         level.op.set_bound(b, true, &if level.is_ragged { level.ends(start) } else { shifted(start, level.extent) });
@@ -189,7 +182,7 @@ fn separate_full_tiles(b: &mut Builder<'_>, levels: &[Level], starts: &[Value]) 
         simplified(&ragged.clone().map(room).reduce(|all, one| all.concat(&one))?, b, root);
     let constraints = map.results().iter().map(|expr| Constraint { expr: expr.clone(), is_equality: false });
     let test = IfOp::build(b, &[], &operands, &IntegerSet::new(map.num_dims(), map.num_symbols(), constraints));
-    let [full, partial] = [test.then_region(b), test.else_region(b)].map(|region| open_region(b, region, &[]));
+    let [full, partial] = [0, 1].map(|region| b.open_region(*test, region));
     let mut mapping = Mapping::default();
     b.clone_op(root, full, &mut mapping);
     b.move_op(root, partial);

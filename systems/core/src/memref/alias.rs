@@ -107,7 +107,7 @@ fn through_collapse(view: CollapseShapeOp, b: &mut Builder<'_>, indices: &[Value
         return shape.iter().map(|_| ConstantOp::index(b, 0)).collect();
     }
     let sizes = match shape.contains(&DYNAMIC) {
-        true => ExtractStridedMetadataOp::of(b, source).known_slice(b).sizes,
+        true => ExtractStridedMetadataOp::build(b, source).known_slice(b).sizes,
         false => mixed::join(b, shape, []),
     };
     let mut resolved = ValueList::new();

@@ -92,7 +92,7 @@ fn cast(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
         let layout = Attr::new(cx, AttrKind::Strided { strides: &dynamic, offset: DYNAMIC });
         let loose = Type::memref(cx, &dynamic, target.element, Some(layout), target.memory_space);
         let loose = CastOp::emit(b, loose, source);
-        (expected, ExtractStridedMetadataOp::of(b, loose))
+        (expected, ExtractStridedMetadataOp::build(b, loose))
     });
     for (dim, &size) in target.shape.iter().enumerate() {
         if size != DYNAMIC && known.is_none_or(|known| known.shape[dim] == DYNAMIC) {
@@ -148,21 +148,13 @@ fn expand_shape(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
 
 /// Builds an `scf.if` that gives a truth value. `branch` learns whether it builds the first region.
 fn choose(b: &mut Builder<'_>, condition: Value, branch: impl Fn(&mut Builder<'_>, bool) -> Value) -> Value {
-    let choice = scf::IfOp::build(b, &[Type::I1], condition);
-    for index in 0..2 {
-        let region = choice.region(b, index);
-        let block = b.append_block(region, &[]);
-        let b = &mut b.at(Position::End(block));
-        let holds = branch(b, index == 0);
-        scf::YieldOp::build(b, &[holds]);
-    }
-    choice.result_at(b, 0)
+    scf::IfOp::with_branches(b, &[Type::I1], condition, |b| [branch(b, true)], |b| [branch(b, false)]).result_at(b, 0)
 }
 
 fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
     let (source, slice) = (op.operand(b, 0), SubViewOp::wrap(op).slice(b));
     let (zero, one) = (ConstantOp::index(b, 0), ConstantOp::index(b, 1));
-    let extents = ExtractStridedMetadataOp::of(b, source).sizes(b).to_list();
+    let extents = ExtractStridedMetadataOp::build(b, source).sizes(b).to_list();
     for (dim, extent) in extents.into_iter().enumerate() {
         let [offset, size, stride] =
             [&slice.offsets, &slice.sizes, &slice.strides].map(|list| mixed::to_value(b, list[dim]));

@@ -6,9 +6,7 @@ use tessir_core_dialects::memref::{
     AllocOp, CopyOp, DeallocOp, DimOp, LoadOp, ReallocOp, ReinterpretCastOp, ReshapeOp, Slice, SubViewOp,
 };
 use tessir_core_dialects::{memref, mixed, scf};
-use tessir_engine::{
-    BodyContext, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, PassOption, Position, Result, Type,
-};
+use tessir_engine::{BodyContext, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, PassOption, Result, Type};
 
 static EMIT_DEALLOCS: PassOption<bool> =
     PassOption::new("emit-deallocs", "true", "Free the old buffer after copying it");
@@ -55,28 +53,21 @@ fn expand_realloc(op: ReallocOp, b: &mut Builder<'_>, frees: bool) -> Option<()>
     let new_size = dynamic_size.map_or_else(|| mixed::index(cx, new.shape[0]), FoldResult::Value);
     let sizes = mixed::to_values(b, &[old_size, new_size]);
     let grows = CmpIOp::emit(b, sizes[0], sizes[1], CmpIPredicate::Ult);
-    let choice = scf::IfOp::build(b, &[ty], grows);
-    let [copying, viewing] = [0, 1].map(|index| {
-        let region = choice.region(b, index);
-        b.append_block(region, &[])
-    });
-
-    b.position = Position::End(copying);
-    // Where the types show that the buffer shrinks, no copy could be written, and this branch never runs.
-    let part_type = SubViewOp::infer_type(cx, new, &first(old_size), &[]);
-    let buffer = AllocOp::build(b, ty, dynamic_size.as_slice(), &[]).set_alignment(b, alignment).memref(b);
-    if let Some(part_type) = part_type {
-        let part = SubViewOp::with_slice(b, part_type, buffer, &first(old_size)).result(b);
-        CopyOp::build(b, source, part);
-    }
-    if frees {
-        DeallocOp::build(b, source);
-    }
-    scf::YieldOp::build(b, &[buffer]);
-
-    b.position = Position::End(viewing);
-    let view = ReinterpretCastOp::with_slice(b, ty, source, &first(new_size)).result(b);
-    scf::YieldOp::build(b, &[view]);
+    let copy = |b: &mut Builder<'_>| {
+        // Where the types show that the buffer shrinks, no copy could be written, and this branch never runs.
+        let part_type = SubViewOp::infer_type(cx, new, &first(old_size), &[]);
+        let buffer = AllocOp::build(b, ty, dynamic_size.as_slice(), &[]).set_alignment(b, alignment).memref(b);
+        if let Some(part_type) = part_type {
+            let part = SubViewOp::with_slice(b, part_type, buffer, &first(old_size)).result(b);
+            CopyOp::build(b, source, part);
+        }
+        if frees {
+            DeallocOp::build(b, source);
+        }
+        [buffer]
+    };
+    let view = |b: &mut Builder<'_>| [ReinterpretCastOp::with_slice(b, ty, source, &first(new_size)).result(b)];
+    let choice = scf::IfOp::with_branches(b, &[ty], grows, copy, view);
     b.replace_op_with(*op, *choice);
     Some(())
 }

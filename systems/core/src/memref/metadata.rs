@@ -70,7 +70,7 @@ fn resolve_metadata(op: ExtractStridedMetadataOp, b: &mut Builder<'_>) -> Option
         || maker.is::<AssumeAlignmentOp>(b)
     {
         let inner = strided_source(b, maker).filter(|&inner| inner != source)?;
-        let inner = ExtractStridedMetadataOp::of(b, inner);
+        let inner = ExtractStridedMetadataOp::build(b, inner);
         (
             inner.base_buffer(b),
             maker.cast::<ReinterpretCastOp>(b).map_or_else(|| inner.result_slice(b), |cast| cast.slice(b)),

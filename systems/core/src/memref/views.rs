@@ -18,7 +18,7 @@ pub(super) fn resolve(op: Op, b: &mut Builder<'_>) -> Option<(Value, Slice)> {
         return None;
     }
     let (cx, source) = (b.cx(), op.operand(b, 0));
-    let metadata = ExtractStridedMetadataOp::of(b, source);
+    let metadata = ExtractStridedMetadataOp::build(b, source);
     let outer = metadata.known_slice(b);
     let mut slice = if let Some(op) = op.cast(b) {
         subview(op, b, &outer)

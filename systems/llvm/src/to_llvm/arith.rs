@@ -216,7 +216,7 @@ fn ceil_div_unsigned(c: &mut Lowering<'_>, values: &[Value], ty: Type) -> Value 
 fn add_with_carry(c: &mut Lowering<'_>, values: &[Value], types: &[Type]) -> ValueList {
     let ty = llvm::structure(c, types);
     let both = llvm::UAddWithOverflowOp::emit(c, ty, values[0], values[1]);
-    (0..2).map(|field| llvm::ExtractValueOp::part(c, both, &[field])).collect()
+    (0..2).map(|field| llvm::ExtractValueOp::emit(c, both, &[field])).collect()
 }
 
 fn wide_product(op: Op, c: &mut Lowering<'_>, extend: &'static OpDef) -> Option<()> {

@@ -47,7 +47,7 @@ impl Fields {
 
 impl Lowering<'_> {
     pub(super) fn field(&mut self, descriptor: Value, position: &[i64]) -> Value {
-        llvm::ExtractValueOp::part(self, descriptor, position)
+        llvm::ExtractValueOp::emit(self, descriptor, position)
     }
 
     /// A field that the memref's type may give as the number `known`.

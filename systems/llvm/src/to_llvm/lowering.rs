@@ -290,7 +290,7 @@ impl<'a> Lowering<'a> {
                 (*index, linear) = (linear % size, linear / size);
             }
             let part = |&value: &Value| {
-                if value.ty(self).is_number() { value } else { llvm::ExtractValueOp::part(self, value, &position) }
+                if value.ty(self).is_number() { value } else { llvm::ExtractValueOp::emit(self, value, &position) }
             };
             let parts: ValueList = operands.iter().map(part).collect();
             for (result, part) in results.iter_mut().zip(lower(self, &parts, &inner)) {

@@ -58,7 +58,7 @@ pub(super) const MATH: Table = lowerings! {
         let flags = c.native_floats(*op).map(|()| fast_math(c, *op))?;
         c.elementwise(*op, &|c, values, types| {
             let both = c.emit(llvm::SincosOp::DEF, llvm::structure(c.cx(), types), values, &[flags]);
-            (0..2).map(|field| llvm::ExtractValueOp::part(c, both, &[field])).collect()
+            (0..2).map(|field| llvm::ExtractValueOp::emit(c, both, &[field])).collect()
         })
     },
 };
