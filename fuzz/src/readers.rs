@@ -2,6 +2,7 @@
 
 use tessir::bytecode::{NEWEST_VERSION, is_bytecode};
 use tessir::spirv::SerializeOptions;
+use tessir::syntax::ParseOptions;
 use tessir::{Module, PassManager, Pipeline, passes};
 
 use crate::{assert_same, bytecode_of, context, print};
@@ -18,16 +19,9 @@ pub fn bytecode(input: &[u8]) {
     }
 }
 
-/// Reads a SPIR-V binary. What it holds must be written again so that it reads back, or be refused.
+/// Reads a SPIR-V binary.
 pub fn spirv(input: &[u8]) {
-    let read = tessir::spirv::deserialize(&context(), input);
-    if let Some(words) =
-        read.as_ref().ok().and_then(|module| tessir::spirv::serialize(module, &SerializeOptions::default()).ok())
-    {
-        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-        _ = tessir::spirv::deserialize(&context(), &bytes);
-    }
-    exercise(read, input);
+    exercise(tessir::spirv::deserialize(&context(), input), input);
 }
 
 fn exercise(read: Result<Module, impl std::fmt::Display>, input: &[u8]) {
@@ -35,22 +29,67 @@ fn exercise(read: Result<Module, impl std::fmt::Display>, input: &[u8]) {
         Ok(module) => module,
         Err(error) => return assert!(!error.to_string().is_empty()),
     };
-    let generic = print(&module, true, false);
-    if let Some(bytes) = bytecode_of(&module, NEWEST_VERSION) {
-        let mut options = tessir::syntax::ParseOptions::default();
-        options.implicit_module = false;
-        let reread =
-            Module::parse_with(&context(), &bytes, &options).unwrap_or_else(|error| panic!("{error}\n{generic}"));
-        assert_same("the module read back from bytecode", &generic, &print(&reread, true, false));
-    }
-    // As in MLIR, text cannot spell every valid module, so it only has to be refused in good order.
-    [print(&module, false, true), generic].iter().for_each(|text| _ = Module::parse(&context(), text));
-    _ = tessir::spirv::serialize(&module, &SerializeOptions::default());
+    check_bytecode(&module);
+    check_text(&module);
+    check_spirv(&module);
 
     // The length picks the pass, so that a change in place keeps it.
+    let pass = passes::PASSES[input.len() % passes::PASSES.len()];
     let mut pipeline = Pipeline::new();
-    pipeline.add(passes::PASSES[input.len() % passes::PASSES.len()]).add(&passes::transforms::CANONICALIZE);
-    if PassManager::new(pipeline).run(&mut module).is_ok() {
-        print(&module, false, false);
+    pipeline.add(pass);
+    let mut manager = PassManager::new(pipeline);
+    manager.verify_each = false;
+    // A pass may refuse a module, and a lowering may leave a mix that the next one finishes.
+    if manager.run(&mut module).is_ok() && module.verify().is_ok() {
+        check_canonicalize(&mut module);
+    }
+}
+
+fn reread(source: &[u8]) -> tessir::Result<Module> {
+    let mut options = ParseOptions::default();
+    options.implicit_module = false;
+    Module::parse_with(&context(), source, &options)
+}
+
+/// Bytecode that was written reads back as the same module.
+fn check_bytecode(module: &Module) {
+    let Some(bytes) = bytecode_of(module, NEWEST_VERSION) else { return };
+    let generic = print(module, true, false);
+    let again = reread(&bytes).unwrap_or_else(|error| panic!("{error}\n{generic}"));
+    assert_same("the module read back from bytecode", &generic, &print(&again, true, false));
+}
+
+/// The generic form reads back as the same module. As in MLIR, the custom forms cannot spell every valid op, but one
+/// that reads back prints the same again.
+fn check_text(module: &Module) {
+    let generic = print(module, true, false);
+    match reread(generic.as_bytes()) {
+        Ok(again) => assert_same("the module read back from generic text", &generic, &print(&again, true, false)),
+        // Aliases and bytecode can nest more deeply than text that is spelled out.
+        Err(error) => assert!(error.message().contains("levels deep"), "{error}\n{generic}"),
+    }
+    if let Ok(once) = reread(print(module, false, true).as_bytes()) {
+        let custom = print(&once, false, true);
+        let twice = reread(custom.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{custom}"));
+        assert_same("the module read back from custom text", &custom, &print(&twice, false, true));
+    }
+}
+
+/// A SPIR-V binary that was written can be read.
+fn check_spirv(module: &Module) {
+    let Ok(words) = tessir::spirv::serialize(module, &SerializeOptions::default()) else { return };
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    if let Err(error) = tessir::spirv::deserialize(&context(), &bytes) {
+        panic!("{error}\n{module}");
+    }
+}
+
+/// Canonicalizing a valid module gives a valid one.
+fn check_canonicalize(module: &mut Module) {
+    let before = print(module, true, false);
+    let mut pipeline = Pipeline::new();
+    pipeline.add(&passes::transforms::CANONICALIZE);
+    if let Err(error) = PassManager::new(pipeline).run(module) {
+        panic!("{error}\n{before}");
     }
 }

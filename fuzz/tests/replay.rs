@@ -1,4 +1,5 @@
-//! Runs each target on the inputs that once made it fail, and on a few random ones.
+//! Runs each target on the inputs that once made it fail and on a few random ones, and the text reader's on the file
+//! tests.
 
 use std::fs;
 use std::path::Path;
@@ -26,6 +27,15 @@ fn main() -> ExitCode {
                 Ok(())
             }));
         }
+    }
+    let files = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/files");
+    for file in tessir_tests::file_test::find(&files).unwrap() {
+        trials.push(Trial::test(format!("text/{}", file.strip_prefix(&files).unwrap().display()), move || {
+            for part in String::from_utf8_lossy(&fs::read(file)?).split("// -----") {
+                tessir_fuzz::text(part.as_bytes());
+            }
+            Ok(())
+        }));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -2,15 +2,14 @@
 //!
 //! | line | status | compared |
 //! |---|---|---|
-//! | `// RUN: tessir-opt FLAGS` | 0 | standard output with `NAME.out`, if there is one |
+//! | `// RUN: tessir-opt FLAGS` | 0 | standard output with `NAME.out` |
 //! | `// RUN-FAIL: tessir-opt FLAGS` | 1 | standard error with `NAME.err` |
 //!
 //! The tool is `tessir-opt`, `tessir-translate` or `tessir-run`. It runs in the file's folder, with the file's name as
 //! its last argument. Flags are quoted as in a shell, and a `|` between spaces feeds the output to a further tool.
 //! Addresses of printed memrefs are left out of the comparison.
 //!
-//! `./x bless` writes the expected files. It writes no new `NAME.out` for a test that prints nothing or that has
-//! `--verify-diagnostics`, which checks itself.
+//! `./x bless` writes the expected files. Only a test with `--verify-diagnostics`, which checks itself, needs none.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -50,11 +49,10 @@ pub fn run(file: &Path, tools: &Path, mode: Mode) -> Result<(), String> {
     };
     let checks_itself = line.words.iter().any(|word| word.trim_start_matches('-').starts_with("verify-diagnostics"));
     match (mode, expected) {
-        (Mode::Check, None) if line.must_fail => Err(format!("{} is missing; `./x bless` writes it", path.display())),
-        (Mode::Check, None) => Ok(()),
+        (_, None) if checks_itself && !line.must_fail => Ok(()),
+        (Mode::Check, None) => Err(format!("{} is missing; `./x bless` writes it", path.display())),
         (Mode::Check, Some(expected)) => compare(&path.display().to_string(), &expected, &printed)
             .map_err(|difference| format!("{difference}If the new output is right, run `./x bless`.")),
-        (Mode::Bless, None) if !line.must_fail && (checks_itself || printed.is_empty()) => Ok(()),
         (Mode::Bless, _) => {
             fs::write(&path, printed).map_err(|error| format!("cannot write {}: {error}", path.display()))
         }
@@ -118,7 +116,7 @@ mod tests {
         let line = "// RUN: tessir-opt | tessir-opt '-E'\n";
         let (folder, run) = fixture(line);
         let expected = folder.path().join("test.out");
-        assert_eq!(run(Mode::Check), Ok(()));
+        assert!(run(Mode::Check).unwrap_err().contains("test.out is missing"));
         fs::write(&expected, "stale\n").unwrap();
         assert!(run(Mode::Check).unwrap_err().contains("-stale"));
         assert_eq!((run(Mode::Bless), run(Mode::Check)), (Ok(()), Ok(())));

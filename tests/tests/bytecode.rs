@@ -1,6 +1,6 @@
 //! Bytecode keeps all of the IR, is what MLIR reads and writes, and when damaged gives an error with an offset.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use tessir::bytecode::{BytecodeOptions, NEWEST_VERSION};
@@ -45,8 +45,23 @@ fn use_orders(module: &Module) -> Vec<Vec<(usize, usize)>> {
     operands.map(|(ir, value)| value.uses(ir).map(|operand| (places[&operand.op], operand.index)).collect()).collect()
 }
 
-fn test_files() -> Vec<PathBuf> {
-    file_test::find(&Path::new(env!("CARGO_MANIFEST_DIR")).join("files")).unwrap()
+/// Each part of each file test that must succeed, with its name.
+fn valid_modules() -> Vec<(String, Module)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("files");
+    let mut modules = Vec::new();
+    for file in file_test::find(&folder).unwrap() {
+        let name = file.strip_prefix(&folder).unwrap().display().to_string();
+        let source = tool::text(&std::fs::read(&file).unwrap());
+        let command = source.lines().next().unwrap();
+        if command.starts_with("// RUN-FAIL") || command.contains("verify-diagnostics") {
+            continue;
+        }
+        for part in source.split("// -----") {
+            let module = Module::parse(&context(), part).unwrap_or_else(|error| panic!("{name}: {error}"));
+            modules.push((name.clone(), module));
+        }
+    }
+    modules
 }
 
 fn optimised_program(seed: u64, functions: usize) -> Module {
@@ -59,38 +74,39 @@ fn optimised_program(seed: u64, functions: usize) -> Module {
 
 #[test]
 fn every_valid_test_file_reads_back_the_same() {
-    let mut checked = 0;
-    for file in test_files() {
-        let Ok(module) = Module::parse(&context(), std::fs::read(&file).unwrap()) else { continue };
+    let modules = valid_modules();
+    assert!(modules.len() > 100);
+    for (name, module) in modules {
         for version in [5, NEWEST_VERSION] {
             let reread = Module::parse(&context(), bytes(&module, version));
-            let reread = reread.unwrap_or_else(|error| panic!("{}: {error}", file.display()));
-            compare(&file.display().to_string(), &text(&module), &text(&reread)).unwrap();
-            assert_eq!(use_orders(&module), use_orders(&reread), "{}", file.display());
+            let reread = reread.unwrap_or_else(|error| panic!("{name}: {error}"));
+            compare(&name, &text(&module), &text(&reread)).unwrap();
+            assert_eq!(use_orders(&module), use_orders(&reread), "{name}");
         }
-        checked += 1;
     }
-    assert!(checked > 50);
 }
+
+/// The tests of what Tessir takes and MLIR does not.
+const REFUSED_BY_MLIR: &[&str] = &[];
 
 #[test]
 fn every_test_file_that_mlir_accepts_passes_both_ways() {
-    let mut checked = 0;
+    let mut refused = Vec::new();
     // MLIR rounds the text of wide floats.
-    for file in test_files().into_iter().filter(|file| !file.ends_with("float_wide_literal.mlir")) {
-        let source = std::fs::read(&file).unwrap();
-        let Ok(module) = Module::parse(&context(), &source) else { continue };
-        let Ok(theirs) = tool::binary_output(Command::new(mlir::OPT).arg("--emit-bytecode"), &text(&module)) else {
+    for (name, module) in valid_modules().into_iter().filter(|(name, _)| !name.ends_with("float_wide_literal.mlir")) {
+        let mut command = Command::new(mlir::OPT);
+        command.args(["--allow-unregistered-dialect", "--emit-bytecode"]);
+        let Ok(theirs) = tool::binary_output(&mut command, &text(&module)) else {
+            refused.push(name);
             continue;
         };
         let rewritten = through_mlir(&bytes(&module, NEWEST_VERSION), &["--emit-bytecode"]);
-        let [theirs, rewritten] = [theirs, rewritten].map(|bytes| {
-            text(&Module::parse(&context(), bytes).unwrap_or_else(|error| panic!("{}: {error}", file.display())))
-        });
-        compare(&file.display().to_string(), &theirs, &rewritten).unwrap();
-        checked += 1;
+        let [theirs, rewritten] = [theirs, rewritten]
+            .map(|bytes| text(&Module::parse(&context(), bytes).unwrap_or_else(|error| panic!("{name}: {error}"))));
+        compare(&name, &theirs, &rewritten).unwrap();
     }
-    assert!(checked > 40);
+    refused.dedup();
+    assert_eq!(refused, REFUSED_BY_MLIR);
 }
 
 #[test]

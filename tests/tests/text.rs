@@ -1,15 +1,30 @@
 //! Printing and then parsing changes nothing, and damaged text gives a located error that does not depend on threads.
 
+use tessir::dialects::llvm;
 use tessir::text::PrintOptions;
-use tessir::{Context, Module, PassManager, passes};
+use tessir::{Context, Module, OpKind, PassManager, passes};
 use tessir_tests::generate::{self, Size};
 
 fn print(module: &Module, generic: bool, debug_info: bool) -> String {
     let (mut options, mut text) = (PrintOptions::default(), Vec::new());
     (options.generic, options.debug_info) = (generic, debug_info);
     module.write(&options, &mut text).unwrap();
-    // As in MLIR, the custom form of a function or global gives this property its default where it had no value.
-    String::from_utf8(text).unwrap().replace(" unnamed_addr = 0 : i64,", "")
+    String::from_utf8(text).unwrap()
+}
+
+/// As in MLIR, reading the custom form of a function or global gives this property its default where it had no value.
+fn spell_out_unnamed_addr(module: &mut Module) {
+    let ir = module.body_mut();
+    let default = llvm::UnnamedAddr::None.attr(ir);
+    for op in ir.walk().collect::<Vec<_>>() {
+        let slots =
+            [(llvm::FuncOp::DEF, llvm::FuncOp::UNNAMED_ADDR), (llvm::GlobalOp::DEF, llvm::GlobalOp::UNNAMED_ADDR)];
+        for (def, slot) in slots {
+            if op.def(ir) == def && op.prop(ir, slot).is_none() {
+                ir.set_prop(op, slot, Some(default));
+            }
+        }
+    }
 }
 
 fn context() -> Context {
@@ -24,6 +39,11 @@ fn printing_then_parsing_changes_nothing() {
         if seed % 2 == 1 {
             PassManager::new(passes::to_llvm::full_pipeline()).run(&mut module).unwrap();
         }
+        let generic = print(&module, true, true);
+        let reread = Module::parse(&cx, &generic).unwrap();
+        tessir_tests::compare("the generic text", &generic, &print(&reread, true, true)).unwrap();
+
+        spell_out_unnamed_addr(&mut module);
         for (generic, debug_info) in [(false, false), (true, false), (false, true), (true, true)] {
             let reread = Module::parse(&cx, print(&module, generic, debug_info)).unwrap();
             for (generic, debug_info) in [(generic, debug_info), (true, false)] {

@@ -205,3 +205,20 @@ fn a_pass_that_only_mlir_has_is_named_as_such() {
         );
     }
 }
+
+#[test]
+fn every_pass_is_run_by_a_test() {
+    let tests = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests");
+    let mut sources = String::new();
+    for file in tessir_tests::file_test::find(&tests.join("files")).unwrap() {
+        sources += tool::text(&fs::read(file).unwrap()).lines().next().unwrap();
+        sources.push('\n');
+    }
+    for entry in fs::read_dir(tests.join("tools")).unwrap() {
+        sources += &fs::read_to_string(entry.unwrap().path()).unwrap();
+    }
+    let words = sources.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
+    let named: tessir::HashSet<_> = words.map(|word| word.trim_start_matches('-')).collect();
+    let passes = tessir::passes::PASSES.iter().map(|pass| pass.name());
+    assert_eq!(passes.filter(|name| !named.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}

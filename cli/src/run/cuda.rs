@@ -66,8 +66,8 @@ fn choose_targets(pass: &mut PassContext<'_>) -> tessir::Result {
     let ir = pass.body_mut();
     for module in ir.walk().filter_map(|op| op.cast::<gpu::ModuleOp>(ir)).collect::<Vec<_>>() {
         let own = module.targets(ir).unwrap_or_default().iter().find_map(|&target| nvvm::Target::of(cx, target));
-        ir.set_attr(*module, "targets", Some(Attr::array(cx, &[own.unwrap_or(card).attr(cx)])));
-        ir.set_attr(*module, "offloadingHandler", None);
+        ir.set_prop(*module, gpu::ModuleOp::TARGETS, Some(Attr::array(cx, &[own.unwrap_or(card).attr(cx)])));
+        ir.set_prop(*module, gpu::ModuleOp::OFFLOADING_HANDLER, None);
     }
     Ok(())
 }

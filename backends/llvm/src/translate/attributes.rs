@@ -97,13 +97,15 @@ impl Translator<'_, '_> {
             ParamValue::Range => {
                 self.range_attribute(op, ConstantRange::of(ir, value).ok_or_else(|| wrong("an #llvm.constant_range"))?)?
             }
-            ParamValue::Number => match value.as_i64(ir).ok_or_else(|| wrong("an integer"))? as u64 {
-                0 => return Ok(None),
-                number if known.name.starts_with("align") && !number.is_power_of_two() => {
-                    return Err(wrong("a power of 2"));
+            ParamValue::Number | ParamValue::Alignment => {
+                match value.as_i64(ir).ok_or_else(|| wrong("an integer"))? as u64 {
+                    0 => return Ok(None),
+                    number if known.value == ParamValue::Alignment && !number.is_power_of_two() => {
+                        return Err(wrong("a power of 2"));
+                    }
+                    number => self.attribute(known.name, number),
                 }
-                number => self.attribute(known.name, number),
-            },
+            }
             // LLVM spells it `captures(none)`.
             _ if known.name == "nocapture" => self.attribute("captures", 0),
             _ => self.attribute(known.name, 0),

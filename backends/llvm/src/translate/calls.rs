@@ -140,10 +140,7 @@ impl Translator<'_, '_> {
     /// Calls the intrinsic that `op` is named after.
     fn own_intrinsic(&mut self, op: Op, arguments: &[Val], bundles: &[Bundle]) -> Result<Val> {
         let (def, result) = (op.def(self.ir), self.result_or_void(op)?);
-        let name = || match &def.name()["llvm.intr.".len()..] {
-            own @ ("vastart" | "vaend" | "vacopy") => format!("llvm.va_{}", &own[2..]),
-            own => format!("llvm.{own}"),
-        };
+        let name = || intrinsic_name(def);
         let id = *self.intrinsic_ids.entry(def).or_insert_with(|| raw::intrinsic_id(name().as_bytes()));
         // Some ops have a result where LLVM has none.
         let without_result =
@@ -291,4 +288,13 @@ fn inline_asm(op: InlineAsmOp, t: &mut Translator<'_, '_>) -> Result<Val> {
         }
     }
     Ok(call)
+}
+
+/// What LLVM calls the intrinsic of an op in [`INTRINSICS`].
+fn intrinsic_name(def: &OpDef) -> String {
+    let respelled = [(VaStartOp::DEF, "llvm.va_start"), (VaEndOp::DEF, "llvm.va_end"), (VaCopyOp::DEF, "llvm.va_copy")];
+    match respelled.into_iter().find(|&(known, _)| known == def) {
+        Some((_, name)) => name.into(),
+        None => def.name().replacen("intr.", "", 1),
+    }
 }

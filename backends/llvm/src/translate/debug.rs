@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::*;
 
+use super::debug_layout::{Layout, Role};
 use super::raw::{self, Meta, Node, Val};
 use super::{Table, Translator, translations};
 
@@ -39,34 +40,16 @@ pub(super) struct Nodes {
 
 impl Default for Nodes {
     fn default() -> Self {
-        let (known, open, locations) = Default::default();
-        Self { subprogram: null_mut(), has_location: false, known, open, locations, globals: Vec::new() }
+        Self {
+            subprogram: null_mut(),
+            has_location: false,
+            known: HashMap::default(),
+            open: HashMap::default(),
+            locations: HashMap::default(),
+            globals: Vec::new(),
+        }
     }
 }
-
-/// For each kind of attribute, its node, and what each of its parameters is to that: a node (`m`), a list of them (`l`), a
-/// number (`n`), a number that is all ones if absent (`o`), or nothing (`-`).
-const KINDS: &[(&AttrDef, Node, &str)] = &[
-    (DiFile::ATTR, Node::File, "mm"),
-    (DiCompileUnit::ATTR, Node::CompileUnit, "-nmmnnnm"),
-    (DiBasicType::ATTR, Node::BasicType, "nmnn"),
-    (DiCompositeType::ATTR, Node::CompositeType, "--nmmnmmnnnmmmmm"),
-    (DiDerivedType::ATTR, Node::DerivedType, "nmmnnnom"),
-    (DiStringType::ATTR, Node::StringType, "nmnnmmmn"),
-    (DiSubroutineType::ATTR, Node::SubroutineType, "nl"),
-    (DiSubprogram::ATTR, Node::Subprogram, "---mmmmmnnnmmm"),
-    (DiLexicalBlock::ATTR, Node::LexicalBlock, "mmnn"),
-    (DiLexicalBlockFile::ATTR, Node::LexicalBlockFile, "mmn"),
-    (DiModule::ATTR, Node::Module, "mmmmmmnn"),
-    (DiNamespace::ATTR, Node::Namespace, "mmn"),
-    (DiCommonBlock::ATTR, Node::CommonBlock, "mmmmn"),
-    (DiLocalVariable::ATTR, Node::LocalVariable, "mmmnnnmn"),
-    (DiGlobalVariable::ATTR, Node::GlobalVariable, "mmmmnmnnn"),
-    (DiLabel::ATTR, Node::Label, "mmmn"),
-    (DiImportedEntity::ATTR, Node::ImportedEntity, "nmmmnmm"),
-    (DiSubrange::ATTR, Node::Subrange, "mmmm"),
-    (DiGenericSubrange::ATTR, Node::GenericSubrange, "mmmm"),
-];
 
 /// DWARF's tags of classes, enumerations, structs and unions, each of which is a type of its own.
 const NOMINAL_TAGS: [u32; 4] = [0x02, 0x04, 0x13, 0x17];
@@ -276,24 +259,24 @@ impl Translator<'_, '_> {
             AttrKind::Dialect(def, params) => (def, params),
             _ => return Ok(null_mut()),
         };
-        let Some(&(_, kind, roles)) = KINDS.iter().find(|kind| kind.0 == def) else { return Ok(null_mut()) };
+        let Some(layout) = Layout::of(def) else { return Ok(null_mut()) };
         if is_stray_block(ir, attr) {
             return Err(op.error(ir, "has debug info with a block that is not inside an #llvm.di_subprogram"));
         }
         let (mut nodes, mut numbers) = (SmallVec::<[Meta; 10]>::new(), SmallVec::<[u64; 6]>::new());
-        for (role, &param) in roles.bytes().zip(params.iter().chain(std::iter::repeat(&None))) {
+        for (role, &param) in layout.roles.iter().zip(params.iter().chain(std::iter::repeat(&None))) {
             let number = param.and_then(|param| param.as_bool().map(i64::from).or_else(|| param.as_i64(ir)));
             match role {
-                b'm' => nodes.push(self.debug_node(op, param)?),
-                b'l' => nodes.push(self.debug_node(op, Some(param.unwrap_or_else(|| Attr::array(ir, &[]))))?),
-                b'n' => numbers.push(number.unwrap_or(0) as u64),
-                b'o' => numbers.push(number.unwrap_or(-1) as u64),
-                _ => {}
+                Role::Child => nodes.push(self.debug_node(op, param)?),
+                Role::Children => nodes.push(self.debug_node(op, Some(param.unwrap_or_else(|| Attr::array(ir, &[]))))?),
+                Role::Number => numbers.push(number.unwrap_or(0) as u64),
+                Role::NumberOrOnes => numbers.push(number.unwrap_or(-1) as u64),
+                Role::Skipped => {}
             }
         }
         let is_distinct = DiCompositeType::of(ir, attr).is_some_and(|ty| NOMINAL_TAGS.contains(&ty.tag(ir)))
             || DiSubprogram::of(ir, attr).is_some_and(|own| own.subprogram_flags(ir) & IS_DEFINITION != 0);
-        let node = raw::debug_node(cx, kind, is_distinct, &nodes, &numbers);
+        let node = raw::debug_node(cx, layout.node, is_distinct, &nodes, &numbers);
         if def == DiCompileUnit::ATTR {
             self.add_named(c"llvm.dbg.cu", node);
         }

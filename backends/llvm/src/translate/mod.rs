@@ -8,6 +8,7 @@ mod attributes;
 mod calls;
 mod constants;
 mod debug;
+mod debug_layout;
 mod extend;
 mod function;
 mod gpu;
@@ -93,13 +94,13 @@ pub fn base_translations() -> Registry {
             .attach(&llvm::DIALECT, TranslateAttribute(metadata::translate_attribute));
         let own: HashMap<_, _> =
             [instructions::ALL, calls::ALL, debug::ALL, module::ALL].concat().into_iter().collect();
+        let plain: HashSet<_> = llvm::INTRINSICS.concat().into_iter().collect();
         for subject in llvm::DIALECT.definitions() {
-            match subject {
-                Subject::Op(def) if let Some(&translation) = own.get(def) => _ = changes.attach(def, translation),
-                Subject::Op(def) if def.name().starts_with("llvm.intr.") => {
-                    _ = changes.attach(def, calls::PLAIN_INTRINSIC)
-                }
-                _ => {}
+            let Subject::Op(def) = subject else { continue };
+            if let Some(&translation) = own.get(def) {
+                changes.attach(def, translation);
+            } else if plain.contains(def) {
+                changes.attach(def, calls::PLAIN_INTRINSIC);
             }
         }
         Ok(())

@@ -17,6 +17,8 @@ pub enum ParamValue {
     Unit,
     /// An integer.
     Number,
+    /// An integer that is a power of 2.
+    Alignment,
     /// A type.
     Type,
     /// A [`ConstantRange`](super::ConstantRange).
@@ -47,18 +49,19 @@ pub struct ParamAttr {
 impl ParamAttr {
     /// The attribute with the full name `name`.
     pub fn named(name: &[u8]) -> Option<Self> {
-        use ParamValue::{Number, Range, Type, Unit};
+        use ParamValue::{Alignment, Number, Range, Type, Unit};
         #[rustfmt::skip]
         const GROUPS: &[(&[&str], ParamValue, On, bool)] = &[
             (&["noalias", "nonnull"], Unit, On::Pointer, true),
-            (&["align", "dereferenceable", "dereferenceable_or_null"], Number, On::Pointer, true),
+            (&["align"], Alignment, On::Pointer, true),
+            (&["dereferenceable", "dereferenceable_or_null"], Number, On::Pointer, true),
             (&["noundef", "inreg"], Unit, On::Any, true),
             (&["signext", "zeroext"], Unit, On::Integer, true),
             (&["readonly", "readnone", "writeonly", "nest", "nocapture", "nofree"], Unit, On::Pointer, false),
             (&["sret", "byval", "byref", "inalloca", "preallocated"], Type, On::Pointer, false),
             (&["elementtype"], Type, On::Pointer, true),
             (&["returned"], Unit, On::Any, false),
-            (&["alignstack"], Number, On::Any, false),
+            (&["alignstack"], Alignment, On::Any, false),
             (&["allocalign", "allocptr"], Unit, On::Unchecked, false),
             (&["range"], Range, On::Unchecked, true),
         ];
@@ -86,7 +89,9 @@ fn check_parameter(op: Op, site: AttrSite, entry: NamedAttr, ir: &Scope<'_>) -> 
     match (known.value, entry.value.kind(ir), known.on) {
         (.., On::Unchecked) => Ok(()),
         (ParamValue::Unit, kind, _) if !matches!(kind, AttrKind::Unit) => fail("takes no value"),
-        (ParamValue::Number, kind, _) if !matches!(kind, AttrKind::Int(_)) => fail("must be an integer"),
+        (ParamValue::Number | ParamValue::Alignment, kind, _) if !matches!(kind, AttrKind::Int(_)) => {
+            fail("must be an integer")
+        }
         (ParamValue::Type, kind, _) if !matches!(kind, AttrKind::Type(_)) => fail("must be a type"),
         (.., On::Pointer) if ty.is_some_and(|ty| !POINTER.accepts(ir, ty)) => fail("can be only on a pointer"),
         (.., On::Integer) if ty.is_some_and(|ty| !ty.is_integer()) => fail("can be only on an integer"),

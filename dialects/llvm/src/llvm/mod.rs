@@ -40,7 +40,7 @@ pub use tessir_core_dialects::func::reliance::has_own_memory;
 pub use types::*;
 pub use vector_intrinsics::*;
 
-use tessir_engine::{AttrDef, DialectDef, Implementation, Inline, MaterializeConstant, Promise, Subject};
+use tessir_engine::{AttrDef, DialectDef, Implementation, Inline, MaterializeConstant, OpDef, Promise, Subject};
 
 pub use tessir_core_dialects::lowering::{LowersToLlvm, TranslatesToLlvmIr, promise_lowering};
 use tessir_core_dialects::schema;
@@ -59,6 +59,9 @@ pub static DIALECT: DialectDef = DialectDef::new("llvm")
         Implementation::of(&bytecode::ENCODING), Implementation::of(&reliance::OF_LINKAGE),
     ])
     .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION), Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER)]);
+
+/// The ops that each call the intrinsic of LLVM whose name they have after `llvm.intr.`.
+pub const INTRINSICS: [&[&OpDef]; 3] = [intrinsics::OPS, runtime_intrinsics::OPS, vector_intrinsics::OPS];
 
 const ATTRS: &[&[&AttrDef]] = &[
     &[

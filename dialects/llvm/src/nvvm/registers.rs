@@ -15,11 +15,11 @@ mod patterns {
             implements = [HAS_NO_RANGE];
         shape Plain -> (res: VALUE) "attr-dict `:` type($res)";
 
-        "a" Index: Ranged;
-        "b" ClusterIndex: Ranged, implements = [Chips::From(90), HAS_NO_RANGE];
-        "c" Fixed: Plain + Pure;
-        "d" ClusterFixed: Plain + Pure, implements = [Chips::From(90)];
-        "e" Changing: Plain;
+        "index" Index: Ranged;
+        "cluster_index" ClusterIndex: Ranged, implements = [Chips::From(90), HAS_NO_RANGE];
+        "fixed" Fixed: Plain + Pure;
+        "cluster_fixed" ClusterFixed: Plain + Pure, implements = [Chips::From(90)];
+        "changing" Changing: Plain;
     }
 
     fn verify_range(op: Op, ir: &Scope<'_>) -> Result {

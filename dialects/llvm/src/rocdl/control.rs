@@ -12,26 +12,26 @@ mod patterns {
     use crate::intrinsic::{Range, Short, VALUE, shared_pointer};
 
     ops! { DIALECT = "rocdl";
-        "a" Register {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure,
+        "register" Register {range?: Range} -> (res: VALUE) "(`range` $range^)? attr-dict `:` type($res)" : Pure,
             implements = [crate::intrinsic::HAS_NO_RANGE];
-        "b" Bare "attr-dict";
-        "c" Signal {id: i32} "`id` `=` $id attr-dict";
-        "d" SignalFirst {id: i32} -> (res: Type::I1) "`id` `=` $id attr-dict `->` type($res)";
-        "e" State {id: i32} -> (res: Type::I32) "`id` `=` $id attr-dict `->` type($res)";
-        "f" Wait {id: Short} "`id` `=` $id attr-dict";
-        "g" NamedCount(ptr: shared_pointer()) {memberCnt: i32} "$ptr `member_cnt` `=` $memberCnt attr-dict `:` type($ptr)";
-        "h" Named(ptr: shared_pointer()) "$ptr attr-dict `:` type($ptr)";
-        "i" NamedState(ptr: shared_pointer()) -> (res: Type::I32) "$ptr attr-dict `:` type($ptr) `->` type($res)";
-        "j" Counter {count: Short} "$count attr-dict";
-        "k" Counters {bitfield: i32} "attr-dict $bitfield";
-        "l" Nop {count: Short} "attr-dict $count";
-        "m" Sleep {count: i32} "attr-dict $count";
-        "n" Priority {priority: Short} "$priority attr-dict";
-        "o" Schedule {mask: i32} "$mask attr-dict";
-        "p" ScheduleGroup {mask: i32, size: i32, groupId: i32} "$mask `,` $size `,` $groupId attr-dict";
-        "q" Strategy {variant: i32} "$variant attr-dict";
-        "r" Math(arg: FLOAT) -> (res: FLOAT) "$arg type($arg) attr-dict `->` type($res)" : Pure;
-        "s" Median<T: FLOAT_LIKE>(a: T, b: T, c: T) -> (res: T) "$a `,` $b `,` $c attr-dict `:` type($res)" : Pure;
+        "bare" Bare "attr-dict";
+        "signal" Signal {id: i32} "`id` `=` $id attr-dict";
+        "signal_first" SignalFirst {id: i32} -> (res: Type::I1) "`id` `=` $id attr-dict `->` type($res)";
+        "state" State {id: i32} -> (res: Type::I32) "`id` `=` $id attr-dict `->` type($res)";
+        "wait" Wait {id: Short} "`id` `=` $id attr-dict";
+        "named_count" NamedCount(ptr: shared_pointer()) {memberCnt: i32} "$ptr `member_cnt` `=` $memberCnt attr-dict `:` type($ptr)";
+        "named" Named(ptr: shared_pointer()) "$ptr attr-dict `:` type($ptr)";
+        "named_state" NamedState(ptr: shared_pointer()) -> (res: Type::I32) "$ptr attr-dict `:` type($ptr) `->` type($res)";
+        "counter" Counter {count: Short} "$count attr-dict";
+        "counters" Counters {bitfield: i32} "attr-dict $bitfield";
+        "nop" Nop {count: Short} "attr-dict $count";
+        "sleep" Sleep {count: i32} "attr-dict $count";
+        "priority" Priority {priority: Short} "$priority attr-dict";
+        "schedule" Schedule {mask: i32} "$mask attr-dict";
+        "schedule_group" ScheduleGroup {mask: i32, size: i32, groupId: i32} "$mask `,` $size `,` $groupId attr-dict";
+        "strategy" Strategy {variant: i32} "$variant attr-dict";
+        "math" Math(arg: FLOAT) -> (res: FLOAT) "$arg type($arg) attr-dict `->` type($res)" : Pure;
+        "median" Median<T: FLOAT_LIKE>(a: T, b: T, c: T) -> (res: T) "$a `,` $b `,` $c attr-dict `:` type($res)" : Pure;
     }
 }
 

@@ -13,18 +13,18 @@ mod patterns {
     use tessir_gpu_dialects::gpu::require;
 
     ops! { DIALECT = "rocdl";
-        "a" FromByte(src: Type::I32) {byteSel: i32} -> (res: VALUE) "attr-dict $src `[` $byteSel `]` `:` type($res)" : Pure;
-        "b" FromPair(src: Type::I32) {wordSel: Bit} -> (res: VALUE) "attr-dict $src `[` $wordSel `]` `:` type($res)" : Pure;
-        "c" ToPair(a: Type::F32, b: Type::F32, old: Type::I32) {wordSel: Bit} -> (res: VALUE)
+        "from_byte" FromByte(src: Type::I32) {byteSel: i32} -> (res: VALUE) "attr-dict $src `[` $byteSel `]` `:` type($res)" : Pure;
+        "from_pair" FromPair(src: Type::I32) {wordSel: Bit} -> (res: VALUE) "attr-dict $src `[` $wordSel `]` `:` type($res)" : Pure;
+        "to_pair" ToPair(a: Type::F32, b: Type::F32, old: Type::I32) {wordSel: Bit} -> (res: VALUE)
             "attr-dict $a `,` $b `->` $old `[` $wordSel `]` `:` type($res)" : Pure;
-        "d" ToByte(src: Type::F32, seed: Type::I32, old: Type::I32) {byteSel: i32} -> (res: VALUE)
+        "to_byte" ToByte(src: Type::F32, seed: Type::I32, old: Type::I32) {byteSel: i32} -> (res: VALUE)
             "attr-dict $src `,` $seed `->` $old `[` $byteSel `]` `:` type($res)" : Pure;
-        "e" ToHalves(a: Type::F32, b: Type::F32) -> (res: VALUE) "attr-dict $a `,` $b `:` type($res)" : Pure;
-        "f" Unpack(src: VALUE, scale: Type::I32) {scaleSel: i32} -> (res: VECTOR)
+        "to_halves" ToHalves(a: Type::F32, b: Type::F32) -> (res: VALUE) "attr-dict $a `,` $b `:` type($res)" : Pure;
+        "unpack" Unpack(src: VALUE, scale: Type::I32) {scaleSel: i32} -> (res: VECTOR)
             "attr-dict $src `,` $scale `[` $scaleSel `]` `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
-        "g" Scaled(src: VALUE, scale: Type::F32) -> (res: VALUE)
+        "scaled" Scaled(src: VALUE, scale: Type::F32) -> (res: VALUE)
             "attr-dict $src `,` $scale `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
-        "h" Stochastic(src: VALUE, seed: Type::I32, scale: Type::F32) -> (res: VALUE)
+        "stochastic" Stochastic(src: VALUE, seed: Type::I32, scale: Type::F32) -> (res: VALUE)
             "attr-dict $src `,` $seed `,` $scale `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
     }
 

@@ -18,12 +18,12 @@ mod patterns {
         TypeConstraint::new("f32, or a vector of it", |cx, ty| scalar_of(cx, ty) == Type::F32);
 
     ops! { DIALECT = "rocdl";
-        "a" Any(args: [VALUE]) -> (res: VALUE) "$args attr-dict `:` functional-type($args, $res)";
-        "b" HalvesToSingles(a: HALVES, b: HALVES, c: SINGLES) -> (res: SINGLES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
-        "c" BitsToSingles(a: INTS, b: INTS, c: SINGLES) -> (res: SINGLES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
-        "d" Halves(a: HALVES, b: HALVES, c: HALVES) {opsel: Bit = false} -> (res: HALVES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
-        "e" Bits(a: INTS, b: INTS, c: INTS) {opsel: Bit = false} -> (res: INTS) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
-        "f" Ints(a: INTS, b: INTS, c: INTS) {signA: Bit = false, signB: Bit = false, clamp: Bit = false} -> (res: INTS)
+        "any" Any(args: [VALUE]) -> (res: VALUE) "$args attr-dict `:` functional-type($args, $res)";
+        "halves_to_singles" HalvesToSingles(a: HALVES, b: HALVES, c: SINGLES) -> (res: SINGLES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
+        "bits_to_singles" BitsToSingles(a: INTS, b: INTS, c: SINGLES) -> (res: SINGLES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
+        "halves" Halves(a: HALVES, b: HALVES, c: HALVES) {opsel: Bit = false} -> (res: HALVES) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
+        "bits" Bits(a: INTS, b: INTS, c: INTS) {opsel: Bit = false} -> (res: INTS) "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
+        "ints" Ints(a: INTS, b: INTS, c: INTS) {signA: Bit = false, signB: Bit = false, clamp: Bit = false} -> (res: INTS)
             "$a `,` $b `,` $c attr-dict `:` functional-type(operands, $res)";
     }
 }

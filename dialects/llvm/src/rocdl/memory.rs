@@ -19,38 +19,38 @@ mod patterns {
     }
 
     ops! { DIALECT = "rocdl";
-        "a" Make(base: POINTER, stride: Type::I16, numRecords: Type::I64, flags: Type::I32) -> (res: POINTER)
+        "make" Make(base: POINTER, stride: Type::I16, numRecords: Type::I64, flags: Type::I32) -> (res: POINTER)
             "$base `,` $stride `,` $numRecords `,` $flags attr-dict `:` custom<ShortPointer>(type($base)) `to` custom<ShortPointer>(type($res))" : Pure;
-        "b" Load(rsrc: resource(), offset: Type::I32, soffset: Type::I32, aux: Type::I32) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
+        "load" Load(rsrc: resource(), offset: Type::I32, soffset: Type::I32, aux: Type::I32) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
             -> (res: VALUE) "$rsrc `,` $offset `,` $soffset `,` $aux attr-dict `:` type($res)", effects = [Read(rsrc)];
         shape Update(vdata: VALUE, rsrc: resource(), offset: Type::I32, soffset: Type::I32, aux: Type::I32)
             {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} "$vdata `,` $rsrc `,` $offset `,` $soffset `,` $aux attr-dict `:` type($vdata)";
-        "c" Store: Update, effects = [Write(rsrc)];
-        "d" Atomic: Update, effects = [Read(rsrc), Write(rsrc)];
-        "e" Swap<T: VALUE>(src: T, cmp: T, rsrc: resource(), offset: Type::I32, soffset: Type::I32, aux: Type::I32)
+        "store" Store: Update, effects = [Write(rsrc)];
+        "atomic" Atomic: Update, effects = [Read(rsrc), Write(rsrc)];
+        "swap" Swap<T: VALUE>(src: T, cmp: T, rsrc: resource(), offset: Type::I32, soffset: Type::I32, aux: Type::I32)
             {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: T)
             "$src `,` $cmp `,` $rsrc `,` $offset `,` $soffset `,` $aux attr-dict `:` type($res)", effects = [Read(rsrc), Write(rsrc)];
-        "f" LoadShared(rsrc: resource(), lds: shared_pointer(), size: Type::I32, voffset: Type::I32, soffset: Type::I32, offset: Type::I32, aux: Type::I32)
+        "load_shared" LoadShared(rsrc: resource(), lds: shared_pointer(), size: Type::I32, voffset: Type::I32, soffset: Type::I32, offset: Type::I32, aux: Type::I32)
             {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
             "$rsrc `,` $lds `,` $size `,` $voffset `,` $soffset `,` $offset `,` $aux attr-dict", effects = [Read(rsrc), Write(lds)];
-        "g" RawLoad(rsrc: four_words(), offset: Type::I32, soffset: Type::I32, aux: Type::I32) -> (res: VALUE)
+        "raw_load" RawLoad(rsrc: four_words(), offset: Type::I32, soffset: Type::I32, aux: Type::I32) -> (res: VALUE)
             "$rsrc `,` $offset `,` $soffset `,` $aux attr-dict `:` type($res)";
-        "h" RawUpdate(vdata: VALUE, rsrc: four_words(), offset: Type::I32, soffset: Type::I32, aux: Type::I32)
+        "raw_update" RawUpdate(vdata: VALUE, rsrc: four_words(), offset: Type::I32, soffset: Type::I32, aux: Type::I32)
             "$vdata `,` $rsrc `,` $offset `,` $soffset `,` $aux attr-dict `:` type($vdata)";
-        "i" RawSwap<T: VALUE>(src: T, cmp: T, rsrc: VALUE, offset: Type::I32, soffset: Type::I32, aux: Type::I32) -> (res: T)
+        "raw_swap" RawSwap<T: VALUE>(src: T, cmp: T, rsrc: VALUE, offset: Type::I32, soffset: Type::I32, aux: Type::I32) -> (res: T)
             "attr-dict `(` $src `,` $cmp `,` $rsrc `,` $offset `,` $soffset `,` $aux `)` `:` type($res) `,` type($rsrc)";
-        "j" Copy(from: POINTER, lds: shared_pointer()) {size: i32, offset: i32, aux: i32, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
+        "copy" Copy(from: POINTER, lds: shared_pointer()) {size: i32, offset: i32, aux: i32, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
             "$from `,` $lds `,` $size `,` $offset `,` $aux attr-dict `:` custom<ShortPointer>(type($from))", effects = [Read(from), Write(lds)];
-        "k" GlobalCopy(from: global_pointer(), lds: shared_pointer())
+        "global_copy" GlobalCopy(from: global_pointer(), lds: shared_pointer())
             {size: i32, offset: i32, aux: i32, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
             "$from `,` $lds `,` $size `,` $offset `,` $aux attr-dict", effects = [Read(from), Write(lds)];
-        "l" AsyncCopy(from: global_pointer(), lds: shared_pointer()) {offset: i32, aux: i32, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
+        "async_copy" AsyncCopy(from: global_pointer(), lds: shared_pointer()) {offset: i32, aux: i32, alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array}
             "$from `,` $lds `,` $offset `,` $aux attr-dict `:` type($from) `,` type($lds)", effects = [Read(from), Write(lds)];
-        "m" ReadTransposed(ptr: shared_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
+        "read_transposed" ReadTransposed(ptr: shared_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
             "$ptr attr-dict `:` custom<ShortPointer>(type($ptr)) `->` type($res)", effects = [Read(ptr)];
-        "n" SharedTransposed(ptr: shared_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
+        "shared_transposed" SharedTransposed(ptr: shared_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
             "$ptr attr-dict `:` type($ptr) `->` type($res)", effects = [Read(ptr)];
-        "o" GlobalTransposed(ptr: global_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
+        "global_transposed" GlobalTransposed(ptr: global_pointer()) {alias_scopes?: Array, noalias_scopes?: Array, tbaa?: Array} -> (res: VALUE)
             "$ptr attr-dict `:` type($ptr) `->` type($res)", effects = [Read(ptr)];
     }
 }

@@ -2,6 +2,7 @@
 //! crate's copy of it, so they are listed here.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use rspirv::dr::Operand;
 use tessir_engine::{Attr, Body, Context, HashSet, Op, OpDef, OpKind, Type, TypeList};
@@ -9,9 +10,13 @@ use tessir_engine::{Attr, Body, Context, HashSet, Op, OpDef, OpKind, Type, TypeL
 use super::constraints::{component, length};
 use super::spec::{self, Capability, StorageClass};
 use super::{
-    AtomicCompareExchangeWeakOp, EnumDef, Enumerant, ExtAtomicFAddOp, FuncOp, GlobalVariableOp, Instruction, SpirvType,
-    StructType, Version, decoration_named, element_at, linkage_parts, pointee,
+    AtomicCompareExchangeWeakOp, EnumDef, Enumerant, ExtAtomicFAddOp, FuncOp, GlobalVariableOp, Instruction,
+    InstructionSet, SpirvType, StructType, Version, decoration_named, element_at, linkage_parts, pointee,
 };
+
+/// The opcodes of the non-uniform group instructions, which came with SPIR-V 1.3.
+const NON_UNIFORM: RangeInclusive<u32> =
+    spec::Op::GroupNonUniformElect as u32..=spec::Op::GroupNonUniformQuadSwap as u32;
 
 /// One thing that a device must offer.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -127,7 +132,9 @@ impl List {
         if def == AtomicCompareExchangeWeakOp::DEF {
             self.add(Requirement::MaxVersion(Version::V1_3));
         }
-        if def.name().starts_with("spirv.GroupNonUniform") {
+        if instruction.set == InstructionSet::Core && NON_UNIFORM.contains(&instruction.opcode)
+            || def == super::GroupNonUniformRotateKhrOp::DEF
+        {
             self.add(Requirement::MinVersion(Version::V1_3));
         }
         // The grammar names an extension that brought group ops to shaders, which kernels have always had.
@@ -140,14 +147,13 @@ impl List {
     /// What an instruction needs because of the type that it works on.
     fn operand_type(&mut self, ir: &Body, op: Op) {
         let Some(ty) = op.operands(ir).types().next() else { return };
-        let name = op.def(ir).name();
         if op.is::<ExtAtomicFAddOp>(ir) {
             self.capability(match pointee(ir, ty).and_then(Type::width) {
                 Some(16) => Capability::AtomicFloat16AddEXT,
                 Some(64) => Capability::AtomicFloat64AddEXT,
                 _ => Capability::AtomicFloat32AddEXT,
             });
-        } else if name.starts_with("spirv.Atomic")
+        } else if super::atomic::OPS.contains(&op.def(ir))
             && pointee(ir, ty).is_some_and(|ty| ty.is_integer() && ty.width() == Some(64))
         {
             self.capability(Capability::Int64Atomics);
