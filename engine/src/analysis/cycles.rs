@@ -5,6 +5,8 @@ use crate::{Block, Body, SideTable};
 
 /// The strongly connected components of the graph with the nodes `0..count`, by Tarjan's algorithm. Each comes after
 /// those that it reaches.
+///
+/// `petgraph`'s version recurses, so a long chain of blocks or calls would overflow the stack.
 pub(super) fn components<I: Iterator<Item = usize>>(count: usize, edges: impl Fn(usize) -> I) -> Vec<Vec<usize>> {
     const UNSEEN: usize = 0;
     const DONE: usize = usize::MAX;
