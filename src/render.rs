@@ -12,7 +12,8 @@ const CONTEXT_BYTES: usize = 120;
 /// Shows `diagnostic` and its notes with their files, lines and columns, as the tools do. Control characters are escaped.
 ///
 /// ```
-/// use tessir::{Context, Module, Registry, syntax::ParseOptions};
+/// use tessir::text::ops::ParseOptions;
+/// use tessir::{Context, Module, Registry};
 ///
 /// let (cx, text, mut options) = (Context::new(&Registry::new()), b"module { ? }", ParseOptions::default());
 /// options.file_name = "input.mlir".into();

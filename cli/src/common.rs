@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgMatches, Args, Command};
 use clap_complete::Shell;
-use tessir::syntax::ParseOptions;
-use tessir::{Context, Diagnostic, Module, PipelineError, Registry, RegistryError};
+use tessir::pass::PipelineError;
+use tessir::text::ParseOptions;
+use tessir::{Context, Diagnostic, Module, Registry, RegistryError};
 
 use crate::input::Input;
 use crate::output::Output;

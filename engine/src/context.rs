@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::ir::intern::Interner;
-use crate::registry::Loader;
-use crate::store::Directory;
-use crate::{DialectDef, Explanation, LoadReason, Registry, RegistryError, View, builtin};
+use crate::arena::Directory;
+use crate::interned::intern::Interner;
+use crate::registry::{Explanation, LoadReason, Loader};
+use crate::{DialectDef, Registry, RegistryError, View, builtin};
 
 /// Owns types, attributes and loaded dialects. Cloning it gives another handle to the same context.
 #[derive(Clone)]

@@ -1,56 +1,42 @@
 //! Tessir's engine: IR storage, the context and registry, text, the verifier, and the drivers of passes and rewrites.
-//! It knows no dialect but `builtin`.
+//! It knows no dialect but `builtin`. The names that most programs need are also at the root.
 
-mod analysis;
-mod batches;
+pub mod analysis;
+pub mod arena;
 pub mod builtin;
 pub mod bytecode;
-mod checks;
 mod context;
-mod def;
+pub mod def;
 mod diagnostic;
-mod dominance;
-mod effects;
-mod flow;
-mod inlining;
-mod interfaces;
-mod ir;
+pub mod flow;
+pub mod interfaces;
+pub mod interned;
 mod module;
-mod pass;
-mod registry;
-mod reliance;
-mod reuse;
-mod rewrite;
-mod scoped;
-mod slots;
-mod speculation;
-mod spelling;
-mod store;
-mod symbols;
-pub mod syntax;
+pub mod pass;
+pub mod registry;
+pub mod rewrite;
+mod support;
 pub mod text;
 mod verify;
 
-pub use analysis::{Analysis, CallGraph, Cycles, Liveness, SymbolUse, SymbolUses};
-pub use checks::{CheckMessage, RuntimeChecks};
+pub use analysis::{Analysis, Dominance};
+pub use arena::{Block, Body, Builder, Mapping, Op, Position, Region, Scope, Snapshot, Use, Value};
 pub use context::Context;
-pub use def::*;
+pub use def::{
+    AttrDef, DialectDef, Implementation, Interface, OpDef, OpKind, Promise, Property, Subject, Traits, TypeDef,
+    constraint,
+};
 pub use diagnostic::{Diagnostic, Result, Severity};
-pub use dominance::Dominance;
-pub use effects::{Effect, EffectKind};
-pub use flow::*;
-pub use inlining::{BuildBranch, CallSite, Inline};
-pub use interfaces::*;
-pub use ir::*;
+pub use flow::{DataFlow, DirectCalls, RegionFlow};
+pub use interfaces::{
+    Branch, Call, Constants, Effect, Function, Inline, PartAccess, PromotableSlot, RuntimeChecks, SetArguments,
+    SetSignature, SlotAccess, SplittableSlot,
+};
+pub use interned::{Attr, DYNAMIC, FunctionType, Ident, Location, Type};
 pub use module::Module;
-pub use pass::*;
-pub use registry::*;
-pub use reliance::{BodyReliance, Reliance};
-pub use rewrite::*;
-pub use slots::*;
-pub use speculation::{Defined, Precondition, Speculation};
-pub use store::*;
-pub use symbols::Visibility;
+pub use pass::{BodyContext, Pass, PassContext, PassDef, PassManager, Pipeline};
+pub use registry::{Changes, Extension, Registry, RegistryError, View};
+pub use rewrite::{Converter, Folded, Folder, Patterns};
 #[doc(hidden)]
 pub use tessir_macros::{declare_ops, declare_types};
 pub use tessir_math as math;

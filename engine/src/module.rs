@@ -2,14 +2,13 @@
 
 use std::io::{self, Write};
 
+use crate::arena::OpState;
 use crate::builtin::ModuleOp;
 use crate::bytecode::{self, BytecodeOptions};
-use crate::syntax::{self, ParseOptions};
-use crate::text::{PrintOptions, Resources};
+use crate::text::ops::{self};
+use crate::text::{ParseOptions, PrintOptions, Resources};
 use crate::verify::{Depth, verify_body};
-use crate::{
-    Body, Builder, Context, Diagnostic, Ident, Location, Op, OpKind, OpState, Position, Result, Scope, Traits,
-};
+use crate::{Body, Builder, Context, Diagnostic, Ident, Location, Op, OpKind, Position, Result, Scope, Traits};
 
 /// A top-level op, usually a `builtin.module`, with its contents and resources.
 pub struct Module {
@@ -71,7 +70,7 @@ impl Module {
 
     /// Reads and verifies `text` as `options` say.
     pub fn parse_with(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Self> {
-        let read = if bytecode::is_bytecode(text) { bytecode::read_file } else { syntax::parse_file };
+        let read = if bytecode::is_bytecode(text) { bytecode::read_file } else { ops::parse_file };
         let mut module = read(cx, text, options).map_err(|error| error.with_places(cx))?;
         module.verify()?;
         Ok(module)
@@ -132,7 +131,7 @@ impl Module {
     pub fn write(&self, options: &PrintOptions, sink: &mut (dyn Write + Send)) -> io::Result<()> {
         let mut options = options.clone();
         options.generic = options.generic || !self.is_verified && self.check().is_err();
-        syntax::write_op(&self.holder, self.op, &self.resources, &options, sink)
+        ops::write_op(&self.holder, self.op, &self.resources, &options, sink)
     }
 
     /// Writes the module as MLIR's bytecode.

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use tessir_engine::arena::{Address, AddressError, Event, Fragment, Observer};
 use tessir_engine::builtin::ModuleOp;
 use tessir_engine::*;
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tessir_engine::{Context, Cycles, Dominance, Liveness, Module, Registry, SymbolUses};
+use tessir_engine::analysis::{Cycles, Liveness, SymbolUses};
+use tessir_engine::{Context, Dominance, Module, Registry};
 
 fn parse(text: &str) -> Module {
     let cx = Context::new(&Registry::new());

@@ -1,5 +1,6 @@
 //! Components follow clones and moves, scratch ends with its pass, and queries keep to source order.
 
+use tessir_engine::arena::{Carrier, Component};
 use tessir_engine::builtin::ModuleOp;
 use tessir_engine::*;
 

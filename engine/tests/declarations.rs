@@ -1,6 +1,8 @@
 //! Declared types, inferred results, built regions, and how IR and errors print themselves.
 
+use tessir_engine::arena::{OpRef, TypeList};
 use tessir_engine::constraint::ANY;
+use tessir_engine::def::OpInputs;
 use tessir_engine::text::parse_type;
 use tessir_engine::*;
 

@@ -2,6 +2,7 @@
 
 use tessir_engine::builtin::{self, UnrealizedConversionCastOp};
 use tessir_engine::constraint::ANY;
+use tessir_engine::rewrite::Greedy;
 use tessir_engine::text::TokenKind;
 use tessir_engine::*;
 

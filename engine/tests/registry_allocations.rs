@@ -1,6 +1,7 @@
 //! What must not allocate. It is a program of its own, because counting replaces the global allocator.
 
-use tessir_engine::{Context, DialectDef, Extension, LoadReason, Registry};
+use tessir_engine::registry::LoadReason;
+use tessir_engine::{Context, DialectDef, Extension, Registry};
 
 static DIALECT: DialectDef = DialectDef::new("demo");
 

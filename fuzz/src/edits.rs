@@ -1,8 +1,9 @@
 //! Sequences of edits through the public API. The store must stay consistent, its journal, components and addresses
 //! must follow them, and the verifier and the printer must take whatever comes of them.
 
+use tessir::arena::OpState;
 use tessir::bytecode::NEWEST_VERSION;
-use tessir::{Attr, Block, Body, Mapping, Module, Op, OpState, PassManager, Pipeline, Position, Type, Value, passes};
+use tessir::{Attr, Block, Body, Mapping, Module, Op, PassManager, Pipeline, Position, Type, Value, passes};
 use tessir_tests::follower::Follower;
 use tessir_tests::store::{assert_consistent, blocks, values};
 

@@ -2,7 +2,7 @@
 
 use tessir::bytecode::{NEWEST_VERSION, is_bytecode};
 use tessir::spirv::SerializeOptions;
-use tessir::syntax::ParseOptions;
+use tessir::text::ParseOptions;
 use tessir::{Module, PassManager, Pipeline, passes};
 
 use crate::{assert_same, bytecode_of, context, print};

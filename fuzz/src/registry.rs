@@ -4,7 +4,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tessir::{Context, DialectDef, Extension, LoadReason, OpDef, Registry, Subject, interface};
+use tessir::registry::LoadReason;
+use tessir::{Context, DialectDef, Extension, OpDef, Registry, Subject, interface};
 
 use crate::Choices;
 

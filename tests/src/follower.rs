@@ -3,9 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use tessir::{
-    Address, AddressError, Attr, Block, Body, BodyKey, Component, Event, Observer, Op, OpDef, Type, Value, ValueList,
-};
+use tessir::arena::{Address, AddressError, BodyKey, Component, Event, Observer, ValueList};
+use tessir::{Attr, Block, Body, Op, OpDef, Type, Value};
 
 use crate::store::{blocks, values};
 
@@ -15,7 +14,7 @@ struct Tag<H> {
     _life: Arc<()>,
 }
 
-impl<H: tessir::Carrier> Component for Tag<H> {
+impl<H: tessir::arena::Carrier> Component for Tag<H> {
     type On = H;
 }
 
@@ -144,7 +143,7 @@ impl Follower {
     /// Tags the new rows. The old ones must still have their own tags.
     fn tag<H, T>(&self, ir: &mut Body, before: &HashMap<H, T>, now: &HashMap<H, T>)
     where
-        H: tessir::Carrier + Eq + std::hash::Hash + std::fmt::Debug,
+        H: tessir::arena::Carrier + Eq + std::hash::Hash + std::fmt::Debug,
     {
         for &on in now.keys() {
             let old = ir.set_component(on, Tag { on, _life: Arc::clone(&self.life) });

@@ -86,14 +86,16 @@ fn every_valid_test_file_reads_back_the_same() {
     }
 }
 
+/// MLIR reads the text of wide floats as `f64`.
+const ROUNDED_BY_MLIR: &[&str] = &["builtin/float_wide_literal.mlir", "run/wide_floats.mlir"];
+
 /// The tests of what Tessir takes and MLIR does not.
 const REFUSED_BY_MLIR: &[&str] = &[];
 
 #[test]
 fn every_test_file_that_mlir_accepts_passes_both_ways() {
     let mut refused = Vec::new();
-    // MLIR rounds the text of wide floats.
-    for (name, module) in valid_modules().into_iter().filter(|(name, _)| !name.ends_with("float_wide_literal.mlir")) {
+    for (name, module) in valid_modules().into_iter().filter(|(name, _)| !ROUNDED_BY_MLIR.contains(&name.as_str())) {
         let mut command = Command::new(mlir::OPT);
         command.args(["--allow-unregistered-dialect", "--emit-bytecode"]);
         let Ok(theirs) = tool::binary_output(&mut command, &text(&module)) else {

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use tessir::dialects::func;
-use tessir::syntax::{OpParser, ParsedOp, Printer};
+use tessir::interned::AttrKind;
 use tessir::text::PrintOptions;
+use tessir::text::ops::{OpParser, ParsedOp, Printer};
 use tessir::{constraint::*, *};
 use tessir_tests::generate::{self, Size};
 use tessir_tests::{compare, file_test};

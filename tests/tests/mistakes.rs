@@ -2,6 +2,7 @@
 
 use tessir::dialects::func;
 use tessir::dialects::schema::param::{List, Text, U32};
+use tessir::pass::Report;
 use tessir::passes::transforms::{CANONICALIZE, SCCP};
 use tessir::*;
 

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use tessir::arena::OpState;
 use tessir::dialects::{arith, func, scf, ub};
+use tessir::pass::Report;
 use tessir::*;
 
 struct Label(&'static str);

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use tessir::arena::{Event, Observer, OpState};
 use tessir::dialects::func::FuncOp;
 use tessir::*;
 use tessir_tests::follower::Follower;

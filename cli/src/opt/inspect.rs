@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use clap::Args;
+use tessir::pass::{Dumps, PassSelection, Report};
 use tessir::text::PrintOptions;
-use tessir::{Dumps, PassSelection, Report};
 
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = "Inspecting passes (on standard error)")]

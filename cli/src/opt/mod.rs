@@ -9,9 +9,9 @@ use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser};
 use tessir::bytecode::{BytecodeOptions, NEWEST_VERSION};
-use tessir::syntax::ParseOptions;
-use tessir::text::PrintOptions;
-use tessir::{Diagnostic, Module, Pass, PassDef, PassManager, Pipeline, PipelineError, Registry, Report};
+use tessir::pass::{PipelineError, Report};
+use tessir::text::{ParseOptions, PrintOptions};
+use tessir::{Diagnostic, Module, Pass, PassDef, PassManager, Pipeline, Registry};
 
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 use crate::output::Output;

@@ -2,11 +2,9 @@
 
 use tessir::dialects::{gpu, nvvm};
 use tessir::llvm::native::Machine;
+use tessir::pass::{PassOption, PipelineError, Report};
 use tessir::passes::{self, to_llvm};
-use tessir::{
-    Attr, Diagnostic, Ident, Module, OpKind, Pass, PassContext, PassDef, PassManager, Pipeline, PipelineError,
-};
-use tessir::{PassOption, Report};
+use tessir::{Attr, Diagnostic, Ident, Module, OpKind, Pass, PassContext, PassDef, PassManager, Pipeline};
 use tessir_cuda::Driver;
 
 use super::gpu::Symbols;

@@ -4,8 +4,9 @@ use std::ffi::c_void;
 
 use clap::ValueEnum;
 use tessir::dialects::gpu;
+use tessir::pass::Report;
 use tessir::vulkan::{Device, Runtime};
-use tessir::{Diagnostic, Module, PassManager, Report};
+use tessir::{Diagnostic, Module, PassManager};
 
 use crate::common::Fail;
 

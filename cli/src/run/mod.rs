@@ -10,7 +10,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
-use tessir::{Attr, Diagnostic, Ident, Location, Module, Registry, Report};
+use tessir::pass::Report;
+use tessir::{Attr, Diagnostic, Ident, Location, Module, Registry};
 
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 

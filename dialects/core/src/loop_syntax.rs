@@ -1,8 +1,9 @@
 //! Pieces of syntax that the loops and conditionals of `scf` and `affine` share.
 
-use tessir_engine::syntax::{ArgumentList, OpParser, OperandList, ParsedOp, Printer, RegionStyle};
+use tessir_engine::arena::Values;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Op, Region, Result, Type, Values};
+use tessir_engine::text::ops::{ArgumentList, OpParser, OperandList, ParsedOp, Printer, RegionStyle};
+use tessir_engine::{Op, Region, Result, Type};
 
 /// Reads `(%i, %j)`, the counters of a loop nest.
 pub fn parse_counters(p: &mut OpParser<'_>) -> Result<ArgumentList> {

@@ -4,9 +4,11 @@
 //! Rewrites work on [`FoldResult`]s, in which a static entry is an `index` attribute.
 
 use smallvec::SmallVec;
-use tessir_engine::syntax::{Directive, OpParser, OperandList, Printer};
+use tessir_engine::arena::ValueList;
+use tessir_engine::rewrite::FoldResult;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Attr, Body, Builder, Context, DYNAMIC, FoldResult, Op, Result, Value, ValueList};
+use tessir_engine::text::ops::{Directive, OpParser, OperandList, Printer};
+use tessir_engine::{Attr, Body, Builder, Context, DYNAMIC, Op, Result, Value};
 
 /// A list of constants and values.
 pub type MixedList = SmallVec<[FoldResult; 4]>;

@@ -1,6 +1,8 @@
 //! Steps that the rewrites of ops with regions share. All take verified ops that are not isolated.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{OpState, ValueList, Values};
+use tessir_engine::flow::RegionEdge;
 use tessir_engine::*;
 
 /// The block of a region that has exactly one.

@@ -1,6 +1,7 @@
 //! Runs of operands whose sizes are an `array<i32>`, such as those of a switch's cases.
 
-use tessir_engine::{Attr, Body, Context, Op, Type, TypeDef, ValueList, builtin};
+use tessir_engine::arena::ValueList;
+use tessir_engine::{Attr, Body, Context, Op, Type, TypeDef, builtin};
 
 /// Up to this many sizes are added up each time.
 const MOST_SUMMED: usize = 64;

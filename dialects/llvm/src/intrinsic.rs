@@ -1,7 +1,10 @@
 //! What the dialects of GPU intrinsics share.
 
-use tessir_engine::syntax::Directive;
+use tessir_engine::arena::TypeList;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::interfaces::Precondition;
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::Directive;
 use tessir_engine::*;
 
 use crate::llvm;

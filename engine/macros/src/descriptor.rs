@@ -25,18 +25,18 @@ pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
     sorted.sort_by_key(|&slot| &shape.props[usize::from(slot)].name);
     let regions = shape.regions.iter().map(|region| {
         let (name, variadic, (low, high)) = (region.ident.unraw().to_string(), region.variadic, region.blocks);
-        quote!(#e::RegionDef { name: #name, variadic: #variadic, blocks: #low..#high })
+        quote!(#e::def::RegionDef { name: #name, variadic: #variadic, blocks: #low..#high })
     });
     let successors = shape.successors.iter().map(|successor| {
         let (name, variadic) = (successor.ident.unraw().to_string(), successor.variadic);
-        quote!(#e::SuccessorDef { name: #name, variadic: #variadic })
+        quote!(#e::def::SuccessorDef { name: #name, variadic: #variadic })
     });
     let syntax = syntax(e, op)?;
     let options = shape.options.iter().map(|(key, value)| option(e, op, key, value)).collect::<Result<Vec<_>>>()?;
     Ok(quote! {
         #[allow(clippy::needless_update, clippy::redundant_closure_call)]
         const _: () = {
-            static DEF: #e::OpDef = #e::OpDef::declared(&#dialect, #name, #e::OpParts {
+            static DEF: #e::OpDef = #e::OpDef::declared(&#dialect, #name, #e::def::OpParts {
                 traits: #e::Traits::empty()#(.union(#traits))*,
                 type_vars: &[#(&#vars),*],
                 operands: #operands,
@@ -47,7 +47,7 @@ pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
                 successors: &[#(#successors),*],
                 syntax: #syntax,
                 #(#options)*
-                ..#e::OpParts::NONE
+                ..#e::def::OpParts::NONE
             });
 
             impl #e::OpKind for #ident {
@@ -81,16 +81,16 @@ fn groups(e: &TokenTree, values: &[ValueDecl], segments: Option<usize>) -> Token
             Rule::Built(path) => quote!(Built(#path)),
             Rule::Derived(var, path) => quote!(Derived(#var, #path)),
         };
-        quote!(#e::ValueDef { name: #name, arity: #e::Arity::#arity, ty: #e::TypeRule::#rule })
+        quote!(#e::def::ValueDef { name: #name, arity: #e::def::Arity::#arity, ty: #e::def::TypeRule::#rule })
     });
     let segments = optional(segments.map(|slot| slot as u8));
-    quote!(#e::ValueGroups { defs: &[#(#defs),*], segments: #segments })
+    quote!(#e::def::ValueGroups { defs: &[#(#defs),*], segments: #segments })
 }
 
 pub fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
     let name = &prop.name;
     let var = optional(prop.var);
-    let ty = prop.ty.clone().unwrap_or_else(|| syn::Type::Verbatim(quote!(#e::prop::I32Array)));
+    let ty = prop.ty.clone().unwrap_or_else(|| syn::Type::Verbatim(quote!(#e::def::prop::I32Array)));
     let kind = property_item(e, &ty, quote!(KIND));
     let make = property_item(e, &ty, quote!(make));
     let cx = prop.context_name();
@@ -100,14 +100,14 @@ pub fn property(e: &TokenTree, prop: &PropDecl) -> TokenStream {
         None if prop.is_required() => quote!(Required),
         None => quote!(Optional),
     };
-    quote!(#e::PropDef { name: #name, kind: #kind, presence: #e::Presence::#presence, var: #var })
+    quote!(#e::def::PropDef { name: #name, kind: #kind, presence: #e::def::Presence::#presence, var: #var })
 }
 
 /// A call of `hook` with `op` and then `rest`. The op is passed as the typed view or, as the hook's parameter asks, as
 /// a plain op.
 fn call(e: &TokenTree, op: &OpDecl, hook: &Expr, rest: TokenStream) -> TokenStream {
     let ident = &op.ident;
-    let call = blamed_call(hook, quote!(<_ as #e::hooks::TakesOp<_>>::pass(view), #rest));
+    let call = blamed_call(hook, quote!(<_ as #e::def::hooks::TakesOp<_>>::pass(view), #rest));
     quote!({ let view = #ident(op); #call })
 }
 
@@ -115,10 +115,10 @@ fn syntax(e: &TokenTree, op: &OpDecl) -> Result<TokenStream> {
     match (&op.shape.format, op.shape.option("parse"), op.shape.option("print")) {
         (_, Some(parse), Some(print)) => {
             let print = call(e, op, print, quote!(p));
-            Ok(quote!(#e::Syntax::Custom(#parse, |op, p| #print)))
+            Ok(quote!(#e::def::Syntax::Custom(#parse, |op, p| #print)))
         }
         (Some(format), None, None) => crate::format::compile(e, &op.shape, format),
-        (None, None, None) => Ok(quote!(#e::Syntax::Generic)),
+        (None, None, None) => Ok(quote!(#e::def::Syntax::Generic)),
         _ => Err(Error::new(op.ident.span(), "`parse` and `print` go together")),
     }
 }
@@ -135,12 +135,14 @@ fn pattern_name(pattern: &Expr) -> Result<String> {
 }
 
 fn effect(e: &TokenTree, shape: &Shape, effect: &Expr) -> Result<TokenStream> {
-    let Expr::Call(call) = effect else { return Ok(quote!((#e::EffectKind::#effect, #e::EffectTarget::Anything))) };
+    let Expr::Call(call) = effect else {
+        return Ok(quote!((#e::interfaces::EffectKind::#effect, #e::def::EffectTarget::Anything)));
+    };
     let (kind, name) = (&call.func, syn::parse2::<Ident>(call.args.to_token_stream())?);
     let find = |values: &[ValueDecl]| values.iter().position(|value| value.ident == name).map(|group| group as u8);
     match (find(&shape.operands), find(&shape.results)) {
-        (Some(group), _) => Ok(quote!((#e::EffectKind::#kind, #e::EffectTarget::Operands(#group)))),
-        (_, Some(group)) => Ok(quote!((#e::EffectKind::#kind, #e::EffectTarget::Results(#group)))),
+        (Some(group), _) => Ok(quote!((#e::interfaces::EffectKind::#kind, #e::def::EffectTarget::Operands(#group)))),
+        (_, Some(group)) => Ok(quote!((#e::interfaces::EffectKind::#kind, #e::def::EffectTarget::Results(#group)))),
         _ => Err(Error::new(name.span(), "expected one of the op's operands or results")),
     }
 }
@@ -154,8 +156,8 @@ fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<Token
             quote!(#key: Some(|op, with| #call),)
         }
         "fold" => {
-            let call = call(e, op, value, quote!(<_ as #e::hooks::TakesFolder>::pass(folder)));
-            let checked = blame(value.span(), quote!(<_ as #e::hooks::FoldOutcome>::pass(outcome)));
+            let call = call(e, op, value, quote!(<_ as #e::def::hooks::TakesFolder>::pass(folder)));
+            let checked = blame(value.span(), quote!(<_ as #e::def::hooks::FoldOutcome>::pass(outcome)));
             quote!(fold: Some(|op, folder| { let outcome = #call; #checked }),)
         }
         "infer" if op.shape.result_segments.is_some() => {
@@ -171,7 +173,7 @@ fn option(e: &TokenTree, op: &OpDecl, key: &Ident, value: &Expr) -> Result<Token
         "canonicalize" => {
             let names = items.iter().map(|item| pattern_name(item)).collect::<Result<Vec<_>>>()?;
             let calls = items.iter().map(|item| call(e, op, item, quote!(b)));
-            quote!(canonicalize: &[#(#e::DeclaredPattern { name: #names, rewrite: |op, b| #calls }),*],)
+            quote!(canonicalize: &[#(#e::def::DeclaredPattern { name: #names, rewrite: |op, b| #calls }),*],)
         }
         "implements" => quote!(interfaces: &[#(#e::Implementation::of(&#items)),*],),
         "parent" => quote!(parents: &[#(<#items as #e::OpKind>::DEF),*],),

@@ -221,7 +221,7 @@ impl Writer<'_> {
             Part::Region(index) => (quote!(Region), index),
             Part::Successor(index) => (quote!(Successor), index),
         };
-        quote!(#e::syntax::Part::#variant(#index))
+        quote!(#e::text::ops::Part::#variant(#index))
     }
 
     fn literal(&mut self, text: &str) -> Result<Option<TokenStream>> {
@@ -331,7 +331,7 @@ impl Writer<'_> {
                 }
             };
         }
-        Ok(quote!(&[#(#e::syntax::Step::#steps),*]))
+        Ok(quote!(&[#(#e::text::ops::Step::#steps),*]))
     }
 }
 
@@ -350,5 +350,5 @@ pub fn compile(engine: &TokenTree, shape: &Shape, literal: &LitStr) -> Result<To
         .filter_map(|part| if let Part::Prop(slot) = part { Some(usize::from(*slot)) } else { None });
     let elided =
         written.chain(shape.operand_segments).chain(shape.result_segments).fold(0u64, |mask, slot| mask | 1 << slot);
-    Ok(quote!(#engine::Syntax::Format(#engine::syntax::Format { steps: #steps, elided: #elided })))
+    Ok(quote!(#engine::def::Syntax::Format(#engine::text::ops::Format { steps: #steps, elided: #elided })))
 }

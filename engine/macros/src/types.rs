@@ -109,7 +109,7 @@ impl Block {
             pub struct #ident(#e::Type);
 
             const _: () = {
-                const PARAMS: #e::TypeParams = #e::TypeParams { params: &[#(#params),*], verify: #verify };
+                const PARAMS: #e::def::TypeParams = #e::def::TypeParams { params: &[#(#params),*], verify: #verify };
                 static DEF: #e::TypeDef =
                     #e::TypeDef::new(&#dialect, #name, |p| PARAMS.parse(p, &DEF), |p, ty| PARAMS.print(p, &DEF, ty))
                         .checked(|cx, values| PARAMS.check(cx, values))
@@ -122,8 +122,8 @@ impl Block {
                     pub const DEF: &'static #e::TypeDef = &DEF;
 
                     /// Accepts any type of this kind.
-                    pub const ANY: #e::TypeConstraint =
-                        #e::TypeConstraint::new(#summary, |cx, ty| Self::of(cx, ty).is_some());
+                    pub const ANY: #e::def::TypeConstraint =
+                        #e::def::TypeConstraint::new(#summary, |cx, ty| Self::of(cx, ty).is_some());
 
                     /// A view of `ty`, if it is of this kind.
                     pub fn of(cx: &#e::Context, ty: #e::Type) -> Option<Self> {

@@ -59,7 +59,7 @@ fn value_accessors(e: &TokenTree, values: &[ValueDecl], are_operands: bool) -> T
             Arity::Single if fixed => (quote!(#e::Value), quote!(self.0.#at(ir, #group))),
             Arity::Single => (quote!(#e::Value), quote!(self.0.#group_of(ir, #group).at(0))),
             Arity::Optional => (quote!(Option<#e::Value>), quote!(self.0.#group_of(ir, #group).get(0))),
-            Arity::Variadic => (quote!(#e::Values<'_>), quote!(self.0.#group_of(ir, #group))),
+            Arity::Variadic => (quote!(#e::arena::Values<'_>), quote!(self.0.#group_of(ir, #group))),
         };
         let (constant, constant_doc) =
             (constant_case(&value.ident), format!("The group of the operand `{}`.", value.ident));
@@ -168,7 +168,7 @@ fn sizes(e: &TokenTree, parts: &[(Arity, TokenStream)]) -> TokenStream {
         Arity::Optional => quote!(usize::from(#part.is_some())),
         Arity::Variadic => quote!(#part.len()),
     });
-    quote!(#e::segment_sizes(builder, &[#(#sizes),*]))
+    quote!(#e::def::segment_sizes(builder, &[#(#sizes),*]))
 }
 
 /// The type that the builder's arguments give to a type variable.
@@ -233,11 +233,11 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             (param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize)), fixed.len());
         quote!(.regions([#fixed, #count].iter().sum()))
     });
-    let operands = gather(&quote!(#e::ValueList), &operands);
+    let operands = gather(&quote!(#e::arena::ValueList), &operands);
     let results = if infers_results {
         quote!(&<Self as #e::OpKind>::DEF.built_results(builder, all_operands, &all_props))
     } else {
-        gather(&quote!(#e::TypeList), &results)
+        gather(&quote!(#e::arena::TypeList), &results)
     };
     let (successors, prop_count) = (gather(&quote!(Vec), &successors), props.len());
     let (names, types): (Vec<_>, Vec<_>) = params.into_iter().unzip();
@@ -257,7 +257,7 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             let all_props: [Option<#e::Attr>; #prop_count] = [#(#props),*];
             let all_operands: &[#e::Value] = #operands;
             let all_results: &[#e::Type] = #results;
-            let op_state = #e::OpState::new(<Self as #e::OpKind>::DEF).operands(all_operands).results(all_results);
+            let op_state = #e::arena::OpState::new(<Self as #e::OpKind>::DEF).operands(all_operands).results(all_results);
             Self(builder.build(&op_state.props(&all_props).successors(#successors)#regions))
         }
 

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::Analysis;
 use super::cycles::components;
-use crate::{Body, Call, Callee, Function, HashMap, Ident, Op, Traits};
+use crate::interfaces::Callee;
+use crate::{Body, Call, Function, HashMap, Ident, Op, Traits};
 
 /// The direct calls between the isolated [`Function`]s with a body that are in one body, such as a module's. A function
 /// is known by its position in [`Self::functions`].

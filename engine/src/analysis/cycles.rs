@@ -1,7 +1,8 @@
 //! The cycles of a graph, and the blocks that lie on one.
 
 use super::Analysis;
-use crate::{Block, Body, SideTable};
+use crate::arena::SideTable;
+use crate::{Block, Body};
 
 /// The strongly connected components of the graph with the nodes `0..count`, by Tarjan's algorithm. Each comes after
 /// those that it reaches.

@@ -1,7 +1,9 @@
 //! Which values are still needed at the start and end of each block.
 
 use super::Analysis;
-use crate::{Block, Body, Loop, SideTable, Value};
+use crate::arena::SideTable;
+use crate::interfaces::Loop;
+use crate::{Block, Body, Value};
 
 /// The values that are live into and out of each block. The cost is the total length of these lists.
 ///

@@ -2,6 +2,7 @@
 
 mod call_graph;
 mod cycles;
+pub(crate) mod dominance;
 mod liveness;
 mod symbol_uses;
 
@@ -10,10 +11,11 @@ use std::sync::Arc;
 
 pub use call_graph::CallGraph;
 pub use cycles::Cycles;
+pub use dominance::Dominance;
 pub use liveness::Liveness;
 pub use symbol_uses::{SymbolUse, SymbolUses};
 
-use crate::{Body, BodyContext, Dominance, PassContext};
+use crate::{Body, BodyContext, PassContext};
 
 /// Facts about a body. Any edit drops the cached ones, so a pass never declares what it preserves.
 ///

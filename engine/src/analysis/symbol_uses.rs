@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::Analysis;
-use crate::ir::elements::{Element, Holds};
-use crate::{Address, Attr, AttrKind, Body, HashMap, HashSet, Ident, Op, Traits};
+use crate::arena::Address;
+use crate::interned::AttrKind;
+use crate::interned::elements::{Element, Holds};
+use crate::{Attr, Body, HashMap, HashSet, Ident, Op, Traits};
 
 impl Op {
     /// Reports the symbol references at any depth of the op's properties and attributes, each as its first name and

@@ -4,8 +4,9 @@
 pub mod types;
 
 use crate::constraint::ANY;
-use crate::prop::SymbolName;
-use crate::{Cast, DialectDef, Extension, Folded, Folder, Ident, OpKind, Promise, Result, Scope, Subject, ops};
+use crate::def::prop::SymbolName;
+use crate::interfaces::Cast;
+use crate::{DialectDef, Extension, Folded, Folder, Ident, OpKind, Promise, Result, Scope, Subject, ops};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef =

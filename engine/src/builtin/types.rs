@@ -1,8 +1,9 @@
 //! A descriptor for each kind of builtin type, so that extensions can attach interfaces to it.
 
 use super::DIALECT;
+use crate::interned::TypeKind;
 use crate::text::Parser;
-use crate::{Body, Context, Interface, Result, Type, TypeDef, TypeKind};
+use crate::{Body, Context, Interface, Result, Type, TypeDef};
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $name:ident = $text:literal for $kind:pat,)*) => {

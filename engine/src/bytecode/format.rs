@@ -3,7 +3,8 @@
 use tessir_math::FloatKind;
 
 use super::PlainProperty;
-use crate::{OpDef, Presence, Subject};
+use crate::def::Presence;
+use crate::{OpDef, Subject};
 
 pub(super) const MAGIC: &[u8] = b"ML\xEFR";
 /// In a file with this producer, `distinct[n]` in the text of any entry is the attribute with the index `n`. In

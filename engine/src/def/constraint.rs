@@ -1,6 +1,7 @@
 //! Constraints on the types of operands and results, and the common ones.
 
-use crate::{Context, Type, TypeKind};
+use crate::interned::TypeKind;
+use crate::{Context, Type};
 
 /// A set of types, with the words that an error uses for it.
 pub struct TypeConstraint {

@@ -32,12 +32,12 @@
 /// | Part | Meaning |
 /// |---|---|
 /// | `<T: CONSTRAINT>` | Type variables. All values of one variable have one type. |
-/// | `(a: T, b?: RULE, c: [RULE])` | Operands: single, optional, variadic. A rule is a variable, a [`TypeConstraint`](crate::TypeConstraint), a fixed `Type::I1`, `function()` for one type that needs the context, or `function(T)`. |
+/// | `(a: T, b?: RULE, c: [RULE])` | Operands: single, optional, variadic. A rule is a variable, a [`TypeConstraint`](crate::def::TypeConstraint), a fixed `Type::I1`, `function()` for one type that needs the context, or `function(T)`. |
 /// | `{a: P, b?: P, c: P = x, d?: P = x}` | Properties of a [`Property`](crate::Property) type: required, optional, with a default that the generic form shows, and with one that it does not; `x` may use the context `cx`. `a: P of T` ties the attribute's type to `T`. `a "text-name": P` gives another name in text. |
 /// | `-> (r: T)` | Results, as operands. |
 /// | `regions(a, b: OneBlock, c: [Any])` | Regions: `Any`, `OneBlock`, `AtMostOneBlock` or `NotEmpty`. The last may be variadic. |
 /// | `successors(a, b: [Any])` | Successors. The last may be variadic. |
-/// | `"format"` | MLIR's declarative assembly format: literals, `$x`, `operands`, `results`, `type`, `functional-type`, `qualified`, `attr-dict`, `attr-dict-with-keyword`, optional groups, `oilist`, and `custom` with a [`Directive`](crate::syntax::Directive). |
+/// | `"format"` | MLIR's declarative assembly format: literals, `$x`, `operands`, `results`, `type`, `functional-type`, `qualified`, `attr-dict`, `attr-dict-with-keyword`, optional groups, `oilist`, and `custom` with a [`Directive`](crate::text::ops::Directive). |
 /// | `: Shape + Trait` | A shape to take the parts above from, and [`Traits`](crate::Traits) in camel case. An op with several optional or variadic groups gets segment sizes, unless it has `SameVariadicSize`; `Segments` forces them. |
 /// | `, key = value` | The options below. |
 ///
@@ -65,7 +65,7 @@
 /// leave the regions empty. With `arguments` or `NoRegionArgs`, a region `body` has the method `build_body`, which is
 /// [`Builder::build_region`](crate::Builder::build_region).
 ///
-/// With `infer`, the result types follow from the [`OpInputs`](crate::OpInputs): the builder takes none, the custom
+/// With `infer`, the result types follow from the [`OpInputs`](crate::def::OpInputs): the builder takes none, the custom
 /// form may leave them all out, and the verifier checks them.
 ///
 /// A property `fooBar` has the accessor `foo_bar`, the setter `set_foo_bar` and the slot `FOO_BAR`; an operand `a` has

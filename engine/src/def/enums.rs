@@ -161,7 +161,7 @@ macro_rules! flags {
 macro_rules! keyword_property {
     ($name:ident, $cases:expr, $separator:expr, $($storage:tt)*) => {
         impl $name {
-            const KEYWORDS: $crate::Keywords = $crate::Keywords { cases: &$cases, separator: $separator };
+            const KEYWORDS: $crate::def::Keywords = $crate::def::Keywords { cases: &$cases, separator: $separator };
 
             /// Whether the parser is at one of its keywords.
             pub fn starts(p: &$crate::text::Parser<'_>) -> bool {
@@ -216,8 +216,8 @@ macro_rules! keyword_property {
         }
 
         $crate::property!($name => $name, $attr,
-            |cx, attr| $name::from_bits($crate::Keywords::unwrap(cx, &$def, attr)?),
-            |cx, value| $crate::Keywords::wrap(cx, &$def, value.bits()),
+            |cx, attr| $name::from_bits($crate::def::Keywords::unwrap(cx, &$def, attr)?),
+            |cx, value| $crate::def::Keywords::wrap(cx, &$def, value.bits()),
             syntax($starts, |p| p.stripped_attr(&$def), |p, attr| p.stripped_attr(attr)));
     };
     (@store $name:ident, $dialect:ident[$attr:literal]) => {

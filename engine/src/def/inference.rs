@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Arity, OpDef, Presence, Property};
-use crate::{Attr, Body, Context, Result, Type, TypeList, Value};
+use crate::arena::TypeList;
+use crate::{Attr, Body, Context, Result, Type, Value};
 
 /// What an op's result types are inferred from: the types of its operands, and its properties. It dereferences to the
 /// context.

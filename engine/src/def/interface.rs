@@ -19,9 +19,9 @@ pub trait Interface: Any + Send + Sync + Sized {
 macro_rules! interface {
     ($name:ident) => {
         const _: () = {
-            static KEY: $crate::InterfaceKey<$name> = $crate::InterfaceKey::new(stringify!($name));
+            static KEY: $crate::def::InterfaceKey<$name> = $crate::def::InterfaceKey::new(stringify!($name));
             impl $crate::Interface for $name {
-                const KEY: &'static $crate::InterfaceKey<Self> = &KEY;
+                const KEY: &'static $crate::def::InterfaceKey<Self> = &KEY;
             }
         };
     };

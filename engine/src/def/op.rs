@@ -5,8 +5,10 @@ use std::ops::Range;
 
 use super::run_time::Data;
 use super::{DialectDef, Implementation, OpInputs, PropDef, Slot, Traits, TypeConstraint};
-use crate::syntax::{Format, OpParser, ParsedOp, Printer, ValueNames};
-use crate::{Body, Builder, Context, EffectKind, Folded, Folder, Op, Result, Scope, Type, TypeList};
+use crate::arena::TypeList;
+use crate::interfaces::EffectKind;
+use crate::text::ops::{Format, OpParser, ParsedOp, Printer, ValueNames};
+use crate::{Body, Builder, Context, Folded, Folder, Op, Result, Scope, Type};
 
 /// A typed view of ops of one kind. [`ops!`](crate::ops) implements it.
 pub trait OpKind: Copy {

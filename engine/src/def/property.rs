@@ -1,8 +1,9 @@
 //! Properties: the attributes that an op's declaration names, and the Rust types that they are read as.
 
+use crate::interned::AttrKind;
 use crate::math::{AffineMap, IntegerSet};
 use crate::text::{AttrPrinter, Parser, TokenKind};
-use crate::{Attr, AttrKind, Context, Ident, Result, Type};
+use crate::{Attr, Context, Ident, Result, Type};
 
 /// A type that a property can be declared with in `ops!`.
 #[diagnostic::on_unimplemented(
@@ -115,7 +116,7 @@ macro_rules! property {
     ($name:ty => $value:ty, $summary:literal, $get:expr, $make:expr $(, syntax($starts:expr, $parse:expr, $print:expr))? $(,)?) => {
         impl $crate::Property for $name {
             type Value<'a> = $value;
-            const KIND: $crate::PropKind = $crate::PropKind::of::<Self>($summary)$(.syntax($starts, $parse, $print))?;
+            const KIND: $crate::def::PropKind = $crate::def::PropKind::of::<Self>($summary)$(.syntax($starts, $parse, $print))?;
 
             #[inline]
             fn get<'a>(cx: &'a $crate::Context, attr: $crate::Attr) -> Option<Self::Value<'a>> {

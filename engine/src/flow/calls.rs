@@ -1,8 +1,9 @@
 //! The bodies under one op, and the direct calls between them.
 
-use crate::{
-    Body, BodyKey, Call, Callee, Function, HashMap, Op, PassContext, Reliance, SymbolUses, Traits, Visibility,
-};
+use crate::analysis::SymbolUses;
+use crate::arena::BodyKey;
+use crate::interfaces::{Callee, Reliance, Visibility};
+use crate::{Body, Call, Function, HashMap, Op, PassContext, Traits};
 
 /// The body of a pass's op and those inside it, numbered from 0 in source order, with the direct calls between them.
 /// It holds while no call, function or isolated op is added or erased.

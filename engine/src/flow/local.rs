@@ -6,9 +6,9 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::{DirectCalls, RegionFlow};
-use crate::{
-    Attr, Block, Body, Branch, Call, Context, Folder, HashMap, HashSet, Op, Outside, SideTable, Traits, Value, Values,
-};
+use crate::arena::{SideTable, Values};
+use crate::rewrite::Outside;
+use crate::{Attr, Block, Body, Branch, Call, Context, Folder, HashMap, HashSet, Op, Traits, Value};
 
 /// A sparse forward analysis, which gives each value a fact. [`PassContext::solve`](crate::PassContext::solve) runs it.
 ///
@@ -190,7 +190,7 @@ impl<'a, A: DataFlow> Solver<'a, A> {
     fn reach(&mut self, ir: &Body, block: Block) {
         if self.state.facts.reached.insert(block, ()).is_none() {
             self.pending.extend(block.ops(ir).inspect(|&op| _ = self.queued.insert(op, ())));
-            if crate::dominance::is_graph(ir, block, self.state.root_is_graph) {
+            if crate::analysis::dominance::is_graph(ir, block, self.state.root_is_graph) {
                 self.break_cycles(ir, block);
             }
         }

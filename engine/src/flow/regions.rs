@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{Block, Body, Constants, Op, Values, interface};
+use crate::arena::Values;
+use crate::{Block, Body, Constants, Op, interface};
 
 /// For an op that is not isolated, and does nothing with its regions but pass control and values to them.
 #[derive(Clone, Copy)]

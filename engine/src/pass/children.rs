@@ -3,8 +3,8 @@
 use super::faults::guard;
 use super::workers::for_children;
 use super::{BodyContext, PassContext, PassState, Pipeline};
-use crate::store::Link;
-use crate::{Op, OpRef, Result};
+use crate::arena::{Link, OpRef};
+use crate::{Op, Result};
 
 impl PassContext<'_> {
     /// Loads the dialects and extensions that the passes of `pipeline` declare, for [`BodyContext::run_pipeline_on`].

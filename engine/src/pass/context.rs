@@ -2,8 +2,8 @@
 
 use super::runner::Runner;
 use super::{OptionValue, Pass, PassOption, Pipeline, Report, faults, workers};
-use crate::store::Link;
-use crate::{Body, Context, Diagnostic, Op, OpRef, Registry, Result, Scope};
+use crate::arena::{Link, OpRef};
+use crate::{Body, Context, Diagnostic, Op, Registry, Result, Scope};
 
 /// What both kinds of pass can do: read options, and report. Both contexts dereference to it.
 pub struct PassState<'a> {
@@ -162,8 +162,8 @@ impl<'a> BodyContext<'a> {
     }
 
     /// What is around the body, for folds that look up symbols.
-    pub fn outside(&self) -> crate::Outside<'a> {
-        crate::Outside { scope: self.outer, owner: self.owner }
+    pub fn outside(&self) -> crate::rewrite::Outside<'a> {
+        crate::rewrite::Outside { scope: self.outer, owner: self.owner }
     }
 
     /// The scope of the body.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::syntax::{split_outside_brackets, unwrap_value};
 use super::{AnyOption, BodyContext, PassContext, PipelineError};
-use crate::spelling::nearest;
+use crate::support::spelling::nearest;
 use crate::{DialectDef, OpDef, Registry, Result};
 
 /// A kind of pass. Declare it as a `static`.

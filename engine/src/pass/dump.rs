@@ -4,8 +4,8 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use super::Pass;
-use crate::text::{PrintOptions, Resources};
-use crate::{Body, Mapping, Op, Position, Scope, Snapshot, syntax};
+use crate::text::{PrintOptions, Resources, ops};
+use crate::{Body, Mapping, Op, Position, Scope, Snapshot};
 
 /// Some passes, by name.
 #[derive(Clone, Default, Debug)]
@@ -99,7 +99,7 @@ impl Dumper<'_> {
     fn exact_text(&self, ir: &Body, op: Op) -> Vec<u8> {
         let (options, mut text) =
             (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
-        _ = syntax::write_op(ir, op, self.resources, &options, &mut text);
+        _ = ops::write_op(ir, op, self.resources, &options, &mut text);
         text
     }
 
@@ -124,7 +124,7 @@ impl Dumper<'_> {
         options.local_scope |= top.is_none() && scope.parent(op).is_some();
         _ = writeln!(log, " //----- //");
         let (ir, op) = top.unwrap_or((scope, op));
-        _ = syntax::write_op(ir, op, self.resources, &options, log);
+        _ = ops::write_op(ir, op, self.resources, &options, log);
         log.extend_from_slice(b"\n\n");
     }
 }

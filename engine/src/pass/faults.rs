@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Pass;
-use crate::{Body, Diagnostic, Op, OpRef, RegistryError, Result};
+use crate::arena::OpRef;
+use crate::{Body, Diagnostic, Op, RegistryError, Result};
 
 pub(super) fn registry_error(ir: &Body, op: Op, error: &RegistryError) -> Diagnostic {
     Diagnostic::error(op.location(ir), error.to_string())

@@ -4,7 +4,7 @@ use super::dump::Dumper;
 use super::faults::registry_error;
 use super::runner::Runner;
 use super::{Dumps, Pipeline, Report};
-use crate::store::Link;
+use crate::arena::Link;
 use crate::{Diagnostic, Location, Module, Result, Severity};
 
 /// Runs a [`Pipeline`] on modules.

@@ -7,9 +7,9 @@ use super::pipeline::Step;
 use super::runner::Runner;
 use super::workers::{BodyWork, fold_body, for_children};
 use super::{Pipeline, Report};
-use crate::store::{Link, Verdict};
+use crate::arena::{Link, OpState, Verdict};
 use crate::verify::{Depth, verify_body};
-use crate::{Attr, Body, Location, Op, OpState, Position, Result, Scope, Traits};
+use crate::{Attr, Body, Location, Op, Position, Result, Scope, Traits};
 
 impl Runner<'_> {
     /// Runs `pipeline` on the ops directly inside `op` that it is for.

@@ -8,10 +8,11 @@ use super::faults::{broken_by, catch, guard, panicked, registry_error};
 use super::pipeline::Step;
 use super::workers::fold_bodies;
 use super::{BodyContext, Pass, PassContext, PassManager, PassState, Pipeline, Report};
-use crate::store::Link;
+use crate::arena::{Link, OpRef};
+use crate::registry::LoadReason;
 use crate::text::Resources;
 use crate::verify::{Depth, verify_body};
-use crate::{Body, Context, LoadReason, Op, OpRef, Result, Scope, Traits, View};
+use crate::{Body, Context, Op, Result, Scope, Traits, View};
 
 /// What all the work of one run shares.
 #[derive(Clone, Copy)]

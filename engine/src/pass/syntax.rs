@@ -105,7 +105,7 @@ fn parse_nested(anchor: &str, text: &str, passes: &[&PassDef], depth: usize) -> 
         let Some(def) = passes.iter().find(|def| def.name() == name) else {
             return Err(PipelineError::UnknownPass {
                 name: name.into(),
-                hint: crate::spelling::nearest(name, passes.iter().map(|def| def.name())),
+                hint: crate::support::spelling::nearest(name, passes.iter().map(|def| def.name())),
             });
         };
         if let Some(needed) = def.anchor.filter(|needed| anchor != "any" && needed.name() != anchor) {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Report;
 use super::faults::registry_error;
-use crate::store::Link;
+use crate::arena::Link;
 use crate::{Body, Op, Result, Scope};
 
 /// Siblings with fewer ops than this among them are not shared out.

@@ -7,7 +7,7 @@ use super::run::RunKey;
 use super::shared_map::SharedMap;
 use super::{Extension, ExtensionReport, Fingerprint, RegistryError};
 use crate::DialectDef;
-use crate::spelling::nearest;
+use crate::support::spelling::nearest;
 
 /// The dialects and extensions that a context may load. Cloning it takes constant time.
 ///

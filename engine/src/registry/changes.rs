@@ -5,7 +5,8 @@ use super::columns::Attached;
 use super::error::Described;
 use super::extension::{Dialects, Extension};
 use super::world::{AttachedPattern, Attachment};
-use crate::{AttrDef, Builder, DialectDef, HashMap, HashSet, Interface, NamedPattern, Op, OpDef, Subject, TypeDef};
+use crate::rewrite::NamedPattern;
+use crate::{AttrDef, Builder, DialectDef, HashMap, HashSet, Interface, Op, OpDef, Subject, TypeDef};
 
 /// What an extension asks for. All of it takes effect after the body returns, or none of it does.
 pub struct Changes {

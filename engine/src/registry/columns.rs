@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
 use super::shared_map::SharedMap;
-use crate::{Implementation, Interface, InterfaceDef, Subject};
+use crate::def::InterfaceDef;
+use crate::{Implementation, Interface, Subject};
 
 static LAST_INTERFACE_SLOT: AtomicU32 = AtomicU32::new(0);
 static LAST_SUBJECT_SLOT: AtomicU32 = AtomicU32::new(0);

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Diagnostic, InterfaceDef, Location, Subject};
+use crate::def::InterfaceDef;
+use crate::{Diagnostic, Location, Subject};
 
 /// Why a load, an append or a merge reported an error.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, thiserror::Error)]

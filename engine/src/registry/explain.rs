@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::tables::Part;
 use super::{Extension, RegistryError};
-use crate::{DialectDef, InterfaceDef, OpDef, Subject};
+use crate::def::InterfaceDef;
+use crate::{DialectDef, OpDef, Subject};
 
 /// Why a dialect loads.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]

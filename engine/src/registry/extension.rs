@@ -61,8 +61,9 @@ impl Extension {
     /// use the context.
     ///
     /// ```
-    /// use tessir_engine::world::{DefinedOp, InMut, Query};
-    /// use tessir_engine::{Changes, Extension, ExtensionError, Traits, interface};
+    /// use tessir_engine::registry::world::{DefinedOp, InMut, Query};
+    /// use tessir_engine::registry::ExtensionError;
+    /// use tessir_engine::{Changes, Extension, Traits, interface};
     ///
     /// struct Cheap;
     /// interface!(Cheap);

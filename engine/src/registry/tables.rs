@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::columns::{Attached, Columns, assign_slot};
 use super::world::{AttachedPattern, Attachment};
-use crate::{AttrDef, DialectDef, HashMap, InterfaceDef, NamedPattern, OpDef, Promise, Subject, TypeDef, interface};
+use crate::def::InterfaceDef;
+use crate::rewrite::NamedPattern;
+use crate::{AttrDef, DialectDef, HashMap, OpDef, Promise, Subject, TypeDef, interface};
 
 /// An entity that a dialect or a run brings.
 #[derive(Clone, Copy)]

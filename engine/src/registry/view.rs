@@ -7,7 +7,9 @@ use super::loader::Grown;
 use super::memo::{Answer, Change, Memo};
 use super::state::State;
 use super::{LoadReason, Registry, RegistryError, UnkeptPromise};
-use crate::{AttrDef, Context, DialectDef, Interface, InterfaceDef, NamedPattern, OpDef, Subject, TypeDef};
+use crate::def::InterfaceDef;
+use crate::rewrite::NamedPattern;
+use crate::{AttrDef, Context, DialectDef, Interface, OpDef, Subject, TypeDef};
 
 /// The loaded dialects and their interfaces, as one worker sees them. Cloning it takes constant time.
 ///

@@ -9,7 +9,9 @@ use bevy_ecs::prelude::{Component, World};
 pub use bevy_ecs::prelude::{Entity, InMut, Query, With, Without};
 
 use super::columns::Attached;
-use crate::{AttrDef, DialectDef, Interface, InterfaceDef, NamedPattern, OpDef, Promise, Subject, TypeDef};
+use crate::def::InterfaceDef;
+use crate::rewrite::NamedPattern;
+use crate::{AttrDef, DialectDef, Interface, OpDef, Promise, Subject, TypeDef};
 
 /// On every dialect, op, type and attribute, beside the component of its kind.
 #[derive(Component, Clone, Copy, Debug)]

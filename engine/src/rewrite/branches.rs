@@ -3,7 +3,9 @@
 
 use indexmap::IndexMap;
 
-use crate::{Block, Body, Branch, Op, SetAllPassed, Use, ValueList, Values};
+use crate::arena::{ValueList, Values};
+use crate::interfaces::SetAllPassed;
+use crate::{Block, Body, Branch, Op, Use};
 
 /// A branch with more successors is edited once for all of them.
 pub(super) const MOST_EDITED_SINGLY: usize = 16;

@@ -1,6 +1,7 @@
 //! Keeping one op for each constant, at the start of the outermost region in which it can be.
 
-use crate::{Attr, Block, Body, Builder, DialectDef, HashMap, Location, Op, Position, SideTable, Type, Value};
+use crate::arena::SideTable;
+use crate::{Attr, Block, Body, Builder, DialectDef, HashMap, Location, Op, Position, Type, Value};
 
 /// The constants of a body that have been seen. Ops that it has been given may be erased by others.
 #[derive(Default)]

@@ -7,9 +7,10 @@ use std::hash::Hasher;
 use ahash::AHasher;
 
 use super::equivalence::{equivalent, hash_header};
-use crate::reuse::{self, Shelf};
-use crate::scoped::ScopedTable;
-use crate::{Block, Body, Dominance, EffectKind, Location, Op, Region, Traits, Value};
+use crate::interfaces::EffectKind;
+use crate::support::reuse::{self, Shelf};
+use crate::support::scoped::ScopedTable;
+use crate::{Block, Body, Dominance, Location, Op, Region, Traits, Value};
 
 /// What [`eliminate_common_subexpressions`] erased.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]

@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering;
 
 use indexmap::IndexMap;
 
-use crate::{Attr, Body, Diagnostic, MaterializeConstant, Op, OpDef, Severity, Type, Value};
+use crate::interfaces::MaterializeConstant;
+use crate::{Attr, Body, Diagnostic, Op, OpDef, Severity, Type, Value};
 
 /// For each op, its kind at the time, and the constant with its type.
 #[derive(Default)]

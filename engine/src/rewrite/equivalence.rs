@@ -2,7 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use crate::{Block, Body, HashMap, Op, Traits, Value, ValueList};
+use crate::arena::ValueList;
+use crate::{Block, Body, HashMap, Op, Traits, Value};
 
 /// Hashes what [`same_header`] compares.
 #[inline]

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::{Attr, Body, Builder, Cast, Constants, Context, Op, OpRef, Position, Scope, Traits, Value, ValueList};
+use crate::arena::{OpRef, ValueList};
+use crate::interfaces::Cast;
+use crate::{Attr, Body, Builder, Constants, Context, Op, Position, Scope, Traits, Value};
 
 /// What one result folds to: a value that exists, or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

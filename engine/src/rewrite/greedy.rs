@@ -5,9 +5,9 @@
 use super::merge_blocks::{drop_redundant_args, merge_identical_blocks};
 use super::patterns::try_rewrite;
 use super::{ConstantPool, Folded, Folder, Outside, Patterns, erase_dead_code, erase_unreachable_blocks};
-use crate::reuse::{self, Shelf};
-use crate::store::Interest;
-use crate::{Body, Builder, Context, Event, Observer, Op, OpDef, SideTable, Traits};
+use crate::arena::{Event, Interest, Observer, SideTable};
+use crate::support::reuse::{self, Shelf};
+use crate::{Body, Builder, Context, Op, OpDef, Traits};
 
 /// How the greedy driver runs over one body. Isolated ops inside it are not entered.
 #[derive(Clone, Copy)]

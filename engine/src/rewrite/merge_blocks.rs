@@ -8,7 +8,8 @@ use indexmap::IndexMap;
 
 use super::branches::{BranchEdits, MOST_EDITED_SINGLY, passed};
 use super::equivalence::{hash_header, same_header};
-use crate::{Block, Body, Op, Region, SideTable, Traits, Value};
+use crate::arena::SideTable;
+use crate::{Block, Body, Op, Region, Traits, Value};
 
 fn branching_regions(ir: &Body) -> Vec<Region> {
     ir.live_regions().filter(|region| region.entry(ir) != region.last(ir)).collect()

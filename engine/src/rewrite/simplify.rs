@@ -1,6 +1,8 @@
 //! Simplifying regions: erasing unreachable blocks, and code that only other dead code uses.
 
-use crate::{Block, Body, Branch, BranchEdits, Op, Region, SideTable, Value};
+use crate::arena::SideTable;
+use crate::rewrite::BranchEdits;
+use crate::{Block, Body, Branch, Op, Region, Value};
 
 /// Erases the blocks that the entries of their regions do not reach, and says whether there were any.
 pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {

@@ -10,8 +10,9 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use super::{AttrPrinter, PrintOptions, Resources};
-use crate::ir::elements::{Element, Holds};
-use crate::{Attr, AttrKind, Context, HashMap, HashSet, Ident, Location, LocationKind, TypeKind};
+use crate::interned::elements::{Element, Holds};
+use crate::interned::{AttrKind, LocationKind, TypeKind};
+use crate::{Attr, Context, HashMap, HashSet, Ident, Location};
 
 /// With `local_scope`, only an element that has more parts than this gets an alias. Sharing can make the text of a
 /// small file exponentially long without them.

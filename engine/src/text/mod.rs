@@ -1,9 +1,10 @@
-//! The text of types, attributes and locations, and the tokens that all of the IR's text is made of.
+//! The IR's text: its tokens, and the text of types, attributes and locations. [`ops`] has the text of ops.
 
 mod aliases;
 mod attr_printer;
 mod hex;
 mod lexer;
+pub mod ops;
 mod parser;
 mod printable;
 mod resources;
@@ -15,6 +16,7 @@ pub(crate) use aliases::{Aliases, Uses, has_alias};
 pub use attr_printer::AttrPrinter;
 pub(crate) use lexer::is_bare_ident;
 pub use lexer::{Token, TokenKind};
+pub use ops::parse::ParseOptions;
 pub use parser::Parser;
 pub(crate) use parser::{FileState, Source, Validity, most_expansion};
 pub use printable::{controls_terminal, printable};

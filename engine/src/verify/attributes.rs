@@ -1,7 +1,9 @@
 //! Has each dialect check the attributes that carry its prefix.
 
 use crate::def::Common;
-use crate::{AttrSite, Function, NamedAttr, Op, Result, Scope, VerifyAttribute};
+use crate::interfaces::{AttrSite, VerifyAttribute};
+use crate::interned::NamedAttr;
+use crate::{Function, Op, Result, Scope};
 
 #[inline]
 pub(super) fn check_own(scope: &Scope<'_>, op: Op) -> Result {

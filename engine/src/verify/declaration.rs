@@ -1,7 +1,8 @@
 //! Checks an op against its declaration. After this, its typed accessors cannot fail.
 
-use crate::def::MAX_TYPE_VARS;
-use crate::{Arity, Body, Diagnostic, Op, Presence, Result, Type, TypeRule, ValueDef, ValueGroups, Values};
+use crate::arena::Values;
+use crate::def::{Arity, MAX_TYPE_VARS, Presence, TypeRule, ValueDef, ValueGroups};
+use crate::{Body, Diagnostic, Op, Result, Type};
 
 /// The type of each type variable, and the name of what first gave it.
 type Vars = [Option<(Type, &'static str)>; MAX_TYPE_VARS];

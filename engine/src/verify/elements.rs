@@ -2,8 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use crate::ir::elements::{Element, Holds};
-use crate::{AttrKind, Body, Context, Op, Result, TypeKind};
+use crate::interned::elements::{Element, Holds};
+use crate::interned::{AttrKind, TypeKind};
+use crate::{Body, Context, Op, Result};
 
 /// Checks all that the ops of `ir` hold. That costs nothing in a context that has none.
 #[inline]

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 pub(crate) use declaration::check_declaration;
 
-use crate::store::Verdict;
+use crate::arena::Verdict;
 use crate::{Body, Dominance, Op, Result, Scope, Traits};
 
 /// Less work than this many ops is not shared out.

@@ -2,8 +2,8 @@
 //! layers have anything to check in.
 
 use super::{check_declaration, declaration, traits};
-use crate::reuse::{self, Shelf};
-use crate::store::{Signature, SignatureCache, Verdict};
+use crate::arena::{Signature, SignatureCache, Verdict};
+use crate::support::reuse::{self, Shelf};
 use crate::{Block, Body, Op, Region, Result, Traits};
 
 bitflags::bitflags! {
@@ -101,7 +101,7 @@ impl Surveyor {
         let (home, mut signature) = (block.row() as u32 + 1, Signature::NONE);
         for arg in block.args(ir) {
             self.homes[arg.row()] = home;
-            if !crate::syntax::is_plain_type(ir, arg.ty(ir)) {
+            if !crate::text::ops::is_plain_type(ir, arg.ty(ir)) {
                 self.found.verdict -= Verdict::PLAIN;
             }
         }
@@ -149,6 +149,6 @@ fn examine(ir: &Body, op: Op) -> Result<Left> {
     left.set(Left::OWN, !is_leaf || depends_on_place || def.verify.is_some() || left.contains(Left::BAD_TYPES));
     left.set(Left::LAST, !is_leaf || def.verify_symbols.is_some() || op.attr_dict(ir).is_some());
     left.set(Left::SYMBOL_USES, def.verify_symbols.is_some());
-    left.set(Left::NOT_PLAIN, !crate::syntax::is_plain_op(ir, op));
+    left.set(Left::NOT_PLAIN, !crate::text::ops::is_plain_op(ir, op));
     Ok(left)
 }

@@ -1,6 +1,8 @@
 //! Checks what an op's traits and the engine's interfaces demand.
 
-use crate::{Body, Branch, Cast, DYNAMIC, Function, Op, Result, Scope, Traits, Type, TypeKind};
+use crate::interfaces::Cast;
+use crate::interned::TypeKind;
+use crate::{Body, Branch, DYNAMIC, Function, Op, Result, Scope, Traits, Type};
 
 /// Checks the op's place and, unless `has_sound_types`, its types.
 #[inline]
@@ -55,7 +57,7 @@ fn check_control(ir: &Body, op: Op) -> Result {
         check_branch(ir, op, branch)?;
     }
     let signature = op.interface::<Function>(ir).map(|function| (function.signature)(ir, op));
-    signature.map_or(Ok(()), |signature| crate::syntax::function::check(ir, op, signature.inputs, signature.results))
+    signature.map_or(Ok(()), |signature| crate::text::ops::function::check(ir, op, signature.inputs, signature.results))
 }
 
 /// Checks what needs the op's own verifier, and its regions, to have passed.
@@ -101,7 +103,7 @@ fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {
     }
     if op
         .common_attr(ir, crate::def::Common::Visibility)
-        .is_some_and(|visibility| crate::Visibility::from_attr(ir, visibility).is_none())
+        .is_some_and(|visibility| crate::interfaces::Visibility::from_attr(ir, visibility).is_none())
     {
         return Err(op.error(ir, "needs 'sym_visibility' to be \"public\", \"private\" or \"nested\""));
     }

@@ -1,7 +1,8 @@
 //! The extension that lets `--inline` work on the `func` dialect.
 
 use tessir_core_dialects::{cf, func};
-use tessir_engine::{CallSite, Extension, Inline};
+use tessir_engine::interfaces::CallSite;
+use tessir_engine::{Extension, Inline};
 
 /// The extension `func-inliner`. It loads `cf`, whose branches stand for the returns of an inlined function.
 pub fn inliner_extension() -> Extension {

@@ -1,6 +1,7 @@
 //! `--gpu-async-region`.
 
 use tessir_core_dialects::func;
+use tessir_engine::arena::OpState;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 

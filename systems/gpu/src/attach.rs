@@ -1,6 +1,7 @@
 //! What the passes that add a target to GPU modules share.
 
 use regex_lite::Regex;
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, ObjectFormat, Serialization, Target, TargetOptions};
 

@@ -2,6 +2,7 @@
 
 use tessir_core_dialects::scf::ParallelOp;
 use tessir_engine::math::AffineMap;
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, LoopMapping, Processor};
 

@@ -1,5 +1,8 @@
 //! `--gpu-kernel-outlining`.
 
+use tessir_engine::arena::{Address, OpState, TypeList, ValueList};
+use tessir_engine::interned::AttrKind;
+use tessir_engine::pass::PassOption;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, Dimension, LaunchFuncOp, LaunchOp};
 

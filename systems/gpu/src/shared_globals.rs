@@ -3,6 +3,9 @@
 //! Such a global stays on the host. The launch gets it as an argument, and has it registered with the device meanwhile.
 
 use tessir_core_dialects::memref;
+use tessir_engine::arena::Address;
+use tessir_engine::interfaces::{EffectKind, Visibility};
+use tessir_engine::interned::TypeKind;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, LaunchOp};
 

@@ -1,5 +1,7 @@
 //! `--nvvm-attach-target` and `--rocdl-attach-target`.
 
+use tessir_engine::interned::NamedAttr;
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_systems::attach::{MODULE, attach};
 use tessir_llvm_dialects::{nvvm, rocdl};

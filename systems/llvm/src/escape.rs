@@ -1,7 +1,9 @@
 //! Where the address of stack memory goes, which tells whether one iteration of a loop can reuse that of the last.
 
 use tessir_core_dialects::{affine, memref};
-use tessir_engine::{Body, Branch, HashSet, Loop, Op, Traits, Type, Use, Value, element_count};
+use tessir_engine::interfaces::Loop;
+use tessir_engine::interned::element_count;
+use tessir_engine::{Body, Branch, HashSet, Op, Traits, Type, Use, Value};
 use tessir_llvm_dialects::llvm;
 
 /// The ways in which an address can outlast the iteration that made it.

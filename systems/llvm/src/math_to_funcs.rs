@@ -5,10 +5,11 @@ use tessir_core_dialects::cf::{self, BranchOp, CondBranchOp};
 use tessir_core_dialects::func::{self, ReturnOp};
 use tessir_core_dialects::math::{CountLeadingZerosOp, FPowIOp, IPowIOp};
 use tessir_core_dialects::vector;
+use tessir_engine::arena::TypeList;
 use tessir_engine::math::ApInt;
+use tessir_engine::pass::PassOption;
 use tessir_engine::{
-    Attr, Block, Body, Builder, Ident, Op, OpKind, PassContext, PassDef, PassOption, Position, Region, Result, Type,
-    TypeList, Value,
+    Attr, Block, Body, Builder, Ident, Op, OpKind, PassContext, PassDef, Position, Region, Result, Type, Value,
 };
 use tessir_llvm_dialects::llvm::{self, Linkage};
 

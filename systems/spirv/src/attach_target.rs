@@ -1,5 +1,6 @@
 //! `--spirv-attach-target`.
 
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_systems::attach::{MODULE, attach};
 use tessir_spirv_dialects::spirv::spec::Capability;

@@ -1,6 +1,8 @@
 //! A dialect with types that become two values, one, and none.
 
 use tessir::constraint::ANY;
+use tessir::interfaces::Callee;
+use tessir::rewrite::TypeLowering;
 use tessir::*;
 
 pub static DIALECT: DialectDef = DialectDef::new("duo").ops(&[OPS]).types(&[&PAIR, &CENTS, &NOTHING]);

@@ -1,6 +1,7 @@
 //! An error names the op that stayed, and why.
 
 use tessir::dialects::{arith, func};
+use tessir::rewrite::{ConversionTarget, Legality, TypeLowering};
 use tessir::*;
 
 use crate::dialect::{SwapOp, lowering};

@@ -5,6 +5,7 @@ mod errors;
 mod hooks;
 mod structure;
 
+use tessir::rewrite::TypeLowering;
 use tessir::*;
 
 fn context() -> Context {

@@ -1,5 +1,6 @@
 //! Values become two, one or none on their way through functions, branches and regions.
 
+use tessir::rewrite::{ConversionTarget, Legality, TypeLowering};
 use tessir::*;
 
 use crate::dialect::{MakeOp, OpenOp, SwapOp, lowering};

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, Object, ObjectFormat, Serialization};
 use tessir_llvm_dialects::llvm::{self, TranslatesToLlvmIr};

@@ -6,6 +6,7 @@ use inkwell::AddressSpace;
 use inkwell::module::{FlagBehavior, Linkage, Module as LlvmModule};
 use inkwell::types::AnyTypeEnum;
 use inkwell::values::AsValueRef;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{Object, ObjectFormat, Serialization};
 use tessir_llvm_dialects::nvvm::{self, Target};

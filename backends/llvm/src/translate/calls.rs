@@ -2,6 +2,8 @@
 
 use inkwell::llvm_sys::LLVMTailCallKind;
 use smallvec::SmallVec;
+use tessir_engine::arena::Values;
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::*;
 

@@ -1,7 +1,8 @@
 //! LLVM's constants for attributes.
 
+use tessir_engine::interned::{AttrKind, DenseElements, element_count};
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, AttrKind, Context, DenseElements, Op, Result, Type, element_count, recurse};
+use tessir_engine::{Attr, Context, Op, Result, Type, recurse};
 use tessir_llvm_dialects::llvm::{self, LlvmType};
 
 use super::Translator;

@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use smallvec::SmallVec;
+use tessir_engine::interned::{AttrKind, LocationKind};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::*;
 

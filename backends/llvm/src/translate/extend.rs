@@ -5,6 +5,8 @@ use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
 use inkwell::types::{AsTypeRef, BasicTypeEnum, FunctionType as LlvmFunctionType};
 use inkwell::values::{AsValueRef, BasicValueEnum, CallSiteValue, FunctionValue, GlobalValue};
+use tessir_engine::arena::OpRef;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};
 

@@ -1,5 +1,6 @@
 //! The blocks of a function, and the phis that their arguments become.
 
+use tessir_engine::arena::SideTable;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{BlockAddressOp, BlockTagOp, FuncOp};
 

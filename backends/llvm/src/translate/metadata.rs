@@ -3,6 +3,7 @@
 use std::ptr::null_mut;
 
 use inkwell::values::AsValueRef;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::*;
 

@@ -25,6 +25,8 @@ use inkwell::context::Context as LlvmContext;
 use inkwell::module::Module as LlvmModule;
 use inkwell::values::{FunctionValue, GlobalValue, InstructionValue};
 use smallvec::SmallVec;
+use tessir_engine::arena::SideTable;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::text::Resources;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, TranslatesToLlvmIr};

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use inkwell::module::Module as LlvmModule;
 use inkwell::targets::TargetTriple;
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 use tessir_llvm_dialects::dlti::{DataLayout, FunctionPointerAlignment};
 use tessir_llvm_dialects::llvm::*;

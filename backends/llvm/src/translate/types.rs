@@ -1,8 +1,9 @@
 //! LLVM's types for those of the dialect.
 
 use inkwell::types::AsTypeRef;
+use tessir_engine::interned::{TypeKind, VectorType};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Diagnostic, Location, Op, Result, Type, TypeKind, Value, VectorType, recurse};
+use tessir_engine::{Diagnostic, Location, Op, Result, Type, Value, recurse};
 use tessir_llvm_dialects::llvm::{LlvmType, Signature, StructType, TargetType, Types};
 
 use super::Translator;

@@ -1,7 +1,8 @@
 //! Reading decorations as attributes.
 
 use rspirv::grammar::OperandKind;
-use tessir_engine::{Attr, Body, Builder, Ident, NamedAttr, Op, Type, Value};
+use tessir_engine::interned::NamedAttr;
+use tessir_engine::{Attr, Body, Builder, Ident, Op, Type, Value};
 use tessir_spirv_dialects::spirv::spec::{Decoration, LinkageType, Op as Code};
 use tessir_spirv_dialects::spirv::{
     ARGUMENT_DECORATION, CopyObjectOp, Decorated, EnumDef, Enumerant, MORE_ARGUMENT_DECORATIONS, cache_control,

@@ -1,7 +1,8 @@
 //! Reading a function as plain blocks, whose arguments are the phis. [`structurize`](super::structurize) then nests them.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Block, Builder, Dominance, HashMap, Location, Position, Traits, Type, ValueList};
+use tessir_engine::{Attr, Block, Builder, Dominance, HashMap, Location, Position, Traits, Type};
 use tessir_spirv_dialects::spirv::spec::{self, Op as Code};
 use tessir_spirv_dialects::spirv::{BranchConditionalOp, BranchOp, Enumerant, FuncOp, SwitchOp};
 

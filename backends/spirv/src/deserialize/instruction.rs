@@ -1,8 +1,9 @@
 //! Reading the instructions inside a block, and building the constants that they use.
 
-use tessir_engine::{
-    Attr, Builder, HashMap, Op, OpDef, OpState, Position, Property, Signedness, Type, TypeRule, Value,
-};
+use tessir_engine::arena::OpState;
+use tessir_engine::def::TypeRule;
+use tessir_engine::interned::Signedness;
+use tessir_engine::{Attr, Builder, HashMap, Op, OpDef, Position, Property, Type, Value};
 use tessir_spirv_dialects::spirv::spec::{self, MemoryAccess, Op as Code};
 use tessir_spirv_dialects::spirv::*;
 

@@ -13,10 +13,9 @@ mod types;
 
 use binary::{Binary, Inst};
 use constants::Constant;
-use tessir_engine::syntax::ParseOptions;
-use tessir_engine::{
-    Builder, Context, Diagnostic, HashMap, HashSet, Ident, Location, LocationKind, Module, OpKind, Position, Type,
-};
+use tessir_engine::interned::LocationKind;
+use tessir_engine::text::ParseOptions;
+use tessir_engine::{Builder, Context, Diagnostic, HashMap, HashSet, Ident, Location, Module, OpKind, Position, Type};
 use tessir_spirv_dialects::spirv::spec::{self, Capability, Op as Code};
 use tessir_spirv_dialects::spirv::{EntryPointOp, ExecutionModeOp, GlobalVariableOp, InstructionSet, ModuleOp, Vce};
 

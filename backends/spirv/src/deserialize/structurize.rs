@@ -4,9 +4,10 @@
 //! goes to the merge block instead, with a flag, and a branch on that flag follows the op. Values that are used after
 //! the construct become its results, and are undefined on the paths that do not define them.
 
+use tessir_engine::arena::OpState;
 use tessir_engine::{
-    Attr, Block, Body, Branch, Builder, Dominance, HashMap, HashSet, Location, Mapping, Op, OpKind, OpState, Position,
-    Region, Type, Use, Value,
+    Attr, Block, Body, Branch, Builder, Dominance, HashMap, HashSet, Location, Mapping, Op, OpKind, Position, Region,
+    Type, Use, Value,
 };
 use tessir_spirv_dialects::spirv::spec::StorageClass;
 use tessir_spirv_dialects::spirv::*;

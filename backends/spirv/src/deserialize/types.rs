@@ -1,6 +1,7 @@
 //! Reading types. An integer with the signedness 0 is signless.
 
-use tessir_engine::{Ident, Signedness, Type};
+use tessir_engine::interned::Signedness;
+use tessir_engine::{Ident, Type};
 use tessir_spirv_dialects::spirv::spec::{self, Decoration, Op as Code};
 use tessir_spirv_dialects::spirv::{
     Enumerant, ImageType, SpecLength, SpirvType, StructType, element_at, is_spirv_type, pointee, pointer,

@@ -1,6 +1,7 @@
 //! Writing constants and specialization constants.
 
-use tessir_engine::{Attr, AttrKind, DenseElements, Op, Result, Signedness, Type};
+use tessir_engine::interned::{AttrKind, DenseElements, Signedness};
+use tessir_engine::{Attr, Op, Result, Type};
 use tessir_spirv_dialects::spirv::{
     ExtSpecConstantCompositeReplicateOp, Instruction, SpecConstantCompositeOp, SpecConstantOp, SpecLength, element_at,
     element_count, spec, spec_constant_type,

@@ -1,7 +1,8 @@
 //! Writing decorations, each once and with the values that the grammar asks for.
 
 use rspirv::grammar::{OperandKind, OperandQuantifier};
-use tessir_engine::{Attr, AttrKind, Body, Op, Result, Traits};
+use tessir_engine::interned::AttrKind;
+use tessir_engine::{Attr, Body, Op, Result, Traits};
 use tessir_spirv_dialects::spirv::spec::{self, Decoration};
 use tessir_spirv_dialects::spirv::{
     ARGUMENT_DECORATION, Decorated, EnumDef, Enumerant, FuncOp, InBoundsPtrAccessChainOp, MORE_ARGUMENT_DECORATIONS,

@@ -1,8 +1,7 @@
 //! Writing a function and its ops.
 
-use tessir_engine::{
-    Attr, Block, Body, FileRange, HashMap, Ident, Op, OpKind, Property, Result, Signedness, Type, Value,
-};
+use tessir_engine::interned::{FileRange, Signedness};
+use tessir_engine::{Attr, Block, Body, HashMap, Ident, Op, OpKind, Property, Result, Type, Value};
 use tessir_spirv_dialects::spirv::spec::{self, Decoration, LinkageType, MemoryAccess};
 use tessir_spirv_dialects::spirv::*;
 

@@ -1,6 +1,7 @@
 //! Writing types. SPIR-V forbids two equal types unless they are aggregates, and `i32` and `ui32` are equal to it.
 
-use tessir_engine::{Attr, Result, Signedness, Type, TypeKind};
+use tessir_engine::interned::{Signedness, TypeKind};
+use tessir_engine::{Attr, Result, Type};
 use tessir_spirv_dialects::spirv::spec::{self, Decoration, StorageClass};
 use tessir_spirv_dialects::spirv::{Enumerant, SpecLength, SpirvType, StructType, is_spirv_type};
 

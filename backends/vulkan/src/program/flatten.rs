@@ -4,6 +4,8 @@
 
 use tessir_core_dialects::arith::{self, ConstantOp};
 use tessir_core_dialects::{memref, mixed, vector};
+use tessir_engine::arena::ValueList;
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::StorageClass;

@@ -5,6 +5,8 @@
 
 use tessir_core_dialects::arith::{self, ConstantOp};
 use tessir_core_dialects::{func, memref, scf};
+use tessir_engine::arena::{TypeList, ValueList};
+use tessir_engine::interned::{MemRefType, TypeKind};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, Async};
 use tessir_llvm_dialects::llvm;

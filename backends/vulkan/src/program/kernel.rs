@@ -2,6 +2,7 @@
 
 use tessir_core_dialects::func;
 use tessir_core_systems::{affine, arith, memref, scf, transforms};
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::Capability;

@@ -1,9 +1,11 @@
 //! The ops that access memory through a map: their syntax, verifiers and fold.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{TypeList, Values};
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::math::AffineMap;
-use tessir_engine::syntax::{OpParser, OperandList, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, OperandList, ParsedOp, Printer};
 use tessir_engine::*;
 
 use super::fold::map_of;

@@ -1,8 +1,10 @@
 //! Maps with values for their inputs: putting them in canonical form, and substituting the maps that made the values.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{OpState, ValueList};
 use tessir_engine::math::AffineBinaryOp::Add;
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineMap, AffineVar};
+use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
 
 use super::validity::{Role, Roles};

@@ -1,7 +1,8 @@
 //! Computing affine expressions with `arith` ops.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::{AffineBinaryOp, AffineExpr, AffineExprKind, AffineMap};
-use tessir_engine::{Builder, Diagnostic, Result, Value, ValueList};
+use tessir_engine::{Builder, Diagnostic, Result, Value};
 
 use crate::arith::*;
 

@@ -1,6 +1,7 @@
 //! The fold of `affine.apply`, and the pattern of all ops whose last operands are the inputs of their one map.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{OpRef, ValueList, Values};
 use tessir_engine::math::AffineBinaryOp::{CeilDiv, FloorDiv, Mod};
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineMap};
 use tessir_engine::*;

@@ -1,7 +1,9 @@
 //! The folds and patterns of `affine.delinearize_index` and `affine.linearize_index`.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{TypeList, ValueList, Values};
 use tessir_engine::math::{AffineExpr, AffineMap};
+use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
 
 use super::fold::{constants, index_attr};

@@ -1,6 +1,7 @@
 //! Inlining that keeps dimensions and symbols valid.
 
-use tessir_engine::{CallSite, Inline, Op, Traits, Value};
+use tessir_engine::interfaces::CallSite;
+use tessir_engine::{Inline, Op, Traits, Value};
 
 use super::validity::{Role, Roles, counted_loop};
 use super::{

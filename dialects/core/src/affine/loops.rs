@@ -1,6 +1,7 @@
 //! `affine.for`, `affine.parallel` and `affine.if`: their properties, bounds, folds and patterns.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{TypeList, Values};
 use tessir_engine::math::{AffineMap, ApInt};
 use tessir_engine::*;
 

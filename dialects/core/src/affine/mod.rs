@@ -20,8 +20,10 @@ pub use compose::{ValueMap, composed_folded_apply, composed_folded_max, composed
 pub use expand::{expand_expr, expand_map};
 pub use loops::{Groups, Reductions, Steps, grouped};
 use tessir_engine::constraint::{ANY, MEMREF};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{I64Array, Index};
+use tessir_engine::interfaces::{Loop, NeedsAffineScope};
 use tessir_engine::math::{AffineMap, IntegerSet};
-use tessir_engine::prop::{I64Array, Index};
 use tessir_engine::*;
 
 use crate::{arith, memref};

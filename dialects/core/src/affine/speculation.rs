@@ -1,9 +1,11 @@
 //! When the pure ops are harmless anywhere. A divisor that is a symbol may be zero, and a branch on poison is
 //! undefined.
 
+use tessir_engine::arena::Values;
+use tessir_engine::interfaces::{Defined, Precondition, Speculation};
 use tessir_engine::math::AffineBinaryOp::{CeilDiv, FloorDiv, Mod};
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineMap};
-use tessir_engine::{Body, Defined, OpKind, Precondition, Speculation, Values};
+use tessir_engine::{Body, OpKind};
 
 use super::fold::map_of;
 use super::{DelinearizeIndexOp, ForOp, IfOp, ParallelOp};

@@ -3,9 +3,10 @@
 use std::fmt::{self, Write};
 
 use smallvec::{SmallVec, smallvec};
+use tessir_engine::arena::Values;
 use tessir_engine::math::{AffineExpr, AffineMap, AffineVar};
-use tessir_engine::syntax::{OpParser, Operand, OperandList, ParsedOp, Printer};
 use tessir_engine::text::TokenKind::{self, LParen, LSquare, RParen, RSquare};
+use tessir_engine::text::ops::{OpParser, Operand, OperandList, ParsedOp, Printer};
 use tessir_engine::*;
 
 use super::{ApplyOp, DelinearizeIndexOp, ForOp, Groups, IfOp, LinearizeIndexOp, ParallelOp, Reductions, Steps};

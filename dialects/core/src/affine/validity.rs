@@ -4,6 +4,7 @@
 //! it, or is computed from symbols by a pure op. A dimension may also be, or be an affine function of, loop counters.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 
 use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, ParallelOp};

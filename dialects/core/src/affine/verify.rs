@@ -1,5 +1,7 @@
 //! The verifiers of the `affine` ops that do not access memory.
 
+use tessir_engine::arena::Values;
+use tessir_engine::interned::Signedness;
 use tessir_engine::math::AffineMap;
 use tessir_engine::*;
 

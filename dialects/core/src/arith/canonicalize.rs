@@ -1,7 +1,8 @@
 //! Canonicalization of arithmetic.
 
+use tessir_engine::arena::OpState;
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Body, Builder, Op, OpState, Value};
+use tessir_engine::{Attr, Body, Builder, Op, Value};
 
 use super::constant::{int_attr, is_int, pair};
 use super::fold_cast::{is_in_order, same_before, width_of};

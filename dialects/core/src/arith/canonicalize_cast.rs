@@ -1,7 +1,8 @@
 //! Canonicalization of casts, and of ops on their results.
 
+use tessir_engine::arena::OpState;
 use tessir_engine::math::Float;
-use tessir_engine::{Body, Builder, Op, OpKind, OpState, Type, Value};
+use tessir_engine::{Body, Builder, Op, OpKind, Type, Value};
 
 use super::canonicalize::{rebuild, replace};
 use super::constant::{Number, pair};

@@ -1,8 +1,9 @@
 //! Building constants, and computing with them element by element.
 
 use smallvec::SmallVec;
+use tessir_engine::interned::{AttrKind, DenseElements};
 use tessir_engine::math::{ApInt, Float};
-use tessir_engine::{Attr, AttrKind, Body, Builder, Context, DYNAMIC, DenseElements, Folded, Folder, Op, Type, Value};
+use tessir_engine::{Attr, Body, Builder, Context, DYNAMIC, Folded, Folder, Op, Type, Value};
 
 use super::ConstantOp;
 use crate::ub::{self, PoisonAttr};

@@ -1,7 +1,8 @@
 //! Folds of casts. A float constant changes format only if that loses nothing.
 
+use tessir_engine::interned::{AttrKind, DenseElements};
 use tessir_engine::math::{ApInt, Float, FloatKind, Rounding};
-use tessir_engine::{Attr, AttrKind, Body, DenseElements, Folded, Folder, Op, Value};
+use tessir_engine::{Attr, Body, Folded, Folder, Op, Value};
 
 use super::constant::{element_width, fold_unary};
 use super::{BitcastOp, ExtFOp, ExtSIOp, ExtUIOp, FPToSIOp, FastMathFlags, SIToFPOp, TruncFOp, TruncIOp};

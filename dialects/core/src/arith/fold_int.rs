@@ -1,7 +1,9 @@
 //! Folds of integer arithmetic. What would be undefined, such as a division by zero, is left as it is.
 
+use tessir_engine::interfaces::Speculation;
 use tessir_engine::math::ApInt;
-use tessir_engine::{Body, FoldResult, Folded, Folder, Op, OpKind, Speculation, Value};
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Body, Folded, Folder, Op, OpKind, Value};
 
 use super::constant::{Number, fold_binary, has_poison, int_attr, int_result, is_int, known, map_constants, pair};
 use super::{AddIOp, AndIOp, CmpIPredicate, IntegerOverflowFlags, MulIOp, SubIOp, XOrIOp};

@@ -18,7 +18,8 @@ pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
 pub(crate) use fold_cast::same_before;
 pub use ops::*;
-use tessir_engine::{DialectDef, Implementation, Inline, MaterializeConstant};
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::{DialectDef, Implementation, Inline};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("arith")

@@ -1,8 +1,8 @@
 //! The ops of `arith`.
 
 use tessir_engine::constraint::{ANY, BOOL_LIKE, FLOAT_LIKE, SIGNLESS_INT_LIKE, SIGNLESS_INT_OR_INDEX_LIKE, bool_like};
+use tessir_engine::def::prop::{Flag, Typed};
 use tessir_engine::ops;
-use tessir_engine::prop::{Flag, Typed};
 
 use super::fold_int::{SIGNED_DIVISION, UNSIGNED_DIVISION};
 use super::verify::{BIT_PATTERN, INTEGERS};

@@ -1,7 +1,7 @@
 //! The syntax of `arith.select`, and the names of results.
 
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, ValueNames};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, ValueNames};
 use tessir_engine::{Op, Result, Type, Value};
 
 use super::{AddUIExtendedOp, ConstantOp, MulIOp, SelectOp};

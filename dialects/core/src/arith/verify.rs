@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 
 use tessir_engine::constraint::bool_like;
-use tessir_engine::{AttrKind, Context, Diagnostic, Op, Result, Scope, Type, TypeConstraint, TypeKind};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::interned::{AttrKind, TypeKind};
+use tessir_engine::{Context, Diagnostic, Op, Result, Scope, Type};
 
 use super::constant::element_width;
 use super::{ConstantOp, SelectOp};

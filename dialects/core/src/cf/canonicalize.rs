@@ -1,9 +1,9 @@
 //! The canonicalization patterns, most of which serve several kinds of branch.
 
+use tessir_engine::arena::{ValueList, Values};
 use tessir_engine::math::ApInt;
-use tessir_engine::{
-    Attr, Block, Body, Branch, BranchEdits, Builder, HashSet, Op, Position, Type, Use, Value, ValueList, Values,
-};
+use tessir_engine::rewrite::BranchEdits;
+use tessir_engine::{Attr, Block, Body, Branch, Builder, HashSet, Op, Position, Type, Use, Value};
 
 use super::{AssertOp, BranchOp, CondBranchOp, SwitchOp};
 use crate::arith::{ConstantOp, SelectOp};

@@ -6,7 +6,7 @@ pub mod switch;
 use std::ops::Range;
 
 use tessir_engine::constraint::{ANY, INTEGER};
-use tessir_engine::prop::I32Array;
+use tessir_engine::def::prop::I32Array;
 use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Implementation, Inline, Op, Result, Scope, ops};
 
 /// The dialect's descriptor.

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{ValueList, Values};
+use tessir_engine::interfaces::SetAllPassed;
 use tessir_engine::math::ApInt;
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
-use tessir_engine::{
-    Attr, Block, Body, Branch, Builder, Context, Op, OpKind, Result, Scope, SetAllPassed, Type, Value, ValueList,
-    Values,
-};
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
+use tessir_engine::{Attr, Block, Body, Branch, Builder, Context, Op, OpKind, Result, Scope, Type, Value};
 
 use super::SwitchOp;
 

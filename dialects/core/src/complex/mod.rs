@@ -4,12 +4,11 @@ mod fold;
 mod ops;
 
 pub use ops::*;
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::interned::TypeKind;
 use tessir_engine::math::{Float, FloatKind, Rounding};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{
-    Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, MaterializeConstant, Result, Type, TypeKind,
-    Value,
-};
+use tessir_engine::{Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, Result, Type, Value};
 
 use crate::arith;
 

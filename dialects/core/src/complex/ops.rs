@@ -1,9 +1,10 @@
 //! The ops of `complex`.
 
 use tessir_engine::constraint::SIGNLESS_INT;
-use tessir_engine::prop::Array;
-use tessir_engine::syntax::ValueNames;
-use tessir_engine::{Attr, Context, Result, Scope, Type, TypeConstraint, ops};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::Array;
+use tessir_engine::text::ops::ValueNames;
+use tessir_engine::{Attr, Context, Result, Scope, Type, ops};
 
 use super::{DIALECT, fold};
 use crate::arith::FastMathFlags;

@@ -2,10 +2,12 @@
 
 pub mod reliance;
 
+use tessir_engine::arena::{OpRef, TypeList};
 use tessir_engine::constraint::{ANY, FUNCTION};
-use tessir_engine::prop::{DictArray, Flag, Signature, Symbol, SymbolName};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, RegionStyle, ValueNames, function};
+use tessir_engine::def::prop::{DictArray, Flag, Signature, Symbol, SymbolName};
+use tessir_engine::interfaces::{Callee, MaterializeConstant, Visibility};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, RegionStyle, ValueNames, function};
 use tessir_engine::*;
 
 /// The dialect's descriptor.

@@ -1,6 +1,8 @@
 //! What the attributes that a function carries to LLVM leave a pass to rely on in it.
 
-use tessir_engine::{Attr, AttrKind, Body, BodyReliance, Op, OpKind, Reliance, interface};
+use tessir_engine::interfaces::{BodyReliance, Reliance};
+use tessir_engine::interned::AttrKind;
+use tessir_engine::{Attr, Body, Op, OpKind, interface};
 
 use super::FuncOp;
 

@@ -3,8 +3,9 @@
 
 use std::cmp::Ordering;
 
+use tessir_engine::arena::OpState;
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Builder, Folded, Folder, Op, OpState, Type, Value};
+use tessir_engine::{Attr, Builder, Folded, Folder, Op, Type, Value};
 
 use super::{CmpOp, ConstantOp, MaxSOp, MaxUOp, MinSOp, MinUOp, SubOp};
 use crate::arith::constant::{known, pair};

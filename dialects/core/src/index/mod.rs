@@ -4,10 +4,9 @@ mod fold;
 mod ops;
 
 pub use ops::*;
+use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{
-    Attr, AttrDef, Builder, DialectDef, Implementation, Inline, MaterializeConstant, Property, Type, Value, property,
-};
+use tessir_engine::{Attr, AttrDef, Builder, DialectDef, Implementation, Inline, Property, Type, Value, property};
 
 use crate::arith::CmpIPredicate;
 

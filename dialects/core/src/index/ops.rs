@@ -1,7 +1,8 @@
 //! The ops of `index`.
 
-use tessir_engine::syntax::ValueNames;
-use tessir_engine::{Op, Result, Scope, TypeConstraint, ops, prop};
+use tessir_engine::def::{TypeConstraint, prop};
+use tessir_engine::text::ops::ValueNames;
+use tessir_engine::{Op, Result, Scope, ops};
 
 use super::{DIALECT, IndexCmpPredicate, fold};
 

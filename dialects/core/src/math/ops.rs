@@ -2,7 +2,7 @@
 
 use tessir_engine::constraint::{FLOAT_LIKE, SIGNLESS_INT_OR_INDEX_LIKE, bool_like};
 use tessir_engine::ops;
-use tessir_engine::syntax::ValueNames;
+use tessir_engine::text::ops::ValueNames;
 
 use super::{DIALECT, fold};
 use crate::arith::FastMathFlags;
@@ -126,8 +126,9 @@ ops! { DIALECT = "math";
 }
 
 /// Zero to a negative power divides by zero.
-const NATURAL_POWER: tessir_engine::Precondition =
-    tessir_engine::Precondition(|ir, op, _| op.operand(ir, 1).constant_i64(ir).is_some_and(|power| power >= 0));
+const NATURAL_POWER: tessir_engine::interfaces::Precondition = tessir_engine::interfaces::Precondition(|ir, op, _| {
+    op.operand(ir, 1).constant_i64(ir).is_some_and(|power| power >= 0)
+});
 
 fn name_sincos(op: SincosOp, names: &mut ValueNames<'_>) {
     names.name(op.sin(names.ir()), "sin");

@@ -1,8 +1,9 @@
 //! The syntax and the checks of transfers, whose operands are told apart by the ranks of their memrefs.
 
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
+use tessir_engine::arena::Values;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Body, Result, Scope, Type, Value, Values};
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
+use tessir_engine::{Body, Result, Scope, Type, Value};
 
 use super::syntax::{Access, print_access};
 use super::{DmaStartOp, DmaWaitOp, check_indices};

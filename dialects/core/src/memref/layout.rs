@@ -1,6 +1,7 @@
 //! Arithmetic on sizes and strides that may be dynamic, and what it says about memref types.
 
-use tessir_engine::{Attr, AttrKind, Body, Context, DYNAMIC, MemRefType, Type, Value};
+use tessir_engine::interned::{AttrKind, MemRefType};
+use tessir_engine::{Attr, Body, Context, DYNAMIC, Type, Value};
 
 use crate::mixed::StaticList;
 

@@ -1,6 +1,8 @@
 //! What types say about the offsets, sizes and strides that ops give or take as values.
 
-use tessir_engine::{Body, Builder, Context, DYNAMIC, FoldResult, Type, Value, Values};
+use tessir_engine::arena::Values;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Body, Builder, Context, DYNAMIC, Type, Value};
 
 use super::layout::{ranked, strides_of};
 use super::{ExtractStridedMetadataOp, ReinterpretCastOp, Slice};

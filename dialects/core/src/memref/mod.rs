@@ -11,6 +11,7 @@ mod syntax;
 mod verify;
 mod view;
 
+use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
 pub use fold::fold_casts_if;
@@ -78,7 +79,7 @@ fn stack_bytes(ir: &Body, op: Op) -> Option<u64> {
     const NOMINAL: u64 = 64;
     let Some(buffer) = op.result_at(ir, 0).ty(ir).as_memref(ir) else { return Some(NOMINAL) };
     let scalar = buffer.element.element_or_self(ir).constant_width().map(|bits| bits.div_ceil(8).next_power_of_two());
-    let lanes = buffer.element.shape(ir).map_or(Some(1), tessir_engine::element_count);
+    let lanes = buffer.element.shape(ir).map_or(Some(1), tessir_engine::interned::element_count);
     let element = scalar.zip(lanes).map_or(NOMINAL, |(bytes, lanes)| u64::from(bytes).saturating_mul(lanes as u64));
     buffer.shape.iter().try_fold(element, |bytes, &size| Some(bytes.saturating_mul(size.try_into().ok()?)))
 }

@@ -1,12 +1,12 @@
 //! The declarations of the ops.
 
 use tessir_engine::constraint::{ANY, ANY_MEMREF, MEMREF, element_of};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Flag, I64Array, Symbol, SymbolName};
+use tessir_engine::interfaces::{Cast, ConstantResults, Precondition, Speculation};
 use tessir_engine::math::AffineMap;
-use tessir_engine::prop::{Flag, I64Array, Symbol, SymbolName};
-use tessir_engine::syntax::ValueNames;
-use tessir_engine::{
-    Attr, Cast, ConstantResults, Context, Ident, Op, OpKind, Precondition, Speculation, Type, TypeConstraint, ops,
-};
+use tessir_engine::text::ops::ValueNames;
+use tessir_engine::{Attr, Context, Ident, Op, OpKind, Type, ops};
 
 use super::canonicalize::{access, alloc, reshape, view as views};
 use super::syntax::{self, GLOBAL_TYPE_AND_VALUE};

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use tessir_engine::{
-    Attr, Body, Builder, Context, DYNAMIC, FoldResult, MemRefType, Op, Result, Scope, Type, Value, property,
-};
+use tessir_engine::interned::MemRefType;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Attr, Body, Builder, Context, DYNAMIC, Op, Result, Scope, Type, Value, property};
 
 use super::layout::{may_equal, ranked, strided, strides_of, times};
 use super::{CollapseShapeOp, ExpandShapeOp};

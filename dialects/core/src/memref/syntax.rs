@@ -1,8 +1,9 @@
 //! The syntax that formats cannot express.
 
-use tessir_engine::syntax::{Directive, OpParser, Operand, OperandList, ParsedOp, Printer, RegionStyle};
+use tessir_engine::arena::Values;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Attr, Result, Type, Value, Values};
+use tessir_engine::text::ops::{Directive, OpParser, Operand, OperandList, ParsedOp, Printer, RegionStyle};
+use tessir_engine::{Attr, Result, Type, Value};
 
 use super::{AllocaScopeOp, GenericAtomicRMWOp, PrefetchOp, TransposeOp};
 

@@ -1,9 +1,10 @@
 //! The checks of the ops that allocate and access memory, and those that the dialect's verifiers share.
 
+use tessir_engine::arena::{TypeList, Values};
+use tessir_engine::def::OpInputs;
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{
-    Attr, AttrKind, Body, Op, OpInputs, Result, Scope, Traits, Type, TypeList, Value, Values, property,
-};
+use tessir_engine::{Attr, Body, Op, Result, Scope, Traits, Type, Value, property};
 
 use super::layout::{may_match, ranked};
 use super::ops::*;

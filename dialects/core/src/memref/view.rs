@@ -1,9 +1,11 @@
 //! The ops that view a buffer through offsets, sizes and strides: their types and their checks.
 
 use smallvec::{SmallVec, smallvec};
-use tessir_engine::{
-    Body, Builder, Context, DYNAMIC, FoldResult, MemRefType, Op, OpInputs, Result, Scope, Type, TypeList, Value,
-};
+use tessir_engine::arena::TypeList;
+use tessir_engine::def::OpInputs;
+use tessir_engine::interned::MemRefType;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Body, Builder, Context, DYNAMIC, Op, Result, Scope, Type, Value};
 
 use super::layout::{plus, ranked, strided, strides_of, times};
 use super::verify::{check_count, check_identity_layout, check_result, check_same_element, check_same_space};

@@ -1,6 +1,7 @@
 //! The blocks and arguments of ops with regions, and builders that make those blocks.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{TypeList, ValueList, Values};
 use tessir_engine::*;
 
 use super::{ConditionOp, ForOp, ForallOp, IfOp, ParallelOp, ReduceOp, WhileOp, YieldOp};

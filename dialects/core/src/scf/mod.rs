@@ -8,7 +8,9 @@ mod trip_count;
 mod verify;
 
 use tessir_engine::constraint::{ANY, SIGNLESS_INT_OR_INDEX};
-use tessir_engine::prop::{Array, Flag, I64Array};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Array, Flag, I64Array};
+use tessir_engine::interfaces::{Loop, Precondition, Speculation};
 use tessir_engine::*;
 
 use self::canonicalize::{conditional, flow, loops, parallel, while_loop};

@@ -1,6 +1,7 @@
 //! How control and values flow through the ops with regions.
 
-use tessir_engine::{OpKind, RegionEdge, RegionFlow};
+use tessir_engine::flow::RegionEdge;
+use tessir_engine::{OpKind, RegionFlow};
 
 use super::{ForOp, IndexSwitchOp};
 use crate::regions::{all_operands, choice_edges, loop_edges};

@@ -1,8 +1,8 @@
 //! The custom syntax of `scf` ops.
 
 use smallvec::{SmallVec, smallvec};
-use tessir_engine::syntax::{OpParser, OperandList, ParsedOp, Printer, RegionStyle};
 use tessir_engine::text::TokenKind::{self, LParen, RParen};
+use tessir_engine::text::ops::{OpParser, OperandList, ParsedOp, Printer, RegionStyle};
 use tessir_engine::*;
 
 use super::{ExecuteRegionOp, ForOp, ForallOp, IfOp, InParallelOp, IndexSwitchOp, ParallelOp, WhileOp};

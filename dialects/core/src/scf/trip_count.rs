@@ -1,7 +1,8 @@
 //! How often a counted loop runs.
 
+use tessir_engine::Body;
 use tessir_engine::math::ApInt;
-use tessir_engine::{Body, FoldResult};
+use tessir_engine::rewrite::FoldResult;
 
 use super::ForOp;
 use crate::arith::{AddIOp, IntegerOverflowFlags};

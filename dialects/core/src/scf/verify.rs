@@ -1,5 +1,6 @@
 //! The verifiers of `scf` ops. They run after the check that a region ends with its implicit terminator.
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 
 use super::*;

@@ -228,7 +228,7 @@ impl Record {
             return def;
         }
         def.alias(|cx, attr| match attr.kind(cx) {
-            tessir_engine::AttrKind::Dialect(def, _) => Some(def.mnemonic().to_owned()),
+            tessir_engine::interned::AttrKind::Dialect(def, _) => Some(def.mnemonic().to_owned()),
             _ => None,
         })
     }

@@ -2,8 +2,9 @@
 
 use std::marker::PhantomData;
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrKind, Context, Ident, Result, Type};
+use tessir_engine::{Attr, Context, Ident, Result, Type};
 
 /// A kind of parameter.
 #[diagnostic::on_unimplemented(

@@ -1,10 +1,8 @@
 //! The `ub` dialect: poison values and code that cannot be reached.
 
 use tessir_engine::constraint::ANY;
-use tessir_engine::{
-    Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, MaterializeConstant, Type, Value, ops,
-    property,
-};
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::{Attr, AttrDef, Builder, Context, DialectDef, Implementation, Inline, Type, Value, ops, property};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("ub")

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use tessir_engine::{
-    Attr, Body, Builder, DYNAMIC, FoldResult, Folded, Folder, Op, Type, Value, ValueList, element_count,
-};
+use tessir_engine::arena::ValueList;
+use tessir_engine::interned::element_count;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Attr, Body, Builder, DYNAMIC, Folded, Folder, Op, Type, Value};
 
 use super::verify::{has_dense_rows, vector_of};
 use super::{ExtractOp, InsertOp, POISON_INDEX};

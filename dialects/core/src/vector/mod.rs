@@ -4,8 +4,10 @@ mod fold;
 mod verify;
 
 use tessir_engine::constraint::{ANY, MEMREF, VECTOR};
-use tessir_engine::prop::I64Array;
-use tessir_engine::{DialectDef, Ident, Implementation, Inline, MaterializeConstant, TypeConstraint, enumeration, ops};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::I64Array;
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::{DialectDef, Ident, Implementation, Inline, enumeration, ops};
 
 use crate::memref::Alignment;
 use crate::mixed::DYNAMIC_INDEX_LIST;

@@ -1,6 +1,8 @@
 //! The checks of the ops.
 
-use tessir_engine::{Body, DYNAMIC, MemRefType, Op, Result, Scope, Type, TypeKind, Value, Values, VectorType};
+use tessir_engine::arena::Values;
+use tessir_engine::interned::{MemRefType, TypeKind, VectorType};
+use tessir_engine::{Body, DYNAMIC, Op, Result, Scope, Type, Value};
 
 use super::{ExtractOp, InsertOp, LoadOp, POISON_INDEX, PrintOp, PrintPunctuation, StoreOp};
 use crate::{memref, mixed};

@@ -1,5 +1,6 @@
 //! The dialect's enumerations, and the attributes that map loops to processors.
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::math::AffineMap;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::*;

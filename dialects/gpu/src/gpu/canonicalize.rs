@@ -1,5 +1,7 @@
 //! The dialect's canonicalizations.
 
+use tessir_engine::arena::ValueList;
+use tessir_engine::interfaces::EffectKind;
 use tessir_engine::*;
 
 use super::{AllocOp, BarrierOp, LaunchOp, MemcpyOp, WaitOp};

@@ -1,9 +1,12 @@
 //! What a thread can ask, and what the threads of a subgroup or block do together.
 
+use tessir_engine::arena::TypeList;
 use tessir_engine::constraint::ANY;
-use tessir_engine::prop::{Flag, Index};
-use tessir_engine::syntax::{Directive, OpParser, ParsedOp, Printer, RegionStyle, ValueNames};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Flag, Index};
+use tessir_engine::interfaces::{Precondition, Speculation};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{Directive, OpParser, ParsedOp, Printer, RegionStyle, ValueNames};
 use tessir_engine::*;
 
 use super::{

@@ -1,7 +1,9 @@
 //! What the host does besides launching: waiting, and managing the device's memory.
 
 use tessir_engine::constraint::{ANY, MEMREF};
-use tessir_engine::prop::Flag;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::Flag;
+use tessir_engine::interned::TypeKind;
 use tessir_engine::*;
 
 use super::syntax::ASYNC;

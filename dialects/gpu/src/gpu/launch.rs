@@ -1,9 +1,12 @@
 //! The ops that start kernels.
 
+use tessir_engine::arena::{OpRef, Values};
 use tessir_engine::constraint::ANY;
-use tessir_engine::prop::{Symbol, SymbolPath};
-use tessir_engine::syntax::{ArgumentList, Directive, OpParser, OperandList, ParsedOp, Part, Printer, RegionStyle};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Symbol, SymbolPath};
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{ArgumentList, Directive, OpParser, OperandList, ParsedOp, Part, Printer, RegionStyle};
 use tessir_engine::*;
 
 use super::symbols::{add_implied, check_attributions, workgroup_count};

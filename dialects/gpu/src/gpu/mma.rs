@@ -1,6 +1,8 @@
 //! Matrices that the lanes of a subgroup hold and multiply together.
 
-use tessir_engine::prop::{Flag, Index};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Flag, Index};
+use tessir_engine::interned::MemRefType;
 use tessir_engine::*;
 
 use super::device::SCALAR;

@@ -26,7 +26,9 @@ pub use target::{Offloading, Serialization, Target, TargetOptions};
 pub use target::{check_settings, promise_target};
 pub use types::*;
 
-use tessir_engine::syntax::ValueNames;
+use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
+use tessir_engine::interned::NamedAttr;
+use tessir_engine::text::ops::ValueNames;
 use tessir_engine::*;
 
 /// The dialect's descriptor.

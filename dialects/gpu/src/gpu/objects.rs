@@ -1,5 +1,6 @@
 //! Compiled code as attributes: `#gpu.object`, its table of kernels, and the handler that selects one object.
 
+use tessir_engine::def::prop;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::*;
 

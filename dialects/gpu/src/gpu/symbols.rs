@@ -1,9 +1,11 @@
 //! Modules of device code, their functions, and the binaries that they become.
 
+use tessir_engine::arena::{OpRef, Values};
 use tessir_engine::constraint::ANY;
-use tessir_engine::prop::{Array, DictArray, Signature, SymbolName};
-use tessir_engine::syntax::{Argument, Directive, OpParser, ParsedOp, Printer, RegionStyle, function};
+use tessir_engine::def::prop::{Array, DictArray, Signature, SymbolName};
+use tessir_engine::interned::{AttrKind, NamedAttr};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{Argument, Directive, OpParser, ParsedOp, Printer, RegionStyle, function};
 use tessir_engine::*;
 
 use super::objects::{SELECT_OBJECT, selection_fault};

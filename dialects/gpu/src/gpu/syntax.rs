@@ -1,8 +1,9 @@
 //! Syntax that several ops share.
 
-use tessir_engine::syntax::{ArgumentList, Directive, OpParser, OperandList, Printer};
+use tessir_engine::arena::Values;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Attr, Op, Result, Value, Values};
+use tessir_engine::text::ops::{ArgumentList, Directive, OpParser, OperandList, Printer};
+use tessir_engine::{Attr, Op, Result, Value};
 
 /// The name of the attribute that says how many of the buffers of a function or launch are workgroup memory.
 pub const WORKGROUP_COUNT: &str = "workgroup_attributions";

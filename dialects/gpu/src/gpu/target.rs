@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::Resources;
 use tessir_engine::*;
 

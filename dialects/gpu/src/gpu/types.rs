@@ -1,8 +1,9 @@
 //! Tokens, handles of sparse libraries, and matrices spread over a subgroup.
 
+use tessir_engine::interned::{Signedness, TypeKind};
 use tessir_engine::math::FloatKind;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, Context, Result, Signedness, Type, TypeDef, TypeKind};
+use tessir_engine::{Attr, Context, Result, Type, TypeDef};
 
 use super::DIALECT;
 

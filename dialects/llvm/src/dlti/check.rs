@@ -1,6 +1,8 @@
 //! The checks of a data layout on a module.
 
-use tessir_engine::{Attr, AttrSite, Context, NamedAttr, Op, Result, Scope, Traits, Type, TypeKind, VerifyAttribute};
+use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
+use tessir_engine::interned::{NamedAttr, TypeKind};
+use tessir_engine::{Attr, Context, Op, Result, Scope, Traits, Type};
 
 use super::layout::{numbers, spec_of};
 use super::{Map, Spec, SystemSpec, entries, query};

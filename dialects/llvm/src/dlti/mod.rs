@@ -5,8 +5,9 @@ mod layout;
 
 pub use layout::DataLayout;
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrKind, Context, DialectDef, HashSet, Implementation, Result};
+use tessir_engine::{Attr, Context, DialectDef, HashSet, Implementation, Result};
 
 use tessir_core_dialects::schema::param::{Any, Bool, List, Param, Syntax, U64};
 use tessir_core_dialects::{params, records};

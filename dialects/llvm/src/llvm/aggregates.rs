@@ -1,8 +1,11 @@
 //! Reading and writing the parts of structs, arrays and vectors.
 
+use tessir_engine::arena::TypeList;
 use tessir_engine::constraint::{SIGNLESS_INT, element_of};
-use tessir_engine::prop::{I32Array, I64Array};
-use tessir_engine::syntax::{Directive, OpParser, Part, Parts};
+use tessir_engine::def::OpInputs;
+use tessir_engine::def::prop::{I32Array, I64Array};
+use tessir_engine::interned::{TypeKind, VectorType};
+use tessir_engine::text::ops::{Directive, OpParser, Part, Parts};
 use tessir_engine::*;
 
 use super::types::{AGGREGATE, VALUE, VECTOR};

@@ -1,6 +1,8 @@
 //! The checks of the attributes that carry the prefix `llvm.`, on any op and on the arguments and results of functions.
 
-use tessir_engine::{AttrKind, AttrSite, Function, NamedAttr, Op, Result, Scope, VerifyAttribute};
+use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
+use tessir_engine::interned::{AttrKind, NamedAttr};
+use tessir_engine::{Function, Op, Result, Scope};
 
 use super::types::POINTER;
 

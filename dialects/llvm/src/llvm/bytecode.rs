@@ -1,7 +1,8 @@
 //! The binary encodings that MLIR's bytecode has for some of the dialect's attributes: each parameter in turn.
 
 use tessir_engine::bytecode::{AttrEncoding, Reader, Writer};
-use tessir_engine::{Attr, AttrDef, AttrKind, Context, Result};
+use tessir_engine::interned::AttrKind;
+use tessir_engine::{Attr, AttrDef, Context, Result};
 
 use super::debug::{is_node, is_scope, is_type};
 use super::*;

@@ -1,9 +1,11 @@
 //! Calls of functions, intrinsics and inline assembly, and exceptions.
 
 use smallvec::SmallVec;
-use tessir_engine::prop::{Array, DictArray, Flag, I32Array, Symbol};
-use tessir_engine::syntax::{OpParser, Operand, OperandList, ParsedOp, Printer, function};
+use tessir_engine::arena::{OpRef, TypeList, Values};
+use tessir_engine::def::prop::{Array, DictArray, Flag, I32Array, Symbol};
+use tessir_engine::interfaces::{Callee, EffectKind, MemoryEffects};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, Operand, OperandList, ParsedOp, Printer, function};
 use tessir_engine::*;
 
 use super::control::{check_sizes, check_weights};

@@ -1,6 +1,7 @@
 //! The check that an attribute can be a constant of a type.
 
-use tessir_engine::{Attr, AttrKind, Context, Type, element_count};
+use tessir_engine::interned::{AttrKind, element_count};
+use tessir_engine::{Attr, Context, Type};
 
 use super::{LlvmType, PoisonAttr, UndefAttr, ZeroAttr, is_float};
 

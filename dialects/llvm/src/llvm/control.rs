@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use tessir_engine::constraint::{ANY, SIGNLESS_INT};
+use tessir_engine::def::prop::I32Array;
+use tessir_engine::interfaces::SetAllPassed;
 use tessir_engine::math::ApInt;
-use tessir_engine::prop::I32Array;
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
 use tessir_engine::*;
 
 use super::types::{POINTER, VALUE};

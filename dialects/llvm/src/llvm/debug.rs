@@ -1,7 +1,8 @@
 //! The attributes that describe source code for a debugger. Each mirrors the node of LLVM IR with the same name.
 
+use tessir_engine::interned::{AttrKind, LocationKind};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrDef, AttrKind, Context, Location, LocationKind, Result, enumeration, recurse};
+use tessir_engine::{Attr, AttrDef, Context, Location, Result, enumeration, recurse};
 
 use super::DIALECT;
 use super::dwarf::{self, Convention, Encoding, Language, Tag};

@@ -1,5 +1,6 @@
 //! The dialect's folds.
 
+use tessir_engine::interned::AttrKind;
 use tessir_engine::math::ApInt;
 use tessir_engine::*;
 

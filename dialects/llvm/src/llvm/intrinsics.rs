@@ -1,6 +1,7 @@
 //! LLVM's intrinsics for arithmetic.
 
 use tessir_engine::constraint::SIGNLESS_INT;
+use tessir_engine::interfaces::{EffectKind, MemoryEffects, Speculation};
 use tessir_engine::*;
 
 use super::types::{AGGREGATE, FLOAT, INT, VALUE};

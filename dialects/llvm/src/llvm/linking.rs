@@ -1,8 +1,9 @@
 //! What a module tells the linker and the loader: aliases, indirect functions, comdats, constructors and flags.
 
-use tessir_engine::prop::{Array, Flag, Symbol, SymbolName};
-use tessir_engine::syntax::{Directive, OpParser, ParsedOp, Printer, RegionStyle};
+use tessir_engine::arena::OpRef;
+use tessir_engine::def::prop::{Array, Flag, Symbol, SymbolName};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{Directive, OpParser, ParsedOp, Printer, RegionStyle};
 use tessir_engine::*;
 
 use super::symbols::{check_at_top, check_holdable, constant_result, parse_keywords, print_keywords};

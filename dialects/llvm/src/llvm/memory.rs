@@ -1,10 +1,12 @@
 //! Addresses, loads, stores and atomics.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::ValueList;
 use tessir_engine::constraint::SIGNLESS_INT;
-use tessir_engine::prop::{Flag, I32Array};
-use tessir_engine::syntax::{Directive, OpParser, ParsedOp, Part, Parts, Printer};
+use tessir_engine::def::prop::{Flag, I32Array};
+use tessir_engine::interfaces::{EffectKind, MemoryEffects};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{Directive, OpParser, ParsedOp, Part, Parts, Printer};
 use tessir_engine::*;
 
 use super::types::{INT, LOADABLE, POINTER, POINTERS};

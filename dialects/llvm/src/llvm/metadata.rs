@@ -1,7 +1,8 @@
 //! The attributes that tell the optimiser about memory and loops, and those of functions and modules.
 
+use tessir_engine::interned::{AttrKind, LocationKind};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrKind, Context, Location, LocationKind, Result, property};
+use tessir_engine::{Attr, Context, Location, Result, property};
 
 use super::{ComdatKind, DIALECT, FlagBehavior, ModRef, Overflow, ProfileFormat};
 use tessir_core_dialects::schema::param::*;

@@ -40,7 +40,8 @@ pub use tessir_core_dialects::func::reliance::has_own_memory;
 pub use types::*;
 pub use vector_intrinsics::*;
 
-use tessir_engine::{AttrDef, DialectDef, Implementation, Inline, MaterializeConstant, OpDef, Promise, Subject};
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::{AttrDef, DialectDef, Implementation, Inline, OpDef, Promise, Subject};
 
 pub use tessir_core_dialects::lowering::{LowersToLlvm, TranslatesToLlvmIr, promise_lowering};
 use tessir_core_dialects::schema;

@@ -1,7 +1,8 @@
 //! What LLVM's linkages leave a pass to rely on in a function.
 
 use tessir_core_dialects::func::reliance::{LinkageReliance, of_attributes};
-use tessir_engine::{BodyReliance, OpKind, Property, Reliance};
+use tessir_engine::interfaces::{BodyReliance, Reliance};
+use tessir_engine::{OpKind, Property};
 
 use super::{FuncOp, Linkage};
 

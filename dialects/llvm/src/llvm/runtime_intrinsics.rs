@@ -1,9 +1,10 @@
 //! LLVM's intrinsics for memory, the stack, coroutines and debugging, and its hints to the optimiser.
 
 use tessir_engine::constraint::SIGNLESS_INT;
-use tessir_engine::prop::{Array, DictArray, I32Array};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{Array, DictArray, I32Array};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
 use tessir_engine::*;
 
 use super::types::{POINTER, POINTERS, TOKEN_TYPE, VALUE};
@@ -152,13 +153,13 @@ ops! { DIALECT = "llvm";
         "$handle `,` $align `,` $from_promise attr-dict `:` functional-type(operands, results)";
 }
 
-const IMPLIED: syntax::Directive =
-    syntax::Directive::new(|p, parts, args| imply(parts, args, pointer(p, 0)), |_, _, _| {});
-const IMPLIED_TOKEN: syntax::Directive =
-    syntax::Directive::new(|p, parts, args| imply(parts, args, token(p)), |_, _, _| {});
+const IMPLIED: text::ops::Directive =
+    text::ops::Directive::new(|p, parts, args| imply(parts, args, pointer(p, 0)), |_, _, _| {});
+const IMPLIED_TOKEN: text::ops::Directive =
+    text::ops::Directive::new(|p, parts, args| imply(parts, args, token(p)), |_, _, _| {});
 
 /// Gives a part the only type that it can have, which the text leaves out.
-fn imply(parts: &mut syntax::Parts<'_>, args: &[syntax::Part], ty: Type) -> Result {
+fn imply(parts: &mut text::ops::Parts<'_>, args: &[text::ops::Part], ty: Type) -> Result {
     parts.add_type(args[0], ty);
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! Constants, arithmetic, comparisons and casts.
 
 use tessir_engine::constraint::bool_like;
-use tessir_engine::prop::Flag;
-use tessir_engine::syntax::{Directive, Part};
+use tessir_engine::def::prop::Flag;
+use tessir_engine::interfaces::Precondition;
+use tessir_engine::text::ops::{Directive, Part};
 use tessir_engine::*;
 
 use super::types::{BOOL, FLOAT, INT, INT_OR_POINTERS, NOT_AGGREGATE, POINTERS, TOKEN_TYPE, VALUE};

@@ -1,8 +1,10 @@
 //! Functions, globals and their addresses.
 
-use tessir_engine::prop::{Array, DictArray, Flag, I32Array, Symbol, SymbolName, SymbolPath};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, RegionStyle, function};
+use tessir_engine::arena::{OpRef, OpState, TypeList};
+use tessir_engine::def::prop::{Array, DictArray, Flag, I32Array, Symbol, SymbolName, SymbolPath};
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, RegionStyle, function};
 use tessir_engine::*;
 
 use super::types::{POINTER, VALUE};

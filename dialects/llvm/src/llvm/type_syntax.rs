@@ -1,7 +1,9 @@
 //! The text of the dialect's types. Inside one of them, the others are written without `!llvm.`.
 
+use tessir_engine::arena::TypeList;
+use tessir_engine::interned::{AttrKind, TypeKind};
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrKind, Result, Type, TypeDef, TypeKind, TypeList};
+use tessir_engine::{Attr, Result, Type, TypeDef};
 
 use super::types::{is_storable, literal_struct};
 use super::{DIALECT, LlvmType, StructType};

@@ -1,8 +1,10 @@
 //! Building and reading the dialect's types, and the constraints on them.
 
 use smallvec::SmallVec;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::interned::TypeKind;
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Attr, Context, Ident, Type, TypeConstraint, TypeKind};
+use tessir_engine::{Attr, Context, Ident, Type};
 
 use super::DIALECT;
 use super::type_syntax::{ARRAY, FUNC, LABEL, METADATA, PPC_FP128, PTR, STRUCT, TARGET, TOKEN, VOID, X86_AMX};

@@ -1,7 +1,10 @@
 //! LLVM's intrinsics on vectors and matrices.
 
 use tessir_engine::constraint::{FLOAT as SCALAR_FLOAT, SIGNLESS_INT};
-use tessir_engine::prop::{DictArray, Flag};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::{DictArray, Flag};
+use tessir_engine::interfaces::Precondition;
+use tessir_engine::interned::{TypeKind, VectorType};
 use tessir_engine::*;
 
 use super::types::{POINTER, VALUE, VECTOR};

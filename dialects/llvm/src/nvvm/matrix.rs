@@ -1,8 +1,10 @@
 //! Matrices that the lanes of a warp load, multiply and store together.
 
+use tessir_engine::arena::{TypeList, Values};
 use tessir_engine::constraint::ANY;
-use tessir_engine::syntax::{OpParser, OperandList, ParsedOp, Printer};
+use tessir_engine::def::TypeConstraint;
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, OperandList, ParsedOp, Printer};
 use tessir_engine::*;
 
 use super::{DIALECT, MmaBitOp, MmaFragment, MmaLayout, MmaOverflow, MmaShape, MmaType, TileElement, TileShape};

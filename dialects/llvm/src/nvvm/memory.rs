@@ -1,6 +1,7 @@
 //! Asynchronous copies, and barriers that live in shared memory.
 
-use tessir_engine::prop::Flag;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::Flag;
 use tessir_engine::*;
 
 use super::{CacheModifier, Chips, DIALECT, MemoryScope};

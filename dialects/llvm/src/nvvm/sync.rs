@@ -1,7 +1,8 @@
 //! Barriers, fences, what the lanes of a warp do together, and other single instructions.
 
 use tessir_engine::constraint::ANY;
-use tessir_engine::prop::Flag;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::Flag;
 use tessir_engine::*;
 
 use super::{
@@ -106,7 +107,7 @@ ops! { DIALECT = "nvvm";
          (`,` `predicate` `=` $predicate^)? attr-dict (`->` type($writeOnlyArgs)^)?";
 }
 
-const REDUCTION: syntax::Directive = syntax::Directive::new(
+const REDUCTION: text::ops::Directive = text::ops::Directive::new(
     |p, parts, which| p.attr().map(|kind| parts.set(which[0], kind)),
     |op, p, which| which[0].prop(p.ir(), op).into_iter().for_each(|kind| p.attr(kind)),
 );

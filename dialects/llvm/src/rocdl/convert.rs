@@ -5,7 +5,7 @@ use crate::intrinsic::families;
 #[allow(dead_code)]
 mod patterns {
     use tessir_engine::constraint::VECTOR;
-    use tessir_engine::syntax::Directive;
+    use tessir_engine::text::ops::Directive;
     use tessir_engine::*;
 
     use super::super::DIALECT;

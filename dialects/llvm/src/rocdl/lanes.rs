@@ -1,6 +1,7 @@
 //! What the lanes of a wavefront do together.
 
-use tessir_engine::prop::DictArray;
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::def::prop::DictArray;
 use tessir_engine::*;
 
 use super::DIALECT;

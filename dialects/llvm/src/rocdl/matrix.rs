@@ -5,6 +5,7 @@ use crate::intrinsic::families;
 #[allow(dead_code)]
 mod patterns {
     use tessir_engine::constraint::scalar_of;
+    use tessir_engine::def::TypeConstraint;
     use tessir_engine::*;
 
     use super::super::DIALECT;

@@ -4,7 +4,7 @@ use crate::intrinsic::families;
 
 #[allow(dead_code)]
 mod patterns {
-    use tessir_engine::prop::Array;
+    use tessir_engine::def::prop::Array;
     use tessir_engine::*;
 
     use super::super::DIALECT;

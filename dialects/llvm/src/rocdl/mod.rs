@@ -15,6 +15,8 @@ pub use matrix::*;
 pub use memory::*;
 pub use target::{TARGET, Target};
 
+use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 
 use crate::{intrinsic, llvm};

@@ -1,7 +1,9 @@
 //! The attributes that say how a kernel meets its caller, and the check of all attributes called `spirv.*`.
 
+use tessir_engine::interfaces::AttrSite;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrDef, AttrSite, Context, Function, NamedAttr, Op, Result, Scope, Type};
+use tessir_engine::{Attr, AttrDef, Context, Function, Op, Result, Scope, Type};
 
 use super::enums::parse_case;
 use super::records;

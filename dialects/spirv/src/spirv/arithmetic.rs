@@ -1,7 +1,8 @@
 //! Arithmetic on integers and floats, and operations on bits.
 
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
-use tessir_engine::{Op, Precondition, Result, Scope, ops};
+use tessir_engine::interfaces::Precondition;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
+use tessir_engine::{Op, Result, Scope, ops};
 
 use super::constraints::*;
 use super::{Case, DIALECT, element_at, element_count, fold, spec};

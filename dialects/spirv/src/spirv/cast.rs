@@ -9,7 +9,7 @@ use super::{DIALECT, ModuleOp, SpirvType, fold, pointee, storage_class};
 ops! { DIALECT = "spirv";
     shape FromFloat(operand: FLOAT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)"
         : Pure, verify = verify_shape,
-        implements = [tessir_engine::Precondition::UNPROVEN];
+        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     shape ToFloat(operand: INT_MATH) -> (result: FLOAT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_shape;
     shape Resize(operand: INT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_resize;
     shape Pointers(pointer: POINTER) -> (result: POINTER) "$pointer attr-dict `:` type($pointer) `to` type($result)" : Pure, verify = verify_generic;

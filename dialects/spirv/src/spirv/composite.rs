@@ -1,8 +1,8 @@
 //! Building vectors, arrays and structs, and taking them apart.
 
 use tessir_engine::constraint::element_of;
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
 use tessir_engine::{Attr, Builder, Context, Op, Result, Scope, Type, Value, ops, property};
 
 use super::constraints::*;
@@ -28,11 +28,11 @@ ops! { DIALECT = "spirv";
     /// The component of a vector at a computed position.
     "VectorExtractDynamic" VectorExtractDynamicOp<T: VECTOR>(vector: T, index: INT) -> (result: element_of(T))
         "$vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
-        implements = [tessir_engine::Precondition::UNPROVEN];
+        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// A vector with the component at a computed position replaced.
     "VectorInsertDynamic" VectorInsertDynamicOp<T: VECTOR>(vector: T, component: element_of(T), index: INT) -> (result: T)
         "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
-        implements = [tessir_engine::Precondition::UNPROVEN];
+        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// A vector of components chosen from two others; -1 leaves one undefined.
     "VectorShuffle" VectorShuffleOp(vector1: VECTOR, vector2: VECTOR) {components: Literals} -> (result: VECTOR)
         "attr-dict $components $vector1 `,` $vector2 `:` type($vector1) `,` type($vector2) `->` type($result)" : Pure, verify = verify_shuffle;

@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use tessir_engine::arena::OpState;
 use tessir_engine::constraint::ANY;
+use tessir_engine::def::prop::{Symbol, SymbolName, SymbolPath, Typed};
+use tessir_engine::interned::{AttrKind, DenseElements, NamedAttr, Signedness, VectorType};
 use tessir_engine::math::Float;
-use tessir_engine::prop::{Symbol, SymbolName, SymbolPath, Typed};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, ValueNames};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, ValueNames};
 use tessir_engine::*;
 
 use super::constraints::{COMPOSITE, VALUE, expect_type, in_function, in_module, is_scalar};
@@ -77,7 +79,7 @@ fn fits(cx: &Context, value: Attr, ty: Type) -> bool {
                 (element, count) = (inner, count.saturating_mul(len.into()));
             }
             let is_flattened = shaped.element(cx) == Some(element)
-                && shaped.shape(cx).and_then(tessir_engine::element_count) == Some(count);
+                && shaped.shape(cx).and_then(tessir_engine::interned::element_count) == Some(count);
             shaped == ty || element != ty && is_flattened
         }
         _ => false,

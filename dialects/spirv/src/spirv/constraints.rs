@@ -1,6 +1,8 @@
 //! The sets of types that ops accept, and checks of where an op may stand.
 
-use tessir_engine::{Context, Function, Op, Result, Scope, Signedness, Traits, Type, TypeConstraint};
+use tessir_engine::def::TypeConstraint;
+use tessir_engine::interned::Signedness;
+use tessir_engine::{Context, Function, Op, Result, Scope, Traits, Type};
 
 use super::{SpirvType, element_at, is_spirv_type, pointee};
 

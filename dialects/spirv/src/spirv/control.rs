@@ -1,10 +1,12 @@
 //! Branches, calls and returns, and the regions that stand for SPIR-V's structured constructs.
 
+use tessir_engine::arena::{ValueList, Values};
 use tessir_engine::constraint::ANY;
+use tessir_engine::def::prop::{DictArray, I32Array, Symbol};
+use tessir_engine::interfaces::Callee;
 use tessir_engine::math::ApInt;
-use tessir_engine::prop::{DictArray, I32Array, Symbol};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, RegionStyle};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, RegionStyle};
 use tessir_engine::*;
 
 use super::constraints::{INT, VALUE, in_function};

@@ -6,8 +6,10 @@ use std::sync::OnceLock;
 
 use rspirv::dr::Operand;
 use rspirv::grammar::{LogicalOperand, OperandKind};
+use tessir_engine::def::PropKind;
+use tessir_engine::interned::AttrKind;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
-use tessir_engine::{Attr, AttrDef, AttrKind, Context, PropKind, Property, Result, Type, enumeration};
+use tessir_engine::{Attr, AttrDef, Context, Property, Result, Type, enumeration};
 
 use super::{DIALECT, abi, records, spec, target};
 

@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
+use tessir_engine::arena::{OpState, ValueList};
 use tessir_engine::math::ApInt;
-use tessir_engine::{Builder, Folded, Folder, Op, OpKind, OpState, ValueList};
+use tessir_engine::{Builder, Folded, Folder, Op, OpKind};
 
 use super::{
     AccessChainOp, BitcastOp, CompositeConstructOp, CompositeExtractOp, CompositeInsertOp, IEqualOp, INotEqualOp,

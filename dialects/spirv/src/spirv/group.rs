@@ -1,6 +1,6 @@
 //! Operations across the invocations of a workgroup or subgroup. A reduction may also be a scan.
 
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer};
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer};
 use tessir_engine::{Op, Result, Scope, Value, ops};
 
 use super::constraints::*;

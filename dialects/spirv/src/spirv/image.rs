@@ -1,8 +1,9 @@
 //! Images, and the few ops of graphics stages.
 
-use tessir_engine::syntax::{Directive, Part};
+use tessir_engine::interfaces::Precondition;
 use tessir_engine::text::TokenKind;
-use tessir_engine::{Context, Op, Precondition, Result, Scope, Type, ops};
+use tessir_engine::text::ops::{Directive, Part};
+use tessir_engine::{Context, Op, Result, Scope, Type, ops};
 
 use super::constraints::*;
 use super::enums::{parse_quoted, print_quoted};

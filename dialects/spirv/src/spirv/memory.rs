@@ -1,8 +1,8 @@
 //! Variables, pointers into composites, loads and stores.
 
 use tessir_engine::constraint::ANY;
-use tessir_engine::syntax::{OpParser, Operand, ParsedOp, Printer};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, Operand, ParsedOp, Printer};
 use tessir_engine::{Attr, Body, Builder, Op, Result, Scope, Type, Value, ops};
 
 use super::constraints::*;
@@ -29,7 +29,7 @@ ops! { DIALECT = "spirv";
     /// As `AccessChain`, after moving the pointer by a number of elements.
     "PtrAccessChain" PtrAccessChainOp: Offset;
     /// As `PtrAccessChain`, and known to stay inside its object.
-    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp: Offset, implements = [tessir_engine::Precondition::UNPROVEN];
+    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp: Offset, implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// Reads through a pointer.
     "Load" LoadOp<T: POINTER>(ptr: T) {memory_access?: Case<MemoryAccess>, alignment?: i32} -> (value: pointee(T)),
         parse = parse_load, print = print_load, verify = verify_load;

@@ -61,7 +61,8 @@ pub use requirements::Requirement;
 pub use rspirv::spirv as spec;
 pub use structure::*;
 pub use target::*;
-use tessir_engine::{DialectDef, Implementation, MaterializeConstant, VerifyAttribute};
+use tessir_engine::interfaces::{MaterializeConstant, VerifyAttribute};
+use tessir_engine::{DialectDef, Implementation};
 pub use types::*;
 
 /// The dialect's descriptor.

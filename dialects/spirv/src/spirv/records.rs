@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use tessir_engine::prop::I32Array;
+use tessir_engine::def::prop::I32Array;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Attr, Context, Ident, Property, Result, Type};
 

@@ -5,7 +5,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use rspirv::dr::Operand;
-use tessir_engine::{Attr, Body, Context, HashSet, Op, OpDef, OpKind, Type, TypeList};
+use tessir_engine::arena::TypeList;
+use tessir_engine::{Attr, Body, Context, HashSet, Op, OpDef, OpKind, Type};
 
 use super::constraints::{component, length};
 use super::spec::{self, Capability, StorageClass};

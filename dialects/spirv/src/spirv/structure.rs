@@ -1,8 +1,9 @@
 //! Modules, and what stands directly in them: functions, global variables and entry points.
 
-use tessir_engine::prop::{DictArray, Signature, Symbol, SymbolName};
-use tessir_engine::syntax::{OpParser, ParsedOp, Printer, RegionStyle, ValueNames, function};
+use tessir_engine::def::prop::{DictArray, Signature, Symbol, SymbolName};
+use tessir_engine::interfaces::{BodyReliance, Reliance};
 use tessir_engine::text::TokenKind;
+use tessir_engine::text::ops::{OpParser, ParsedOp, Printer, RegionStyle, ValueNames, function};
 use tessir_engine::*;
 
 use super::abi::parse_binding;

@@ -1,7 +1,8 @@
 //! Building and reading the dialect's types.
 
 use smallvec::SmallVec;
-use tessir_engine::{Attr, Context, Ident, Type, TypeDef, TypeKind};
+use tessir_engine::interned::TypeKind;
+use tessir_engine::{Attr, Context, Ident, Type, TypeDef};
 
 use super::Enumerant;
 use super::spec::{self, Decoration, StorageClass};

@@ -5,11 +5,12 @@ use tessir_math::{ApInt, Float};
 
 use super::Reader;
 use crate::bytecode::format::{AttrCode, FLOATS, TypeCode};
-use crate::ir::rules::{self, Holder};
-use crate::{
-    Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, FileRange, Ident, Location, LocationKind, NamedAttr, Result,
-    Signedness, TensorType, Type, TypeKind, VectorType, element_count,
+use crate::interned::rules::{self, Holder};
+use crate::interned::{
+    AttrKind, DenseArray, DenseElements, FileRange, LocationKind, NamedAttr, Signedness, TensorType, TypeKind,
+    VectorType, element_count,
 };
+use crate::{Attr, DYNAMIC, Ident, Location, Result, Type};
 
 type List<T> = SmallVec<[T; 8]>;
 

@@ -7,11 +7,10 @@ use super::tables::{Dialect, File};
 use super::{Cursor, builtin};
 use crate::bytecode::format::AttrCode;
 use crate::bytecode::{AttrEncoding, TypeEncoding};
-use crate::ir::elements::Element;
+use crate::interned::AttrKind;
+use crate::interned::elements::Element;
 use crate::text::{Parser, Source, TokenKind};
-use crate::{
-    Attr, AttrKind, Context, Diagnostic, Ident, Location, MAX_CHAIN, MAX_NESTING, Result, Subject, Type, View,
-};
+use crate::{Attr, Context, Diagnostic, Ident, Location, MAX_CHAIN, MAX_NESTING, Result, Subject, Type, View};
 
 const CELLS_PER_PAGE: usize = 4096 / size_of::<AtomicU64>();
 /// With this many entries, another thread prepares their cells while they are found.

@@ -17,7 +17,8 @@ pub use entries::Reader;
 
 use super::foreign;
 use super::format::{MAGIC, PRODUCER, Section, since};
-use crate::syntax::{ParseOptions, SHORTEST_PARALLEL};
+use crate::text::ParseOptions;
+use crate::text::ops::SHORTEST_PARALLEL;
 use crate::{Context, Ident, Location, Module, Result};
 use cursor::Cursor;
 

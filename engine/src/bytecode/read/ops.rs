@@ -9,9 +9,10 @@ use super::properties::{Cache, Indices};
 use super::tables::File;
 use super::use_order::UseOrders;
 use super::{Cursor, Reader};
+use crate::arena::{OpState, Scratch};
 use crate::bytecode::format::{Parts, Section, since};
-use crate::store::Scratch;
-use crate::{Block, Body, Location, MAX_NESTING, Op, OpState, Region, Result, Traits, Type, Value, batches};
+use crate::support::batches;
+use crate::{Block, Body, Location, MAX_NESTING, Op, Region, Result, Traits, Type, Value};
 
 /// A symbol table longer than this is entered rather than skipped, so that what it holds can be shared out.
 const LONGEST_SKIPPED_TABLE: usize = 16 << 10;

@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 use super::Reader;
 use super::tables::OpName;
 use crate::bytecode::format::{Field, fields};
-use crate::{Attr, HashSet, NamedAttr, Result, Type};
+use crate::interned::NamedAttr;
+use crate::{Attr, HashSet, Result, Type};
 
 /// The indices that a file gives for an op.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use super::entries::Entries;
 use super::{Cursor, Header, Sections, resources};
 use crate::bytecode::format::{Section, since};
 use crate::def::UNREGISTERED;
+use crate::registry::LoadReason;
 use crate::text::{FileState, Resources};
-use crate::{Context, DialectDef, Ident, LoadReason, OpDef, Result, View};
+use crate::{Context, DialectDef, Ident, OpDef, Result, View};
 
 /// All that the readers of one file share.
 pub(super) struct File<'s> {
@@ -139,13 +140,13 @@ fn op_names(
             }
             names.push(match view.op(&name) {
                 Some(def) => OpName { def, unregistered: None, was_registered, property_names: None },
-                None if crate::syntax::passes_through(cx, view, &name) => OpName {
+                None if crate::text::ops::passes_through(cx, view, &name) => OpName {
                     def: &UNREGISTERED,
                     unregistered: Some(Ident::new(cx, name)),
                     was_registered,
                     property_names: None,
                 },
-                None => return Err(input.refusal(crate::syntax::unknown_op(view, &name, true))),
+                None => return Err(input.refusal(crate::text::ops::unknown_op(view, &name, true))),
             });
         }
     }

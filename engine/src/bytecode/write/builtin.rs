@@ -4,9 +4,9 @@ use tessir_math::{AffineMap, ApInt};
 
 use super::Writer;
 use crate::bytecode::format::{AttrCode, FLOATS, TypeCode};
-use crate::ir::elements::Element;
-use crate::ir::rules;
-use crate::{Attr, AttrKind, FileRange, Location, LocationKind, Type, TypeKind};
+use crate::interned::elements::Element;
+use crate::interned::{AttrKind, FileRange, LocationKind, TypeKind, rules};
+use crate::{Attr, Location, Type};
 
 /// Writes `element`, or returns `None` if only text can hold it.
 pub(super) fn element(w: &mut Writer<'_>, element: Element) -> Option<()> {

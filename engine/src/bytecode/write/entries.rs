@@ -9,9 +9,10 @@ use super::{Bytes, Table, builtin, unwritable};
 use crate::bytecode::format::{Field, fields, since};
 use crate::bytecode::{AttrEncoding, TypeEncoding};
 use crate::def::UNREGISTERED;
-use crate::ir::elements::{Element, Holds};
+use crate::interned::elements::{Element, Holds};
+use crate::interned::{AttrKind, TypeKind};
 use crate::text::{Aliases, AttrPrinter, PrintOptions};
-use crate::{Attr, AttrKind, Context, HashMap, HashSet, Ident, Subject, Type, TypeKind};
+use crate::{Attr, Context, HashMap, HashSet, Ident, Subject, Type};
 
 /// The most parts of an entry that is stored as text, where nothing can be shared.
 const MOST_PARTS: u32 = 1 << 22;

@@ -17,7 +17,8 @@ pub use entries::Writer;
 
 use super::format::{MAGIC, PRODUCER, Section, since};
 use super::{BytecodeOptions, NEWEST_VERSION, foreign};
-use crate::{Module, batches};
+use crate::Module;
+use crate::support::batches;
 use bytes::Bytes;
 use link::Indices;
 use ops::Piece;

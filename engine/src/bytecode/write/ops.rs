@@ -5,11 +5,12 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 
 use super::Table;
+use crate::arena::{Signature, SignatureCache, UseOrderCheck, Values};
 use crate::bytecode::foreign;
 use crate::bytecode::format::{Parts, since};
-use crate::ir::elements::Element;
-use crate::store::{Signature, SignatureCache, UseOrderCheck};
-use crate::{Attr, Block, Body, FileRange, Location, LocationKind, NamedAttr, Op, OpDef, Region, Type, Value, Values};
+use crate::interned::elements::Element;
+use crate::interned::{FileRange, LocationKind, NamedAttr};
+use crate::{Attr, Block, Body, Location, Op, OpDef, Region, Type, Value};
 
 /// A body of more ops than this, with bodies inside it, is part of the outline, so that those can be shared out.
 const HEAVIEST_SKIPPED: usize = 1 << 10;

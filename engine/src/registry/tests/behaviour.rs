@@ -1,6 +1,7 @@
 //! One test for each guarantee that needs no second thread.
 
 use super::*;
+use crate::registry::{ExtensionError, LoadReason};
 
 static C: DialectDef = DialectDef::new("gamma").depends_on(&[&A, &C]);
 static OTHER_A: DialectDef = DialectDef::new("alpha");

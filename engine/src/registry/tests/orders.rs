@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::registry::LoadReason;
 
 static C: DialectDef = DialectDef::new("gamma").depends_on(&[&B]);
 static D: DialectDef = DialectDef::new("delta");

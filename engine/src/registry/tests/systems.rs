@@ -1,7 +1,8 @@
 //! Extensions that query the world.
 
 use super::*;
-use crate::world::{Attachment, DefinedDialect, DefinedOp, Definition, InMut, Promised, Query, With};
+use crate::registry::ExtensionError;
+use crate::registry::world::{Attachment, DefinedDialect, DefinedOp, Definition, InMut, Promised, Query, With};
 
 fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.collect::<Vec<_>>().join(" ")

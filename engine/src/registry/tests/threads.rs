@@ -6,6 +6,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::*;
+use crate::registry::LoadReason;
 
 /// Runs `work` on a pool, and fails instead of hanging.
 fn on_pool<R: Send + 'static>(threads: usize, work: impl FnOnce() -> R + Send + 'static) -> R {

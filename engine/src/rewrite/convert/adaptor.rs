@@ -1,7 +1,8 @@
 //! Reading converted operands by name. An op's own accessors name them, so no code is generated for each op.
 
 use super::Converter;
-use crate::{Body, Value, ValueList, Values};
+use crate::arena::{ValueList, Values};
+use crate::{Body, Value};
 
 /// The accessor of an operand of ops of the kind `T`, such as `StoreOp::indices`. `Arity` is inferred.
 ///
@@ -71,6 +72,7 @@ impl Converter<'_> {
     /// it is; [`Self::adapt_parts`] gives those.
     ///
     /// ```
+    /// use tessir_engine::arena::ValueList;
     /// use tessir_engine::{builtin::UnrealizedConversionCastOp as CastOp, *};
     ///
     /// fn forward_inputs(op: CastOp, c: &mut Converter<'_>) {

@@ -1,7 +1,8 @@
 //! What becomes of a conversion's casts: those that undo one another go, and materializations replace the others.
 
 use super::{CastOp, Converter};
-use crate::{Builder, HashSet, Position, Type, Value, ValueList};
+use crate::arena::ValueList;
+use crate::{Builder, HashSet, Position, Type, Value};
 
 /// Builds a value of an original type from its converted parts, for a user that stays. With `None`, a cast does that.
 pub type SourceMaterialization<'a> = dyn Fn(&mut Builder<'_>, &[Value], Type) -> Option<Value> + Sync + 'a;

@@ -38,6 +38,7 @@ impl Obstacle {
 /// gets [`Self::sweep`] and [`Self::conclude`]. Calls are static, so a sweep costs what a hand-written loop would.
 ///
 /// ```
+/// use tessir_engine::rewrite::{Conversion, Legality};
 /// use tessir_engine::{builtin::UnrealizedConversionCastOp as CastOp, *};
 ///
 /// /// Erases casts, which must be unused.

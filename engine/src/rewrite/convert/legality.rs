@@ -26,6 +26,7 @@ impl Legality {
 /// The [`Legality`] of ops. What is said of an op's kind comes first, then its dialect, then all others.
 ///
 /// ```
+/// use tessir_engine::rewrite::{ConversionTarget, Legality};
 /// use tessir_engine::{builtin::UnrealizedConversionCastOp as CastOp, *};
 ///
 /// let target = ConversionTarget::new()

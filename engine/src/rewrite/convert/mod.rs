@@ -21,11 +21,9 @@ pub use parts::TypeExpansion;
 pub use type_lowering::TypeLowering;
 
 use super::{Folded, Folder};
+use crate::arena::{SideTable, ValueList};
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
-use crate::{
-    Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, Result, SideTable, Traits, Type,
-    Value, ValueList,
-};
+use crate::{Attr, Block, Body, Builder, Context, HashMap, Location, Op, OpDef, Position, Result, Traits, Type, Value};
 
 /// Gives the type that stands for a type after a conversion, if there is one.
 pub type TypeConversion<'a> = dyn Fn(&Context, Type) -> Option<Type> + 'a;

@@ -1,7 +1,8 @@
 //! Converting one value to any number of values, its parts.
 
 use super::{CastOp, Converter};
-use crate::{Block, Context, Op, Position, Type, TypeList, Value, ValueList};
+use crate::arena::{TypeList, ValueList};
+use crate::{Block, Context, Op, Position, Type, Value};
 
 /// Gives the types of the parts that stand for a value of a type, or `None` to leave the type to the
 /// [`TypeConversion`](super::TypeConversion). That must give `None` for a type that has not exactly one part.

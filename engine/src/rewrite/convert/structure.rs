@@ -5,10 +5,12 @@
 use smallvec::SmallVec;
 
 use super::Converter;
-use crate::def::Common;
+use crate::arena::{OpState, TypeList, ValueList, Values};
+use crate::def::{Arity, Common, ValueGroups, segment_sizes};
+use crate::rewrite::BranchEdits;
 use crate::{
-    Arity, Attr, Block, Branch, BranchEdits, Call, Function, FunctionType, Op, OpState, Position, Region, RegionFlow,
-    SetSignature, Traits, Type, TypeList, Use, ValueGroups, ValueList, Values, segment_sizes,
+    Attr, Block, Branch, Call, Function, FunctionType, Op, Position, Region, RegionFlow, SetSignature, Traits, Type,
+    Use,
 };
 
 /// How many values each declared group of operands or results has.

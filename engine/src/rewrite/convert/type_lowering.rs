@@ -3,10 +3,10 @@
 use super::{
     Conversion, ConversionTarget, Converter, Legality, Obstacle, SourceMaterialization, TargetMaterialization,
 };
+use crate::arena::{TypeList, ValueList};
 use crate::builtin::UnrealizedConversionCastOp as CastOp;
 use crate::{
-    BodyContext, Builder, Context, Function, HashMap, Op, OpDef, OpKind, PassContext, Result, Type, TypeList, Value,
-    ValueList, recurse,
+    BodyContext, Builder, Context, Function, HashMap, Op, OpDef, OpKind, PassContext, Result, Type, Value, recurse,
 };
 
 /// Lowers types of your own, each to any number of others, in all functions of a module and in parallel.
@@ -16,6 +16,7 @@ use crate::{
 /// there is a materialization or the [target](Self::target) lets it stay.
 ///
 /// ```
+/// use tessir_engine::rewrite::TypeLowering;
 /// use tessir_engine::*;
 ///
 /// static DIALECT: DialectDef = DialectDef::new("demo").ops(&[OPS]);

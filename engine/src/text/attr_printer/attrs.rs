@@ -5,7 +5,8 @@ use std::fmt::Write;
 use tessir_math::ApInt;
 
 use super::{AttrPrinter, Element};
-use crate::{Attr, AttrKind, Signedness, Type};
+use crate::interned::{AttrKind, Signedness};
+use crate::{Attr, Type};
 
 /// When the `: type` of an attribute is left out.
 #[derive(Clone, Copy, PartialEq, Eq)]

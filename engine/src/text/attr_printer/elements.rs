@@ -3,9 +3,9 @@
 use tessir_math::{ApInt, Float};
 
 use super::AttrPrinter;
-use crate::ir::dense::low_bits;
-use crate::ir::rules;
-use crate::{Attr, AttrKind, DenseArray, DenseElements, Type, element_count};
+use crate::interned::dense::low_bits;
+use crate::interned::{AttrKind, DenseArray, DenseElements, element_count, rules};
+use crate::{Attr, Type};
 
 /// More numbers than this are written as a hexadecimal string.
 const MOST_IN_DECIMAL: usize = 100;

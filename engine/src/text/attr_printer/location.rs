@@ -1,7 +1,8 @@
 //! Locations.
 
 use super::{AttrPrinter, Element};
-use crate::{FileRange, Location, LocationKind};
+use crate::Location;
+use crate::interned::{FileRange, LocationKind};
 
 impl AttrPrinter<'_> {
     /// Writes the ` loc(...)` after an op, which may be an alias defined later, or after a block argument, which may not.

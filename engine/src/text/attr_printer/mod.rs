@@ -10,7 +10,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::{Aliases, PrintOptions, Uses, hex, lexer};
-use crate::ir::elements::Element;
+use crate::interned::elements::Element;
 use crate::{Attr, Context, HashMap, Ident, Type};
 
 /// Longer text is seldom repeated, and copying it at every level would be quadratic.

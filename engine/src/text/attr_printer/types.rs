@@ -2,7 +2,8 @@
 
 use super::attrs::Elide;
 use super::{AttrPrinter, Element};
-use crate::{Attr, DYNAMIC, Signedness, Type, TypeKind};
+use crate::interned::{Signedness, TypeKind};
+use crate::{Attr, DYNAMIC, Type};
 
 impl AttrPrinter<'_> {
     /// Writes a type.

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, quoted};
-use crate::{Attr, AttrKind, HashSet, Ident, NamedAttr, Result, Type};
+use crate::interned::{AttrKind, NamedAttr};
+use crate::{Attr, HashSet, Ident, Result, Type};
 
 /// A dictionary with more entries than this finds repeated names by hash.
 const FEW_ENTRIES: usize = 16;

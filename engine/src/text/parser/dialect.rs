@@ -3,11 +3,10 @@
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, quoted};
+use crate::interned::{AttrKind, TypeKind};
+use crate::registry::LoadReason;
 use crate::text::lexer::is_bare_ident;
-use crate::{
-    Attr, AttrDef, AttrKind, DialectDef, Ident, LoadReason, RegistryError, Result, Subject, Type, TypeDef, TypeKind,
-    View,
-};
+use crate::{Attr, AttrDef, DialectDef, Ident, RegistryError, Result, Subject, Type, TypeDef, View};
 
 /// What the text of a dialect's type or attribute turned out to be.
 enum Parsed<T> {

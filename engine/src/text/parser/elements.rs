@@ -6,10 +6,11 @@
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind};
-use crate::ir::dense::write_float;
-use crate::ir::rules::{self, Holder};
+use crate::interned::dense::write_float;
+use crate::interned::rules::{self, Holder};
+use crate::interned::{AttrKind, DenseArray, DenseElements, Signedness};
 use crate::text::hex;
-use crate::{Attr, AttrKind, DYNAMIC, DenseArray, DenseElements, Ident, Result, Signedness, Type};
+use crate::{Attr, DYNAMIC, Ident, Result, Type};
 
 /// The most bytes that the elements of one literal may take, beyond what the length of the file accounts for.
 /// A very wide type would otherwise turn a short text into gigabytes.

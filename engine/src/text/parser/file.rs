@@ -4,11 +4,10 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::{Parser, TokenKind, quoted};
-use crate::ir::elements::Element;
+use crate::interned::elements::Element;
 use crate::text::lexer::Lexer;
 use crate::text::resources::{Blob, External};
-use crate::text::{Aliases, AttrPrinter, PrintOptions, Token};
-use crate::text::{Resources, aliases, hex};
+use crate::text::{Aliases, AttrPrinter, PrintOptions, Resources, Token, aliases, hex};
 use crate::{Attr, Context, HashMap, Ident, MAX_CHAIN, Result, Type};
 
 /// The most bytes that an alias may stand for, beyond four times the length of the file.

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, quoted};
+use crate::interned::{AttrKind, FileRange, LocationKind};
 use crate::text::lexer::Lexer;
-use crate::{Attr, AttrKind, FileRange, Ident, Location, LocationKind, Result};
+use crate::{Attr, Ident, Location, Result};
 
 impl Parser<'_> {
     /// Reads what stands between `loc(` and `)`.

@@ -3,7 +3,8 @@
 use tessir_math::{ApInt, Float, FloatKind};
 
 use super::{Parser, Token, TokenKind, ascii, quoted};
-use crate::{Attr, Diagnostic, Result, Signedness, Type};
+use crate::interned::Signedness;
+use crate::{Attr, Diagnostic, Result, Type};
 
 /// An integer or float token, and whether a minus stands before it.
 #[derive(Clone, Copy)]

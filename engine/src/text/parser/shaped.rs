@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Parser, TokenKind, numbers};
-use crate::ir::rules::{self, Holder};
-use crate::{Attr, AttrKind, DYNAMIC, Result, TensorType, Type, TypeKind, VectorType};
+use crate::interned::rules::{self, Holder};
+use crate::interned::{AttrKind, TensorType, TypeKind, VectorType};
+use crate::{Attr, DYNAMIC, Result, Type};
 
 impl Parser<'_> {
     /// Reads any number of sizes, each with its `x`, as in `4x?x`.

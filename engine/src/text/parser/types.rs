@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 use tessir_math::FloatKind;
 
 use super::{Parser, TokenKind, ascii, numbers};
-use crate::ir::rules::Holder;
-use crate::{Attr, Result, Signedness, Type, TypeKind};
+use crate::interned::rules::Holder;
+use crate::interned::{Signedness, TypeKind};
+use crate::{Attr, Result, Type};
 
 type Types = SmallVec<[Type; 8]>;
 

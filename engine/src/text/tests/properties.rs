@@ -5,6 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 use tessir_math::{ApInt, Float, FloatKind};
 
 use super::{PrintOptions, context, parse_attr, reprint};
+use crate::interned::{AttrKind, FileRange, LocationKind, NamedAttr, Signedness, TensorType, TypeKind, VectorType};
 use crate::*;
 
 /// Builds types and attributes from a list of choices. Once that runs out, it builds leaves.
@@ -107,7 +108,7 @@ impl Generator<'_> {
             (6, _) => Attr::new(cx, AttrKind::Location(self.location())),
             (_, kind) => {
                 let shape = self.several(|g| g.below(7) as i64);
-                let (tensor, all) = (Type::tensor(cx, &shape, ty), 0..element_count(&shape).unwrap());
+                let (tensor, all) = (Type::tensor(cx, &shape, ty), 0..crate::interned::element_count(&shape).unwrap());
                 match kind {
                     Some(kind) => Attr::dense_floats(cx, tensor, all.map(|_| self.float(kind))),
                     None => Attr::dense_ints(cx, tensor, all.map(|_| self.int(ty))),

@@ -2,6 +2,7 @@
 //! unless they are taken to be distinct.
 
 use tessir_core_dialects::memref;
+use tessir_engine::pass::PassState;
 use tessir_engine::*;
 
 /// A longer chain of views has an unknown origin. It may be a cycle.

@@ -7,6 +7,7 @@
 
 use smallvec::SmallVec;
 use tessir_core_dialects::affine::{Access, ForOp, LoadOp, StoreOp, ValueMap};
+use tessir_engine::interfaces::EffectKind;
 use tessir_engine::math::AffineBinaryOp::{Add, Mul};
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineVar};
 use tessir_engine::*;

@@ -4,6 +4,8 @@ use smallvec::SmallVec;
 use tessir_core_dialects::affine::{self, DelinearizeIndexOp, LinearizeIndexOp};
 use tessir_core_dialects::arith::*;
 use tessir_core_dialects::scf;
+use tessir_engine::arena::ValueList;
+use tessir_engine::rewrite::Greedy;
 use tessir_engine::*;
 
 /// Computes `affine.delinearize_index` and `affine.linearize_index` with `arith` ops.

@@ -3,6 +3,7 @@
 use tessir_core_dialects::affine::{ApplyOp, ForOp, ValueMap};
 use tessir_core_dialects::arith;
 use tessir_core_dialects::regions::replace_by_block;
+use tessir_engine::arena::{OpRef, ValueList};
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
 

@@ -9,6 +9,7 @@ use tessir_core_dialects::affine::{self, Access, expand_expr, expand_map, groupe
 use tessir_core_dialects::arith::*;
 use tessir_core_dialects::regions::{only_block, terminator_of};
 use tessir_core_dialects::{memref, scf, vector};
+use tessir_engine::arena::{SideTable, ValueList};
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
 

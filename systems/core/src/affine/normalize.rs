@@ -3,6 +3,7 @@
 use tessir_core_dialects::affine::{self, ApplyOp, ForOp, ParallelOp, ValueMap};
 use tessir_core_dialects::regions::only_block;
 use tessir_engine::math::{AffineExpr, AffineMap};
+use tessir_engine::pass::PassOption;
 use tessir_engine::*;
 
 use super::loops::{Trips, bounds, counter, has_headroom, is_on_code, promote_single_iteration, shifted, simplified};

@@ -1,7 +1,9 @@
 //! `--affine-loop-tile`.
 
 use tessir_core_dialects::affine::{self, ForOp, IfOp, ValueMap};
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::{AffineMap, Constraint, IntegerSet};
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 
 use super::alias::{Arguments, IF_DISTINCT};

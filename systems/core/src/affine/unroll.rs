@@ -6,6 +6,8 @@
 use tessir_core_dialects::affine::{self, ApplyOp, ForOp, ValueMap};
 use tessir_core_dialects::memref;
 use tessir_core_dialects::regions::{is_trivial, terminator_of};
+use tessir_engine::arena::{Component, SideTable};
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 
 use super::loops::{Trips, bounds, constant_trips, counter, is_on_code, promote_single_iteration, shifted, simplified};

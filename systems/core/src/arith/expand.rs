@@ -2,7 +2,8 @@
 
 use tessir_core_dialects::arith::{self, *};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Body, BodyContext, Builder, DYNAMIC, Op, OpKind, PassDef, PassOption, Result, Type, Value};
+use tessir_engine::pass::PassOption;
+use tessir_engine::{Body, BodyContext, Builder, DYNAMIC, Op, OpKind, PassDef, Result, Type, Value};
 
 use super::small_floats;
 

@@ -7,9 +7,10 @@ use tessir_core_dialects::arith::{self, *};
 use tessir_core_dialects::math::{self, *};
 use tessir_engine::math::FloatKind::{self, F32, F64};
 use tessir_engine::math::{ApInt, Float};
+use tessir_engine::pass::{OptionValue, PassOption};
+use tessir_engine::rewrite::Greedy;
 use tessir_engine::{
-    Attr, Body, BodyContext, Builder, DYNAMIC, Greedy, Op, OpDef, OpKind, OptionValue, PassDef, PassOption, Patterns,
-    Result, Type, Value,
+    Attr, Body, BodyContext, Builder, DYNAMIC, Op, OpDef, OpKind, PassDef, Patterns, Result, Type, Value,
 };
 
 use super::formulas;

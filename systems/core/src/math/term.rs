@@ -7,8 +7,9 @@ use tessir_core_dialects::arith::{
     AddFOp, CmpFOp, CmpFPredicate, ConstantOp, DivFOp, ExtFOp, MulFOp, NegFOp, SelectOp, SubFOp, TruncFOp,
 };
 use tessir_core_dialects::math::{AbsFOp, CopySignOp, ExpM1Op, ExpOp, Log1pOp, LogOp, RoundEvenOp, SqrtOp};
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::{Float, FloatKind};
-use tessir_engine::{Attr, Builder, Type, Value, ValueList};
+use tessir_engine::{Attr, Builder, Type, Value};
 
 /// Lends the builder to a step that builds a value.
 type Lender<'a> = dyn Fn(&dyn Fn(&mut Builder<'_>) -> Value) -> Value + 'a;

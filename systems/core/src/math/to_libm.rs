@@ -3,8 +3,9 @@
 use tessir_core_dialects::arith::{self, ConstantOp, DivFOp, ExtFOp, TruncFOp};
 use tessir_core_dialects::math::{self, *};
 use tessir_core_dialects::{func, vector};
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::FloatKind;
-use tessir_engine::{Attr, Block, Body, Builder, Ident, Op, OpDef, OpKind, PassDef, Position, Type, Value, ValueList};
+use tessir_engine::{Attr, Block, Body, Builder, Ident, Op, OpDef, OpKind, PassDef, Position, Type, Value};
 
 use super::calls::{Outliner, Routine, outline};
 

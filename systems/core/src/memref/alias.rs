@@ -9,7 +9,9 @@ use tessir_core_dialects::memref::{
 };
 use tessir_core_dialects::mixed::{self, MixedList};
 use tessir_core_dialects::vector;
-use tessir_engine::{Body, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, Patterns, Type, Value, ValueList};
+use tessir_engine::arena::ValueList;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Body, Builder, DYNAMIC, Op, OpKind, PassDef, Patterns, Type, Value};
 
 use super::{apply, symbol};
 

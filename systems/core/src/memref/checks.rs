@@ -4,6 +4,8 @@ use tessir_core_dialects::arith::CmpIPredicate::{self, Eq, Sge, Sgt, Sle, Slt};
 use tessir_core_dialects::arith::{self, AddIOp, AndIOp, CmpIOp, ConstantOp, MulIOp, RemSIOp, RemUIOp, SubIOp};
 use tessir_core_dialects::memref::*;
 use tessir_core_dialects::{cf, memref, mixed, scf};
+use tessir_engine::interfaces::CheckMessage;
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 
 /// The extension `memref-runtime-verification`.

@@ -6,7 +6,9 @@ use tessir_core_dialects::memref::{
     AllocOp, CopyOp, DeallocOp, DimOp, LoadOp, ReallocOp, ReinterpretCastOp, ReshapeOp, Slice, SubViewOp,
 };
 use tessir_core_dialects::{memref, mixed, scf};
-use tessir_engine::{BodyContext, Builder, DYNAMIC, FoldResult, Op, OpKind, PassDef, PassOption, Result, Type};
+use tessir_engine::pass::PassOption;
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{BodyContext, Builder, DYNAMIC, Op, OpKind, PassDef, Result, Type};
 
 static EMIT_DEALLOCS: PassOption<bool> =
     PassOption::new("emit-deallocs", "true", "Free the old buffer after copying it");

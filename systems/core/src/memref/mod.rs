@@ -15,7 +15,8 @@ pub use slots::memory_slot_extension;
 
 use tessir_core_dialects::affine::composed_folded_apply;
 use tessir_engine::math::{AffineExpr, AffineMap};
-use tessir_engine::{Body, BodyContext, Builder, FoldResult, Greedy, Op, Patterns, Value};
+use tessir_engine::rewrite::{FoldResult, Greedy};
+use tessir_engine::{Body, BodyContext, Builder, Op, Patterns, Value};
 
 /// A chain of views is long if it has more links than this.
 const LONG_CHAIN: usize = 32;

@@ -2,6 +2,9 @@
 
 use tessir_core_dialects::memref::{self, AllocaOp, LoadOp, StoreOp};
 use tessir_core_dialects::ub;
+use tessir_engine::arena::Values;
+use tessir_engine::interfaces::{MemorySlot, SlotUse};
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 
 /// A buffer with more elements is not split.

@@ -6,8 +6,10 @@ use smallvec::smallvec;
 use tessir_core_dialects::arith::{CmpIOp, CmpIPredicate, ConstantOp, SelectOp};
 use tessir_core_dialects::memref::{CollapseShapeOp, ExpandShapeOp, ExtractStridedMetadataOp, Slice, SubViewOp};
 use tessir_core_dialects::mixed::{self, MixedList, count_dynamic};
+use tessir_engine::interned::element_count;
 use tessir_engine::math::AffineExpr;
-use tessir_engine::{Builder, DYNAMIC, FoldResult, Op, Value, element_count};
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Builder, DYNAMIC, Op, Value};
 
 use super::{apply, kept, symbol};
 

@@ -4,6 +4,8 @@ use tessir_core_dialects::arith::{AddIOp, CmpIOp, CmpIPredicate};
 use tessir_core_dialects::regions::{inline_yielding, terminator_of};
 use tessir_core_dialects::scf::{ConditionOp, ForOp, ForallOp, ParallelOp, ReduceOp, WhileOp, YieldOp};
 use tessir_core_dialects::{mixed, scf};
+use tessir_engine::arena::ValueList;
+use tessir_engine::rewrite::Greedy;
 use tessir_engine::*;
 
 /// Turns each `scf.for` into an `scf.while` that carries the counter.

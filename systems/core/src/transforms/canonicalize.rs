@@ -1,6 +1,8 @@
 //! `--canonicalize`.
 
-use tessir_engine::{BodyContext, Greedy, OpDef, OptionValue, PassDef, PassOption, Result};
+use tessir_engine::pass::{OptionValue, PassOption};
+use tessir_engine::rewrite::Greedy;
+use tessir_engine::{BodyContext, OpDef, PassDef, Result};
 
 /// Folds ops, applies their canonicalization patterns and erases dead code, until nothing changes.
 pub static CANONICALIZE: PassDef =

@@ -1,6 +1,7 @@
 //! `--cse`.
 
-use tessir_engine::{BodyContext, Dominance, PassDef, Result, eliminate_common_subexpressions};
+use tessir_engine::rewrite::eliminate_common_subexpressions;
+use tessir_engine::{BodyContext, Dominance, PassDef, Result};
 
 /// Replaces ops by equivalent earlier ones where memory effects allow it, and erases dead ops.
 pub static CSE: PassDef = PassDef::per_body("cse", "Replace ops by equivalent earlier ones", run);

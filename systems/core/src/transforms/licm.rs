@@ -1,6 +1,7 @@
 //! `--loop-invariant-code-motion`.
 
-use tessir_engine::{Body, BodyContext, Loop, Op, PassDef, Position, Region, Result, Traits};
+use tessir_engine::interfaces::Loop;
+use tessir_engine::{Body, BodyContext, Op, PassDef, Position, Region, Result, Traits};
 
 /// Moves the pure ops that use nothing from their [`Loop`] to just before it, if they are sure to run or are harmless.
 pub static LOOP_INVARIANT_CODE_MOTION: PassDef =

@@ -1,7 +1,9 @@
 //! `--reconcile-unrealized-casts`.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::builtin::{self, UnrealizedConversionCastOp as CastOp};
-use tessir_engine::{Body, BodyContext, Cast, OpKind, PassDef, Registry, Result, ValueList};
+use tessir_engine::interfaces::Cast;
+use tessir_engine::{Body, BodyContext, OpKind, PassDef, Registry, Result};
 
 /// Erases the chains of `unrealized_conversion_cast` that end in the types that they start from, and unused casts.
 pub static RECONCILE_UNREALIZED_CASTS: PassDef =

@@ -1,5 +1,6 @@
 //! `--generate-runtime-verification`.
 
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 
 /// Builds the [`RuntimeChecks`] of every op that has some.

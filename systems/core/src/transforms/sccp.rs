@@ -1,6 +1,9 @@
 //! `--sccp`: sparse conditional constant propagation, across regions and calls.
 
 use smallvec::SmallVec;
+use tessir_engine::flow::{Facts, Transfer};
+use tessir_engine::interfaces::ConstantResults;
+use tessir_engine::rewrite::{ConstantPool, FoldResult};
 use tessir_engine::*;
 
 /// Replaces the values that are the same constant in every run of the program.

@@ -1,5 +1,7 @@
 //! `--control-flow-sink`: work that only one branch of a conditional needs moves into that branch.
 
+use tessir_engine::arena::{Column, Component};
+use tessir_engine::interfaces::NeedsAffineScope;
 use tessir_engine::*;
 
 /// Moves each op without effects into the region of a choice that holds all its uses.

@@ -1,5 +1,6 @@
 //! `--sroa`: an allocation whose parts are used one by one becomes an allocation for each.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 
 /// Splits the slots of which every use touches one known part. `--mem2reg` can then promote the parts.

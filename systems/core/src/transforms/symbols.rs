@@ -1,8 +1,10 @@
 //! `--symbol-dce` and `--symbol-privatize`.
 
-use tessir_engine::{
-    Address, HashSet, Ident, Op, PassContext, PassDef, PassOption, Result, SymbolUses, Traits, Visibility,
-};
+use tessir_engine::analysis::SymbolUses;
+use tessir_engine::arena::Address;
+use tessir_engine::interfaces::Visibility;
+use tessir_engine::pass::PassOption;
+use tessir_engine::{HashSet, Ident, Op, PassContext, PassDef, Result, Traits};
 
 /// Erases the symbols that nothing visible from outside leads to, even if they refer to one another.
 pub static SYMBOL_DCE: PassDef =

@@ -1,6 +1,8 @@
 //! The extension that lets `--inline` work on the `llvm` dialect. It refuses whatever a plain copy would not preserve.
 
-use tessir_engine::{Attr, Body, CallSite, Extension, Inline, Op, OpKind, OpRef};
+use tessir_engine::arena::OpRef;
+use tessir_engine::interfaces::CallSite;
+use tessir_engine::{Attr, Body, Extension, Inline, Op, OpKind};
 use tessir_llvm_dialects::dlti::DataLayout;
 use tessir_llvm_dialects::llvm::*;
 

@@ -2,6 +2,7 @@
 //!
 //! An access must have exactly the type of what it reaches, so nothing here depends on the data layout.
 
+use tessir_engine::interfaces::{MemorySlot, SlotUse};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::*;
 

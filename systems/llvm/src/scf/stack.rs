@@ -3,6 +3,7 @@
 use tessir_core_dialects::memref::{self, AllocaScopeOp};
 use tessir_core_dialects::regions::{only_block, terminator_of};
 use tessir_core_dialects::scf;
+use tessir_engine::interfaces::Loop;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm;
 

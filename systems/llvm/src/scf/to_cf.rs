@@ -9,7 +9,10 @@ use tessir_core_dialects::cf::{BranchOp, CondBranchOp, SwitchOp};
 use tessir_core_dialects::regions::{is_trivial, only_block, terminator_of, yielded};
 use tessir_core_dialects::scf;
 use tessir_core_dialects::scf::{ExecuteRegionOp, ForOp, ForallOp, IfOp, IndexSwitchOp, ParallelOp, WhileOp};
+use tessir_engine::arena::ValueList;
+use tessir_engine::interned::{AttrKind, NamedAttr};
 use tessir_engine::math::ApInt;
+use tessir_engine::pass::PassOption;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm;
 

@@ -1,6 +1,9 @@
 //! The lowerings of the `memref` ops that make and free memory.
 
 use tessir_core_dialects::memref;
+use tessir_engine::arena::ValueList;
+use tessir_engine::interfaces::Visibility;
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex};
 

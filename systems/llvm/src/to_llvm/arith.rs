@@ -2,6 +2,7 @@
 
 use tessir_core_dialects::arith::{self, FastMathFlags, IntegerOverflowFlags};
 use tessir_core_dialects::index;
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};
 

@@ -1,7 +1,8 @@
 //! The lowerings of `cf` and `ub`.
 
 use tessir_core_dialects::{cf, ub};
-use tessir_engine::{Attr, Function, Ident, Op, OpDef, OpKind, Position, Type, TypeList, Value};
+use tessir_engine::arena::TypeList;
+use tessir_engine::{Attr, Function, Ident, Op, OpDef, OpKind, Position, Type, Value};
 use tessir_llvm_dialects::llvm;
 
 use super::{Lowering, Table, lowerings};

@@ -1,5 +1,7 @@
 //! The functions and strings that lowered code needs in its module.
 
+use tessir_engine::arena::{Address, TypeList};
+use tessir_engine::interned::{AttrKind, DenseElements};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex};
 

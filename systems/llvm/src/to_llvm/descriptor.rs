@@ -4,7 +4,8 @@
 //! pointer leads to a ranked one in memory.
 
 use smallvec::SmallVec;
-use tessir_engine::{DYNAMIC, Type, Value, ValueList};
+use tessir_engine::arena::ValueList;
+use tessir_engine::{DYNAMIC, Type, Value};
 use tessir_llvm_dialects::llvm::{self, GepIndex};
 
 use super::Lowering;

@@ -3,6 +3,8 @@
 //! A function's arguments are lowered with its body, and its header later with its module.
 
 use tessir_core_dialects::func;
+use tessir_engine::arena::{TypeList, ValueList};
+use tessir_engine::interned::TypeKind;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, attr_names};
 

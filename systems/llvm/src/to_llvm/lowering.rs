@@ -1,5 +1,9 @@
 //! The interface that lowers an op, what it works with, and the conversion of a body.
 
+use tessir_engine::arena::{OpState, TypeList, ValueList};
+use tessir_engine::interned::element_count;
+use tessir_engine::pass::PassOption;
+use tessir_engine::rewrite::{Conversion, ConversionTarget, Legality, Obstacle, TypeConversion};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex, LowersToLlvm};
 

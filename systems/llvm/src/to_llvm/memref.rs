@@ -2,6 +2,8 @@
 
 use tessir_core_dialects::arith::AtomicRMWKind;
 use tessir_core_dialects::memref;
+use tessir_engine::arena::OpState;
+use tessir_engine::interned::{MemRefType, element_count};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, AtomicOp, AtomicOrdering, GepIndex};
 

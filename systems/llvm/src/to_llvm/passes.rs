@@ -1,7 +1,8 @@
 //! The passes that lower to the `llvm` dialect, and the extensions that each brings.
 
 use tessir_core_dialects as dialects;
-use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, PassOption, Registry, Result, Type};
+use tessir_engine::pass::PassOption;
+use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, Registry, Result, Type};
 use tessir_llvm_dialects::llvm;
 
 use super::types::Options;

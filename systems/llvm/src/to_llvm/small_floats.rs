@@ -2,8 +2,9 @@
 //! truncations that do not round to the nearest even value, and casts of wide integers to `bf16`.
 
 use tessir_core_dialects::arith::{self, RoundingMode};
+use tessir_engine::arena::ValueList;
 use tessir_engine::math::{ApInt, Float, FloatKind};
-use tessir_engine::{Attr, Op, OpDef, OpKind, Type, Value, ValueList};
+use tessir_engine::{Attr, Op, OpDef, OpKind, Type, Value};
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};
 
 use super::Lowering;

@@ -5,7 +5,10 @@
 //! gets a slot too, with a copy of the descriptor. Only an address that cannot be followed needs new memory each time.
 
 use tessir_core_dialects::{affine, scf};
+use tessir_engine::analysis::Cycles;
+use tessir_engine::arena::ValueList;
 use tessir_engine::builtin::UnrealizedConversionCastOp as CastOp;
+use tessir_engine::interfaces::Loop;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};
 

@@ -1,10 +1,10 @@
 //! The LLVM types that stand for builtin types, following MLIR's ABI.
 
+use tessir_engine::arena::TypeList;
+use tessir_engine::interned::{MemRefType, TypeKind, VectorType};
 use tessir_engine::math::FloatKind;
-use tessir_engine::{
-    Attr, Context, FunctionType, MemRefType, Property, Type, TypeConversion, TypeDef, TypeKind, TypeList, VectorType,
-    View, interface,
-};
+use tessir_engine::rewrite::TypeConversion;
+use tessir_engine::{Attr, Context, FunctionType, Property, Type, TypeDef, View, interface};
 use tessir_llvm_dialects::{llvm, nvvm};
 
 /// For a type of another dialect: gives the type of LLVM's that stands for it in all lowerings to the `llvm` dialect.

@@ -1,6 +1,7 @@
 //! The lowerings of `vector`.
 
 use tessir_core_dialects::vector::{self, PrintPunctuation};
+use tessir_engine::interned::{Signedness, element_count};
 use tessir_engine::math::FloatKind;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex};

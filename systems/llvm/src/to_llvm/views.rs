@@ -1,6 +1,7 @@
 //! The lowerings of the `memref` ops that read or make descriptors and leave the data alone.
 
 use tessir_core_dialects::memref;
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex, ICmpPredicate};
 

@@ -291,7 +291,9 @@ impl Lowering<'_> {
         let int = |scalar: &Attr| match scalar.as_float(cx) {
             Some(float) => Some(ApInt::from_u128(width, float.bits())),
             None => scalar.as_int(cx).map(|int| int.value()).and_then(|int| match int.width() <= width {
-                true if source.signedness() == Some(tessir_engine::Signedness::Unsigned) => Some(int.zext(width)),
+                true if source.signedness() == Some(tessir_engine::interned::Signedness::Unsigned) => {
+                    Some(int.zext(width))
+                }
                 true => Some(int.sext(width)),
                 false => (int.significant_bits().min(int.active_bits()) <= width).then(|| int.trunc(width)),
             }),

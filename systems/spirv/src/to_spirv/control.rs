@@ -3,8 +3,9 @@
 //! The results of a construct pass through variables of the function, which drivers turn back into values.
 
 use tessir_core_dialects::{cf, scf, ub};
+use tessir_engine::arena::{TypeList, ValueList};
 use tessir_engine::math::ApInt;
-use tessir_engine::{Attr, Block, Op, OpDef, OpKind, Position, Region, Type, TypeList, Value, ValueList};
+use tessir_engine::{Attr, Block, Op, OpDef, OpKind, Position, Region, Type, Value};
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::{LoopControl, SelectionControl};
 use tessir_spirv_dialects::spirv::*;

@@ -2,7 +2,9 @@
 //! with its module.
 
 use tessir_core_dialects::func;
-use tessir_engine::{Attr, Body, Function, NamedAttr, Op, OpKind, Position, Traits, Type, TypeList};
+use tessir_engine::arena::TypeList;
+use tessir_engine::interned::NamedAttr;
+use tessir_engine::{Attr, Body, Function, Op, OpKind, Position, Traits, Type};
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::{FunctionControl, StorageClass};
 use tessir_spirv_dialects::spirv::*;

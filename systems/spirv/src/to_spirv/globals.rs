@@ -1,5 +1,6 @@
 //! The global variables that functions ask their module for.
 
+use tessir_engine::arena::Address;
 use tessir_engine::*;
 use tessir_spirv_dialects::spirv::spec::{BuiltIn, StorageClass};
 use tessir_spirv_dialects::spirv::{

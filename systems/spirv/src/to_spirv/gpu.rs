@@ -161,7 +161,7 @@ fn print(op: gpu::PrintfOp, c: &mut Lowering<'_>) -> Option<()> {
         if ty.is_float() && c.bits(ty) < 32 {
             *value = c.convert::<FConvertOp>(*value, Type::F32);
         } else if !ty.is_float() {
-            let is_unsigned = ty == Type::I1 || ty.signedness() == Some(tessir_engine::Signedness::Unsigned);
+            let is_unsigned = ty == Type::I1 || ty.signedness() == Some(tessir_engine::interned::Signedness::Unsigned);
             let upper = if is_unsigned { Upper::Zero } else { Upper::Sign };
             let exact = c.extend(*value, ty, upper);
             *value = c.resize(exact, Type::int(c.bits(exact.ty(c)).max(32)), upper);

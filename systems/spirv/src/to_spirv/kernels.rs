@@ -1,6 +1,7 @@
 //! `--convert-gpu-to-spirv`.
 
 use tessir_core_dialects::func;
+use tessir_engine::rewrite::{ConversionTarget, Legality};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::{AddressingModel, Capability, MemoryModel};

@@ -2,6 +2,8 @@
 
 use tessir_core_dialects::arith::FastMathFlags;
 use tessir_core_dialects::{arith, func, index, memref};
+use tessir_engine::arena::OpState;
+use tessir_engine::rewrite::{Conversion, ConversionTarget, Legality, Obstacle};
 use tessir_engine::*;
 use tessir_spirv_dialects::spirv::{self, Requirement, TargetEnv};
 

@@ -1,6 +1,8 @@
 //! The lowerings of the `gpu.subgroup_mma_*` ops, to the cooperative matrices of `SPV_KHR_cooperative_matrix`.
 
-use tessir_engine::{OpKind, Signedness, Type, Value, Values};
+use tessir_engine::arena::Values;
+use tessir_engine::interned::Signedness;
+use tessir_engine::{OpKind, Type, Value};
 use tessir_gpu_dialects::gpu::{self, ElementwiseKind};
 use tessir_spirv_dialects::spirv::spec::{CooperativeMatrixLayout, CooperativeMatrixOperands};
 use tessir_spirv_dialects::spirv::*;

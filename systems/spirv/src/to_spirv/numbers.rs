@@ -1,7 +1,8 @@
 //! Builders for arithmetic on converted values, and the emulation of the types that a device lacks.
 
 use tessir_core_dialects::arith::{AtomicRMWKind, FastMathFlags};
-use tessir_engine::{Op, OpKind, Type, Value, ValueList};
+use tessir_engine::arena::ValueList;
+use tessir_engine::{Op, OpKind, Type, Value};
 use tessir_spirv_dialects::spirv::*;
 
 use super::Lowering;

@@ -1,5 +1,7 @@
 //! The passes that lower single dialects, and the extensions that they bring.
 
+use tessir_engine::pass::{OptionValue, PassOption};
+use tessir_engine::rewrite::{ConversionTarget, Legality};
 use tessir_engine::*;
 use tessir_spirv_dialects::spirv::{self, TargetEnv};
 

@@ -1,7 +1,8 @@
 //! The lowerings of reductions across a subgroup or a workgroup.
 
 use tessir_core_dialects::arith::{AtomicRMWKind, FastMathFlags};
-use tessir_engine::{Mapping, OpDef, OpKind, Snapshot, Type, Value, ValueList};
+use tessir_engine::arena::ValueList;
+use tessir_engine::{Mapping, OpDef, OpKind, Snapshot, Type, Value};
 use tessir_gpu_dialects::gpu::{self, ReductionKind};
 use tessir_spirv_dialects::spirv::spec::{BuiltIn, Capability, GroupOperation, MemorySemantics, Scope, StorageClass};
 use tessir_spirv_dialects::spirv::*;

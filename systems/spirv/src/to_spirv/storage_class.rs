@@ -1,5 +1,8 @@
 //! `--map-memref-spirv-storage-class`.
 
+use tessir_engine::arena::TypeList;
+use tessir_engine::interned::{NamedAttr, TypeKind};
+use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::AddressSpace;
 use tessir_spirv_dialects::spirv::spec::{Capability, StorageClass};

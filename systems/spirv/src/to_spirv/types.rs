@@ -1,9 +1,9 @@
 //! The types that stand for MLIR's on a device.
 
-use tessir_engine::{
-    Context, DYNAMIC, FunctionType, MemRefType, Signedness, Type, TypeConversion, TypeDef, TypeKind, TypeList, View,
-    element_count, interface,
-};
+use tessir_engine::arena::TypeList;
+use tessir_engine::interned::{MemRefType, Signedness, TypeKind, element_count};
+use tessir_engine::rewrite::TypeConversion;
+use tessir_engine::{Context, DYNAMIC, FunctionType, Type, TypeDef, View, interface};
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::{Capability, CooperativeMatrixUse, Scope, StorageClass};
 use tessir_spirv_dialects::spirv::{self, Enumerant, SpirvType, StructType, TargetEnv};

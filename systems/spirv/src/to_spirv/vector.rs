@@ -1,7 +1,8 @@
 //! The lowerings of `vector`, for vectors of one dimension.
 
 use tessir_core_dialects::vector;
-use tessir_engine::{OpKind, Value, ValueList};
+use tessir_engine::arena::ValueList;
+use tessir_engine::{OpKind, Value};
 use tessir_spirv_dialects::spirv::*;
 
 use super::access::Place;

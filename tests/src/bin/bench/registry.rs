@@ -3,7 +3,8 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use tessir_engine::{Context, DialectDef, Extension, LoadReason, OpDef, Registry, interface};
+use tessir_engine::registry::LoadReason;
+use tessir_engine::{Context, DialectDef, Extension, OpDef, Registry, interface};
 
 use crate::{Benchmark, Settings};
 

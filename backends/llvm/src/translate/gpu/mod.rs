@@ -7,6 +7,7 @@ mod rocdl;
 mod select_object;
 
 use inkwell::values::AsValueRef;
+use tessir_engine::interned::{AttrKind, NamedAttr};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, BinaryOp, LaunchFuncOp};
 use tessir_llvm_dialects::llvm::{ConstantRange, TranslatesToLlvmIr};

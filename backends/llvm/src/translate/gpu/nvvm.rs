@@ -2,6 +2,7 @@
 
 use inkwell::llvm_sys::{LLVMIntPredicate, LLVMOpcode};
 use inkwell::values::AsValueRef;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::TranslatesToLlvmIr;
 use tessir_llvm_dialects::nvvm::*;

@@ -3,6 +3,7 @@
 use inkwell::attributes::AttributeLoc;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMOpcode};
 use inkwell::values::AsValueRef;
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, ConstantRange, TranslatesToLlvmIr};
 use tessir_llvm_dialects::rocdl::*;

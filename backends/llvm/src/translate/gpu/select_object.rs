@@ -4,6 +4,7 @@
 use inkwell::llvm_sys::{
     LLVMGEPFlagInBounds, LLVMGEPFlagNUSW, LLVMGEPFlagNUW, LLVMLinkage, LLVMOpcode, LLVMUnnamedAddr,
 };
+use tessir_engine::interned::AttrKind;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, BinaryOp, LaunchFuncOp, ObjectFormat};
 use tessir_llvm_dialects::nvvm;

@@ -1,7 +1,8 @@
 //! Patterns for allocations and their scopes.
 
 use smallvec::SmallVec;
-use tessir_engine::{Attr, Body, Builder, Op, OpState, Position, Region, RegionFlow, Traits, ValueList};
+use tessir_engine::arena::{OpState, ValueList};
+use tessir_engine::{Attr, Body, Builder, Op, Position, Region, RegionFlow, Traits};
 
 use super::{replace_as, with_constant_sizes};
 use crate::memref::{AllocOp, AllocaOp, AllocaScopeOp, DeallocOp, ReallocOp, StoreOp, takes_stack};

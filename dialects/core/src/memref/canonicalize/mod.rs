@@ -5,7 +5,8 @@ pub(super) mod alloc;
 pub(super) mod reshape;
 pub(super) mod view;
 
-use tessir_engine::{Body, Builder, DYNAMIC, Op, Type, Value, ValueList, Values};
+use tessir_engine::arena::{ValueList, Values};
+use tessir_engine::{Body, Builder, DYNAMIC, Op, Type, Value};
 
 use super::CastOp;
 use super::layout::{can_cast, ranked, reshaped};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use tessir_engine::{Body, Builder, DYNAMIC, FoldResult, Op, Value};
+use tessir_engine::rewrite::FoldResult;
+use tessir_engine::{Body, Builder, DYNAMIC, Op, Value};
 
 use super::replace_as;
 use crate::arith::{ConstantOp, MulIOp};

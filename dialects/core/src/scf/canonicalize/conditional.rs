@@ -1,6 +1,7 @@
 //! Patterns of the ops that run at most one region once: `scf.if`, `scf.index_switch` and `scf.execute_region`.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::{TypeList, ValueList};
 use tessir_engine::*;
 
 use super::{constant_bool, emit_bool};

@@ -4,6 +4,7 @@
 //! yielded values of `scf.for` feed the carried arguments and the results. A slot is one position of one channel.
 
 use smallvec::{SmallVec, smallvec};
+use tessir_engine::arena::{TypeList, ValueList};
 use tessir_engine::*;
 
 use crate::regions::with_results;

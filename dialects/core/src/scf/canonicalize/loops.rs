@@ -1,6 +1,7 @@
 //! Patterns of `scf.for`.
 
-use tessir_engine::{Builder, ValueList};
+use tessir_engine::Builder;
+use tessir_engine::arena::ValueList;
 
 use crate::regions::{is_trivial, replace_by_block, yielded};
 use crate::scf::ForOp;

@@ -1,6 +1,8 @@
 //! Patterns of `scf.parallel` and `scf.forall`.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::ValueList;
+use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
 
 use crate::mixed;

@@ -1,6 +1,7 @@
 //! Patterns of `scf.while`.
 
 use smallvec::SmallVec;
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 
 use super::emit_bool;

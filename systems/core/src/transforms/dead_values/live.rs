@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use tessir_engine::arena::{SideTable, Values};
+use tessir_engine::flow::Facts;
 use tessir_engine::*;
 
 use crate::transforms::sccp::Known;

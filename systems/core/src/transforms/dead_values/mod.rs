@@ -3,6 +3,9 @@
 mod live;
 
 use tessir_core_dialects::{regions, ub};
+use tessir_engine::arena::{TypeList, ValueList};
+use tessir_engine::pass::PassOption;
+use tessir_engine::rewrite::{BranchEdits, Greedy};
 use tessir_engine::*;
 
 use self::live::Live;

@@ -10,10 +10,9 @@ mod splice;
 mod stack;
 
 use rayon::prelude::*;
-use tessir_engine::{
-    BodyContext, CallGraph, HashMap, HashSet, Op, OptionValue, PassContext, PassDef, PassOption, Pipeline, Result,
-    Snapshot, Traits,
-};
+use tessir_engine::analysis::CallGraph;
+use tessir_engine::pass::{OptionValue, PassOption};
+use tessir_engine::{BodyContext, HashMap, HashSet, Op, PassContext, PassDef, Pipeline, Result, Snapshot, Traits};
 
 use self::plan::{Inlining, Plan, Planner, Table};
 use self::references::{References, Visible};

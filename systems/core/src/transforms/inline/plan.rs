@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use tessir_engine::{
-    Analysis, Block, Body, Call, CallGraph, CallSite, Cycles, Function, HashSet, Ident, Inline, Op, OpRef, Reliance,
-    Result, Traits,
-};
+use tessir_engine::analysis::{CallGraph, Cycles};
+use tessir_engine::arena::OpRef;
+use tessir_engine::interfaces::{CallSite, Reliance};
+use tessir_engine::{Analysis, Block, Body, Call, Function, HashSet, Ident, Inline, Op, Result, Traits};
 
 use super::references::References;
 use super::refusal::Refusal;

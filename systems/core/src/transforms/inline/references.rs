@@ -1,7 +1,8 @@
 //! Counting the references to the functions of a symbol table, to erase those that lose the last.
 
 use rayon::prelude::*;
-use tessir_engine::{Body, CallGraph, HashSet, Ident, Op, PassContext, Traits};
+use tessir_engine::analysis::CallGraph;
+use tessir_engine::{Body, HashSet, Ident, Op, PassContext, Traits};
 
 use crate::transforms::symbols::{is_discardable, sees_all_uses};
 

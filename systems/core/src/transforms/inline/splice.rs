@@ -1,8 +1,8 @@
 //! Putting a copy of a callee in the place of a call.
 
+use tessir_engine::interned::LocationKind;
 use tessir_engine::{
-    Block, Body, Builder, Call, Context, HashSet, Inline, Location, LocationKind, Mapping, Op, Position, Snapshot,
-    Traits, Value,
+    Block, Body, Builder, Call, Context, HashSet, Inline, Location, Mapping, Op, Position, Snapshot, Traits, Value,
 };
 
 use super::plan::Inlining;

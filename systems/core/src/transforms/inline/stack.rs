@@ -1,6 +1,8 @@
 //! What inlining does to the stack. A callee gives its stack memory back when it returns, and a copy of it does not.
 
-use tessir_engine::{Block, Body, Call, Cycles, Inline, Loop, Op, Traits};
+use tessir_engine::analysis::Cycles;
+use tessir_engine::interfaces::Loop;
+use tessir_engine::{Block, Body, Call, Inline, Op, Traits};
 
 /// The most bytes that a frame may have after a callee's allocations have joined it.
 pub(super) const LARGEST_FRAME: u64 = 256 << 10;

@@ -5,6 +5,9 @@
 
 mod plan;
 
+use tessir_engine::arena::ValueList;
+use tessir_engine::pass::PassOption;
+use tessir_engine::rewrite::BranchEdits;
 use tessir_engine::*;
 
 use self::plan::{Plan, Planner, Source};

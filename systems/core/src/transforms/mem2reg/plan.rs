@@ -2,6 +2,8 @@
 //!
 //! The work for a slot follows its accesses and their iterated dominance frontier, and never the blocks in between.
 
+use tessir_engine::arena::{Column, Component};
+use tessir_engine::interfaces::SlotUse;
 use tessir_engine::*;
 
 /// Where the content of a slot comes from.

@@ -6,7 +6,8 @@ mod functions;
 use tessir_core_dialects::arith::FastMathFlags;
 use tessir_core_dialects::complex;
 use tessir_engine::math::FloatKind::{self, F32, F64};
-use tessir_engine::{Attr, Op, OpKind, OptionValue, Type, Value};
+use tessir_engine::pass::OptionValue;
+use tessir_engine::{Attr, Op, OpKind, Type, Value};
 use tessir_llvm_dialects::llvm;
 use tessir_llvm_dialects::llvm::FCmpPredicate::{Oeq, Une};
 

@@ -3,6 +3,7 @@
 //! The `mgpu` functions fill with 16 or 32 bits only. For any other element, a function in the module copies the value
 //! to the first element, and then doubles the filled part until it is the whole.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, GepIndex, ICmpPredicate};

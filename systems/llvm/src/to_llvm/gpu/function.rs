@@ -1,6 +1,7 @@
 //! The lowerings of `gpu.func`, and of the workgroup and private memory that it has.
 
 use tessir_core_dialects::{func, memref};
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, GepIndex, attr_names};

@@ -1,5 +1,7 @@
 //! The lowerings of host ops to calls of the `mgpu` functions.
 
+use tessir_engine::arena::{TypeList, ValueList};
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, GepIndex};

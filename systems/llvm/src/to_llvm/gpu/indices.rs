@@ -1,5 +1,6 @@
 //! The lowerings of the ops that say where a thread is.
 
+use tessir_engine::interned::NamedAttr;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, Dimension};
 use tessir_llvm_dialects::{llvm, nvvm, rocdl};

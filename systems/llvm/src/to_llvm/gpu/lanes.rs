@@ -1,5 +1,7 @@
 //! The lowerings of barriers, and of the ops that move values between lanes.
 
+use tessir_engine::arena::OpState;
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, ShuffleMode};
 use tessir_llvm_dialects::llvm::{self, ICmpPredicate};

@@ -2,6 +2,8 @@
 
 use tessir_core_dialects::arith::{self, FastMathFlags};
 use tessir_core_dialects::math;
+use tessir_engine::arena::ValueList;
+use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm;
 

@@ -1,6 +1,7 @@
 //! The lowerings of `gpu.printf` and of `cf.assert` on a device.
 
 use tessir_core_dialects::cf;
+use tessir_engine::arena::{TypeList, ValueList};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, GepIndex};

@@ -1,6 +1,8 @@
 //! The passes that lower device and host code.
 
 use tessir_core_dialects::func;
+use tessir_engine::pass::{OptionValue, PassOption};
+use tessir_engine::rewrite::{ConversionTarget, Greedy, Legality};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, attr_names};

@@ -1,5 +1,7 @@
 //! `--gpu-lower-to-nvvm-pipeline`.
 
+use tessir_engine::pass::AnyOption;
+use tessir_engine::pass::{PassOption, PipelineError};
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 

@@ -1,5 +1,6 @@
 //! `--convert-nvvm-to-llvm`: the `nvvm` ops that LLVM has no intrinsic for, as inline PTX.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_llvm_dialects::{llvm, nvvm};
 

@@ -1,5 +1,6 @@
 //! The lowerings of sparse ops to the `mgpu` functions that wrap cuSPARSE, and cuSPARSELt for 2:4 sparsity.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_llvm_dialects::llvm::{self, GepIndex};

@@ -7,6 +7,7 @@
 //! - Any other token, such as one that a loop carries or a function returns, has users that cannot be counted here. The
 //!   default stream waits for its work and stands for it. Nobody destroys that, so it can be passed about freely.
 
+use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, Async};
 use tessir_llvm_dialects::llvm;

@@ -1,5 +1,7 @@
 //! The lowerings of subgroup matrices to NVIDIA's `wmma`. A matrix becomes a struct of the registers that a lane holds.
 
+use tessir_engine::arena::{TypeList, ValueList};
+use tessir_engine::interned::Signedness;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu::{self, ElementwiseKind, MatrixRole, MatrixType};
 use tessir_llvm_dialects::llvm;
