@@ -16,13 +16,16 @@ fn build(cx: &Context) -> Module {
     let entry = function.add_entry_block(b);
 
     let b = &mut b.inside(*function, entry);
-    let (list, factor) = (entry.arg(b, 0), entry.arg(b, 1));
-    let (zero, one) = (arith::ConstantOp::index(b, 0), arith::ConstantOp::index(b, 1));
+    let list = entry.arg(b, 0);
+    let factor = entry.arg(b, 1);
+    let zero = arith::ConstantOp::index(b, 0);
+    let one = arith::ConstantOp::index(b, 1);
     let len = memref::DimOp::emit(b, list, zero);
     let each = scf::ForOp::with_body(b, zero, len, one, &[]);
     func::ReturnOp::build(b, &[]);
 
-    let (index, body) = (each.induction_var(b), each.body_block(b));
+    let index = each.induction_var(b);
+    let body = each.body_block(b);
     let b = &mut b.inside(*each, body);
     let element = memref::LoadOp::emit(b, list, &[index]);
     let product = arith::MulFOp::emit(b, element, factor);

@@ -42,7 +42,8 @@ impl Service {
 
 /// Each request has its own value names, and one of 100 constants. Every tenth has an error.
 fn request(number: usize) -> String {
-    let (constant, ty) = (number % 100, if number % 10 == 9 { "f32" } else { "i32" });
+    let constant = number % 100;
+    let ty = if number % 10 == 9 { "f32" } else { "i32" };
     format!(
         "func.func @step(%x{number}: i32) -> i32 {{
            %c = arith.constant {constant} : i32

@@ -9,13 +9,16 @@ use tessir_engine::{Context, Diagnostic};
 /// How much of a long line is shown on each side of the caret.
 const CONTEXT_BYTES: usize = 120;
 
-/// Shows `diagnostic` and its notes with their files, lines and columns, as the tools do. Control characters are escaped.
+/// Shows `diagnostic` and its notes with their files, lines and columns, as the tools do. Control characters are
+/// escaped.
 ///
 /// ```
 /// use tessir::text::ops::ParseOptions;
 /// use tessir::{Context, Module, Registry};
 ///
-/// let (cx, text, mut options) = (Context::new(&Registry::new()), b"module { ? }", ParseOptions::default());
+/// let cx = Context::new(&Registry::new());
+/// let text = b"module { ? }";
+/// let mut options = ParseOptions::default();
 /// options.file_name = "input.mlir".into();
 /// let error = Module::parse_with(&cx, text, &options).err().unwrap();
 /// let shown = tessir::render(&cx, &error).with_source("input.mlir", text).to_string();
@@ -43,9 +46,11 @@ impl<'a> Rendered<'a> {
 
 impl fmt::Display for Rendered<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (cx, mut shown) = (self.cx, None);
+        let cx = self.cx;
+        let mut shown = None;
         for part in std::iter::once(self.diagnostic).chain(self.diagnostic.notes()) {
-            let (severity, message) = (part.severity(), printable(part.message()));
+            let severity = part.severity();
+            let message = printable(part.message());
             let Some(place) = part.location().first_file(cx) else {
                 writeln!(f, "<unknown>:0: {severity}: {message}")?;
                 continue;

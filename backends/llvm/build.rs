@@ -21,7 +21,8 @@ fn main() -> ExitCode {
         Err(problem) => {
             eprintln!("error: {problem}");
             eprintln!(
-                "Install LLVM 22 and a C++ compiler; on Debian and Ubuntu: apt install llvm-22-dev g++ libzstd-dev zlib1g-dev"
+                "Install LLVM 22 and a C++ compiler; on Debian and Ubuntu: apt install llvm-22-dev g++ libzstd-dev \
+                 zlib1g-dev"
             );
             eprintln!("If LLVM 22 is installed elsewhere, set {PREFIX} to the folder that holds its `bin`.");
             eprintln!("To build the tools without the LLVM back end, add --no-default-features.");
@@ -42,7 +43,9 @@ fn link() -> Result<(), String> {
     let ask = |flag: &str| output(Command::new(config).args(["--link-static", flag]).args(COMPONENTS));
 
     let mut shim = cc::Build::new();
-    output(Command::new(config).arg("--cxxflags"))?.split_whitespace().for_each(|flag| _ = shim.flag(flag));
+    for flag in output(Command::new(config).arg("--cxxflags"))?.split_whitespace() {
+        shim.flag(flag);
+    }
     shim.cpp(true).cpp_link_stdlib(None).warnings(false).define("NDEBUG", None).file(SHIM);
     shim.try_compile("tessir_shim").map_err(|error| format!("cannot compile {SHIM}: {error}"))?;
 

@@ -85,7 +85,8 @@ pub(crate) struct FileFlags {
     #[arg(short = 'o', value_name = "FILE", help_heading = "Output")]
     output: Option<PathBuf>,
     /// Handle each part of the input between `// -----` lines on its own
-    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER, help_heading = "Input")]
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = SPLIT_MARKER,
+        help_heading = "Input")]
     split_input_file: Option<String>,
     /// The line between the outputs of two parts [default: `// -----`]
     #[arg(long, value_name = "MARKER", help_heading = "Output")]
@@ -133,7 +134,8 @@ fn completions_flag() -> Arg {
 
 /// Reads the command line and runs `tool`, turning every way in which it can fail into a message and status 1.
 pub(crate) fn main(command: Command, tool: impl FnOnce(&ArgMatches) -> Result<(), Failure>) -> ExitCode {
-    let (name, args) = (command.get_name().to_owned(), normalized_args(&command));
+    let name = command.get_name().to_owned();
+    let args = normalized_args(&command);
     crate::signals::report_file_size_limit();
     crate::memory::fit_address_limit();
     let command = command.arg(completions_flag());
@@ -263,9 +265,11 @@ impl CommonFlags {
             let cx = Context::try_new(&registry)?;
             cx.allow_unregistered_dialects(self.allow_unregistered_dialect);
             let mut options = ParseOptions::default();
-            (options.file_name, options.first_line, options.implicit_module) =
-                (input.name.clone(), chunk.first_line, !self.no_implicit_module);
-            let (mut diagnostics, start) = (Vec::new(), Instant::now());
+            options.file_name = input.name.clone();
+            options.first_line = chunk.first_line;
+            options.implicit_module = !self.no_implicit_module;
+            let mut diagnostics = Vec::new();
+            let start = Instant::now();
             let explain = |error| match crate::foreign::explain(input.text()).filter(|_| !files.verify_diagnostics) {
                 Some(cause) => Failure::Foreign(input.name.clone(), cause),
                 None => Failure::Diagnostic(error),

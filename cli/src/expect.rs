@@ -27,7 +27,8 @@ struct Expectation {
 
 /// In a `-re` expectation, the parts between `{{` and `}}` are regular expressions.
 fn pattern_of(text: &str, has_regexes: bool) -> Result<Regex, regex_lite::Error> {
-    let (mut pattern, mut rest) = (String::new(), text);
+    let mut pattern = String::new();
+    let mut rest = text;
     while let Some((plain, (regex, after))) =
         rest.split_once("{{").and_then(|(plain, tail)| Some((plain, tail.split_once("}}")?))).filter(|_| has_regexes)
     {
@@ -55,7 +56,8 @@ fn read_expectations(cx: &Context, file: Ident, chunk: Chunk<'_>, faults: &mut V
         };
         let severity =
             SEVERITIES.into_iter().find(|severity| severity.to_string() == captures[1]).unwrap_or(Severity::Error);
-        let (line, text) = (offset.map(|offset| i64::from(own_line) + offset), captures[4].to_owned());
+        let line = offset.map(|offset| i64::from(own_line) + offset);
+        let text = captures[4].to_owned();
         match pattern_of(&text, captures.get(2).is_some()) {
             Ok(pattern) => expectations.push(Expectation { severity, line, text, pattern, comment, met: false }),
             Err(error) => {

@@ -37,7 +37,8 @@ impl Module {
         options: &ParseOptions,
         end: Location,
     ) -> Result<Self> {
-        let (cx, block) = (top.context().clone(), top.entry().expect("the top level has a block"));
+        let cx = top.context().clone();
+        let block = top.entry().expect("the top level has a block");
         let only = block.first(&top).filter(|op| op.next(&top).is_none());
         let (holder, op) = match only {
             Some(op) if !options.implicit_module || op.is::<ModuleOp>(&top) => (*top, op),
@@ -50,8 +51,8 @@ impl Module {
                 (holder, op)
             }
             _ => {
-                let (location, count) =
-                    (block.ops(&top).nth(1).map_or(end, |op| op.location(&top)), block.ops(&top).count());
+                let location = block.ops(&top).nth(1).map_or(end, |op| op.location(&top));
+                let count = block.ops(&top).count();
                 let message = format!("without an implicit module the file must be exactly one op, but it has {count}");
                 return Err(Diagnostic::error(location, message));
             }

@@ -115,7 +115,8 @@ fn look_up_all(pass: &mut PassContext<'_>) -> Result {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None,
+        ..Config::default() })]
 
     #[test]
     fn an_address_leads_to_its_op_or_says_why_not(edits in proptest::collection::vec(any::<[u8; 4]>(), 60)) {

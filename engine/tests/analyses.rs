@@ -15,7 +15,8 @@ fn parse(text: &str) -> Module {
 fn an_edit_drops_the_analyses_that_read_it() {
     let mut module = parse("module @a { module @b attributes {x.y = @b} {} }\nmodule attributes {x.y = @a::@b} {}");
     let ir = module.op().body_mut(module.ir_mut());
-    let (dominance, uses) = (ir.analysis::<Dominance>(), ir.analysis::<SymbolUses>());
+    let dominance = ir.analysis::<Dominance>();
+    let uses = ir.analysis::<SymbolUses>();
     assert_eq!(Vec::from_iter(uses.symbols().map(|symbol| uses.uses(symbol).len())), [0, 2]);
     assert!(Arc::ptr_eq(&uses, &ir.analysis()));
 
@@ -43,7 +44,8 @@ fn a_value_is_live_around_the_cycle_that_uses_it() {
         }) : () -> ()"#,
     );
     let ir = module.op().body_mut(module.ir_mut());
-    let (live, cycles) = (ir.analysis::<Liveness>(), ir.analysis::<Cycles>());
+    let live = ir.analysis::<Liveness>();
+    let cycles = ir.analysis::<Cycles>();
     let blocks = ir.walk().next().unwrap().region(ir, 0).blocks(ir);
     let facts = blocks.map(|block| (live.live_in(block).len(), live.live_out(block).len(), cycles.contains(block)));
     assert_eq!(Vec::from_iter(facts), [(0, 1, false), (1, 1, true), (1, 1, true), (0, 0, false)]);

@@ -158,7 +158,7 @@ fn a_built_region_has_its_arguments_and_one_terminator() {
     let mut module = built(&context(), |b| {
         ApartOp::build(b).build_work(b, |b, _| {
             let input = some_vec(b);
-            EachOp::build(b, input).build_step(b, |b, args| EndOp::build(b, args));
+            EachOp::build(b, input).build_step(b, EndOp::build);
             let second = EachOp::build(b, input);
             b.position = b.open_region(*second, 0);
             SomeOp::build(b, Type::I1);

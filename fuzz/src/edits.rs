@@ -32,7 +32,8 @@ const MOST_OPS: usize = 120;
 
 /// Edits a function as the input says.
 pub fn edits(input: &[u8]) {
-    let (mut choices, mut module) = (Choices(input), Module::parse(&context(), START).expect("the start is valid"));
+    let mut choices = Choices(input);
+    let mut module = Module::parse(&context(), START).expect("the start is valid");
     let function = module.body().walk().next().expect("the start has a function");
     let mut erased = Vec::new();
     let mut follower = Follower::new(function.body_mut(module.body_mut()));
@@ -64,14 +65,17 @@ pub fn edits(input: &[u8]) {
 /// Makes one edit, within what the API says that it needs.
 fn edit(ir: &mut Body, choices: &mut Choices<'_>, erased: &mut Vec<Op>) {
     let (ops, blocks, values): (Vec<Op>, Vec<Block>, Vec<Value>) = (ir.walk().collect(), blocks(ir), values(ir));
-    let (op, block, value, other) =
-        (choices.among(&ops), choices.among(&blocks), choices.among(&values), choices.among(&values));
+    let op = choices.among(&ops);
+    let block = choices.among(&blocks);
+    let value = choices.among(&values);
+    let other = choices.among(&values);
     let position = if choices.below(3) == 0 { Position::End(block) } else { Position::Before(choices.among(&ops)) };
     let is_outside = position.block(ir).parent(ir).is_none_or(|parent| !op.contains(ir, parent));
     let has_room = ops.len() + blocks.len() < MOST_OPS;
     match choices.below(14) {
         0 if has_room => {
-            let (like, types) = (choices.among(&ops).def(ir), [choices.among(&TYPES)]);
+            let like = choices.among(&ops).def(ir);
+            let types = [choices.among(&TYPES)];
             let operands = [value, other];
             let state = OpState::new(like).operands(&operands[..choices.below(3)]).results(&types[..choices.below(2)]);
             let new = ir.create(&state, op.location(ir));
@@ -103,7 +107,9 @@ fn edit(ir: &mut Body, choices: &mut Choices<'_>, erased: &mut Vec<Op>) {
                 block.parent(ir).is_some_and(|parent| op.contains(ir, parent)) && block.uses(ir).next().is_some()
             };
             if !blocks.iter().any(is_target) {
-                dying.into_iter().for_each(|dying| ir.replace_uses(dying, kept[0]));
+                for dying in dying {
+                    ir.replace_uses(dying, kept[0]);
+                }
                 erased.extend(op.walk(ir));
                 ir.erase(op);
             }

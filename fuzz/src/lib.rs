@@ -44,15 +44,18 @@ pub fn context() -> Context {
 }
 
 fn print(module: &Module, generic: bool, debug_info: bool) -> String {
-    let (mut options, mut text) = (PrintOptions::default(), Vec::new());
-    (options.generic, options.debug_info) = (generic, debug_info);
+    let mut options = PrintOptions::default();
+    let mut text = Vec::new();
+    options.generic = generic;
+    options.debug_info = debug_info;
     module.write(&options, &mut text).expect("memory takes any text");
     tessir_tests::tool::text(&text)
 }
 
 /// The module's bytecode, unless it holds what the format cannot.
 pub fn bytecode_of(module: &Module, version: u64) -> Option<Vec<u8>> {
-    let (mut options, mut bytes) = (BytecodeOptions::default(), Vec::new());
+    let mut options = BytecodeOptions::default();
+    let mut bytes = Vec::new();
     options.version = version;
     module.write_bytecode(&options, &mut bytes).ok().map(|()| bytes)
 }

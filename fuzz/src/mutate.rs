@@ -47,7 +47,8 @@ pub fn edit_tokens(text: &[u8], seed: u32) -> Option<Vec<u8>> {
         false => text.chunk_by(|first, second| is_word(first) && is_word(second)).collect(),
     };
     let places: Vec<usize> = (0..parts.len()).filter(|&at| by_line || is_word(&parts[at][0])).collect();
-    let (at, other) = (*random.choice(&places)?, *random.choice(&places)?);
+    let at = *random.choice(&places)?;
+    let other = *random.choice(&places)?;
     let kind = |part: &[u8]| if part[0].is_ascii_digit() { b'0' } else { part[0] };
     let alike: Vec<&[u8]> = places.iter().map(|&at| parts[at]).filter(|part| kind(part) == kind(parts[at])).collect();
     match random.u8(..10) {

@@ -35,7 +35,8 @@ fn run(module: &mut Module, pipeline: Pipeline) {
 
 /// Runs passes, none twice, which keeps repeated unrolling from making the program huge.
 fn optimise(module: &mut Module, choices: &mut Choices<'_>) {
-    let (mut left, mut pipeline) = (optimisations(), Pipeline::new());
+    let mut left = optimisations();
+    let mut pipeline = Pipeline::new();
     for _ in 0..choices.0.len().min(MOST_PASSES) {
         let pass = left.remove(choices.below(left.len()));
         // Branches cannot stand in an affine loop.
@@ -51,7 +52,8 @@ fn optimise(module: &mut Module, choices: &mut Choices<'_>) {
 pub fn round_trip(input: &[u8]) {
     let mut choices = Choices(input);
     let mut module = Module::parse(&context(), program(&mut choices)).expect("generated programs are valid");
-    let (is_lowered, version) = (choices.below(3) == 0, choices.below(NEWEST_VERSION as usize + 1) as u64);
+    let is_lowered = choices.below(3) == 0;
+    let version = choices.below(NEWEST_VERSION as usize + 1) as u64;
     optimise(&mut module, &mut choices);
     if is_lowered {
         run(&mut module, passes::to_llvm::full_pipeline());
@@ -70,7 +72,8 @@ fn output(mut module: Module) -> String {
     /// Many pipelines change nothing, and a run takes far longer than the passes.
     static KNOWN: LazyLock<Mutex<HashMap<u64, String>>> = LazyLock::new(Mutex::default);
     run(&mut module, passes::to_llvm::full_pipeline());
-    let (text, known) = (module.to_string(), &mut *KNOWN.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+    let text = module.to_string();
+    let known = &mut *KNOWN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let key = std::hash::BuildHasher::hash_one(known.hasher(), &text);
     known
         .entry(key)

@@ -47,13 +47,18 @@ struct Plan {
 type Runs = Arc<[AtomicUsize; EXTENSIONS]>;
 
 fn extension(number: usize, plans: [Plan; EXTENSIONS], runs: Runs) -> Extension {
-    let (plan, op) = (plans[number], &ADDED[number]);
+    let plan = plans[number];
+    let op = &ADDED[number];
     Extension::new(format!("extension-{number}")).needs(&[op.dialect(), DIALECTS[plan.also_needs]]).run(
         move |changes| {
             runs[number].fetch_add(1, Ordering::Relaxed);
             changes.add_ops(&[op]).attach(op, Mark(number));
-            plan.loads.into_iter().for_each(|dialect| _ = changes.load(DIALECTS[dialect]));
-            plan.adds.into_iter().for_each(|later| _ = changes.add_extension(extension(later, plans, runs.clone())));
+            if let Some(dialect) = plan.loads {
+                changes.load(DIALECTS[dialect]);
+            }
+            if let Some(later) = plan.adds {
+                changes.add_extension(extension(later, plans, runs.clone()));
+            }
             Ok(())
         },
     )
@@ -61,7 +66,8 @@ fn extension(number: usize, plans: [Plan; EXTENSIONS], runs: Runs) -> Extension 
 
 /// Takes each step in the context (place 0) or in a view, and describes the merged result.
 fn outcome(plans: [Plan; EXTENSIONS], steps: &[(usize, usize, bool)]) -> String {
-    let (cx, runs) = (Context::new(&Registry::new()), Runs::default());
+    let cx = Context::new(&Registry::new());
+    let runs = Runs::default();
     let mut views = [(); VIEWS].map(|()| cx.base_view());
     for &(step, place, refreshes) in steps {
         let registry = || extension(step - DIALECTS.len(), plans, runs.clone()).into();

@@ -53,12 +53,17 @@ impl Executable {
     pub fn compile(module: &Module, level: OptLevel) -> Result<Self> {
         let mut module = module.clone();
         module.verify()?;
-        let (ir, location) = (module.body(), module.op().location(module.ir()));
-        let (cx, mut names, mut functions) = (ir.context().clone(), Vec::new(), HashMap::default());
+        let ir = module.body();
+        let location = module.op().location(module.ir());
+        let cx = ir.context().clone();
+        let mut names = Vec::new();
+        let mut functions = HashMap::default();
         let top_level = ir.entry().into_iter().flat_map(|block| block.ops(ir));
         for func in top_level.filter_map(|op| op.cast::<FuncOp>(ir)).filter(|func| !func.is_declaration(ir)) {
-            let (name, signature) = (func.sym_name(ir).text(ir).to_string(), func.function_type(ir));
-            let (inputs, results) = (signature.inputs.to_vec(), signature.results.to_vec());
+            let name = func.sym_name(ir).text(ir).to_string();
+            let signature = func.function_type(ir);
+            let inputs = signature.inputs.to_vec();
+            let results = signature.results.to_vec();
             functions
                 .insert(name.clone(), Function { index: names.len(), location: func.location(ir), inputs, results });
             names.push(name);

@@ -66,9 +66,12 @@ impl<'a, T: Scalar, const RANK: usize> MemRef<'a, T, RANK> {
 
     /// `None` unless the shape has as many elements as the slice.
     fn sizes_and_strides(&self) -> Option<([i64; RANK], [i64; RANK])> {
-        let (mut sizes, mut strides, mut count) = ([0; RANK], [0; RANK], 1_i64);
+        let mut sizes = [0; RANK];
+        let mut strides = [0; RANK];
+        let mut count = 1_i64;
         for dim in (0..RANK).rev() {
-            (sizes[dim], strides[dim]) = (self.shape[dim].try_into().ok()?, count);
+            sizes[dim] = self.shape[dim].try_into().ok()?;
+            strides[dim] = count;
             count = count.checked_mul(sizes[dim])?;
         }
         (usize::try_from(count) == Ok(self.len)).then_some((sizes, strides))

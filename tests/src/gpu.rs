@@ -1,7 +1,7 @@
 //! Runs programs on a GPU.
 //!
-//! The tests use Vulkan, since every machine can have a device for it. `TESSIR_GPU=cuda` runs those that suit both on an
-//! NVIDIA card instead.
+//! The tests use Vulkan, since every machine can have a device for it. `TESSIR_GPU=cuda` runs those that suit both on
+//! an NVIDIA card instead.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -24,8 +24,8 @@ pub fn runner() -> Command {
     vulkan_runner()
 }
 
-/// Prepares to run a program on Vulkan, under Khronos's layer that checks each call and each shader. The layer prints what
-/// it finds among the program's output, so that no test passes with it.
+/// Prepares to run a program on Vulkan, under Khronos's layer that checks each call and each shader. The layer prints
+/// what it finds among the program's output, so that no test passes with it.
 pub fn vulkan_runner() -> Command {
     let mut command = tool::tessir("tessir-run");
     command.arg("--gpu=vulkan").env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");

@@ -27,7 +27,8 @@ pub fn assert_consistent(ir: &Body) {
         );
     }
     for value in values(ir) {
-        let (uses, expected) = (value.uses(ir).collect::<Vec<_>>(), expected.remove(&value).unwrap_or_default());
+        let uses = value.uses(ir).collect::<Vec<_>>();
+        let expected = expected.remove(&value).unwrap_or_default();
         assert!(uses.len() == expected.len() && expected.iter().all(|one| uses.contains(one)));
     }
     assert!(expected.is_empty(), "an operand is a value that is not in the body");

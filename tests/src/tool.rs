@@ -65,7 +65,9 @@ pub fn without_addresses(printed: &str) -> String {
 
 /// Unlike pipes, files never fill up and block the tool.
 fn run_on_files(command: &mut Command, input: &[u8]) -> io::Result<Outcome> {
-    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut stdin = tempfile::tempfile()?;
+    let stdout = tempfile::tempfile()?;
+    let stderr = tempfile::tempfile()?;
     stdin.write_all(input)?;
     stdin.rewind()?;
     let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;

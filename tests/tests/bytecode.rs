@@ -18,14 +18,17 @@ fn context() -> Context {
 }
 
 fn text(module: &Module) -> String {
-    let (mut options, mut text) = (PrintOptions::default(), Vec::new());
-    (options.generic, options.debug_info) = (true, true);
+    let mut options = PrintOptions::default();
+    let mut text = Vec::new();
+    options.generic = true;
+    options.debug_info = true;
     module.write(&options, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
 fn bytes(module: &Module, version: u64) -> Vec<u8> {
-    let (mut options, mut bytes) = (BytecodeOptions::default(), Vec::new());
+    let mut options = BytecodeOptions::default();
+    let mut bytes = Vec::new();
     options.version = version;
     module.write_bytecode(&options, &mut bytes).unwrap();
     bytes
@@ -90,7 +93,7 @@ fn every_valid_test_file_reads_back_the_same() {
 const ROUNDED_BY_MLIR: &[&str] = &["builtin/float_wide_literal.mlir", "run/wide_floats.mlir"];
 
 /// The tests of what Tessir takes and MLIR does not.
-const REFUSED_BY_MLIR: &[&str] = &[];
+const REFUSED_BY_MLIR: &[&str] = &["llvm/unknown.mlir", "run/parallel_maxnum_reduction.mlir", "run/reductions.mlir"];
 
 #[test]
 fn every_test_file_that_mlir_accepts_passes_both_ways() {

@@ -18,7 +18,8 @@ fn each_stage_stays_within_its_allocations_and_bytes_for_an_op() {
         let mut ops = 0.0;
         module.ir().walk_nested(&mut |_, _| ops += 1.0);
         let check = |stage: &str, counted: AllocationInfo, most_allocations: f64, most_bytes: f64| {
-            let (allocations, bytes) = (counted.count_total as f64 / ops, counted.bytes_max as f64 / ops);
+            let allocations = counted.count_total as f64 / ops;
+            let bytes = counted.bytes_max as f64 / ops;
             println!("{stage}: {allocations:.3} allocations and {bytes:.0} bytes at the peak for an op");
             assert!(allocations <= most_allocations && bytes <= most_bytes, "{stage} takes too much");
         };

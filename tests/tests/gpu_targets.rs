@@ -13,7 +13,8 @@ static LOADER: AttrDef = AttrDef::new(&DSP, "dsp.loader", |p| Ok(Attr::dialect(p
 
 /// The object lists the module's functions and the options. A module with no function is an error.
 fn compile(job: &gpu::Serialization<'_>) -> Result<gpu::Object> {
-    let (ir, body) = (job.scope, job.module.body(job.scope));
+    let ir = job.scope;
+    let body = job.module.body(job.scope);
     let names: Vec<_> = body.walk().filter_map(|op| Some(op.symbol_name(body)?.text(ir))).collect();
     if names.is_empty() {
         return Err(job.module.error(ir, format_args!("@{} is empty", job.module.sym_name(ir).text(ir))));
@@ -35,7 +36,8 @@ fn parse(text: &str, has_extension: bool) -> Module {
 }
 
 fn serialize(text: &str, has_extension: bool, threads: usize) -> Result<String> {
-    let (mut module, mut pipeline) = (parse(text, has_extension), Pipeline::on("builtin.module"));
+    let mut module = parse(text, has_extension);
+    let mut pipeline = Pipeline::on("builtin.module");
     pipeline.add(Pass::with_options(&GPU_MODULE_TO_BINARY, "format=isa opts=-v l=a,b").unwrap());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     pool.install(|| PassManager::new(pipeline).run(&mut module).map(|_| module.to_string()))

@@ -15,8 +15,11 @@ fn functions(count: usize) -> String {
 }
 
 fn on_functions(passes: impl IntoIterator<Item = Pass>) -> PassManager {
-    let (mut outer, mut inner) = (Pipeline::on("builtin.module"), Pipeline::on("func.func"));
-    passes.into_iter().for_each(|pass| _ = inner.add(pass));
+    let mut outer = Pipeline::on("builtin.module");
+    let mut inner = Pipeline::on("func.func");
+    for pass in passes {
+        inner.add(pass);
+    }
     outer.nest(inner);
     PassManager::new(outer)
 }
@@ -53,7 +56,8 @@ fn a_thousand_functions_append_from_inside_their_pass_with_one_output() {
     };
     let mut manager = on_functions([append, record("test.own")]);
     manager.pipeline.add(record("test.joined"));
-    let (pool, text) = (rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap(), functions(1000));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+    let text = functions(1000);
     let run = || {
         let mut module = Module::parse(&Context::new(&all_dialects()), &text).unwrap();
         manager.run(&mut module).unwrap();
@@ -68,12 +72,13 @@ fn a_thousand_functions_append_from_inside_their_pass_with_one_output() {
 #[test]
 fn reports_and_the_error_come_in_source_order() {
     let pass = Pass::from_fn("complain", |pass| {
-        let (number, location) = (number(pass), pass.op.location(pass.ir));
+        let number = number(pass);
+        let location = pass.op.location(pass.ir);
         pass.report(Diagnostic::new(Severity::Remark, location, number.to_string()));
         if number % 100 == 37 { Err(Diagnostic::error(location, number.to_string())) } else { Ok(()) }
     });
-    let (mut module, mut report) =
-        (Module::parse(&Context::new(&all_dialects()), functions(500)).unwrap(), Report::default());
+    let mut module = Module::parse(&Context::new(&all_dialects()), functions(500)).unwrap();
+    let mut report = Report::default();
     assert_eq!(on_functions([pass]).run_reporting(&mut module, &mut report).unwrap_err().message(), "37");
     assert!(report.diagnostics.iter().map(|remark| remark.message().parse::<usize>().unwrap()).eq(0..500));
 }
@@ -103,7 +108,8 @@ fn a_changed_header_is_verified_against_its_callers() {
 #[test]
 fn a_worker_reads_the_headers_of_its_siblings() {
     let pass = Pass::from_fn("look", |pass| {
-        let (scope, last) = (pass.scope(), Attr::symbol(Ident::new(pass.ir, "f299")));
+        let scope = pass.scope();
+        let last = Attr::symbol(Ident::new(pass.ir, "f299"));
         let found = scope.lookup(pass.op, last).ok_or_else(|| pass.op.error(pass.ir, "finds no @f299"))?;
         assert!(found.op.is::<func::FuncOp>(found.ir));
         Ok(())
@@ -131,7 +137,8 @@ fn dialects_load_when_parsed_declared_or_built() {
 
 #[test]
 fn the_bundles_stay_apart() {
-    let (extensions, translations) = (all_extensions(), llvm::all_translations());
+    let extensions = all_extensions();
+    let translations = llvm::all_translations();
     assert!(
         all_dialects().extensions().is_empty()
             && extensions.dialects().is_empty()

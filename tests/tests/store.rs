@@ -23,13 +23,17 @@ fn add(ir: &mut Body, position: Position, operands: &[Value], results: usize, re
         Location::UNKNOWN,
     );
     ir.move_op(op, position);
-    op.regions(ir).collect::<Vec<_>>().into_iter().for_each(|region| _ = ir.append_block(region, &[Type::I32]));
+    for region in op.regions(ir).collect::<Vec<_>>() {
+        ir.append_block(region, &[Type::I32]);
+    }
     op
 }
 
 fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
     let (ops, blocks, values): (Vec<Op>, _, _) = (ir.walk().collect(), blocks(ir), values(ir));
-    let (op, block, value) = (ops[a % ops.len()], blocks[b % blocks.len()], |pick: usize| values[pick % values.len()]);
+    let op = ops[a % ops.len()];
+    let block = blocks[b % blocks.len()];
+    let value = |pick: usize| values[pick % values.len()];
     let position = if c % 3 == 0 { Position::End(block) } else { Position::Before(ops[b % ops.len()]) };
     let is_outside = position.block(ir).parent(ir).is_none_or(|parent| !op.contains(ir, parent));
     match kind % 14 {
@@ -50,7 +54,9 @@ fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
                         .is_some_and(|owner| op.contains(ir, owner))
                 })
                 .collect();
-            inner.into_iter().for_each(|dying| ir.replace_uses(dying, values[0]));
+            for dying in inner {
+                ir.replace_uses(dying, values[0]);
+            }
             erased.extend(op.walk(ir));
             ir.erase(op);
         }
@@ -67,7 +73,8 @@ fn edit(ir: &mut Body, [kind, a, b, c]: [usize; 4], erased: &mut Vec<Op>) {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None,
+        ..Config::default() })]
 
     #[test]
     fn use_lists_survive_random_edits(edits in proptest::collection::vec(any::<[u16; 4]>(), 200)) {
@@ -103,7 +110,8 @@ proptest! {
     }
 
     #[test]
-    fn dominance_is_what_removing_a_block_shows(edges in proptest::collection::vec(proptest::collection::vec(1usize..9, 0..3), 9)) {
+    fn dominance_is_what_removing_a_block_shows(edges in proptest::collection::vec(proptest::collection::vec(1usize..9,
+        0..3), 9)) {
         let mut module = Module::new(&context());
         let ir = module.body_mut();
         let region = ir.roots().next().unwrap();
@@ -114,7 +122,8 @@ proptest! {
         }
         let dominance = Dominance::new(ir);
         for removed in 0..9 {
-            let (mut reached, mut pending) = ([false; 9], vec![0]);
+            let mut reached = [false; 9];
+            let mut pending = vec![0];
             while let Some(block) = pending.pop() {
                 if block != removed && !std::mem::replace(&mut reached[block], true) {
                     pending.extend(&edges[block]);
@@ -195,7 +204,8 @@ fn an_observer_hears_all_that_the_drivers_do() {
 fn a_move_between_bodies_returns_its_mapping() {
     let (mut source, f, _) = two_functions();
     let mut target = Module::new(source.ir());
-    let (mut mapping, end) = (Mapping::default(), Position::End(target.body().entry().unwrap()));
+    let mut mapping = Mapping::default();
+    let end = Position::End(target.body().entry().unwrap());
     target.body_mut().move_from(source.body_mut(), &[*f], end, &mut mapping);
     assert!(!f.is_live(source.body()));
     assert!(mapping.op(*f).unwrap().symbol_name(target.body()).unwrap().is(target.ir(), "f"));

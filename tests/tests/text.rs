@@ -6,8 +6,10 @@ use tessir::{Context, Module, OpKind, PassManager, passes};
 use tessir_tests::generate::{self, Size};
 
 fn print(module: &Module, generic: bool, debug_info: bool) -> String {
-    let (mut options, mut text) = (PrintOptions::default(), Vec::new());
-    (options.generic, options.debug_info) = (generic, debug_info);
+    let mut options = PrintOptions::default();
+    let mut text = Vec::new();
+    options.generic = generic;
+    options.debug_info = debug_info;
     module.write(&options, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
@@ -47,7 +49,8 @@ fn printing_then_parsing_changes_nothing() {
         for (generic, debug_info) in [(false, false), (true, false), (false, true), (true, true)] {
             let reread = Module::parse(&cx, print(&module, generic, debug_info)).unwrap();
             for (generic, debug_info) in [(generic, debug_info), (true, false)] {
-                let (before, after) = (print(&module, generic, debug_info), print(&reread, generic, debug_info));
+                let before = print(&module, generic, debug_info);
+                let after = print(&reread, generic, debug_info);
                 tessir_tests::compare("the text", &before, &after).unwrap();
             }
         }
@@ -58,7 +61,8 @@ fn printing_then_parsing_changes_nothing() {
 fn damage_gives_one_located_error_on_any_number_of_threads() {
     let text = generate::program(7, Size { functions: 6, statements: 20 }).into_bytes();
     let pools = [1, 4].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
-    let (mut random, mut errors) = (fastrand::Rng::with_seed(1), 0);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut errors = 0;
     for _ in 0..60 {
         let mut damaged = text.clone();
         for _ in 0..2 {
@@ -98,7 +102,8 @@ fn the_later_of_two_bodies_of_a_struct_is_the_error_on_any_number_of_threads() {
     };
     let text: String = (0..5000).map(function).collect();
     for threads in [1, 2, 8] {
-        let (cx, pool) = (context(), rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+        let cx = context();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let error = pool.install(|| Module::parse(&cx, &text)).err().unwrap();
         assert_eq!(error.location().first_file(&cx).unwrap().line, 2501);
     }

@@ -41,7 +41,8 @@ fn work() -> Result {
     let wide = (0..1000).map(|number| format!("func.func @f{number}() {{\n  return\n}}\n")).collect();
     for input in deep_inputs(1000).into_iter().chain([wide, alias_chains(20_000)]) {
         let mut module = Module::parse(&cx, input)?;
-        let (text, mut bytecode) = (module.to_string(), Vec::new());
+        let text = module.to_string();
+        let mut bytecode = Vec::new();
         module.clone().write_bytecode(&Default::default(), &mut bytecode).unwrap();
         assert!(Module::parse(&cx, bytecode)?.to_string() == text);
         PassManager::new(pipeline.clone()).run(&mut module)?;

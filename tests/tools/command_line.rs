@@ -42,7 +42,8 @@ fn a_failed_run_leaves_the_output_file_as_it_was() {
 #[test]
 fn links_and_devices_are_written_through() {
     let folder = tempfile::tempdir().unwrap();
-    let (link, target) = (folder.path().join("link"), folder.path().join("target"));
+    let link = folder.path().join("link");
+    let target = folder.path().join("target");
     std::os::unix::fs::symlink("target", &link).unwrap();
     assert!(run("tessir-opt", &["-o", link.to_str().unwrap()], PROGRAM).status.success());
     assert!(link.is_symlink() && fs::read_to_string(target).unwrap().starts_with("module {"));
@@ -84,7 +85,8 @@ fn an_unkept_promise_names_its_extension() {
         assert_fails(&run("tessir-opt", &["--without-extension=arith-to-llvm", flag], PROGRAM), "`arith-to-llvm`");
     }
     assert_fails(&run("tessir-run", &["--without-extension=llvm-to-llvm-ir"], PROGRAM), "`llvm-to-llvm-ir`");
-    let slot = "func.func @f() -> i8 {\n%m = memref.alloca() : memref<i8>\n%0 = memref.load %m[] : memref<i8>\nreturn %0 : i8\n}";
+    let slot = "func.func @f() -> i8 {\n%m = memref.alloca() : memref<i8>\n%0 = memref.load %m[] : memref<i8>\nreturn \
+        %0 : i8\n}";
     for (extension, flag, place) in [
         ("memref-memory-slot", "--mem2reg", ":2:6: "),
         ("memref-memory-slot", "--sroa", ":2:6: "),
@@ -139,7 +141,8 @@ fn headings(flags: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_ir_is_printed_around_the_chosen_passes() {
-    let (before, after) = ("Before Canonicalize (canonicalize)", "After Canonicalize (canonicalize)");
+    let before = "Before Canonicalize (canonicalize)";
+    let after = "After Canonicalize (canonicalize)";
     assert_eq!(headings(&["--mlir-print-ir-before=canonicalize"]), [before, before]);
     assert_eq!(
         headings(&["--mlir-print-ir-before-all", "--mlir-print-ir-after-all"])[..4],

@@ -46,7 +46,8 @@ fn opt(text: &str, flags: &[&str]) -> Result<String, String> {
 }
 
 fn prints_as_mlir(program: &str) -> Result<(), String> {
-    let (custom, generic) = (mlir::opt(program, &[])?, mlir::opt(program, &[GENERIC])?);
+    let custom = mlir::opt(program, &[])?;
+    let generic = mlir::opt(program, &[GENERIC])?;
     compare("the custom form", &custom, &opt(program, &[])?)?;
     compare("the generic form", &generic, &opt(program, &[GENERIC])?)?;
     compare("the custom form, read back", &custom, &opt(&custom, &[])?)?;

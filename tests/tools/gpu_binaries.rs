@@ -1,5 +1,5 @@
-//! `--gpu-module-to-binary` for NVIDIA and AMD, and a handler that a user's crate adds. NVIDIA's tools and both vendors'
-//! libraries are stand-ins that the tests write.
+//! `--gpu-module-to-binary` for NVIDIA and AMD, and a handler that a user's crate adds. NVIDIA's tools and both
+//! vendors' libraries are stand-ins that the tests write.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -227,8 +227,8 @@ fn tools_are_run_or_named() {
 #[test]
 fn the_targets_without_the_translations_name_the_bundle() {
     let cx = Context::new(all_dialects().append(&llvm::gpu_targets()));
-    let (mut module, mut pipeline) =
-        (Module::parse(&cx, "gpu.module @m [#nvvm.target] {}").unwrap(), Pipeline::on("builtin.module"));
+    let mut module = Module::parse(&cx, "gpu.module @m [#nvvm.target] {}").unwrap();
+    let mut pipeline = Pipeline::on("builtin.module");
     pipeline.add(&GPU_MODULE_TO_BINARY);
     let error = PassManager::new(pipeline).run(&mut module).unwrap_err();
     has_all(error.message(), &["`llvm-to-llvm-ir`", "gpu_translations()"]);

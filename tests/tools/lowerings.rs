@@ -1,5 +1,5 @@
-//! Walks the ops that are lowered for the CPU over their legal types. Each runs, or gets an error at its own line; and on
-//! ordinary types each runs.
+//! Walks the ops that are lowered for the CPU over their legal types. Each runs, or gets an error at its own line; and
+//! on ordinary types each runs.
 
 use std::fmt::Write;
 
@@ -94,8 +94,10 @@ impl Cases {
         let element = self.element;
         let [ty, flags, words] = &[element, "i1", "i32"].map(|element| shaped(shape, element));
         self.uniform(
-            "arith.negf math.absf math.acos math.acosh math.asin math.asinh math.atan math.atanh math.cbrt math.ceil math.cos
-             math.cosh math.erf math.erfc math.exp math.exp2 math.expm1 math.floor math.log math.log10 math.log1p math.log2
+            "arith.negf math.absf math.acos math.acosh math.asin math.asinh math.atan math.atanh math.cbrt math.ceil \
+             math.cos
+             math.cosh math.erf math.erfc math.exp math.exp2 math.expm1 math.floor math.log math.log10 math.log1p \
+             math.log2
              math.round math.roundeven math.rsqrt math.sin math.sinh math.sqrt math.tan math.tanh math.trunc",
             1,
             ty,
@@ -311,9 +313,9 @@ fn the_walk_has_every_op_that_depends_on_its_element_type() {
     #[rustfmt::skip]
     const ON_DESCRIPTORS: &[&str] = &[
         "alloca_scope", "alloca_scope.return", "assume_alignment", "cast", "collapse_shape", "dim", "distinct_objects",
-        "dma_start", "dma_wait", "expand_shape", "extract_aligned_pointer_as_index", "extract_strided_metadata", "get_global",
-        "global", "memory_space_cast", "prefetch", "rank", "realloc", "reinterpret_cast", "reshape", "subview", "transpose",
-        "view",
+        "dma_start", "dma_wait", "expand_shape", "extract_aligned_pointer_as_index", "extract_strided_metadata",
+        "get_global", "global", "memory_space_cast", "prefetch", "rank", "realloc", "reinterpret_cast", "reshape",
+        "subview", "transpose", "view",
     ];
     let cases: Vec<Case> = ["i32", "index", "f32", "f8E5M2"].into_iter().flat_map(Cases::of).collect();
     let words: Vec<&str> = cases.iter().flat_map(|case| case.body.split([' ', '('])).collect();

@@ -81,7 +81,8 @@ fn an_object_brings_its_own_rounding_to_bf16() {
       float from_float(float), from_double(double);
       int main(void) {
         printf("%g %g %g ", from_float(259), from_float(257), from_float(3.4e38));
-        printf("%g %g %g %g", from_double(257 + 1e-9), from_double(-259 + 1e-9), from_double(-1e-300), from_double(1e300));
+        printf("%g %g ", from_double(257 + 1e-9), from_double(-259 + 1e-9));
+        printf("%g %g", from_double(-1e-300), from_double(1e300));
       }"#;
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

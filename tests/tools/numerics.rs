@@ -61,8 +61,9 @@ fn landmarks(kind: FloatKind) -> Vec<f64> {
     #[rustfmt::skip]
     let magnitudes = [
         0.0, 1.0, f64::INFINITY, largest, least * 48.0, 2.5, largest.sqrt() * 1.1, least.sqrt(), least, least / eps,
-        largest / 3.0, eps * eps, eps / 3.0, eps.sqrt(), 0.5, 0.6, 0.8, 1.0 - eps, 1.0 + eps, std::f64::consts::FRAC_PI_2,
-        2.0, 3.0, 10.0, steep / 2.0, steep - 0.1, steep + 0.2, steep * 1.9, largest.log2() - 0.5, 1.0 / eps,
+        largest / 3.0, eps * eps, eps / 3.0, eps.sqrt(), 0.5, 0.6, 0.8, 1.0 - eps, 1.0 + eps,
+        std::f64::consts::FRAC_PI_2, 2.0, 3.0, 10.0, steep / 2.0, steep - 0.1, steep + 0.2, steep * 1.9,
+        largest.log2() - 0.5, 1.0 / eps,
     ];
     let signed = magnitudes.into_iter().flat_map(|magnitude| [magnitude, -magnitude]);
     std::iter::once(f64::NAN).chain(signed).map(|number| rounded(kind, number)).collect()

@@ -39,7 +39,8 @@ const ONLY_AS_VARIANTS: [&str; 2] = ["--math-expand-ops", "--symbol-privatize"];
 
 fn main() -> Result<ExitCode, String> {
     let seeds = env::var("TESSIR_SEEDS").map_or(3, |count| count.parse().expect("TESSIR_SEEDS is a number"));
-    let (passes, mut trials) = (passes()?, vec![Trial::test("threads_change_nothing", || Ok(on_threads()?))]);
+    let passes = passes()?;
+    let mut trials = vec![Trial::test("threads_change_nothing", || Ok(on_threads()?))];
     for (seed, size) in (0..seeds).zip(SIZES.into_iter().cycle()) {
         let programs = [
             ("mixed", generate::program(seed, size)),
@@ -49,7 +50,8 @@ fn main() -> Result<ExitCode, String> {
         for (kind, program) in programs {
             let alone = passes.iter().map(|pass| vec![pass.clone()]).collect();
             for (name, pipelines) in [("each_pass", alone), ("pipelines", random_pipelines(seed, &passes))] {
-                let (name, program) = (format!("{name}_{kind}_{seed}"), program.clone());
+                let name = format!("{name}_{kind}_{seed}");
+                let program = program.clone();
                 trials.push(Trial::test(name.clone(), move || Ok(keeps_meaning(&name, &program, &pipelines)?)));
             }
         }
@@ -93,7 +95,8 @@ fn with_prerequisite(flag: &str) -> impl Iterator<Item = &str> {
 }
 
 fn keeps_meaning(name: &str, program: &str, pipelines: &[Vec<String>]) -> Result<(), String> {
-    let (expected, mut seen) = (run(program)?, HashSet::from([opt(program, &["--verify-each"])?]));
+    let expected = run(program)?;
+    let mut seen = HashSet::from([opt(program, &["--verify-each"])?]);
     assert!(!expected.is_empty(), "the program prints nothing");
     let mut check = |flags: &[String]| {
         let optimised = opt(program, &flags.iter().flat_map(|flag| with_prerequisite(flag)).collect::<Vec<_>>())?;

@@ -1,4 +1,5 @@
-//! `--convert-gpu-to-spirv` of each op on each type, judged by `spirv-val`, and by the CPU's results on a Vulkan device.
+//! `--convert-gpu-to-spirv` of each op on each type, judged by `spirv-val`, and by the CPU's results on a Vulkan
+//! device.
 
 use std::fmt::Write;
 use std::process::Command;
@@ -12,7 +13,8 @@ const RICH: &str = "ver=v1.5 caps=Shader,Int8,Int16,Int64,Float16,Float64,Storag
     StorageBuffer16BitAccess,GroupNonUniformArithmetic,GroupNonUniformShuffle,GroupNonUniformBallot";
 const OPENCL: &str = "ver=v1.2 caps=Kernel,Addresses,Int8,Int16,Int64,Float16,Float64";
 
-/// The ops of a test that make `%r` of `%a` and `%b`, and the type of `%r`. `%d` is a safe divisor and `%s` a safe shift.
+/// The ops of a test that make `%r` of `%a` and `%b`, and the type of `%r`. `%d` is a safe divisor and `%s` a safe
+/// shift.
 struct Case {
     ops: String,
     result: String,
@@ -194,7 +196,9 @@ fn memory_atomics_and_subgroups_are_valid() {
         "scf.execute_region -> f32 {\n%cur = arith.negf %x : f32",
     );
     for text in [kernel, &plain.replace("memref.atomic_yield", "scf.yield")] {
-        [BARE, RICH].into_iter().for_each(|target| validate(text, target));
+        for target in [BARE, RICH] {
+            validate(text, target);
+        }
     }
 }
 
@@ -211,8 +215,11 @@ fn an_opencl_kernel_prints() {
 /// Runs the cases on all pairs of `inputs`, on the CPU and then on the device. Returns the words of each.
 #[cfg(feature = "llvm")]
 fn run_both(ty: &str, cases: &[Case], inputs: &[i32]) -> [Vec<i32>; 2] {
-    let (len, count, body) = (inputs.len(), cases.len(), body(ty, cases, inputs.len()));
-    let (input, output) = (format!("memref<{len}xi32>"), format!("memref<{count}x{len}x{len}xi32>"));
+    let len = inputs.len();
+    let count = cases.len();
+    let body = body(ty, cases, inputs.len());
+    let input = format!("memref<{len}xi32>");
+    let output = format!("memref<{count}x{len}x{len}xi32>");
     let print = format!(
         "affine.for %k = 0 to {count} {{ affine.for %i = 0 to {len} {{ affine.for %j = 0 to {len} {{
            %w = memref.load %out[%k, %i, %j] : {output}
@@ -258,7 +265,8 @@ fn each_op_computes_what_the_cpu_does() {
     for (ty, cases, is_exact) in suites() {
         let floats = floats.iter().filter(|value| is_exact || value.is_finite()).map(|value| value.to_bits() as i32);
         let inputs: Vec<i32> = if ty.starts_with('i') { ints.into() } else { floats.collect() };
-        let ([wanted, got], len) = (run_both(&ty, &cases, &inputs), inputs.len());
+        let [wanted, got] = run_both(&ty, &cases, &inputs);
+        let len = inputs.len();
         for (case, (wanted, got)) in cases.iter().zip(wanted.chunks(len * len).zip(got.chunks(len * len))) {
             let agrees = |&at: &usize| {
                 let [x, y] = [wanted[at], got[at]].map(|word| f32::from_bits(word as u32));
@@ -307,10 +315,13 @@ fn threads_reduce_together_and_share_words() {
     let numbers: Vec<i32> = printed.unwrap().lines().map(|line| line.parse().unwrap()).collect();
     let own = |thread: i32| thread * 37 - 200;
     let thread = |id: i32| {
-        let (sum, first) = ((0..12).map(own).sum(), id & !3);
+        let sum = (0..12).map(own).sum();
+        let first = id & !3;
         let spread = (0..12).map(|other| own(other) as i8).max().unwrap().into();
-        let (cluster, strided) = ((first..first + 4).map(own).sum(), own(id).max(own(id ^ 2)));
-        let (rotated, paired) = (own(first + (id + 1) % 4), own(if id % 2 == 0 { id + 1 } else { id - 1 }));
+        let cluster = (first..first + 4).map(own).sum();
+        let strided = own(id).max(own(id ^ 2));
+        let rotated = own(first + (id + 1) % 4);
+        let paired = own(if id % 2 == 0 { id + 1 } else { id - 1 });
         let bytes = (0..12).filter(|other| other % 3 == id % 3).map(own).sum::<i32>() as i8;
         [sum, spread, cluster, strided, rotated, paired, bytes.into(), own(11 - id) as i16 as i32, id % 2, id + 7]
     };

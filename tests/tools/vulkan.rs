@@ -91,7 +91,8 @@ fn blocks_of_any_size_share_memory() {
 
 #[test]
 fn no_atomic_update_is_lost() {
-    let (sum, mixed) = ((0..256).sum::<i32>(), (0..256).fold(0, |bits, id| bits ^ (id * id)));
+    let sum = (0..256).sum::<i32>();
+    let mixed = (0..256).fold(0, |bits, id| bits ^ (id * id));
     let integers = [sum, -255, mixed, 3 * 256, 3 * sum].map(f64::from);
     check("tests/vulkan/atomics.mlir", integers.into_iter().chain([f64::from(sum) + 0.5, 255.0, f64::from(sum) + 2.5]));
 }
@@ -110,7 +111,8 @@ fn launch(size: i64, memory: &str, body: &str) -> String {
            %big = arith.shli %size, %size : index
            %seven = arith.constant 7 : i32
            vector.print %seven : i32
-           gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1) threads(%x, %y, %z) in (%g = %size, %h = %c1, %i = %c1) {memory} {{
+           gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1) threads(%x, %y, %z) in (%g = %size, \
+           %h = %c1, %i = %c1) {memory} {{
              {body}
              gpu.terminator
            }}
@@ -147,7 +149,8 @@ fn what_a_device_cannot_run_is_a_located_error() {
             launch(
                 1,
                 "",
-                "%m = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>> %v = arith.constant 1 : i8 memref.store %v, %m[%x] : memref<?xi8, #gpu.address_space<workgroup>>",
+                "%m = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>> %v = arith.constant 1 : \
+                 i8 memref.store %v, %m[%x] : memref<?xi8, #gpu.address_space<workgroup>>",
             ),
             "",
             ":7:",
@@ -209,7 +212,8 @@ fn without_a_driver_it_says_what_to_install() {
 #[test]
 fn a_shader_computes_the_same_after_a_round_trip() {
     let folder = tempfile::tempdir().unwrap();
-    let (source, binary) = (folder.path().join("loops.comp"), folder.path().join("loops.spv"));
+    let source = folder.path().join("loops.comp");
+    let binary = folder.path().join("loops.spv");
     // The threads of this shader write to each other's elements, so only one runs.
     let text = std::fs::read_to_string(project_file("backends/spirv/tests/binaries/shaders/loops.comp")).unwrap();
     std::fs::write(&source, text.replace("local_size_x = 8", "local_size_x = 1")).unwrap();
@@ -219,7 +223,8 @@ fn a_shader_computes_the_same_after_a_round_trip() {
     let module = tessir::spirv::deserialize(&tessir::Context::new(&tessir::all_dialects()), &bytes).unwrap();
     let again = tessir::spirv::serialize(&module, &Default::default()).unwrap();
 
-    let (device, mut random) = (Device::open().unwrap(), fastrand::Rng::with_seed(1));
+    let device = Device::open().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
     let run = |binary: &[u32], name: &str, input: &[u8]| {
         let mut data = input.to_vec();
         // SAFETY: The shader's one resource is this buffer, and the data keep its indices inside it.

@@ -20,10 +20,11 @@ pub(crate) const SYMBOLS: Symbols = symbols! { "mgpuSetDefaultDevice" => set_dev
 #[rustfmt::skip]
 const NEEDED: &[&str] = &[
     "cuInit", "cuGetErrorName", "cuGetErrorString", "cuDeviceGet", "cuDeviceGetAttribute", "cuDevicePrimaryCtxRetain",
-    "cuCtxSetCurrent", "cuModuleLoadDataEx", "cuModuleUnload", "cuModuleGetFunction", "cuFuncSetAttribute", "cuLaunchKernel",
-    "cuStreamCreate", "cuStreamDestroy_v2", "cuStreamSynchronize", "cuStreamWaitEvent", "cuEventCreate", "cuEventDestroy_v2",
-    "cuEventSynchronize", "cuEventRecord", "cuMemAlloc_v2", "cuMemAllocManaged", "cuMemFree_v2", "cuMemcpyAsync",
-    "cuMemsetD16Async", "cuMemsetD32Async", "cuMemHostRegister_v2", "cuMemHostUnregister",
+    "cuCtxSetCurrent", "cuModuleLoadDataEx", "cuModuleUnload", "cuModuleGetFunction", "cuFuncSetAttribute",
+    "cuLaunchKernel", "cuStreamCreate", "cuStreamDestroy_v2", "cuStreamSynchronize", "cuStreamWaitEvent",
+    "cuEventCreate", "cuEventDestroy_v2", "cuEventSynchronize", "cuEventRecord", "cuMemAlloc_v2", "cuMemAllocManaged",
+    "cuMemFree_v2", "cuMemcpyAsync", "cuMemsetD16Async", "cuMemsetD32Async", "cuMemHostRegister_v2",
+    "cuMemHostUnregister",
 ];
 
 /// Why kernels cannot run on this machine.
@@ -64,7 +65,9 @@ impl Driver {
         }
         NEEDED.iter().try_for_each(|name| require(name))?;
         let started = |status: CUresult| status.result().map_err(|error| Error::NoDevice(describe(error)));
-        let (mut device, mut major, mut minor) = (0, 0, 0);
+        let mut device = 0;
+        let mut major = 0;
+        let mut minor = 0;
         // SAFETY: The driver has these functions, and each writes one integer.
         unsafe {
             use CUdevice_attribute::*;
@@ -115,7 +118,8 @@ pub(crate) fn enter_device(device: i32) {
     static CONTEXTS: Mutex<BTreeMap<i32, usize>> = Mutex::new(BTreeMap::new());
     let action = format_args!("use device {device}");
     let context = *CONTEXTS.lock().unwrap_or_else(PoisonError::into_inner).entry(device).or_insert_with(|| {
-        let (mut handle, mut context) = (0, ptr::null_mut());
+        let mut handle = 0;
+        let mut context = ptr::null_mut();
         // SAFETY: The driver has started, and each call writes one handle.
         unsafe {
             check(action, sys::cuDeviceGet(&mut handle, device));

@@ -31,14 +31,16 @@ struct Binary {
 
 impl Binary {
     fn load(&self) -> CUmodule {
-        let (mut module, mut log) = (ptr::null_mut(), vec![0u8; 1 << 14]);
+        let mut module = ptr::null_mut();
+        let mut log = vec![0u8; 1 << 14];
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
             CUjit_option::CU_JIT_OPTIMIZATION_LEVEL,
         ];
         let [room, level] = [log.len() - 1, self.level.unwrap_or(0)].map(ptr::without_provenance_mut);
-        let (mut values, count) = ([log.as_mut_ptr().cast(), room, level], 2 + u32::from(self.level.is_some()));
+        let mut values = [log.as_mut_ptr().cast(), room, level];
+        let count = 2 + u32::from(self.level.is_some());
         // SAFETY: The image lives as long as the program, each option has a value, and the log has the stated room.
         let status = unsafe {
             sys::cuModuleLoadDataEx(&mut module, self.image, count, options.as_mut_ptr(), values.as_mut_ptr())
@@ -77,7 +79,8 @@ unsafe extern "C" fn find_kernel(binary: *const Binary, name: *const c_char) -> 
     // SAFETY: The program passes a binary that it has not unloaded, and a C string.
     let (binary, shown) = unsafe { (&*binary, CStr::from_ptr(name).to_string_lossy()) };
     let mut loaded = binary.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-    let (module, mut kernel) = (*loaded.entry(driver::enter()).or_insert_with(|| binary.load()), ptr::null_mut());
+    let module = *loaded.entry(driver::enter()).or_insert_with(|| binary.load());
+    let mut kernel = ptr::null_mut();
     call!(format_args!("find the kernel @{shown}"), cuModuleGetFunction(&mut kernel, module, name));
     kernel
 }
@@ -100,7 +103,8 @@ unsafe extern "C" fn launch(
     arguments: *mut *mut c_void, extra: *mut *mut c_void, _argument_count: usize,
 ) {
     // SAFETY: The program passes a live kernel.
-    let Some([gx, gy, gz, bx, by, bz]) = (unsafe { prepare(kernel, [gx, gy, gz, bx, by, bz], shared_bytes) }) else { return };
+    let Some([gx, gy, gz, bx, by, bz]) = (unsafe { prepare(kernel, [gx, gy, gz, bx, by, bz], shared_bytes) }) else {
+        return };
     let action = format_args!("launch {gx}x{gy}x{gz} blocks of {bx}x{by}x{bz} threads");
     call!(action, cuLaunchKernel(kernel, gx, gy, gz, bx, by, bz, shared_bytes as u32, stream, arguments, extra));
 }

@@ -22,7 +22,8 @@ pub(crate) const SYMBOLS: Symbols = symbols! {
 };
 
 extern "C" fn allocate(bytes: usize, _: CUstream, is_shared: u8) -> CUdeviceptr {
-    let (mut address, action) = (0, format_args!("allocate {bytes} bytes"));
+    let mut address = 0;
+    let action = format_args!("allocate {bytes} bytes");
     match (bytes, is_shared) {
         (0, _) => {}
         (_, 0) => call!(action, cuMemAlloc_v2(&mut address, bytes)),
@@ -75,8 +76,8 @@ unsafe fn extent(rank: usize, memref: *const Descriptor, element_bytes: isize) -
     let (header, shape) = unsafe { (&*memref, slice::from_raw_parts(memref.add(1).cast::<isize>(), 2 * rank)) };
     let (sizes, strides) = shape.split_at(rank);
     let reaches = || sizes.iter().zip(strides).map(|(size, stride)| (size - 1) * stride);
-    let (lowest, span) =
-        (reaches().filter(|&reach| reach < 0).sum::<isize>(), reaches().map(isize::abs).sum::<isize>());
+    let lowest = reaches().filter(|&reach| reach < 0).sum::<isize>();
+    let span = reaches().map(isize::abs).sum::<isize>();
     let start = header.aligned.wrapping_byte_offset((header.offset + lowest) * element_bytes);
     let start = start.expose_provenance();
     (!sizes.contains(&0)).then(|| start..start + ((span + 1) * element_bytes).unsigned_abs())

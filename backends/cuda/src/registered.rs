@@ -1,7 +1,8 @@
 //! Host memory that kernels can reach.
 //!
-//! The driver refuses to register a byte twice, but programs register views that overlap, and outlining registers a global
-//! that the program may have registered too. So the driver gets only what is new, and keeps it while any request needs it.
+//! The driver refuses to register a byte twice, but programs register views that overlap, and outlining registers a
+//! global that the program may have registered too. So the driver gets only what is new, and keeps it while any request
+//! needs it.
 #![allow(unsafe_code)]
 
 use std::collections::BTreeMap;

@@ -82,8 +82,8 @@ pub fn bitcode_of(module: &LlvmModule<'_>) -> Vec<u8> {
 impl Machine {
     /// The machine that this program runs on.
     pub fn host(level: OptLevel) -> Self {
-        let (cpu, features) =
-            (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string());
+        let cpu = TargetMachine::get_host_cpu_name().to_string();
+        let features = TargetMachine::get_host_cpu_features().to_string();
         Self {
             triple: TargetMachine::get_default_triple().as_str().to_string_lossy().into_owned(),
             cpu,
@@ -128,7 +128,8 @@ impl Machine {
     /// LLVM's code generator. It can end the process on some combinations of triple and features, so any but the host's
     /// is first made inside `contain`.
     pub(crate) fn generator(&self) -> Result<TargetMachine, String> {
-        let (triple, level) = (TargetTriple::create(&self.triple), self.level.for_generator());
+        let triple = TargetTriple::create(&self.triple);
+        let level = self.level.for_generator();
         let make = |target: Target| {
             target.create_target_machine(&triple, &self.cpu, &self.features, level, RelocMode::PIC, CodeModel::Default)
         };
@@ -188,8 +189,8 @@ impl Machine {
         format: Format,
         prepare: impl FnOnce(&LlvmModule<'_>) -> Result<(), String>,
     ) -> Result<Vec<u8>, String> {
-        let (generator, buffer) =
-            (self.generator()?, MemoryBuffer::create_from_memory_range(bitcode, "LLVMDialectModule"));
+        let generator = self.generator()?;
+        let buffer = MemoryBuffer::create_from_memory_range(bitcode, "LLVMDialectModule");
         let module = LlvmModule::parse_bitcode_from_buffer(&buffer, context).map_err(|message| message.to_string())?;
         module.set_triple(&generator.get_triple());
         module.set_data_layout(&generator.get_target_data().get_data_layout());

@@ -47,7 +47,8 @@ unsafe fn copy_rows(element_size: i64, source: &MemRef<'_, u8>, target: &MemRef<
             return;
         }
     };
-    let (from, to) = (source.address(source.offset() * element_size), target.address(target.offset() * element_size));
+    let from = source.address(source.offset() * element_size);
+    let to = target.address(target.offset() * element_size);
     // SAFETY: Both memrefs hold `run` adjacent elements at their offsets.
     unsafe { ptr::copy(from, to, (run * element_size) as usize) };
 }

@@ -93,7 +93,9 @@ mod tests {
             assert_eq!(wide.is_nan(), exact.is_nan());
             assert!(wide.is_nan() || u128::from(wide.to_bits()) == exact.to_bits(), "{bits:#x}");
             let tie = f64::from(wide).midpoint(SmallFloat::<FRACTION>(bits + 1).widen().into());
-            [wide.into(), tie, tie.next_down(), tie.next_up()].into_iter().for_each(check_narrow);
+            for value in [wide.into(), tie, tie.next_down(), tie.next_up()] {
+                check_narrow(value);
+            }
         }
         let mut random = fastrand::Rng::with_seed(1);
         (0..20_000).for_each(|_| check_narrow(f64::from_bits(random.u64(..))));

@@ -72,7 +72,8 @@ mod tests {
     /// A new op is written and read with no further code only if its declaration follows its instruction.
     #[test]
     fn every_regular_op_has_a_field_for_each_property() {
-        let special = "module func GlobalVariable SpecConstantOperation EntryPoint ExecutionMode Variable FunctionCall Constant \
+        let special = "module func GlobalVariable SpecConstantOperation EntryPoint ExecutionMode Variable \
+            FunctionCall Constant \
                        EXT.ConstantCompositeReplicate";
         for subject in tessir_spirv_dialects::spirv::DIALECT.definitions() {
             let Subject::Op(def) = subject else { continue };

@@ -17,7 +17,8 @@ pub fn target_extension() -> Extension {
 }
 
 fn compile(job: &Serialization<'_>) -> Result<Object> {
-    let (module, scope) = (job.module, job.scope);
+    let module = job.module;
+    let scope = job.scope;
     let body = module.body(scope);
     let mut inner = body.walk().filter_map(|op| Some((body, op.cast::<ModuleOp>(body)?)));
     let beside = || {

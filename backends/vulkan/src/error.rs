@@ -11,7 +11,8 @@ pub enum Error {
     NoLoader(String),
     /// No driver offers a device that can compute.
     #[error(
-        "found no Vulkan 1.1 device that can compute; install a driver, such as Debian's mesa-vulkan-drivers, which has one that runs on the CPU"
+        "found no Vulkan 1.1 device that can compute; install a driver, such as Debian's mesa-vulkan-drivers, \
+         which has one that runs on the CPU"
     )]
     NoDevice,
     /// The work exceeds one of the device's limits.

@@ -56,9 +56,10 @@ impl InspectFlags {
         let after_all =
             self.mlir_print_ir_after_all || self.mlir_print_ir_after_change && self.mlir_print_ir_after.is_empty();
         dumps.after = select(after_all, &self.mlir_print_ir_after);
-        (dumps.only_after_change, dumps.only_after_failure) =
-            (self.mlir_print_ir_after_change, self.mlir_print_ir_after_failure);
-        (dumps.module_scope, dumps.options) = (self.mlir_print_ir_module_scope, options.clone());
+        dumps.only_after_change = self.mlir_print_ir_after_change;
+        dumps.only_after_failure = self.mlir_print_ir_after_failure;
+        dumps.module_scope = self.mlir_print_ir_module_scope;
+        dumps.options = options.clone();
         dumps
     }
 }
@@ -69,7 +70,8 @@ fn heading(title: &str) -> String {
 }
 
 pub(super) fn statistics(report: &Report) -> String {
-    let (mut text, mut last) = (heading("Pass statistics report"), None);
+    let mut text = heading("Pass statistics report");
+    let mut last = None;
     for (&(pass, statistic), count) in &report.statistics {
         if last.replace(pass) != Some(pass) {
             _ = writeln!(text, "{pass}");

@@ -30,8 +30,10 @@ struct Flags {
     #[arg(long, short = 'p', value_name = "PIPELINE", help_heading = "Pipeline")]
     pass_pipeline: Option<String>,
     /// Verify the IR after each pass
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true",
-        value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, action = ArgAction::Set, help_heading = "Pipeline")]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_value = "true",
+        default_missing_value = "true",
+        value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true, action = ArgAction::Set,
+        help_heading = "Pipeline")]
     verify_each: bool,
     /// Let passes take a function's memref arguments to overlap neither one another nor a global
     #[arg(long, help_heading = "Pipeline")]
@@ -80,7 +82,8 @@ struct PrintFlags {
     #[arg(long)]
     emit_bytecode: bool,
     /// The version of the bytecode [default: the newest]
-    #[arg(long, value_name = "N", requires = "emit_bytecode", value_parser = clap::value_parser!(u64).range(..=NEWEST_VERSION))]
+    #[arg(long, value_name = "N", requires = "emit_bytecode",
+        value_parser = clap::value_parser!(u64).range(..=NEWEST_VERSION))]
     emit_bytecode_version: Option<u64>,
 }
 
@@ -108,8 +111,9 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         }
         let mut manager = PassManager::new(pipeline(&flags, matches, passes)?);
         let options = flags.print.options();
-        (manager.verify_each, manager.timing, manager.dumps) =
-            (flags.verify_each, flags.inspect.mlir_timing, flags.inspect.dumps(&options));
+        manager.verify_each = flags.verify_each;
+        manager.timing = flags.inspect.mlir_timing;
+        manager.dumps = flags.inspect.dumps(&options);
         manager.statistics = flags.inspect.mlir_pass_statistics;
         manager.assume_distinct_arguments = flags.assume_distinct_arguments;
         for name in flags.inspect.named_passes() {
@@ -128,7 +132,8 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
 }
 
 fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: Work<'_>) -> Result<(), Failure> {
-    let (Work { module, reading_time, diagnostics, sink, .. }, mut log) = (work, std::io::stderr());
+    let Work { module, reading_time, diagnostics, sink, .. } = work;
+    let mut log = std::io::stderr();
     if flags.verify_roundtrip {
         verify_roundtrip(module)?;
     }
@@ -136,13 +141,15 @@ fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: 
         writeln!(log, "{}", manager.pipeline)?;
     }
     let reproducer = flags.mlir_pass_pipeline_crash_reproducer.as_ref().map(|path| (path, manager.reproducer(module)));
-    let (mut report, start) = (Report::default(), Instant::now());
+    let mut report = Report::default();
+    let start = Instant::now();
     let status = if manager.pipeline.is_empty() { Ok(()) } else { manager.run_reporting(module, &mut report) };
     let pipeline_time = start.elapsed();
     diagnostics.append(&mut report.diagnostics);
     log.write_all(&report.dumps)?;
     if let (Err(error), Some((path, reproducer))) = (&status, reproducer) {
-        let (mut output, mut options) = (Output::open(path)?, PrintOptions::default());
+        let mut output = Output::open(path)?;
+        let mut options = PrintOptions::default();
         options.debug_info = true;
         reproducer.write(&options, output.sink())?;
         output.commit()?;
@@ -169,11 +176,13 @@ fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: 
 
 fn verify_roundtrip(module: &Module) -> Result<(), Failure> {
     let print = |module: &Module, generic| {
-        let (mut options, mut text) = (PrintOptions::default(), Vec::new());
+        let mut options = PrintOptions::default();
+        let mut text = Vec::new();
         options.generic = generic;
         module.write(&options, &mut text).map(|()| text)
     };
-    let (expected, mut options) = (print(module, true)?, ParseOptions::default());
+    let expected = print(module, true)?;
+    let mut options = ParseOptions::default();
     options.implicit_module = false;
     for (generic, form) in [(false, "custom"), (true, "generic")] {
         let fault = match Module::parse_with(module.ir(), &print(module, generic)?, &options) {
@@ -219,7 +228,8 @@ fn command(name: &'static str, passes: &[&PassDef]) -> Command {
 fn pipeline(flags: &Flags, matches: &ArgMatches, passes: &[&PassDef]) -> Result<Pipeline, Failure> {
     let mut given = Vec::new();
     for &pass in passes {
-        let (positions, options) = (matches.indices_of(pass.name()), matches.get_many::<String>(pass.name()));
+        let positions = matches.indices_of(pass.name());
+        let options = matches.get_many::<String>(pass.name());
         given.extend(
             positions
                 .into_iter()
@@ -262,7 +272,8 @@ fn list_patterns(registry: &Registry) -> Result<(), Failure> {
 }
 
 fn list_passes(passes: &[&PassDef]) -> Result<(), Failure> {
-    let (mut out, mut sorted) = (std::io::stdout().lock(), passes.to_vec());
+    let mut out = std::io::stdout().lock();
+    let mut sorted = passes.to_vec();
     sorted.sort_by_key(|pass| pass.name());
     for pass in sorted {
         writeln!(out, "--{:<40} {}", pass.name(), pass.summary())?;

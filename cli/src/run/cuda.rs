@@ -31,7 +31,8 @@ fn chip_for(capability: u32) -> Option<String> {
 
 /// Takes each launch's body to a `gpu.binary`, and leaves the host's code as it is.
 fn kernel_pipeline(chip: &str) -> Result<Pipeline, PipelineError> {
-    let (mut pipeline, mut device) = (Pipeline::on("builtin.module"), Pipeline::on(gpu::ModuleOp::DEF.name()));
+    let mut pipeline = Pipeline::on("builtin.module");
+    let mut device = Pipeline::on(gpu::ModuleOp::DEF.name());
     // NVIDIA's library has only the powers of floats whose exponents fit in 32 bits.
     device.add(Pass::with_options(&passes::math::CONVERT_MATH_TO_FUNCS, "min-width-of-fpowi-exponent=33")?);
     for pass in [
@@ -59,7 +60,8 @@ static CHOOSE_TARGETS: PassDef = PassDef::new("choose-cuda-targets", "Give each 
 
 /// A module keeps its first `#nvvm.target`, or else gets the card's.
 fn choose_targets(pass: &mut PassContext<'_>) -> tessir::Result {
-    let (cx, mut card) = (pass.cx(), nvvm::Target::new(pass.cx()));
+    let cx = pass.cx();
+    let mut card = nvvm::Target::new(pass.cx());
     card.chip = Ident::new(cx, pass.option(&CHIP));
     let ir = pass.body_mut();
     for module in ir.walk().filter_map(|op| op.cast::<gpu::ModuleOp>(ir)).collect::<Vec<_>>() {

@@ -51,7 +51,8 @@ pub(super) fn lower<'a>(
 
 /// A launch from a `gpu.binary` needs no flag, since a shared library may run it.
 fn refuse_launches(module: &Module) -> Result<(), Diagnostic> {
-    let (mut launch, mut has_binary) = (None, false);
+    let mut launch = None;
+    let mut has_binary = false;
     if module.ir().view().has(&gpu::DIALECT) {
         module.body().walk_nested(&mut |ir, op| {
             has_binary |= op.is::<gpu::BinaryOp>(ir);

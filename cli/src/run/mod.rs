@@ -28,7 +28,8 @@ struct Flags {
     #[arg(long, value_name = "TYPE", help_heading = "Running")]
     entry_point_result: Option<Returned>,
     /// How much LLVM optimises, from -O0 to -O3
-    #[arg(short = 'O', value_name = "LEVEL", default_value = "0", value_parser = clap::value_parser!(u8).range(0..=3), help_heading = "Running")]
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "0", value_parser = clap::value_parser!(u8).range(0..=3),
+        help_heading = "Running")]
     level: u8,
     /// Libraries in which to look for the functions that the program calls
     #[arg(long, value_name = "FILES", value_delimiter = ',', help_heading = "Running")]
@@ -114,7 +115,8 @@ fn definition(module: &Module, name: &str) -> Location {
 }
 
 fn first_use(module: &Module, name: &str) -> Option<Location> {
-    let (reference, mut found) = (Some(Attr::symbol(Ident::new(module.ir(), name))), None);
+    let reference = Some(Attr::symbol(Ident::new(module.ir(), name)));
+    let mut found = None;
     module
         .body()
         .walk_nested(&mut |ir, op| found = found.or(op.props(ir).contains(&reference).then(|| op.location(ir))));

@@ -39,14 +39,16 @@ pub(super) fn read(cx: &Context, input: &Input) -> Result<Module, Failure> {
 impl SpirvFlags {
     pub(super) fn write(&self, module: &Module, sink: &mut dyn Write) -> Result<(), Failure> {
         let mut options = SerializeOptions::default();
-        (options.names, options.lines) = (!self.spirv_omit_names, self.spirv_emit_lines);
+        options.names = !self.spirv_omit_names;
+        options.lines = self.spirv_emit_lines;
         let words = tessir::spirv::serialize(module, &options)?;
         Ok(sink.write_all(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?)
     }
 
     pub(super) fn print(&self, module: &Module, sink: &mut (dyn Write + Send)) -> Result<(), Failure> {
         let mut options = PrintOptions::default();
-        (options.debug_info, options.generic) = (self.mlir_print_debuginfo, self.mlir_print_op_generic);
+        options.debug_info = self.mlir_print_debuginfo;
+        options.generic = self.mlir_print_op_generic;
         Ok(module.write(&options, sink)?)
     }
 }

@@ -20,7 +20,9 @@ pub type StaticList = SmallVec<[i64; 4]>;
 pub const DYNAMIC_INDEX_LIST: Directive = Directive::new(
     |p, parts, names| {
         let (statics, operands) = parse_list(p, TokenKind::LSquare, TokenKind::RSquare)?;
-        operands.into_iter().for_each(|operand| parts.add_operand(names[0], operand));
+        for operand in operands {
+            parts.add_operand(names[0], operand);
+        }
         parts.set(names[1], Attr::i64_array(p, &statics));
         Ok(())
     },
@@ -39,7 +41,8 @@ pub const DYNAMIC_INDEX_LIST: Directive = Directive::new(
 /// # Errors
 /// If an entry is neither.
 pub fn parse_list(p: &mut OpParser<'_>, open: TokenKind, close: TokenKind) -> Result<(StaticList, OperandList)> {
-    let (mut statics, mut operands) = (StaticList::new(), OperandList::new());
+    let mut statics = StaticList::new();
+    let mut operands = OperandList::new();
     p.list(open, close, |p| {
         if p.at_operand() {
             operands.push(p.operand()?);
@@ -111,7 +114,8 @@ pub fn fold_constants(ir: &Body, list: &mut [FoldResult], accept: impl Fn(i64) -
     let mut changed = false;
     for entry in list.iter_mut().filter(|entry| matches!(entry, FoldResult::Value(_))) {
         if let Some(constant) = entry.as_i64(ir).filter(|&constant| constant != DYNAMIC && accept(constant)) {
-            (*entry, changed) = (index(ir, constant), true);
+            *entry = index(ir, constant);
+            changed = true;
         }
     }
     changed

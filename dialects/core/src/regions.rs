@@ -45,12 +45,14 @@ pub fn replace_by_block(ir: &mut Body, op: Op, block: Block, args: &[Value]) {
 
 /// Builds a copy of `op` with results of other types just before it, and moves its regions there.
 pub fn with_results(b: &mut Builder<'_>, op: Op, types: &[Type]) -> Op {
-    let (operands, props) = (op.operands(b).to_list(), SmallVec::<[Option<Attr>; 8]>::from_slice(op.props(b)));
+    let operands = op.operands(b).to_list();
+    let props = SmallVec::<[Option<Attr>; 8]>::from_slice(op.props(b));
     let state = OpState::new(op.def(b)).operands(&operands).results(types).props(&props).attrs(op.attr_dict(b));
     let count = op.regions(b).len();
     let new = b.at(Position::Before(op)).build(&state.regions(count));
     for index in 0..count {
-        let (from, to) = (op.region(b, index), new.region(b, index));
+        let from = op.region(b, index);
+        let to = new.region(b, index);
         b.move_blocks(from, to);
     }
     new
@@ -66,7 +68,8 @@ pub(crate) fn check_passed(
     if found.types().eq(expected.types()) {
         return Ok(());
     }
-    let (found, expected) = (ir.type_list_text(&found.type_list()), ir.type_list_text(&expected.type_list()));
+    let found = ir.type_list_text(&found.type_list());
+    let expected = ir.type_list_text(&expected.type_list());
     Err(op.error(ir, format_args!("has {from} of types {found}, which must match its {to}, {expected}")))
 }
 
@@ -76,7 +79,8 @@ pub(crate) fn check_counters(ir: &Body, op: Op, block: Block, count: usize, ty: 
     if args.len() >= count && args.types().take(count).all(|own| own == ty) {
         return Ok(args.slice(count..));
     }
-    let (ty, found) = (ty.display(ir), ir.type_list_text(&args.type_list()));
+    let ty = ty.display(ir);
+    let found = ir.type_list_text(&args.type_list());
     Err(op.error(
         ir,
         format_args!("needs a body whose first {count} arguments are counters of type {ty}, but it takes {found}"),

@@ -46,10 +46,8 @@ mod tests {
 
     #[test]
     fn a_run_starts_at_the_sum_of_the_earlier_sizes() {
-        let (cx, sizes) = (
-            Context::new(&tessir_engine::Registry::new().add_dialect(&crate::cf::DIALECT)),
-            Vec::from_iter((0..200).map(|index| index % 5)),
-        );
+        let cx = Context::new(tessir_engine::Registry::new().add_dialect(&crate::cf::DIALECT));
+        let sizes = Vec::from_iter((0..200).map(|index| index % 5));
         for index in 0..=sizes.len() {
             assert_eq!(
                 start(&cx, Some(Attr::i32_array(&cx, &sizes)), index) as i32,

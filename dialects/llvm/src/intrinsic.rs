@@ -14,7 +14,8 @@ use crate::llvm;
 macro_rules! families {
     ($prefix:literal; $($(#[$doc:meta])* $list:ident: $pattern:ident = $($name:literal)+;)*) => {
         $($(#[$doc])* pub static $list: &[&tessir_engine::OpDef] = &[$({
-            static DEF: tessir_engine::OpDef = <patterns::$pattern as tessir_engine::OpKind>::DEF.renamed(concat!($prefix, $name));
+            static DEF: tessir_engine::OpDef =
+                <patterns::$pattern as tessir_engine::OpKind>::DEF.renamed(concat!($prefix, $name));
             &DEF
         }),+];)*
 
@@ -31,7 +32,8 @@ pub(crate) const fn join<const N: usize>(groups: &[&[&'static [&'static OpDef]]]
         let mut list = 0;
         while list < groups[group].len() {
             all[next] = groups[group][list];
-            (list, next) = (list + 1, next + 1);
+            list = list + 1;
+            next = next + 1;
         }
         group += 1;
     }
@@ -65,7 +67,8 @@ pub enum Short {}
 
 property!(Bit => bool, "an i1", |_, attr| attr.as_bool(), |_, value| Attr::bool(value),
     syntax(|p| p.at_attr(), |p| p.attr_of_type(Type::I1), |p, attr| p.attr_without_type(attr)));
-property!(Short => i16, "an i16", |cx, attr| Some(attr.as_int(cx).filter(|int| int.ty() == Type::I16)?.to_i64()? as i16),
+property!(Short => i16, "an i16",
+    |cx, attr| Some(attr.as_int(cx).filter(|int| int.ty() == Type::I16)?.to_i64()? as i16),
     |cx, value| Attr::int(cx, Type::I16, value.into()),
     syntax(|p| p.at_attr(), |p| p.attr_of_type(Type::I16), |p, attr| p.attr_without_type(attr)));
 
@@ -99,8 +102,10 @@ pub(crate) fn check_kernel(ir: &Body, op: Op, name: &str) -> Result {
 /// A `#llvm.constant_range`, which a format writes as `<i32, 0, 1024>`.
 pub enum Range {}
 
-property!(Range => Attr, "a #llvm.constant_range", |cx, attr| attr.params(cx, llvm::ConstantRange::ATTR).map(|_| attr), |_, attr| attr,
-    syntax(|p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(llvm::ConstantRange::ATTR), |p, attr| p.stripped_attr(attr)));
+property!(Range => Attr, "a #llvm.constant_range", |cx, attr| attr.params(cx, llvm::ConstantRange::ATTR).map(|_| attr),
+    |_, attr| attr,
+    syntax(|p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(llvm::ConstantRange::ATTR),
+        |p, attr| p.stripped_attr(attr)));
 
 /// For an op whose first property is an optional [`Range`], which is a promise.
 pub(crate) const HAS_NO_RANGE: Precondition = Precondition(|ir, op, _| op.prop(ir, 0).is_none());

@@ -91,7 +91,8 @@ pub struct Member {
 
 impl PropDecl {
     pub fn is_flag(&self) -> bool {
-        matches!(&self.ty, Some(syn::Type::Path(ty)) if ty.path.segments.last().is_some_and(|last| last.ident == "Flag"))
+        matches!(&self.ty,
+            Some(syn::Type::Path(ty)) if ty.path.segments.last().is_some_and(|last| last.ident == "Flag"))
     }
 
     /// The name under which the default's expression sees the context.
@@ -263,10 +264,12 @@ impl Shape {
 
     /// Adds the properties that hold segment sizes, where the groups' sizes do not follow from the total.
     fn add_segment_sizes(&mut self) {
-        let (forced, same_size) = (self.take_trait("Segments"), self.take_trait("SameVariadicSize"));
+        let forced = self.take_trait("Segments");
+        let same_size = self.take_trait("SameVariadicSize");
         let ambiguous =
             |values: &[ValueDecl]| !same_size && values.iter().filter(|value| value.arity != Arity::Single).count() > 1;
-        let (operands, results) = (forced || ambiguous(&self.operands), ambiguous(&self.results));
+        let operands = forced || ambiguous(&self.operands);
+        let results = ambiguous(&self.results);
         let mut add = |name: &str| {
             let ident = Ident::new(name, Span::call_site());
             self.props.push(PropDecl { ident, name: name.into(), ty: None, optional: false, default: None, var: None });
@@ -304,18 +307,22 @@ impl Parse for Member {
 
 impl Parse for Block {
     fn parse(input: ParseStream) -> Result<Self> {
-        let (engine, dialect) = (input.parse()?, Path::parse_mod_style(input)?);
+        let engine = input.parse()?;
+        let dialect = Path::parse_mod_style(input)?;
         input.parse::<Token![=]>()?;
         let prefix = input.parse()?;
         input.parse::<Token![;]>()?;
-        let (mut shapes, mut ops) = (Vec::new(), Vec::new());
+        let mut shapes = Vec::new();
+        let mut ops = Vec::new();
         while !input.is_empty() {
             let docs = input.call(Attribute::parse_outer)?;
             if input.parse::<Option<keyword::shape>>()?.is_some() {
                 let named = (input.parse()?, Shape::parse(input, &shapes)?);
                 shapes.push(named);
             } else {
-                let (mnemonic, ident, mut shape) = (input.parse()?, input.parse()?, Shape::parse(input, &shapes)?);
+                let mnemonic = input.parse()?;
+                let ident = input.parse()?;
+                let mut shape = Shape::parse(input, &shapes)?;
                 shape.add_segment_sizes();
                 ops.push(OpDecl { docs, mnemonic, ident, shape });
             }

@@ -10,7 +10,10 @@ use crate::declaration::{Arity, Block, OpDecl, PropDecl, Rule, Shape, ValueDecl}
 use crate::spans::{blame, blamed_call, property_item};
 
 pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
-    let (e, dialect, ident, shape) = (&block.engine, &block.dialect, &op.ident, &op.shape);
+    let e = &block.engine;
+    let dialect = &block.dialect;
+    let ident = &op.ident;
+    let shape = &op.shape;
     let name = format!("{}.{}", block.prefix.value(), op.mnemonic.value());
     // The op is still declared after an unknown trait, so that its uses give no further errors.
     let traits = shape.traits.iter().map(|name| match crate::traits::constant(name) {
@@ -24,11 +27,14 @@ pub fn expand(block: &Block, op: &OpDecl) -> Result<TokenStream> {
     let mut sorted: Vec<u8> = (0..shape.props.len() as u8).collect();
     sorted.sort_by_key(|&slot| &shape.props[usize::from(slot)].name);
     let regions = shape.regions.iter().map(|region| {
-        let (name, variadic, (low, high)) = (region.ident.unraw().to_string(), region.variadic, region.blocks);
+        let name = region.ident.unraw().to_string();
+        let variadic = region.variadic;
+        let (low, high) = region.blocks;
         quote!(#e::def::RegionDef { name: #name, variadic: #variadic, blocks: #low..#high })
     });
     let successors = shape.successors.iter().map(|successor| {
-        let (name, variadic) = (successor.ident.unraw().to_string(), successor.variadic);
+        let name = successor.ident.unraw().to_string();
+        let variadic = successor.variadic;
         quote!(#e::def::SuccessorDef { name: #name, variadic: #variadic })
     });
     let syntax = syntax(e, op)?;
@@ -138,7 +144,8 @@ fn effect(e: &TokenTree, shape: &Shape, effect: &Expr) -> Result<TokenStream> {
     let Expr::Call(call) = effect else {
         return Ok(quote!((#e::interfaces::EffectKind::#effect, #e::def::EffectTarget::Anything)));
     };
-    let (kind, name) = (&call.func, syn::parse2::<Ident>(call.args.to_token_stream())?);
+    let kind = &call.func;
+    let name = syn::parse2::<Ident>(call.args.to_token_stream())?;
     let find = |values: &[ValueDecl]| values.iter().position(|value| value.ident == name).map(|group| group as u8);
     match (find(&shape.operands), find(&shape.results)) {
         (Some(group), _) => Ok(quote!((#e::interfaces::EffectKind::#kind, #e::def::EffectTarget::Operands(#group)))),

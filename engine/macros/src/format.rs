@@ -70,7 +70,8 @@ impl<'a> Reader<'a> {
             return Ok(Part::ResultTypes(ALL));
         }
         self.expect("$")?;
-        let (name, shape) = (self.word(), self.shape);
+        let name = self.word();
+        let shape = self.shape;
         let find = |idents: &mut dyn Iterator<Item = &Ident>, part: fn(u8) -> Part| {
             idents.enumerate().find(|(_, ident)| ident.unraw() == name).map(|(index, _)| part(index as u8))
         };
@@ -125,7 +126,8 @@ impl<'a> Reader<'a> {
 
     /// The nodes up to the end of the enclosing group, and which of them is marked `^`.
     fn nodes(&mut self) -> Result<(Vec<Node>, Option<usize>)> {
-        let (mut nodes, mut anchor) = (Vec::new(), None);
+        let mut nodes = Vec::new();
+        let mut anchor = None;
         while !matches!(self.rest.trim_start().chars().next(), None | Some(')' | '|')) {
             nodes.push(self.node()?);
             if self.eat("^") {
@@ -228,7 +230,8 @@ impl Writer<'_> {
         let e = self.engine;
         let token = match text {
             "" | " " => {
-                (self.wants_space, self.after_punctuation) = (false, text.is_empty());
+                self.wants_space = false;
+                self.after_punctuation = text.is_empty();
                 return Ok((!text.is_empty()).then(|| quote!(Space)));
             }
             "\\n" | "\n" => {
@@ -259,7 +262,8 @@ impl Writer<'_> {
         let spaced = self.wants_space && !(text.len() == 1 && tight.contains(text));
         self.wants_space = !(text.len() == 1 && "<({[".contains(text));
         self.after_punctuation = token != "BareIdent";
-        let (token, printed) = (format_ident!("{token}"), if spaced { format!(" {text}") } else { text.into() });
+        let token = format_ident!("{token}");
+        let printed = if spaced { format!(" {text}") } else { text.into() };
         Ok(Some(quote!(Literal(#e::text::TokenKind::#token, #text, #printed))))
     }
 
@@ -296,7 +300,8 @@ impl Writer<'_> {
                     value(quote!(Part(#part)))
                 }
                 Node::FunctionalType(inputs, results) => {
-                    let (inputs, results) = (self.part(*inputs), self.part(*results));
+                    let inputs = self.part(*inputs);
+                    let results = self.part(*results);
                     value(quote!(FunctionalType(#inputs, #results)))
                 }
                 Node::Custom(name, parts) => {
@@ -314,7 +319,8 @@ impl Writer<'_> {
                 Node::Optional { then, otherwise, anchor } => {
                     let anchors: Vec<_> =
                         Self::anchors(&then[*anchor]).into_iter().map(|part| self.part(part)).collect();
-                    let (then, otherwise) = (self.steps(then, true)?, self.steps(otherwise, false)?);
+                    let then = self.steps(then, true)?;
+                    let otherwise = self.steps(otherwise, false)?;
                     steps.push(quote!(Optional { anchors: &[#(#anchors),*], then: #then, otherwise: #otherwise }));
                     continue;
                 }

@@ -14,10 +14,14 @@ pub fn method_name(ident: &Ident) -> Ident {
 }
 
 pub fn expand(e: &TokenTree, op: &OpDecl) -> TokenStream {
-    let (docs, ident, shape) = (&op.docs, &op.ident, &op.shape);
+    let docs = &op.docs;
+    let ident = &op.ident;
+    let shape = &op.shape;
     let operands = value_accessors(e, &shape.operands, true);
     let results = value_accessors(e, &shape.results, false);
-    let (props, members, builder) = (prop_accessors(e, shape), member_accessors(e, shape), builder(e, shape));
+    let props = prop_accessors(e, shape);
+    let members = member_accessors(e, shape);
+    let builder = builder(e, shape);
     let region_builders = region_builders(e, shape);
     quote! {
         #(#docs)*
@@ -53,7 +57,8 @@ fn value_accessors(e: &TokenTree, values: &[ValueDecl], are_operands: bool) -> T
         false => ("result", quote!(result_at), quote!(result_group)),
     };
     let accessors = values.iter().enumerate().map(|(group, value)| {
-        let (name, doc) = (method_name(&value.ident), format!("The {noun} `{}`.", value.ident));
+        let name = method_name(&value.ident);
+        let doc = format!("The {noun} `{}`.", value.ident);
         let fixed = values[..group].iter().all(|earlier| earlier.arity == Arity::Single);
         let (ty, read) = match value.arity {
             Arity::Single if fixed => (quote!(#e::Value), quote!(self.0.#at(ir, #group))),
@@ -61,8 +66,8 @@ fn value_accessors(e: &TokenTree, values: &[ValueDecl], are_operands: bool) -> T
             Arity::Optional => (quote!(Option<#e::Value>), quote!(self.0.#group_of(ir, #group).get(0))),
             Arity::Variadic => (quote!(#e::arena::Values<'_>), quote!(self.0.#group_of(ir, #group))),
         };
-        let (constant, constant_doc) =
-            (constant_case(&value.ident), format!("The group of the operand `{}`.", value.ident));
+        let constant = constant_case(&value.ident);
+        let constant_doc = format!("The group of the operand `{}`.", value.ident);
         let constant = are_operands.then(|| quote!(#[doc = #constant_doc] pub const #constant: usize = #group;));
         quote!(#constant #[doc = #doc] #[inline] pub fn #name(self, ir: &#e::Body) -> #ty { #read })
     });
@@ -72,7 +77,8 @@ fn value_accessors(e: &TokenTree, values: &[ValueDecl], are_operands: bool) -> T
 fn prop_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
     let accessors = shape.props.iter().enumerate().filter_map(|(slot, prop)| {
         let ty = prop.ty.as_ref()?;
-        let (name, constant) = (method_name(&prop.ident), constant_case(&prop.ident));
+        let name = method_name(&prop.ident);
+        let constant = constant_case(&prop.ident);
         let setter = format_ident!("set_{}", snake_case(&prop.ident));
         let [doc, set_doc, slot_doc] =
             ["The", "Sets the", "The slot of the"].map(|start| format!("{start} property `{}`.", prop.name));
@@ -111,8 +117,10 @@ fn member_accessors(e: &TokenTree, shape: &Shape) -> TokenStream {
     let kinds = [(&shape.regions, "region", quote!(Region)), (&shape.successors, "successor", quote!(Block))];
     let accessors = kinds.iter().flat_map(|(members, noun, ty)| {
         members.iter().enumerate().map(move |(index, member)| {
-            let (name, doc) = (method_name(&member.ident), format!("The {noun} `{}`.", member.ident));
-            let (one, all) = (format_ident!("{noun}"), format_ident!("{noun}s"));
+            let name = method_name(&member.ident);
+            let doc = format!("The {noun} `{}`.", member.ident);
+            let one = format_ident!("{noun}");
+            let all = format_ident!("{noun}s");
             let (ty, read) = match member.variadic {
                 true => (quote!(impl ExactSizeIterator<Item = #e::#ty> + Clone), quote!(self.0.#all(ir).skip(#index))),
                 false => (quote!(#e::#ty), quote!(self.0.#one(ir, #index))),
@@ -229,8 +237,8 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
         .map(|block| param(method_name(&block.ident), arity(block.variadic), quote!(#e::Block)))
         .collect();
     let regions = shape.regions.split_last().filter(|(last, _)| last.variadic).map(|(last, fixed)| {
-        let ((_, count), fixed) =
-            (param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize)), fixed.len());
+        let (_, count) = param(format_ident!("{}_count", snake_case(&last.ident)), Arity::Single, quote!(usize));
+        let fixed = fixed.len();
         quote!(.regions([#fixed, #count].iter().sum()))
     });
     let operands = gather(&quote!(#e::arena::ValueList), &operands);
@@ -239,7 +247,8 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
     } else {
         gather(&quote!(#e::arena::TypeList), &results)
     };
-    let (successors, prop_count) = (gather(&quote!(Vec), &successors), props.len());
+    let successors = gather(&quote!(Vec), &successors);
+    let prop_count = props.len();
     let (names, types): (Vec<_>, Vec<_>) = params.into_iter().unzip();
     let emit = matches!(&shape.results[..], [ValueDecl { arity: Arity::Single, .. }]).then(|| {
         quote! {
@@ -257,7 +266,8 @@ fn builder(e: &TokenTree, shape: &Shape) -> TokenStream {
             let all_props: [Option<#e::Attr>; #prop_count] = [#(#props),*];
             let all_operands: &[#e::Value] = #operands;
             let all_results: &[#e::Type] = #results;
-            let op_state = #e::arena::OpState::new(<Self as #e::OpKind>::DEF).operands(all_operands).results(all_results);
+            let op_state =
+                #e::arena::OpState::new(<Self as #e::OpKind>::DEF).operands(all_operands).results(all_results);
             Self(builder.build(&op_state.props(&all_props).successors(#successors)#regions))
         }
 

@@ -56,7 +56,8 @@ impl CallGraph {
 
     /// The calls that `function`, an op of `ir`, now makes to functions of the graph, each with its callee.
     pub fn calls<'a>(&'a self, ir: &'a Body, function: Op) -> impl Iterator<Item = (Op, usize)> + 'a {
-        let (body, is_outermost) = (function.body(ir), function.parent(ir).is_none());
+        let body = function.body(ir);
+        let is_outermost = function.parent(ir).is_none();
         body.walk().filter_map(move |op| {
             let Callee::Symbol(symbol) = (op.interface::<Call>(body)?.callee)(body, op) else { return None };
             let sees_graph = is_outermost && !op.ancestors(body).any(|outer| outer.has(body, Traits::SYMBOL_TABLE));
@@ -87,7 +88,9 @@ impl CallGraph {
         let mut recurs = vec![false; unknown + 1];
         for members in components(unknown + 1, |caller| edges[caller].iter().copied()) {
             if members.len() > 1 || edges[members[0]].contains(&members[0]) {
-                members.into_iter().for_each(|member| recurs[member] = true);
+                for member in members {
+                    recurs[member] = true;
+                }
             }
         }
         recurs.truncate(unknown);

@@ -13,7 +13,9 @@ pub(super) fn components<I: Iterator<Item = usize>>(count: usize, edges: impl Fn
     const DONE: usize = usize::MAX;
     // For a node on `open`, the lowest height on that stack which it is known to reach.
     let mut low = vec![UNSEEN; count];
-    let (mut found, mut open, mut path) = (Vec::new(), Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut open = Vec::new();
+    let mut path = Vec::new();
     for root in 0..count {
         let mut entering = Some(root).filter(|&root| low[root] == UNSEEN);
         loop {
@@ -52,7 +54,9 @@ impl Analysis for Cycles {
         let mut cyclic = SideTable::default();
         for members in components(blocks.len(), edges) {
             if members.len() > 1 || edges(members[0]).any(|next| next == members[0]) {
-                members.into_iter().filter_map(|row| blocks[row]).for_each(|block| _ = cyclic.insert(block, ()));
+                for block in members.into_iter().filter_map(|row| blocks[row]) {
+                    cyclic.insert(block, ());
+                }
             }
         }
         Self(cyclic)

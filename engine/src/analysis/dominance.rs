@@ -23,7 +23,9 @@ pub struct Dominance {
 
 /// The blocks that the entry reaches, in depth-first order, with the position of the one that each was reached from.
 fn depth_first(ir: &Body, entry: Block, numbers: &mut SideTable<Block, u32>) -> (Vec<Block>, Vec<u32>) {
-    let (mut blocks, mut parents, mut pending) = (Vec::new(), Vec::new(), vec![(entry, 0)]);
+    let mut blocks = Vec::new();
+    let mut parents = Vec::new();
+    let mut pending = vec![(entry, 0)];
     while let Some((block, parent)) = pending.pop() {
         if !numbers.contains(block) && block.region(ir) == entry.region(ir) {
             numbers.insert(block, blocks.len() as u32);
@@ -38,7 +40,9 @@ fn depth_first(ir: &Body, entry: Block, numbers: &mut SideTable<Block, u32>) -> 
 /// Each block's immediate dominator, by the semi-NCA algorithm.
 fn immediate_dominators(ir: &Body, blocks: &[Block], parents: Vec<u32>, numbers: &SideTable<Block, u32>) -> Vec<u32> {
     let mut semi: Vec<u32> = (0..blocks.len() as u32).collect();
-    let (mut best, mut ancestor, mut path) = (semi.clone(), vec![UNSEEN; blocks.len()], Vec::new());
+    let mut best = semi.clone();
+    let mut ancestor = vec![UNSEEN; blocks.len()];
+    let mut path = Vec::new();
     for block in (1..blocks.len()).rev() {
         for &from in blocks[block].predecessors(ir).filter_map(|from| numbers.get(from)) {
             let mut top = from as usize;
@@ -47,7 +51,8 @@ fn immediate_dominators(ir: &Body, blocks: &[Block], parents: Vec<u32>, numbers:
                 top = ancestor[top] as usize;
             }
             while let Some(below) = path.pop() {
-                (best[below], ancestor[below]) = (best[below].min(best[top]), ancestor[top]);
+                best[below] = best[below].min(best[top]);
+                ancestor[below] = ancestor[top];
                 top = below;
             }
             semi[block] = semi[block].min(best[from as usize]);
@@ -71,7 +76,8 @@ impl Dominance {
 
     /// Computes the trees of `regions`. Other regions are taken to have one block.
     pub fn of_regions(ir: &Body, regions: impl IntoIterator<Item = Region>) -> Self {
-        let (mut nodes, mut numbers) = (SideTable::default(), SideTable::default());
+        let mut nodes = SideTable::default();
+        let mut numbers = SideTable::default();
         for entry in regions.into_iter().filter_map(|region| region.entry(ir)).filter(|entry| entry.next(ir).is_some())
         {
             let (blocks, parents) = depth_first(ir, entry, &mut numbers);
@@ -81,9 +87,11 @@ impl Dominance {
             nodes.insert(entry, Node { parent: None, first: 0, end: sizes[0] });
             let mut next_child = vec![1; blocks.len()];
             for block in 1..blocks.len() {
-                let (parent, size) = (dominators[block] as usize, sizes[block]);
+                let parent = dominators[block] as usize;
+                let size = sizes[block];
                 let first = next_child[parent];
-                (next_child[parent], next_child[block]) = (first + size, first + 1);
+                next_child[parent] = first + size;
+                next_child[block] = first + 1;
                 nodes.insert(blocks[block], Node { parent: Some(blocks[parent]), first, end: first + size });
             }
         }

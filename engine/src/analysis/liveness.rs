@@ -27,7 +27,8 @@ fn add(lists: &mut SideTable<Block, Vec<Value>>, block: Block, value: Value) -> 
 
 impl Analysis for Liveness {
     fn compute(ir: &Body) -> Self {
-        let (mut live, mut pending) = (Self::default(), Vec::new());
+        let mut live = Self::default();
+        let mut pending = Vec::new();
         let regions = ir.roots().chain(ir.walk().flat_map(|op| op.local_regions(ir)));
         for home in regions.flat_map(|region| region.blocks(ir)) {
             for value in home.args(ir).chain(home.ops(ir).flat_map(|op| op.results(ir))) {

@@ -31,7 +31,8 @@ use crate::{Body, BodyContext, PassContext};
 /// }
 ///
 /// fn run(pass: &mut BodyContext<'_>) -> Result {
-///     let (ops, dominance) = (pass.analysis::<OpCount>(), pass.analysis::<Dominance>());
+///     let ops = pass.analysis::<OpCount>();
+///     let dominance = pass.analysis::<Dominance>();
 ///     let unreachable = pass.ir.roots().flat_map(|region| region.blocks(pass.ir));
 ///     let unreachable = unreachable.filter(|&block| !dominance.is_reachable(pass.ir, block)).count();
 ///     pass.count("unreachable-blocks", unreachable);
@@ -63,7 +64,8 @@ pub(crate) struct Analyses {
 }
 
 fn nested_edits(ir: &Body) -> Vec<u32> {
-    let (mut counts, mut pending) = (Vec::new(), Vec::from_iter(ir.children()));
+    let mut counts = Vec::new();
+    let mut pending = Vec::from_iter(ir.children());
     while let Some(body) = pending.pop() {
         counts.push(body.edits);
         pending.extend(body.children());
@@ -74,7 +76,8 @@ fn nested_edits(ir: &Body) -> Vec<u32> {
 impl Body {
     /// The analysis `A` of the body as it is now. The result borrows nothing, and does not follow later edits.
     pub fn analysis<A: Analysis>(&mut self) -> Arc<A> {
-        let (edits, nested) = (self.edits, if A::IS_NESTED { nested_edits(self) } else { Vec::new() });
+        let edits = self.edits;
+        let nested = if A::IS_NESTED { nested_edits(self) } else { Vec::new() };
         let Analyses { edits: computed_at, cached } = self.analyses_mut();
         if std::mem::replace(computed_at, edits) != edits {
             cached.clear();

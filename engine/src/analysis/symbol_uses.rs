@@ -29,7 +29,8 @@ fn holds_symbol(ir: &Body, element: Element) -> bool {
 }
 
 fn search<'a>(ir: &'a Body, root: Attr, report: &mut dyn FnMut(Ident, &'a [Ident])) {
-    let (mut pending, mut seen) = (vec![Element::Attr(root)], HashSet::default());
+    let mut pending = vec![Element::Attr(root)];
+    let mut seen = HashSet::default();
     while let Some(element) = pending.pop() {
         if let Element::Attr(attr) = element
             && let AttrKind::SymbolRef(first, rest) = attr.kind(ir)

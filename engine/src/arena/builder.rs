@@ -4,7 +4,8 @@ use super::{Block, Body, Op, OpState, Position, Value};
 use crate::interfaces::MaterializeConstant;
 use crate::{Attr, Context, Diagnostic, DialectDef, Location, Result, Type};
 
-/// Inserts new ops at a position of a body, to which it dereferences. Typed builders take one: `AddIOp::build(b, x, y)`.
+/// Inserts new ops at a position of a body, to which it dereferences. Typed builders take one:
+/// `AddIOp::build(b, x, y)`.
 pub struct Builder<'a> {
     cx: &'a Context,
     ir: &'a mut Body,

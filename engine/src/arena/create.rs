@@ -79,7 +79,9 @@ impl Body {
         let op = self.create_without_regions(state, location);
         if state.def.traits.contains(Traits::ISOLATED) {
             let mut body = Box::new(Body::new(self, self.view.clone()));
-            (0..state.regions).for_each(|_| _ = body.add_root());
+            for _ in 0..state.regions {
+                body.add_root();
+            }
             self.attach_body(op, Some(body));
         } else {
             for _ in 0..state.regions {
@@ -110,12 +112,13 @@ impl Body {
         op
     }
 
-    /// Makes an op with no regions at the end of `block`, in a body that is being read. Unlike [`Self::create`], it takes
-    /// all properties, as they are stored, and reuses no erased row.
+    /// Makes an op with no regions at the end of `block`, in a body that is being read. Unlike [`Self::create`], it
+    /// takes all properties, as they are stored, and reuses no erased row.
     #[inline(always)]
     pub(crate) fn append_op(&mut self, block: Block, state: &OpState<'_>, location: Location) -> Op {
         debug_assert_eq!(state.props.len(), state.def.props.len());
-        let (index, stamp) = (self.ops.len() as u32, self.stamp);
+        let index = self.ops.len() as u32;
+        let stamp = self.stamp;
         let operands = Run { start: self.uses.items.len() as u32, len: state.operands.len() as u32 };
         assert!(self.uses.items.len() + state.operands.len() < NONE as usize, "a body holds fewer than 2^32 operands");
         for operand in state.operands {
@@ -129,7 +132,10 @@ impl Body {
         state.props.iter().for_each(|&prop| self.props.items.push(prop));
         let prev = std::mem::replace(&mut self.blocks.get_mut(block.0).last, index);
         *(if prev == NONE { &mut self.blocks[block.0.index].first } else { &mut self.ops[prev].next }) = index;
-        let (def, attrs, block, order) = (state.def, state.attrs, block.0.index, Cached::default());
+        let def = state.def;
+        let attrs = state.attrs;
+        let block = block.0.index;
+        let order = Cached::default();
         let row = OpRow {
             def,
             location,
@@ -179,13 +185,16 @@ impl Body {
             [only] => Run { start: self.values.insert(result(*only), &mut self.stamp, &mut self.spare).index, len: 1 },
             types => {
                 let start = self.values.len() as u32;
-                types.iter().for_each(|&ty| _ = self.values.push(result(ty), self.stamp));
+                for &ty in types.iter() {
+                    self.values.push(result(ty), self.stamp);
+                }
                 Run { start, len: types.len() as u32 }
             }
         };
         let operands = self.allocate_uses(key.index, operands);
         let row = &mut self.ops[key.index];
-        (row.operands, row.results) = (operands, results);
+        row.operands = operands;
+        row.results = results;
         Op(key)
     }
 
@@ -266,7 +275,9 @@ impl Body {
 
     fn add_args(&mut self, block: Block, types: &[Type]) {
         let location = block.parent(self).map_or(Location::UNKNOWN, |op| op.location(self));
-        types.iter().for_each(|&ty| _ = self.add_arg(block, ty, location));
+        for &ty in types.iter() {
+            self.add_arg(block, ty, location);
+        }
     }
 
     /// Adds an argument after the others.

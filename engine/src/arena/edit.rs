@@ -53,7 +53,9 @@ impl Body {
         };
         let index = op.0.index;
         let row = &mut self.ops[index];
-        (row.block, row.prev, row.next) = (block, prev, next);
+        row.block = block;
+        row.prev = prev;
+        row.next = next;
         *(if prev == NONE { &mut self.blocks[block].first } else { &mut self.ops[prev].next }) = index;
         *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = index;
         self.number_new_op(block, index);
@@ -73,9 +75,13 @@ impl Body {
     #[inline]
     pub(super) fn unlink_op(&mut self, op: Op) -> bool {
         let row = self.ops.get_mut(op.0);
-        let (block, prev, next) = (row.block, row.prev, row.next);
+        let block = row.block;
+        let prev = row.prev;
+        let next = row.next;
         if block != NONE {
-            (row.block, row.prev, row.next) = (NONE, NONE, NONE);
+            row.block = NONE;
+            row.prev = NONE;
+            row.next = NONE;
             *(if prev == NONE { &mut self.blocks[block].first } else { &mut self.ops[prev].next }) = next;
             *(if next == NONE { &mut self.blocks[block].last } else { &mut self.ops[next].prev }) = prev;
             self.mark_changed();
@@ -94,7 +100,8 @@ impl Body {
 
     /// Moves `op` and the ops after it to a new block, which follows theirs. The cost is the number of ops moved.
     pub fn split_block(&mut self, position: Position) -> Block {
-        let (head, tail) = (position.block(self), self.create_block());
+        let head = position.block(self);
+        let tail = self.create_block();
         self.move_block_after(tail, head);
         if let Position::Before(op) = position {
             self.move_tail(Some(op), Position::End(tail));
@@ -115,9 +122,13 @@ impl Body {
 
     pub(super) fn detach_block(&mut self, block: Block) {
         let row = self.blocks.get_mut(block.0);
-        let (region, prev, next) = (row.region, row.prev, row.next);
+        let region = row.region;
+        let prev = row.prev;
+        let next = row.next;
         if region != NONE {
-            (row.region, row.prev, row.next) = (NONE, NONE, NONE);
+            row.region = NONE;
+            row.prev = NONE;
+            row.next = NONE;
             *(if prev == NONE { &mut self.regions[region].first } else { &mut self.blocks[prev].next }) = next;
             *(if next == NONE { &mut self.regions[region].last } else { &mut self.blocks[next].prev }) = prev;
         }
@@ -128,7 +139,9 @@ impl Body {
         assert!(region != NONE, "a block cannot go beside a detached one");
         let index = block.0.index;
         let row = &mut self.blocks[index];
-        (row.region, row.prev, row.next) = (region, prev, next);
+        row.region = region;
+        row.prev = prev;
+        row.next = next;
         *(if prev == NONE { &mut self.regions[region].first } else { &mut self.blocks[prev].next }) = index;
         *(if next == NONE { &mut self.regions[region].last } else { &mut self.blocks[next].prev }) = index;
         self.record_detail(Event::BlockPlaced(block));
@@ -209,8 +222,10 @@ impl Body {
 
     /// Sets the operands that the declaration of `op` lists at `group`.
     pub fn set_operand_group(&mut self, op: Op, group: usize, values: &[Value]) {
-        let (old, range) = (op.operands(self), op.operand_range(self, group));
-        let (before, after) = (old.slice(..range.start), old.slice(range.end..));
+        let old = op.operands(self);
+        let range = op.operand_range(self, group);
+        let before = old.slice(..range.start);
+        let after = old.slice(range.end..);
         let all: SmallVec<[Value; 8]> = before.chain(values.iter().copied()).chain(after).collect();
         self.set_operands(op, &all);
         if let Some(slot) = op.def(self).operands.segment_slot() {
@@ -238,7 +253,9 @@ impl Body {
     /// Makes the uses of `old` that `select` accepts use `new`.
     pub fn replace_uses_if(&mut self, old: Value, new: Value, mut select: impl FnMut(&Body, Use) -> bool) {
         let uses: SmallVec<[Use; 8]> = old.uses(self).filter(|&operand| select(self, operand)).collect();
-        uses.into_iter().for_each(|operand| self.set_operand(operand.op, operand.index, new));
+        for operand in uses {
+            self.set_operand(operand.op, operand.index, new);
+        }
     }
 
     /// Replaces the results of `op` by `values`, and erases it.
@@ -273,7 +290,8 @@ impl Body {
         if let Some(outside) = chain.take(values.len() + 1).find(|value| value.defining_op(self) != Some(op)) {
             return outside;
         }
-        let (def, types) = (<crate::builtin::UnrealizedConversionCastOp as crate::OpKind>::DEF, [result.ty(self)]);
+        let def = <crate::builtin::UnrealizedConversionCastOp as crate::OpKind>::DEF;
+        let types = [result.ty(self)];
         let cast = self.create(&super::OpState::new(def).results(&types), op.location(self));
         self.move_op(cast, Position::Before(op));
         cast.result_at(self, 0)
@@ -322,7 +340,8 @@ impl Body {
         self.release_props(self.ops[op.0.index].prop_run());
         let props = self.allocate_props(def, props);
         let row = &mut self.ops[op.0.index];
-        (row.def, row.props) = (def, props);
+        row.def = def;
+        row.props = props;
         self.touch_header(op);
     }
 
@@ -330,7 +349,8 @@ impl Body {
     #[inline]
     pub fn set_prop(&mut self, op: Op, slot: usize, value: Option<Attr>) {
         let row = self.ops.get(op.0);
-        let (run, value) = (row.prop_run(), row.def.props[slot].stored(self, value));
+        let run = row.prop_run();
+        let value = row.def.props[slot].stored(self, value);
         self.props.get_mut(run)[slot] = value;
         self.touch_header(op);
     }
@@ -368,7 +388,9 @@ impl Body {
         if self.records_details() {
             let ops = self.live_ops().map(Event::LocationChanged);
             let events: Vec<Event> = ops.chain(self.live_blocks().map(Event::BlockChanged)).collect();
-            events.into_iter().for_each(|event| self.record_detail(event));
+            for event in events {
+                self.record_detail(event);
+            }
         }
         if location != Location::UNKNOWN {
             self.set_verdict(Verdict::empty());

@@ -55,11 +55,14 @@ impl Body {
 
     #[track_caller]
     fn erase_all(&mut self, top_ops: &[Op], top_blocks: &[Block]) {
-        top_ops.iter().for_each(|&op| _ = self.unlink_op(op));
+        for &op in top_ops.iter() {
+            self.unlink_op(op);
+        }
         top_blocks.iter().for_each(|&block| self.detach_block(block));
         let mut ops = smallvec::SmallVec::<[Op; 16]>::from_slice(top_ops);
         let mut blocks = smallvec::SmallVec::<[Block; 8]>::from_slice(top_blocks);
-        let (mut seen_ops, mut seen_blocks) = (0, 0);
+        let mut seen_ops = 0;
+        let mut seen_blocks = 0;
         while seen_ops < ops.len() || seen_blocks < blocks.len() {
             blocks.extend(
                 ops[seen_ops..].iter().flat_map(|op| op.local_regions(self)).flat_map(|region| region.blocks(self)),
@@ -95,7 +98,10 @@ impl Body {
     #[track_caller]
     fn retire_op(&mut self, op: Op) {
         let row = self.ops.get(op.0);
-        let (operands, results, props, control) = (row.operands, row.results, row.prop_run(), row.control);
+        let operands = row.operands;
+        let results = row.results;
+        let props = row.prop_run();
+        let control = row.control;
         assert!(op.is_unused(self), "'{}' was erased while its result is still used", op.name(self));
         if self.has_columns {
             self.forget_components_of(op);

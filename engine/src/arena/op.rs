@@ -125,7 +125,8 @@ impl Op {
     /// Whether the op comes before `other`, which is in the same block.
     #[inline]
     pub fn is_before(self, ir: &Body, other: Op) -> bool {
-        let (own, other) = (ir.ops.get(self.0), ir.ops.get(other.0));
+        let own = ir.ops.get(self.0);
+        let other = ir.ops.get(other.0);
         assert!(own.block == other.block && own.block != NONE, "`is_before` needs two ops of one block");
         if ir.blocks[own.block].ordered.get() == 0 {
             ir.renumber(own.block);

@@ -10,7 +10,8 @@ impl Body {
     /// Numbers `op`, which has just been linked into `block`.
     #[inline]
     pub(super) fn number_new_op(&mut self, block: u32, op: u32) {
-        let (prev, next) = (self.ops[op].prev, self.ops[op].next);
+        let prev = self.ops[op].prev;
+        let next = self.ops[op].next;
         let low = if prev == NONE { 0 } else { self.ops[prev].order.get() };
         let order = match next {
             NONE => low.checked_add(ORDER_GAP),
@@ -29,7 +30,8 @@ impl Body {
     /// that takes, the wider the gaps must be, so that few insertions cost much.
     #[cold]
     fn spread(&mut self, block: u32, first: u32, low: u32) {
-        let (mut end, mut count) = (self.ops[first].next, 1u64);
+        let mut end = self.ops[first].next;
+        let mut count = 1u64;
         let gap = loop {
             let high = if end == NONE { u32::MAX } else { self.ops[end].order.get() };
             let gap = u64::from(high - low) / (count + 1);
@@ -39,7 +41,8 @@ impl Body {
             if end == NONE {
                 return self.blocks[block].ordered.set(0);
             }
-            (end, count) = (self.ops[end].next, count + 1);
+            end = self.ops[end].next;
+            count += 1;
         };
         self.number_run(first, end, low, gap);
     }

@@ -1,7 +1,8 @@
 //! Asking for small bodies before work reaches them.
 //!
 //! A body is a few separate allocations, each found through the one before. In a file of many small functions, waiting
-//! for those takes longer than the work on them. So a loop over siblings asks for one more step of each of the next few.
+//! for those takes longer than the work on them. So a loop over siblings asks for one more step of each of the next
+//! few.
 #![allow(unsafe_code)]
 
 use super::Body;
@@ -37,7 +38,9 @@ impl Body {
     /// As [`Self::prefetch`], for work that looks only at the bodies' regions and first blocks.
     #[inline]
     pub(crate) fn prefetch_outline<'a>(upcoming: impl Fn(usize) -> Option<&'a Body>) {
-        upcoming(12).into_iter().for_each(|body| request(std::slice::from_ref(body)));
+        if let Some(body) = upcoming(12) {
+            request(std::slice::from_ref(body));
+        }
         if let Some(body) = upcoming(6) {
             request(&body.regions.rows()[..body.regions.len().min(1)]);
             request(&body.blocks.rows()[..body.blocks.len().min(1)]);

@@ -153,7 +153,9 @@ impl Pool<UseRow> {
     pub(super) fn link(&mut self, index: u32, target: u32, head: &mut u32) {
         let next = std::mem::replace(head, index);
         let row = &mut self.items[index as usize];
-        (row.target, row.prev, row.next) = (target, NONE, next);
+        row.target = target;
+        row.prev = NONE;
+        row.next = next;
         if let Some(next) = self.items.get_mut(next as usize) {
             next.prev = index;
         }

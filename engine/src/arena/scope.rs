@@ -134,7 +134,8 @@ impl<'a> Scope<'a> {
 
     /// The positions of `op` and of the isolated ops around it in their bodies' walks, outermost first.
     pub(crate) fn path(&self, op: Op) -> Vec<usize> {
-        let (mut path, mut next) = (Vec::new(), Some((self, op)));
+        let mut path = Vec::new();
+        let mut next = Some((self, op));
         while let Some((scope, op)) = next {
             next = match scope.link {
                 Link::Top => None,
@@ -203,10 +204,12 @@ impl<'a> Scope<'a> {
     /// The scope and region of the nearest symbol table around `op`. An unregistered op with one region may be a
     /// table, so nothing is known past it.
     pub(crate) fn nearest_table(&self, op: Op) -> Option<(&Scope<'a>, Region)> {
-        let (mut scope, mut op) = (self, op);
+        let mut scope = self;
+        let mut op = op;
         loop {
             if let (Link::StandsFor(outer, original), None) = (scope.link, op.parent(scope.ir)) {
-                (scope, op) = (outer, original);
+                scope = outer;
+                op = original;
             }
             let (outer, parent) = scope.step_out(op)?;
             if parent.has(outer.ir, Traits::SYMBOL_TABLE) {
@@ -215,7 +218,8 @@ impl<'a> Scope<'a> {
             if !parent.is_registered(outer.ir) && parent.regions(outer.ir).len() == 1 {
                 return None;
             }
-            (scope, op) = (outer, parent);
+            scope = outer;
+            op = parent;
         }
     }
 

@@ -22,17 +22,18 @@ impl Op {
     #[inline(always)]
     pub(crate) fn signature(self, ir: &Body, salt: u32, signature: &mut Signature) -> Option<usize> {
         let row = ir.ops.get(self.0);
-        let (props, values) = (ir.props.get(row.prop_run()), (row.operands.len + row.results.len) as usize);
+        let props = ir.props.get(row.prop_run());
+        let values = (row.operands.len + row.results.len) as usize;
         if props.len() > u32::BITS as usize || values > WORDS - HEADER {
             return None;
         }
         let words = &mut signature.0;
         *words = [0; WORDS];
-        let (kind, attrs) = (
-            (row.def.slot.peek() as u32) << 8 | row.operands.len << 4 | row.results.len,
-            row.attrs.map_or(0, Attr::to_bits),
-        );
-        let (mut len, mut present, mut hash) = (HEADER, 0u32, u64::from(kind) << 32 | u64::from(attrs));
+        let kind = (row.def.slot.peek() as u32) << 8 | row.operands.len << 4 | row.results.len;
+        let attrs = row.attrs.map_or(0, Attr::to_bits);
+        let mut len = HEADER;
+        let mut present = 0u32;
+        let mut hash = u64::from(kind) << 32 | u64::from(attrs);
         let mut add = |word: u32, counts: bool| {
             words[len % WORDS] = word;
             len += usize::from(counts);

@@ -102,7 +102,9 @@ impl Snapshot {
 
     pub(super) fn without_components(ir: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
         let mut snapshot = Self::default();
-        ops.into_iter().for_each(|op| snapshot.add_tree(ir, op, None));
+        for op in ops {
+            snapshot.add_tree(ir, op, None);
+        }
         snapshot
     }
 

@@ -53,7 +53,8 @@ fn verify_cast(op: UnrealizedConversionCastOp, ir: &Scope<'_>) -> Result {
 
 /// A cast to the same types, or back from where another came, gives the original values.
 fn fold_cast(op: UnrealizedConversionCastOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (inputs, outputs) = (op.inputs(f), op.outputs(f));
+    let inputs = op.inputs(f);
+    let outputs = op.outputs(f);
     if inputs.types().eq(outputs.types()) {
         return Some(inputs.collect());
     }

@@ -1,8 +1,8 @@
 //! MLIR's bytecode, in versions 0 to 6.
 //!
 //! [`Module::parse`](crate::Module::parse) reads it where the input starts with the magic number, and
-//! [`Module::write_bytecode`](crate::Module::write_bytecode) writes it. An op's properties are encoded as its declaration
-//! implies. A dialect's types and attributes are stored as their text, unless it gives them an encoding.
+//! [`Module::write_bytecode`](crate::Module::write_bytecode) writes it. An op's properties are encoded as its
+//! declaration implies. A dialect's types and attributes are stored as their text, unless it gives them an encoding.
 
 mod foreign;
 mod format;

@@ -53,7 +53,9 @@ constraints! {
     FLOAT = "a float", |_, ty| ty.is_float();
     BOOL_LIKE = "i1, or a vector or tensor of i1", |cx, ty| scalar_of(cx, ty) == Type::I1;
     FLOAT_LIKE = "a float, or a vector or tensor of floats", |cx, ty| scalar_of(cx, ty).is_float();
-    SIGNLESS_INT_LIKE = "a signless integer, or a vector or tensor of them", |cx, ty| scalar_of(cx, ty).is_signless_integer();
+    SIGNLESS_INT_LIKE = "a signless integer, or a vector or tensor of them", |cx, ty| scalar_of(
+        cx, ty,
+    ).is_signless_integer();
     SIGNLESS_INT_OR_INDEX_LIKE = "a signless integer or an index, or a vector or tensor of them", |cx, ty| {
         let scalar = scalar_of(cx, ty);
         scalar.is_signless_integer() || scalar.is_index()

@@ -110,7 +110,8 @@ macro_rules! enumeration {
 /// printed between flags.
 #[macro_export]
 macro_rules! flags {
-    ($(#[$doc:meta])* $vis:vis struct $name:ident as $storage:ident $(::$int:ident)? $([$attr:literal])?, $separator:literal {
+    ($(#[$doc:meta])* $vis:vis struct $name:ident as $storage:ident $(::$int:ident)? $([$attr:literal])?,
+        $separator:literal {
         $($case:ident = $value:literal $keyword:literal),* $(,)?
     }) => {
         $(#[$doc])*
@@ -195,18 +196,21 @@ macro_rules! keyword_property {
     };
     (@store $name:ident, $ty:ident::$int:ident) => {
         $crate::property!($name => $name, "the number of one of its cases",
-            |cx, attr| $name::from_bits(attr.as_int(cx).filter(|int| int.ty() == $crate::Type::$int)?.value().to_u64()?),
+            |cx, attr| $name::from_bits(attr.as_int(cx).filter(|int| int.ty() == $crate::Type::$int)?.value()
+                .to_u64()?),
             |cx, value| $crate::Attr::int(cx, $crate::Type::$int, value.bits() as i64),
             syntax($name::starts, |p| Ok($name::parse(p)?.attr(p)), $name::print_attr));
     };
     (@store $name:ident, $dialect:ident::bare[$attr:literal]) => {
         const _: () = {
-            static DEF: $crate::AttrDef = $crate::AttrDef::new(&$dialect, $attr, |p| Ok($name::parse(p)?.attr(p)), |p, attr| {
+            static DEF: $crate::AttrDef = $crate::AttrDef::new(&$dialect, $attr, |p| Ok($name::parse(p)?.attr(p)),
+                |p, attr| {
                 p.char(b' ');
                 $name::print_attr(p, attr);
             });
 
-            $crate::keyword_property!(@attr $name, $attr, DEF, |p| $name::starts(p) || p.at($crate::text::TokenKind::HashIdent));
+            $crate::keyword_property!(@attr $name, $attr, DEF,
+                |p| $name::starts(p) || p.at($crate::text::TokenKind::HashIdent));
         };
     };
     (@attr $name:ident, $attr:literal, $def:ident, $starts:expr) => {

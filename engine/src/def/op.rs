@@ -47,10 +47,14 @@ impl Common {
     }
 
     const fn slots(props: &[PropDef]) -> [u8; Self::NAMES.len()] {
-        let (mut slots, mut pair) = ([u8::MAX; _], 0);
+        let mut slots = [u8::MAX; _];
+        let mut pair = 0;
         while pair < props.len() * slots.len() {
-            let (slot, common) = (pair / slots.len(), pair % slots.len());
-            let (own, wanted, mut same) = (props[slot].name.as_bytes(), Self::NAMES[common].as_bytes(), 0);
+            let slot = pair / slots.len();
+            let common = pair % slots.len();
+            let own = props[slot].name.as_bytes();
+            let wanted = Self::NAMES[common].as_bytes();
+            let mut same = 0;
             while own.len() == wanted.len() && same < own.len() && own[same] == wanted[same] {
                 same += 1;
             }
@@ -309,7 +313,8 @@ impl ValueGroups {
             return start..start + sizes.get(group).map_or(0, |&size| size.max(0) as usize);
         }
         let varying = |defs: &[ValueDef]| defs.iter().filter(|def| def.arity != Arity::Single).count();
-        let (all, before) = (varying(self.defs), varying(&self.defs[..group]));
+        let all = varying(self.defs);
+        let before = varying(&self.defs[..group]);
         let spare = total.saturating_sub(self.defs.len() - all);
         let each = if all <= 1 { spare } else { spare / all };
         let start = group - before + before * each;

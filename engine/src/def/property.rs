@@ -113,10 +113,12 @@ impl PropDef {
 /// Makes a type a [`Property`], from its summary, its reader and its maker, and optionally a [`PropKind::syntax`].
 #[macro_export]
 macro_rules! property {
-    ($name:ty => $value:ty, $summary:literal, $get:expr, $make:expr $(, syntax($starts:expr, $parse:expr, $print:expr))? $(,)?) => {
+    ($name:ty => $value:ty, $summary:literal, $get:expr,
+        $make:expr $(, syntax($starts:expr, $parse:expr, $print:expr))? $(,)?) => {
         impl $crate::Property for $name {
             type Value<'a> = $value;
-            const KIND: $crate::def::PropKind = $crate::def::PropKind::of::<Self>($summary)$(.syntax($starts, $parse, $print))?;
+            const KIND: $crate::def::PropKind =
+                $crate::def::PropKind::of::<Self>($summary)$(.syntax($starts, $parse, $print))?;
 
             #[inline]
             fn get<'a>(cx: &'a $crate::Context, attr: $crate::Attr) -> Option<Self::Value<'a>> {
@@ -216,7 +218,7 @@ property!(prop::Flag => (), "unit", |_, attr| (attr == Attr::UNIT).then_some(())
 property!(prop::Typed => Attr, "a constant with a type", |cx, attr| attr.ty(cx).map(|_| attr), |_, attr| attr);
 property!(prop::SymbolName => Ident, "a string", |cx, attr| attr.as_string(cx), |_, text| text.into(),
     syntax(|p| p.at(TokenKind::AtIdent), |p| Ok(p.symbol_name()?.into()),
-        |p, attr| attr.as_string(p).into_iter().for_each(|name| p.symbol_name(name))));
+        |p, attr| if let Some(name) = attr.as_string(p) { p.symbol_name(name); }));
 property!(prop::Symbol => Ident, "a flat symbol reference", |_, attr| attr.as_symbol(), |_, name| Attr::symbol(name),
     syntax(|p| p.at(TokenKind::AtIdent), |p| p.attr(), |p, attr| p.attr(attr)));
 property!(prop::SymbolPath => Attr, "a symbol reference",

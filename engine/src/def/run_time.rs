@@ -1,7 +1,8 @@
 //! Descriptors that are made while the program runs, such as those of a dialect that a file defines.
 //!
-//! Each is a copy of a static *template*, whose hooks tell the copies apart by their data. A descriptor is `'static`, so
-//! it is never freed; asking for an equal one gives the same one, so that loading a definition again costs no memory.
+//! Each is a copy of a static *template*, whose hooks tell the copies apart by their data. A descriptor is `'static`,
+//! so it is never freed; asking for an equal one gives the same one, so that loading a definition again costs no
+//! memory.
 
 use std::any::Any;
 use std::hash::{BuildHasher, Hash};
@@ -26,7 +27,10 @@ struct Key {
     data: u64,
 }
 
-static MADE: LazyLock<Mutex<HashMap<Key, Vec<(Data, Subject)>>>> = LazyLock::new(Mutex::default);
+/// The descriptors that share a key, each with its data.
+type Namesakes = Vec<(Data, Subject)>;
+
+static MADE: LazyLock<Mutex<HashMap<Key, Namesakes>>> = LazyLock::new(Mutex::default);
 
 fn intern<D: DefinitionData>(
     template: Option<Subject>,

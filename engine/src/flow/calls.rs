@@ -40,7 +40,8 @@ impl DirectCalls {
         if sites.bodies.len() == 1 || !pass.op.has(pass.ir, Traits::SYMBOL_TABLE) {
             return sites;
         }
-        let (uses, sees_all) = (pass.analysis::<SymbolUses>(), pass.scope().parent(pass.op).is_none());
+        let uses = pass.analysis::<SymbolUses>();
+        let sees_all = pass.scope().parent(pass.op).is_none();
         const CURRENT: &str = "an analysis is of the IR as it is";
         let root = pass.body();
         for symbol in uses.symbols() {
@@ -51,7 +52,8 @@ impl DirectCalls {
             if !reliance.contains(Reliance::RESULTS) {
                 continue;
             }
-            let (callee, signature) = (sites.index_of(body), (function.signature)(ir, op));
+            let callee = sites.index_of(body);
+            let signature = (function.signature)(ir, op);
             let mut is_open = match op.visibility(ir) {
                 Visibility::Public => true,
                 Visibility::Nested => !sees_all,

@@ -124,8 +124,11 @@ impl<'a, A: DataFlow> Solver<'a, A> {
 
     /// Takes in the inbox, and works until nothing changes.
     pub(super) fn run(mut self, cx: &Context, ir: &mut Body, outside: Option<Outside<'_>>) {
-        std::mem::take(&mut self.state.inbox).into_iter().for_each(|news| self.receive(ir, news));
-        let (mut operands, mut results) = (Vec::new(), Vec::new());
+        for news in std::mem::take(&mut self.state.inbox) {
+            self.receive(ir, news);
+        }
+        let mut operands = Vec::new();
+        let mut results = Vec::new();
         while let Some(op) = self.pending.pop_front() {
             self.queued.remove(op);
             operands.clear();
@@ -146,22 +149,27 @@ impl<'a, A: DataFlow> Solver<'a, A> {
                     Some(&Transfer::Fact(fact)) => Some(fact),
                     Some(&Transfer::SameAs(value)) => self.follow(value, op),
                 };
-                fact.into_iter().for_each(|fact| self.raise(ir, result, fact));
+                if let Some(fact) = fact {
+                    self.raise(ir, result, fact);
+                }
             }
         }
     }
 
     fn receive(&mut self, ir: &Body, news: Incoming<A::Fact>) {
         match news {
-            Incoming::Entered => ir.entry().into_iter().for_each(|entry| self.reach(ir, entry)),
+            Incoming::Entered => {
+                if let Some(entry) = ir.entry() {
+                    self.reach(ir, entry);
+                }
+            }
             Incoming::EnteredFromAnywhere => {
                 ir.roots().filter_map(|region| region.entry(ir)).for_each(|entry| self.reach_from_anywhere(ir, entry));
             }
             Incoming::Argument(position, fact) => {
-                ir.entry()
-                    .and_then(|entry| entry.args(ir).get(position))
-                    .into_iter()
-                    .for_each(|arg| self.raise(ir, arg, fact));
+                if let Some(arg) = ir.entry().and_then(|entry| entry.args(ir).get(position)) {
+                    self.raise(ir, arg, fact);
+                }
             }
             Incoming::CallResult(call, position, fact) => self.raise(ir, call.result_at(ir, position), fact),
         }
@@ -255,7 +263,8 @@ impl<'a, A: DataFlow> Solver<'a, A> {
         };
         let taken = (branch.taken)(ir, op, &|value| self.constant(value));
         for index in taken.map_or(0..op.successors(ir).len(), |index| index..index + 1) {
-            let (block, passed) = (op.successor(ir, index), &operands[(branch.operands)(ir, op, index)]);
+            let block = op.successor(ir, index);
+            let passed = &operands[(branch.operands)(ir, op, index)];
             let first = block.args(ir).len() - passed.len();
             self.pass(ir, block.args(ir), |position| Some(passed[position.checked_sub(first)?]));
             self.reach(ir, block);
@@ -264,7 +273,11 @@ impl<'a, A: DataFlow> Solver<'a, A> {
 
     fn follow_exit(&mut self, ir: &Body, exit: Op, operands: &[A::Fact]) {
         match exit.parent(ir) {
-            Some(op) => op.interface(ir).into_iter().for_each(|flow| self.follow_edges(ir, flow, op, exit, operands)),
+            Some(op) => {
+                if let Some(flow) = op.interface(ir) {
+                    self.follow_edges(ir, flow, op, exit, operands);
+                }
+            }
             None if exit.has(ir, Traits::RETURN_LIKE) => {
                 let returned = operands.iter().enumerate();
                 self.state.outbox.extend(returned.map(|(position, &fact)| Outgoing::Returned { position, fact }));
@@ -277,7 +290,9 @@ impl<'a, A: DataFlow> Solver<'a, A> {
         let edges = flow.edges(ir, op, from, &|value| self.constant(value));
         for edge in edges {
             self.pass(ir, edge.inputs(ir, op), |position| Some(operands[edge.operand_for(position)?]));
-            edge.block(ir, op).into_iter().for_each(|block| self.reach(ir, block));
+            if let Some(block) = edge.block(ir, op) {
+                self.reach(ir, block);
+            }
         }
     }
 }

@@ -74,7 +74,8 @@ impl PassContext<'_> {
     /// Runs `analysis` on all that the op holds, across the calls of `sites`. Returns the facts of each body, by its
     /// number in `sites`.
     pub fn solve<A: DataFlow>(&mut self, analysis: &A, sites: &DirectCalls) -> Result<Vec<Facts<A::Fact>>> {
-        let (bodies, cx) = (sites.bodies(self.body()), self.cx());
+        let bodies = sites.bodies(self.body());
+        let cx = self.cx();
         let summary = |body: usize| {
             let results = sites.owner(body).and_then(|(outer, op)| {
                 Some((op.interface::<Function>(bodies[outer])?.signature)(bodies[outer], op).results.len())
@@ -95,7 +96,8 @@ impl PassContext<'_> {
             round.sort_unstable();
             if round.len() * PARALLEL_SHARE >= sites.count() {
                 self.map_bodies(|pass| {
-                    let (body, outside) = (sites.index_of(pass.ir), pass.outside());
+                    let body = sites.index_of(pass.ir);
+                    let outside = pass.outside();
                     let mut state = exchange.states[body].lock().unwrap_or_else(PoisonError::into_inner);
                     Solver::new(analysis, sites, body, &mut state).run(cx, pass.ir, Some(outside));
                     Ok(())
@@ -107,9 +109,9 @@ impl PassContext<'_> {
                 }
             }
             for body in round {
-                std::mem::take(&mut exchange.state(body).outbox)
-                    .into_iter()
-                    .for_each(|news| exchange.deliver(body, news));
+                for news in std::mem::take(&mut exchange.state(body).outbox) {
+                    exchange.deliver(body, news);
+                }
             }
         }
         Ok(exchange

@@ -71,9 +71,10 @@ pub(crate) fn check_sparse_indices(indices: &[u8], count: usize, shape: &[i64]) 
 
 /// The stored elements of the type `ty` for their raw bytes in a file, if those are of one element or of all.
 pub(crate) fn unpack<'a>(cx: &Context, ty: Type, mut raw: Cow<'a, [u8]>) -> Option<Cow<'a, [u8]>> {
-    let (element, count) = (ty.element(cx)?, element_count(ty.shape(cx)?).map(|count| count as usize));
-    let (size, width) =
-        (DenseElements::element_size(cx, element)?, element.as_complex(cx).unwrap_or(element).constant_width()?);
+    let element = ty.element(cx)?;
+    let count = element_count(ty.shape(cx)?).map(|count| count as usize);
+    let size = DenseElements::element_size(cx, element)?;
+    let width = element.as_complex(cx).unwrap_or(element).constant_width()?;
     if element.width() == Some(1) {
         return match (&*raw, count) {
             (&[all @ (0 | 0xff)], _) => Some(vec![all & 1].into()),

@@ -1,4 +1,5 @@
-//! Types. Integers, floats, `index` and `none` are encoded in the handle, so they need no context; the rest are interned.
+//! Types. Integers, floats, `index` and `none` are encoded in the handle, so they need no context; the rest are
+//! interned.
 
 use std::num::NonZeroU32;
 

@@ -14,14 +14,17 @@ impl PassContext<'_> {
 }
 
 impl BodyContext<'_> {
-    /// Runs `work` in parallel on the bodies of `ops`, distinct isolated ops of this body. The results come in their order.
+    /// Runs `work` in parallel on the bodies of `ops`, distinct isolated ops of this body. The results come in their
+    /// order.
     pub fn map_children<T: Send>(
         &mut self,
         ops: &[Op],
         work: impl Fn(&mut BodyContext<'_>) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (PassState { runner, pass, .. }, link) = (&self.state, Link::Inside(self.outer, self.owner));
-        let (runner, pass) = (*runner, *pass);
+        let PassState { runner, pass, .. } = &self.state;
+        let link = Link::Inside(self.outer, self.owner);
+        let runner = *runner;
+        let pass = *pass;
         for_children(self.ir, link, ops.iter().copied(), self.state.report, &|outer, owner, ir, report| {
             guard(pass, OpRef { ir: outer.body(), op: owner }, || {
                 work(&mut BodyContext { ir, outer, owner, state: PassState { runner, pass, report } })
@@ -29,9 +32,11 @@ impl BodyContext<'_> {
         })
     }
 
-    /// Runs `pipeline` in parallel on `ops`, distinct isolated ops of this body. [`PassContext::load_pipeline`] comes first.
+    /// Runs `pipeline` in parallel on `ops`, distinct isolated ops of this body. [`PassContext::load_pipeline`] comes
+    /// first.
     pub fn run_pipeline_on(&mut self, ops: &[Op], pipeline: &Pipeline) -> Result {
-        let (runner, link) = (self.state.runner, Link::Inside(self.outer, self.owner));
+        let runner = self.state.runner;
+        let link = Link::Inside(self.outer, self.owner);
         let changes =
             for_children(self.ir, link, ops.iter().copied(), self.state.report, &|scope, op, body, report| {
                 runner.run_on_child(pipeline, scope, op, body, report)

@@ -111,7 +111,8 @@ impl Pass {
                 let hint = nearest(name, def.options.iter().map(|option| option.name()));
                 return Err(PipelineError::UnknownOption { pass: def.name, option: name.into(), hint });
             };
-            let (option, text) = (def.options[index], unwrap_value(value));
+            let option = def.options[index];
+            let text = unwrap_value(value);
             let bad = |expected| PipelineError::BadOption {
                 pass: def.name,
                 option: option.name(),

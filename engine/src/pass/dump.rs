@@ -91,14 +91,15 @@ impl Dumper<'_> {
         let is_selected = if self.settings.only_after_failure { failed } else { self.settings.after.has(pass) };
         if is_selected && (failed || before.0.as_ref().is_none_or(|text| *text != self.exact_text(scope, op))) {
             let outcome = if failed { " Failed" } else { "" };
-            let (name, id) = (camel_case(pass.name()), pass.name());
+            let name = camel_case(pass.name());
+            let id = pass.name();
             self.dump(format_args!("After {name}{outcome} ({id})"), scope, op, failed || !self.is_verified, log);
         }
     }
 
     fn exact_text(&self, ir: &Body, op: Op) -> Vec<u8> {
-        let (options, mut text) =
-            (PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() }, Vec::new());
+        let options = PrintOptions { generic: true, debug_info: true, ..PrintOptions::default() };
+        let mut text = Vec::new();
         _ = ops::write_op(ir, op, self.resources, &options, &mut text);
         text
     }

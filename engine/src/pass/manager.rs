@@ -71,7 +71,9 @@ impl PassManager {
             mirror: self.dumps.module_scope.then(|| module.ir().duplicate().into()),
             is_verified: self.verify_each,
         });
-        let (cx, op, ir) = (module.ir().context().clone(), module.op(), module.ir_mut());
+        let cx = module.ir().context().clone();
+        let op = module.op();
+        let ir = module.ir_mut();
         let mut view = ir.view().clone();
         view.refresh(&cx).map_err(|error| registry_error(ir, op, &error))?;
         let runner = Runner { cx: &cx, manager: self, resources: &resources, dumper: dumper.as_ref() };

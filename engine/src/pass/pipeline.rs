@@ -69,7 +69,8 @@ impl Pipeline {
 
     /// Its passes at any depth, in order.
     pub(super) fn passes(&self) -> Vec<&Pass> {
-        let (mut passes, mut pending) = (Vec::new(), self.steps.iter().rev().collect::<Vec<_>>());
+        let mut passes = Vec::new();
+        let mut pending = self.steps.iter().rev().collect::<Vec<_>>();
         while let Some(step) = pending.pop() {
             match step {
                 Step::Pass(pass) => passes.push(pass),

@@ -56,7 +56,11 @@ impl Report {
     pub(super) fn extend(&mut self, later: Report) {
         self.diagnostics.extend(later.diagnostics);
         self.dumps.extend(later.dumps);
-        later.times.into_iter().for_each(|(pass, time)| self.add_time(pass, time));
-        later.statistics.into_iter().for_each(|((pass, statistic), amount)| self.count(pass, statistic, amount));
+        for (pass, time) in later.times {
+            self.add_time(pass, time);
+        }
+        for ((pass, statistic), amount) in later.statistics {
+            self.count(pass, statistic, amount);
+        }
     }
 }

@@ -29,7 +29,8 @@ fn did_you_mean(hint: Option<&str>) -> String {
 
 /// Each letter's offset, the letter, and whether it is outside all brackets and quotes. Brackets count as inside.
 fn scan(text: &str) -> impl Iterator<Item = (usize, char, bool)> {
-    let (mut depth, mut quote) = (0usize, None);
+    let mut depth = 0usize;
+    let mut quote = None;
     text.char_indices().map(move |(offset, letter)| {
         let was_outside = depth == 0 && quote.is_none();
         match letter {

@@ -49,7 +49,9 @@ pub(super) fn for_children<T: Send>(
         }
         false => children.iter_mut().map(run).collect(),
     };
-    let (mut view, mut joined, mut results) = (None, Ok(()), Ok(Vec::with_capacity(outcomes.len())));
+    let mut view = None;
+    let mut joined = Ok(());
+    let mut results = Ok(Vec::with_capacity(outcomes.len()));
     for ((op, body), (result, later, own_view, weight, verdict)) in children.into_iter().zip(outcomes) {
         if let Some(own) = own_view.filter(|_| joined.is_ok()) {
             joined = view

@@ -147,7 +147,8 @@ impl Changes {
         let declared = self.loads.iter().flat_map(|dialect| dialect.definitions());
         let mut names: HashMap<_, _> = declared.map(|def| ((def.noun(), def.name()), def)).collect();
         for &def in &self.definitions {
-            let (dialect, described) = (def.dialect().name(), Described(def));
+            let dialect = def.dialect().name();
+            let described = Described(def);
             if !def.name().strip_prefix(dialect).is_some_and(|rest| rest.starts_with('.')) {
                 return Err(format!("it adds {described}, whose name must start with `{dialect}.`"));
             }

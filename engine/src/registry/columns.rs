@@ -86,7 +86,8 @@ impl Columns {
     #[inline]
     pub fn get<I: Interface>(&self, subject: Subject) -> Option<&I> {
         let entry = self.entry(InterfaceDef::of::<I>(), subject)?;
-        // SAFETY: the column of `I` holds only values of `I`, each static or owned by `self.owners`, which never shrinks.
+        // SAFETY: the column of `I` holds only values of `I`, each static or owned by `self.owners`, which never
+        // shrinks.
         Some(unsafe { entry.0.cast::<I>().as_ref() })
     }
 

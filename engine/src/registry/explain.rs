@@ -28,7 +28,8 @@ pub enum LoadReason {
     Extension(Arc<str>),
 }
 
-/// Each dialect that has loaded in a context and each extension that has run. It displays as `--explain-registry` prints.
+/// Each dialect that has loaded in a context and each extension that has run. It displays as `--explain-registry`
+/// prints.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub struct Explanation {

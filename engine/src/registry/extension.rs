@@ -57,8 +57,8 @@ impl Extension {
     }
 
     /// Sets the body to a read-only system of `bevy_ecs`. It gets the [`Changes`] as its input, and its queries see the
-    /// [entities](world) that the dialects it runs for declare. It may run on any thread, and must neither call rayon nor
-    /// use the context.
+    /// [entities](world) that the dialects it runs for declare. It may run on any thread, and must neither call rayon
+    /// nor use the context.
     ///
     /// ```
     /// use tessir_engine::registry::world::{DefinedOp, InMut, Query};

@@ -1,5 +1,6 @@
-//! What a view remembers of the changes that were made to it, so that the many functions which start from their parent's
-//! view and load the same dialects do that work once. Its links point only to larger sets, so they form no cycle.
+//! What a view remembers of the changes that were made to it, so that the many functions which start from their
+//! parent's view and load the same dialects do that work once. Its links point only to larger sets, so they form no
+//! cycle.
 
 use std::sync::Weak;
 
@@ -32,8 +33,8 @@ impl Memo {
         Self(RwLock::new(Vec::new()))
     }
 
-    /// The answer for the change that `is_wanted` accepts. If there is none, `make` gives both, with no lock held. Where
-    /// two threads race to make it, both get the answer of the first.
+    /// The answer for the change that `is_wanted` accepts. If there is none, `make` gives both, with no lock held.
+    /// Where two threads race to make it, both get the answer of the first.
     pub fn answer(&self, is_wanted: impl Fn(&Change) -> bool, make: impl FnOnce() -> (Change, Answer)) -> Answer {
         let find = |steps: &[(Change, Answer)]| steps.iter().find(|step| is_wanted(&step.0)).map(|step| step.1.clone());
         if let Some(known) = find(&self.0.read()) {

@@ -1,12 +1,12 @@
 //! What is registered, what is loaded, and the dispatch tables that follow. `docs/registry.md` states the guarantees.
 //!
-//! A [`Registry`] only names things. All that a context has loaded and run is in its [`world`]. A [`View`] is an immutable
-//! set of loaded dialects and committed extensions, with tables that a query of the world has filled; changing one drafts
-//! a larger set and publishes that. The context's `Loader` makes each extension run once, whichever view asks, and shares
-//! the views that have the same set.
+//! A [`Registry`] only names things. All that a context has loaded and run is in its [`world`]. A [`View`] is an
+//! immutable set of loaded dialects and committed extensions, with tables that a query of the world has filled;
+//! changing one drafts a larger set and publishes that. The context's `Loader` makes each extension run once, whichever
+//! view asks, and shares the views that have the same set.
 //!
-//! No lock is held across a call to rayon: a waiting worker steals jobs, which may want the same lock. The only one that
-//! is held while another is taken is the cell of a run, while the world records what its body gave.
+//! No lock is held across a call to rayon: a waiting worker steals jobs, which may want the same lock. The only one
+//! that is held while another is taken is the cell of a run, while the world records what its body gave.
 
 mod catalog;
 mod changes;

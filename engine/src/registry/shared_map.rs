@@ -1,8 +1,8 @@
 //! A map that only grows, and whose clones share their entries.
 //!
-//! It is a stack of flat tables, each at least twice the size of the one above. Adding to a clone starts a new table, and
-//! tables of similar size merge, so a series of appends to a context does not copy everything each time. Unlike a hash
-//! trie, it keeps entries together in memory and is walked without allocating.
+//! It is a stack of flat tables, each at least twice the size of the one above. Adding to a clone starts a new table,
+//! and tables of similar size merge, so a series of appends to a context does not copy everything each time. Unlike a
+//! hash trie, it keeps entries together in memory and is walked without allocating.
 
 use std::hash::Hash;
 use std::sync::Arc;

@@ -36,7 +36,8 @@ impl Part<'_> {
     }
 }
 
-/// The patterns that extensions have attached to an op, sorted by name so that the order of their commits does not show.
+/// The patterns that extensions have attached to an op, sorted by name so that the order of their commits does not
+/// show.
 struct PatternList(Vec<NamedPattern>);
 
 interface!(PatternList);

@@ -1,8 +1,8 @@
 //! The components of the registry's entities, and what an extension needs to query them.
 //!
-//! Each dialect, op, type, attribute, attachment, pattern and promise of a context is an entity of one `bevy_ecs` world.
-//! An [extension](crate::Extension::system) is a read-only system, whose queries see the entities that its own dialects
-//! declare. Passes never query the world: a [`View`](crate::View) has the answers in dense tables.
+//! Each dialect, op, type, attribute, attachment, pattern and promise of a context is an entity of one `bevy_ecs`
+//! world. An [extension](crate::Extension::system) is a read-only system, whose queries see the entities that its own
+//! dialects declare. Passes never query the world: a [`View`](crate::View) has the answers in dense tables.
 
 pub use bevy_ecs;
 use bevy_ecs::prelude::{Component, World};

@@ -36,7 +36,8 @@ impl ConstantPool {
         let Some((attr, block)) = op.results(ir).get(0).and_then(|result| result.constant(ir)).zip(op.block(ir)) else {
             return true;
         };
-        let (home, ty) = (home(ir, block), op.result_at(ir, 0).ty(ir));
+        let home = home(ir, block);
+        let ty = op.result_at(ir, 0).ty(ir);
         let first = self.known.entry((home, op.def(ir).dialect(), attr, ty)).or_insert(op);
         if *first != op && first.is_live(ir) {
             ir.replace_op_with(op, *first);
@@ -61,7 +62,8 @@ impl ConstantPool {
         let mut b = b.at(Position::start(b, home));
         b.location = Location::UNKNOWN;
         let op = b.materialize(dialect, attr, ty)?.defining_op(&b)?;
-        let (key, own_key) = ((home, dialect, attr, ty), (home, op.def(&b).dialect(), attr, ty));
+        let key = (home, dialect, attr, ty);
+        let own_key = (home, op.def(&b).dialect(), attr, ty);
         let op = if self.adopt(&mut b, op) { op } else { *self.known.get(&own_key)? };
         self.known.insert(key, op);
         Some(op.result_at(&b, 0))

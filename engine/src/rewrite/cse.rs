@@ -23,7 +23,8 @@ pub struct Eliminated {
 }
 
 /// Replaces each op without effects by an equivalent one that dominates it, and each op that only reads by an
-/// equivalent one earlier in its block with no write in between. Dead ops are erased, but not those that this leaves dead.
+/// equivalent one earlier in its block with no write in between. Dead ops are erased, but not those that this leaves
+/// dead.
 pub fn eliminate_common_subexpressions(ir: &mut Body, dominance: &Dominance) -> Eliminated {
     reuse::with(&TABLES, ir.op_rows(), |Tables { known, entered, erased }| {
         reuse::reset(entered, ir.block_rows());
@@ -72,7 +73,8 @@ struct Walk<'a> {
 /// Whether the op reads and does nothing else.
 #[inline]
 fn only_reads(ir: &Body, op: Op) -> bool {
-    let (mut reads, mut others) = (false, false);
+    let mut reads = false;
+    let mut others = false;
     let known = op.own_effects(ir, &mut |effect| match effect.kind {
         EffectKind::Read => reads = true,
         _ => others = true,
@@ -137,10 +139,12 @@ impl Walk<'_> {
 
     fn block(&mut self, ir: &mut Body, block: Block) {
         self.entered[block.row()] = self.tick();
-        let (mut next, mut stretch) = (block.first(ir), None);
+        let mut next = block.first(ir);
+        let mut stretch = None;
         while let Some(op) = next {
             next = op.next(ir);
-            let (before, is_leaf) = (self.clock, op.is_leaf(ir));
+            let before = self.clock;
+            let is_leaf = op.is_leaf(ir);
             if !is_leaf {
                 self.regions_of(ir, op);
             }

@@ -46,7 +46,8 @@ pub(super) fn equivalent(ir: &Body, first: Op, second: Op) -> bool {
 }
 
 fn equivalent_trees(ir: &Body, first: Op, second: Op) -> bool {
-    let (mut values, mut blocks) = (HashMap::<Value, Value>::default(), HashMap::<Block, Block>::default());
+    let mut values = HashMap::<Value, Value>::default();
+    let mut blocks = HashMap::<Block, Block>::default();
     let pairs = || first.walk(ir).zip(second.walk(ir));
     // Blocks of equal lengths keep the two walks in step.
     let same_shape = pairs().all(|(own, other)| {

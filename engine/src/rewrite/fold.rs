@@ -154,7 +154,8 @@ impl<'a> Folder<'a> {
     }
 
     fn fold_traits(&mut self, op: Op) -> Option<Folded> {
-        let (def, operands) = (op.def(self), op.operands(self));
+        let def = op.def(self);
+        let operands = op.operands(self);
         let first = operands.get(0)?;
         if def.traits.intersects(Traits::IDEMPOTENT | Traits::INVOLUTION) {
             let inner = first.defining_op(self).filter(|inner| inner.def(self) == def && operands.len() == 1);
@@ -197,7 +198,8 @@ impl Builder<'_> {
 
     /// Values for what `op` folds to, with constants built before it.
     pub(crate) fn materialize_results(&mut self, op: Op, results: &[FoldResult]) -> Option<ValueList> {
-        let (dialect, first_new) = (op.def(self).dialect(), op.prev(self));
+        let dialect = op.def(self).dialect();
+        let first_new = op.prev(self);
         let mut b = self.at(Position::Before(op));
         b.location = op.location(&b);
         let values = results.iter().enumerate().map(|(index, result)| {

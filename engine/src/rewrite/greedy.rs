@@ -9,6 +9,9 @@ use crate::arena::{Event, Interest, Observer, SideTable};
 use crate::support::reuse::{self, Shelf};
 use crate::{Body, Builder, Context, Op, OpDef, Traits};
 
+/// Whether to apply the pattern of this op with this name.
+pub type PatternFilter<'a> = dyn Fn(&'static OpDef, &str) -> bool + Sync + 'a;
+
 /// How the greedy driver runs over one body. Isolated ops inside it are not entered.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -18,7 +21,7 @@ pub struct Greedy<'a> {
     /// Whether the canonicalization patterns of each op, its own and attached, are applied too.
     pub canonicalize: bool,
     /// Which of those are applied, by their op and their name, if not all.
-    pub pattern_filter: Option<&'a (dyn Fn(&'static OpDef, &str) -> bool + Sync)>,
+    pub pattern_filter: Option<&'a PatternFilter<'a>>,
     /// Whether ops are first visited from the top, rather than from the bottom.
     pub top_down: bool,
     /// Whether ops are folded.
@@ -216,7 +219,8 @@ impl<'a> Greedy<'a> {
 
     fn drain(&self, cx: &Context, ir: &mut Body, worklist: &mut Worklist) -> bool {
         ir.subscribe(&worklist.observer, Interest::Rewrites);
-        let (mut changed, mut rewrites) = (false, 0);
+        let mut changed = false;
+        let mut rewrites = 0;
         while let Some(op) = worklist.stack.pop().or_else(|| worklist.waiting.pop()) {
             if worklist.queued.remove(op).is_none()
                 || !op.is_live(ir)

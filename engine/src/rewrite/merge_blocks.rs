@@ -48,10 +48,13 @@ pub(super) fn drop_redundant_args(ir: &mut Body) -> bool {
 /// Merges the blocks that differ only in the values that they use from outside, which become arguments. Says whether
 /// there were any.
 pub(super) fn merge_identical_blocks(ir: &mut Body) -> bool {
-    let (mut merger, mut changed) = (Merger::default(), false);
+    let mut merger = Merger::default();
+    let mut changed = false;
     for region in branching_regions(ir) {
         let mut candidates: Vec<Block> = region.blocks(ir).skip(1).collect();
-        candidates.iter().enumerate().for_each(|(place, &block)| _ = merger.places.insert(block, place as u32));
+        for (place, &block) in candidates.iter().enumerate() {
+            merger.places.insert(block, place as u32);
+        }
         // Only the predecessors of a merged block can have become alike.
         while candidates.len() > 1 {
             let merged = merger.round(ir, &candidates);
@@ -78,7 +81,9 @@ impl Merger {
     fn round(&mut self, ir: &mut Body, candidates: &[Block]) -> Vec<Block> {
         let mut groups: IndexMap<u64, smallvec::SmallVec<[Block; 2]>> = IndexMap::new();
         for &block in candidates {
-            self.fingerprint(ir, block).into_iter().for_each(|hash| groups.entry(hash).or_default().push(block));
+            if let Some(hash) = self.fingerprint(ir, block) {
+                groups.entry(hash).or_default().push(block);
+            }
         }
         let mut merged = Vec::new();
         let mut edits = BranchEdits::default();
@@ -156,7 +161,8 @@ fn merge(ir: &mut Body, blocks: &[Block], edits: &mut BranchEdits) -> bool {
         return false;
     }
     for (values, places) in &args {
-        let (ty, location) = (values[0].ty(ir), values[0].location(ir));
+        let ty = values[0].ty(ir);
+        let location = values[0].location(ir);
         let arg = ir.add_arg(leader, ty, location);
         places.iter().for_each(|&(op, index)| ir.set_operand(op, index, arg));
     }

@@ -21,6 +21,6 @@ pub use convert::{
 pub use cse::{Eliminated, eliminate_common_subexpressions};
 pub(crate) use dropped::DroppedConstants;
 pub use fold::{FoldResult, Folded, Folder, Outside};
-pub use greedy::{Greedy, Outcome};
+pub use greedy::{Greedy, Outcome, PatternFilter};
 pub use patterns::{NamedPattern, Patterns};
 pub use simplify::{erase_dead_code, erase_unreachable_blocks};

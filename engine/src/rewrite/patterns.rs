@@ -28,7 +28,8 @@ impl NamedPattern {
 }
 
 impl View {
-    /// The names of the canonicalization patterns of `root`, its own and attached, in the order in which they are tried.
+    /// The names of the canonicalization patterns of `root`, its own and attached, in the order in which they are
+    /// tried.
     pub fn pattern_names(&self, root: &'static OpDef) -> impl Iterator<Item = &str> {
         let own = root.canonicalize.iter().map(|pattern| pattern.name);
         own.chain(self.attached_patterns(root).iter().map(NamedPattern::name))
@@ -99,6 +100,7 @@ impl Patterns {
 /// Runs one pattern with the builder placed before `op`.
 #[inline]
 pub(super) fn try_rewrite(op: Op, b: &mut Builder<'_>, rewrite: &dyn Fn(Op, &mut Builder<'_>) -> Option<()>) -> bool {
-    (b.position, b.location) = (crate::Position::Before(op), op.location(b));
+    b.position = crate::Position::Before(op);
+    b.location = op.location(b);
     rewrite(op, b).is_some()
 }

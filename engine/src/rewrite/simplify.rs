@@ -8,7 +8,8 @@ use crate::{Block, Body, Branch, Op, Region, Value};
 pub fn erase_unreachable_blocks(ir: &mut Body) -> bool {
     let branching: Vec<Region> =
         ir.live_regions().filter(|region| region.entry(ir).is_some_and(|entry| entry.next(ir).is_some())).collect();
-    let (mut reached, mut changed) = (SideTable::default(), false);
+    let mut reached = SideTable::default();
+    let mut changed = false;
     for region in branching {
         if !region.is_live(ir) {
             continue;
@@ -74,7 +75,9 @@ impl Liveness<'_> {
     fn propagate(&mut self) {
         let ir = self.ir;
         while let Some(value) = self.pending.pop() {
-            value.defining_op(ir).into_iter().for_each(|op| self.mark_op(op));
+            if let Some(op) = value.defining_op(ir) {
+                self.mark_op(op);
+            }
             for from in value
                 .owner_block(ir)
                 .filter(|block| self.droppable[block.row()])
@@ -83,9 +86,9 @@ impl Liveness<'_> {
                 .collect::<smallvec::SmallVec<[_; 4]>>()
             {
                 let passed = from.op.interface::<Branch>(ir).map(|branch| (branch.operands)(ir, from.op, from.index));
-                passed
-                    .into_iter()
-                    .for_each(|passed| self.mark_value(from.op.operand(ir, passed.start + value.position(ir))));
+                if let Some(passed) = passed {
+                    self.mark_value(from.op.operand(ir, passed.start + value.position(ir)));
+                }
             }
         }
     }

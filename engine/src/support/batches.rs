@@ -16,7 +16,8 @@ pub(crate) fn size(total: usize) -> usize {
 
 /// `jobs` in batches. `bytes` is about the length of a job's text.
 pub(crate) fn split<J>(jobs: &[J], bytes: impl Fn(&J) -> usize) -> Vec<&[J]> {
-    let (full, mut sum) = (size(jobs.iter().map(&bytes).sum()), 0);
+    let full = size(jobs.iter().map(&bytes).sum());
+    let mut sum = 0;
     let is_full = |job: &J| {
         sum = if sum >= full { bytes(job) } else { sum + bytes(job) };
         sum >= full

@@ -128,7 +128,8 @@ impl Aliases {
         let mut counts = HashMap::<&str, u64>::default();
         let mut taken = HashSet::<String>::default();
         for node in nodes {
-            let (base, start) = (node.name.as_deref().unwrap_or_default(), self.names.len());
+            let base = node.name.as_deref().unwrap_or_default();
+            let start = self.names.len();
             let count = counts.entry(base).or_default();
             self.names.push(if matches!(node.element, Element::Type(_)) { '!' } else { '#' });
             loop {

@@ -164,7 +164,8 @@ impl<'s> Lexer<'s> {
 
     /// The line and column of `offset`, in time proportional to its distance from the token.
     pub(super) fn position(&self, offset: usize) -> (u32, u32) {
-        let (offset, here) = (offset.min(self.text.len()), self.token.start);
+        let offset = offset.min(self.text.len());
+        let here = self.token.start;
         if (self.line_start..=here).contains(&offset) {
             return (self.line, (offset - self.line_start + 1) as u32);
         }

@@ -103,7 +103,9 @@ impl AttrPrinter<'_> {
         let mut before = "\n{-#\n";
         for (section, groups) in [("dialect", &builtin), ("external", &resources.external)] {
             if !groups.is_empty() {
-                [before, "  ", section, "_resources: {\n"].into_iter().for_each(|text| self.str(text));
+                for text in [before, "  ", section, "_resources: {\n"] {
+                    self.str(text);
+                }
                 self.separated(groups, ",\n", |printer, (name, entries)| printer.resource_group(name, entries, flush));
                 self.str("\n  }");
                 before = ",\n";
@@ -116,7 +118,9 @@ impl AttrPrinter<'_> {
 
     fn resource_group(&mut self, name: &str, entries: &[Entry], flush: &mut dyn FnMut(&mut Vec<u8>)) {
         const CHUNK_BYTES: usize = 128 << 10;
-        ["    ", name, ": {\n"].into_iter().for_each(|text| self.str(text));
+        for text in ["    ", name, ": {\n"] {
+            self.str(text);
+        }
         self.separated(entries, ",\n", |printer, (key, value)| {
             printer.str("      ");
             printer.keyword_or_string(key);

@@ -28,7 +28,8 @@ pub(super) fn check_signature(scope: &Scope<'_>, op: Op) -> Result {
 }
 
 fn check(scope: &Scope<'_>, op: Op, site: AttrSite, entry: NamedAttr) -> Result {
-    let (view, name) = (scope.view(), entry.name.bytes(scope));
+    let view = scope.view();
+    let name = entry.name.bytes(scope);
     let dialect = memchr::memchr(b'.', name).and_then(|dot| view.dialect(&name[..dot]));
     match dialect.and_then(|dialect| view.interface::<VerifyAttribute>(dialect)) {
         Some(verify) => verify.0(op, site, entry, scope),

@@ -86,7 +86,8 @@ fn check_derived(ir: &Body, op: Op, vars: &Vars, value: &ValueDef, ty: Type) -> 
     if let TypeRule::Built(build) = value.ty
         && build(ir) != ty
     {
-        let (name, needed) = (value.name, build(ir).display(ir));
+        let name = value.name;
+        let needed = build(ir).display(ir);
         return Err(op.error(ir, format_args!("needs `{name}` to be {needed}, but it is {}", ty.display(ir))));
     }
     let TypeRule::Derived(var, derive) = value.ty else { return Ok(()) };
@@ -190,7 +191,8 @@ fn check_count(ir: &Body, op: Op, noun: &str, count: usize, declared: usize, las
 }
 
 pub(super) fn check_control(ir: &Body, op: Op) -> Result {
-    let (def, body) = (op.def(ir), op.body(ir));
+    let def = op.def(ir);
+    let body = op.body(ir);
     let variadic = def.successors.last().is_some_and(|last| last.variadic);
     check_count(ir, op, "successor", op.successors(ir).len(), def.successors.len(), variadic)?;
     check_count(

@@ -112,7 +112,8 @@ fn check_own_ops(scope: &Scope<'_>, owner: Traits, found: &survey::Findings) -> 
     let ir = scope.body();
     ir.roots().try_for_each(|region| structure::check_region(scope, region, owner))?;
     if !found.structure.is_empty() {
-        let (dominance, parallel) = (Dominance::new(ir), found.structure.len() >= PARALLEL_OPS);
+        let dominance = Dominance::new(ir);
+        let parallel = found.structure.len() >= PARALLEL_OPS;
         if parallel {
             ir.number_all_blocks();
         }

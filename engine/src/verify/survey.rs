@@ -77,7 +77,9 @@ impl Surveyor {
             });
         }
         self.found = self.spares.pop().unwrap_or_default();
-        [&mut self.found.structure, &mut self.found.own, &mut self.found.last].into_iter().for_each(Vec::clear);
+        self.found.structure.clear();
+        self.found.own.clear();
+        self.found.last.clear();
         self.found.verdict = Verdict::all() - Verdict::SUITS_OWNER;
         self.found.has_sound_types = true;
         reuse::reset(&mut self.homes, ir.value_rows());
@@ -98,7 +100,8 @@ impl Surveyor {
 
     #[inline]
     fn block(&mut self, ir: &Body, block: Block) -> Result {
-        let (home, mut signature) = (block.row() as u32 + 1, Signature::NONE);
+        let home = block.row() as u32 + 1;
+        let mut signature = Signature::NONE;
         for arg in block.args(ir) {
             self.homes[arg.row()] = home;
             if !crate::text::ops::is_plain_type(ir, arg.ty(ir)) {
@@ -143,7 +146,9 @@ impl Surveyor {
 #[inline(never)]
 fn examine(ir: &Body, op: Op) -> Result<Left> {
     check_declaration(ir, op)?;
-    let (def, is_leaf, mut left) = (op.def(ir), op.is_leaf(ir), Left::empty());
+    let def = op.def(ir);
+    let is_leaf = op.is_leaf(ir);
+    let mut left = Left::empty();
     let depends_on_place = def.traits.intersects(Traits::TERMINATOR | Traits::SYMBOL) || !def.parents.is_empty();
     left.set(Left::BAD_TYPES, traits::check_types(ir, op).is_err());
     left.set(Left::OWN, !is_leaf || depends_on_place || def.verify.is_some() || left.contains(Left::BAD_TYPES));

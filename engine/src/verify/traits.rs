@@ -7,7 +7,8 @@ use crate::{Body, Branch, DYNAMIC, Function, Op, Result, Scope, Traits, Type};
 /// Checks the op's place and, unless `has_sound_types`, its types.
 #[inline]
 pub(super) fn check_traits(scope: &Scope<'_>, op: Op, has_sound_types: bool) -> Result {
-    let (ir, def) = (scope.body(), op.def(scope));
+    let ir = scope.body();
+    let def = op.def(scope);
     if def.traits.contains(Traits::TERMINATOR) && op.next(ir).is_some() {
         return Err(op.error(ir, "is a terminator, so it must be the last op of its block"));
     }
@@ -33,7 +34,8 @@ pub(super) fn check_types(ir: &Body, op: Op) -> Result {
         check_shapes(ir, op)?;
     }
     let Some(cast) = op.interface::<Cast>(ir) else { return Ok(()) };
-    let (from, to) = (op.operands(ir).type_list(), op.results(ir).type_list());
+    let from = op.operands(ir).type_list();
+    let to = op.results(ir).type_list();
     if to.is_empty() || !cast.0(ir, &from, &to) {
         return Err(op.error(ir, format_args!("cannot cast {}", Type::function(ir, &from, &to).display(ir))));
     }
@@ -41,7 +43,8 @@ pub(super) fn check_types(ir: &Body, op: Op) -> Result {
 }
 
 fn check_control(ir: &Body, op: Op) -> Result {
-    let (def, body) = (op.def(ir), op.body(ir));
+    let def = op.def(ir);
+    let body = op.body(ir);
     for entry in op.regions(ir).filter_map(|region| region.entry(body)) {
         if def.traits.contains(Traits::NO_REGION_ARGS) && !entry.args(body).is_empty() {
             return Err(op.error(ir, "cannot have a region with arguments"));
@@ -87,9 +90,11 @@ pub(super) fn check_region_traits(scope: &Scope<'_>, op: Op) -> Result {
 
 fn check_branch(ir: &Body, op: Op, branch: &Branch) -> Result {
     for (index, block) in op.successors(ir).enumerate() {
-        let (passed, args) = (op.operands(ir).slice((branch.operands)(ir, op, index)), block.args(ir));
+        let passed = op.operands(ir).slice((branch.operands)(ir, op, index));
+        let args = block.args(ir);
         if !passed.types().eq(args.types()) {
-            let (passed, args) = (ir.type_list_text(&passed.type_list()), ir.type_list_text(&args.type_list()));
+            let passed = ir.type_list_text(&passed.type_list());
+            let args = ir.type_list_text(&args.type_list());
             return Err(op.error(ir, format_args!("passes {passed} to successor #{index}, which takes {args}")));
         }
     }
@@ -118,7 +123,8 @@ fn check_symbol(scope: &Scope<'_>, op: Op) -> Result {
 /// Checks that the vectors and tensors among the operands and results are of one kind and have compatible shapes.
 #[inline]
 fn check_shapes(ir: &Body, op: Op) -> Result {
-    let (operands, results) = (op.operands(ir).types(), op.results(ir).types());
+    let operands = op.operands(ir).types();
+    let results = op.results(ir).types();
     let all = operands.clone().chain(results.clone());
     if all.clone().all(Type::is_number) {
         return Ok(());

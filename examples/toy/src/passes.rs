@@ -22,7 +22,8 @@ fn lower(pass: &mut BodyContext<'_>) -> Result {
     let is_toy = |ir: &Body, op: Op| std::ptr::eq(op.def(ir).dialect(), &DIALECT);
     let Some(mut c) = Converter::new(pass.cx(), pass.ir, &types, is_toy) else { return Ok(()) };
     while let Some(op) = c.next_op() {
-        let (operands, b) = (c.operands(op), &mut *c);
+        let operands = c.operands(op);
+        let b = &mut *c;
         let lowered = if let Some(scale) = op.cast::<ScaleOp>(b) {
             let times = scale.factor(b).times(b);
             let factor = arith::ConstantOp::int(b, Type::I64, times);
@@ -43,7 +44,8 @@ fn lower(pass: &mut BodyContext<'_>) -> Result {
 
 /// `--toy-cost`.
 pub static COST: PassDef = PassDef::per_body("toy-cost", "Remark on the cost of each function", |pass| {
-    let (ir, owner) = (&*pass.ir, pass.owner());
+    let ir = &*pass.ir;
+    let owner = pass.owner();
     let cycles: usize = ir.walk().filter_map(|op| op.interface::<Cost>(ir)).map(|cost| cost.0).sum();
     if cycles > 0 {
         pass.report(Diagnostic::new(Severity::Remark, owner.op.location(owner.ir), format!("takes {cycles} cycles")));

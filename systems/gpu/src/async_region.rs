@@ -11,7 +11,8 @@ pub static GPU_ASYNC_REGION: PassDef = PassDef::per_body("gpu-async-region", "Ma
     .builds(&[&gpu::DIALECT]);
 
 fn run(body: &mut BodyContext<'_>) -> Result {
-    let (cx, ir) = (body.cx(), &mut *body.ir);
+    let cx = body.cx();
+    let ir = &mut *body.ir;
     if let Some(launch) = ir.walk().find(|op| op.is::<gpu::LaunchOp>(ir)) {
         return Err(launch.error(ir, "cannot be made asynchronous; run --gpu-kernel-outlining first"));
     }
@@ -43,8 +44,10 @@ fn chain(b: &mut Builder<'_>, op: Op, token: Option<Value>) -> Option<Value> {
     if is_wait || gpu::Async::token(b, op).is_some() {
         return gpu::Async::token(b, op);
     }
-    let (def, operands, mut types, props) =
-        (op.def(b), op.operands(b).to_list(), op.results(b).type_list(), op.props(b).to_vec());
+    let def = op.def(b);
+    let operands = op.operands(b).to_list();
+    let mut types = op.results(b).type_list();
+    let props = op.props(b).to_vec();
     types.push(ty);
     let attrs = op.attr_dict(b);
     let new = b.build(&OpState::new(def).operands(&operands).results(&types).props(&props).attrs(attrs));

@@ -20,7 +20,8 @@ pub static MODULE: PassOption<Matcher> =
 
 /// Adds `target` to the GPU modules directly in the pass's op that the option [`MODULE`] chooses.
 pub fn attach(pass: &mut PassContext<'_>, target: Attr) -> Result {
-    let (matcher, regions) = (&pass.option(&MODULE).0, pass.op.regions(pass.ir).collect::<Vec<_>>());
+    let matcher = &pass.option(&MODULE).0;
+    let regions = pass.op.regions(pass.ir).collect::<Vec<_>>();
     let ir = pass.body_mut();
     let modules = regions.iter().flat_map(|region| region.ops(ir)).filter_map(|op| op.cast::<gpu::ModuleOp>(ir));
     for module in modules.filter(|module| matcher.is_match(&module.sym_name(ir).text(ir))).collect::<Vec<_>>() {

@@ -33,21 +33,25 @@ pub static GPU_MODULE_TO_BINARY: PassDef =
     PassDef::new("gpu-module-to-binary", "Compile GPU modules for their targets", |pass| {
         let given = |option| Some(pass.option::<String>(option).clone()).filter(|text| !text.is_empty());
         let mut options = TargetOptions::default();
-        (options.format, options.toolkit) = (pass.option(&FORMAT).0, given(&TOOLKIT).map(PathBuf::from));
-        (options.section, options.tool_options) = (given(&SECTION), pass.option(&TOOL_OPTIONS).clone());
+        options.format = pass.option(&FORMAT).0;
+        options.toolkit = given(&TOOLKIT).map(PathBuf::from);
+        options.section = given(&SECTION);
+        options.tool_options = pass.option(&TOOL_OPTIONS).clone();
         options.link = pass.option(&LINK).iter().map(PathBuf::from).collect();
         modules_to_binaries(pass, &options)
     })
     .builds(&[&gpu::DIALECT])
     .options(&[&FORMAT, &TOOLKIT, &LINK, &TOOL_OPTIONS, &SECTION]);
 
-/// Does what [`GPU_MODULE_TO_BINARY`] does, for the modules directly in the pass's op. All pairs of a module and a target
-/// compile in parallel.
+/// Does what [`GPU_MODULE_TO_BINARY`] does, for the modules directly in the pass's op. All pairs of a module and a
+/// target compile in parallel.
 ///
 /// # Errors
 /// The first in source order, and nothing has changed. A missing extension is reported before anything is compiled.
 pub fn modules_to_binaries(pass: &mut PassContext<'_>, options: &TargetOptions) -> Result {
-    let (cx, outer, ir) = (pass.cx(), pass.scope(), pass.body());
+    let cx = pass.cx();
+    let outer = pass.scope();
+    let ir = pass.body();
     let modules: Vec<gpu::ModuleOp> =
         pass.op.regions(pass.ir).flat_map(|region| region.ops(ir)).filter_map(|op| op.cast(ir)).collect();
     let mut jobs = Vec::new();
@@ -62,7 +66,8 @@ pub fn modules_to_binaries(pass: &mut PassContext<'_>, options: &TargetOptions) 
             jobs.push((module, target, Target::of(ir, *module, target)?));
         }
     }
-    let (scope, resources) = (outer.enter(pass.op, ir), pass.resources());
+    let scope = outer.enter(pass.op, ir);
+    let resources = pass.resources();
     let compile = |&(module, target, serialize): &(_, _, Target)| {
         Ok(serialize.0(&Serialization::new(target, module, &scope, resources, options))?.attr(cx))
     };
@@ -73,8 +78,8 @@ pub fn modules_to_binaries(pass: &mut PassContext<'_>, options: &TargetOptions) 
     for module in modules {
         let b = &mut Builder::before(cx, pass.body_mut(), *module);
         let own: Vec<Attr> = objects.by_ref().take(module.targets(b).map_or(0, <[Attr]>::len)).collect();
-        let (name, handler) =
-            (module.sym_name(b), module.offloading_handler(b).unwrap_or_else(|| gpu::select_object(cx, None)));
+        let name = module.sym_name(b);
+        let handler = module.offloading_handler(b).unwrap_or_else(|| gpu::select_object(cx, None));
         gpu::BinaryOp::build(b, name, &own).set_offloading_handler(b, Some(handler));
         b.erase(*module);
     }

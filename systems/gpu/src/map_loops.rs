@@ -44,7 +44,8 @@ const LEVELS: [[Processor; 3]; 2] = [
 
 /// The parallel loops that no other holds.
 pub(super) fn outermost_loops(ir: &Body) -> Vec<ParallelOp> {
-    let (mut inner, mut outermost) = (HashSet::default(), Vec::new());
+    let mut inner = HashSet::default();
+    let mut outermost = Vec::new();
     for op in ir.walk().filter_map(|op| op.cast::<ParallelOp>(ir)) {
         if !inner.contains(&*op) {
             inner.extend(op.walk(ir).filter(|op| op.is::<ParallelOp>(ir)));
@@ -55,7 +56,9 @@ pub(super) fn outermost_loops(ir: &Body) -> Vec<ParallelOp> {
 }
 
 fn run(body: &mut BodyContext<'_>) -> Result {
-    let (policy, ir, identity) = (*body.option(&POLICY), &mut *body.ir, AffineMap::identity(1));
+    let policy = *body.option(&POLICY);
+    let ir = &mut *body.ir;
+    let identity = AffineMap::identity(1);
     let mut pending: Vec<(ParallelOp, usize)> = outermost_loops(ir).into_iter().map(|op| (op, 0)).collect();
     while let Some((op, level)) = pending.pop() {
         if op.attr(ir, MAPPING).is_some() {

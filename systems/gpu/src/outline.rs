@@ -45,7 +45,9 @@ struct Kernel {
 }
 
 fn run(pass: &mut PassContext<'_>) -> Result {
-    let (cx, module, layout) = (pass.cx(), pass.op, data_layout(pass)?);
+    let cx = pass.cx();
+    let module = pass.op;
+    let layout = data_layout(pass)?;
     let ir = pass.body_mut();
     let Some(block) = ir.entry() else { return Ok(()) };
     super::shared_globals::pass_as_arguments(cx, ir, block)?;
@@ -79,7 +81,8 @@ fn data_layout(pass: &PassContext<'_>) -> Result<Option<Attr>> {
 
 /// Replaces the launches in `root`, which is in or is the symbol `name`. Nested modules have their own run of the pass.
 fn take_kernels(cx: &Context, ir: &mut Body, root: Op, name: Ident) -> Vec<Kernel> {
-    let (mut kernels, name) = (Vec::new(), root.symbol_name(ir).unwrap_or(name));
+    let mut kernels = Vec::new();
+    let name = root.symbol_name(ir).unwrap_or(name);
     if root.has(ir, Traits::SYMBOL_TABLE) {
         return kernels;
     }
@@ -108,12 +111,16 @@ fn constant_sizes(ir: &Body, sizes: Option<[Value; 3]>) -> Option<[i32; 3]> {
 }
 
 fn take_kernel(b: &mut Builder<'_>, op: LaunchOp, parent: Ident) -> Option<Kernel> {
-    let (region, entry) = (op.body_region(b), op.body_region(b).entry(b)?);
+    let region = op.body_region(b);
+    let entry = op.body_region(b).entry(b)?;
     let name = op.function(b).unwrap_or_else(|| Ident::new(b, [parent.bytes(b), b"_kernel"].concat()));
-    let (captured, [gx, gy, gz], [bx, by, bz]) = (super::captured(b, region), op.grid_size(b), op.block_size(b));
-    let ([cx, cy, cz], shared) =
-        (op.cluster_size(b).map_or([None; 3], |sizes| sizes.map(Some)), op.dynamic_shared_memory_size(b));
-    let (token, tokens) = (op.async_token(b).map(|token| token.ty(b)), op.dependencies(b).to_list());
+    let captured = super::captured(b, region);
+    let [gx, gy, gz] = op.grid_size(b);
+    let [bx, by, bz] = op.block_size(b);
+    let [cx, cy, cz] = op.cluster_size(b).map_or([None; 3], |sizes| sizes.map(Some));
+    let shared = op.dynamic_shared_memory_size(b);
+    let token = op.async_token(b).map(|token| token.ty(b));
+    let tokens = op.dependencies(b).to_list();
     let launch = LaunchFuncOp::build(
         b,
         token,
@@ -180,8 +187,11 @@ impl Table {
     }
 
     fn add(&mut self, b: &mut Builder<'_>, kernel: Kernel, layout: Option<Attr>) -> Result {
-        let (cx, module) = (b.cx(), self.module_for(b, &kernel));
-        layout.into_iter().for_each(|layout| b.set_attr(*module, "dlti.dl_spec", Some(layout)));
+        let cx = b.cx();
+        let module = self.module_for(b, &kernel);
+        if let Some(layout) = layout {
+            b.set_attr(*module, "dlti.dl_spec", Some(layout));
+        }
         let Some(block) = module.body(b).entry() else { return Ok(()) };
         let inner = self.nested.entry(*module).or_insert_with(|| {
             let body = module.body(b);
@@ -199,7 +209,8 @@ impl Table {
                 let Some(&original) = self.symbols.get(&used).filter(|_| !inner.symbols.contains_key(&used)) else {
                     continue;
                 };
-                let (copy, mut mapping) = (Snapshot::of_ops(b, [original]), Mapping::default());
+                let copy = Snapshot::of_ops(b, [original]);
+                let mut mapping = Mapping::default();
                 if original.operands(b).is_empty() && original.has(b, Traits::ISOLATED)
                     || original.walk(b).all(|op| op.operands(b).is_empty())
                 {
@@ -233,12 +244,14 @@ fn build_kernel(b: &mut Builder<'_>, kernel: &Kernel, name: Ident) -> Op {
     let func = gpu::FuncOp::kernel(b, name, &inputs, kernel.workgroup_count);
     let [block_size, grid_size, cluster_size] = kernel.known;
     func.set_known_block_size(b, block_size).set_known_grid_size(b, grid_size).set_known_cluster_size(b, cluster_size);
-    let (region, mut mapping) = (func.body_region(b), Mapping::default());
+    let region = func.body_region(b);
+    let mut mapping = Mapping::default();
     let entry = func.body_mut(b).append_block(region, &[]);
     let b = &mut b.inside(*func, entry);
     kernel.captured.iter().for_each(|&(value, ty)| mapping.map(value, b.add_arg(entry, ty, kernel.location)));
     kernel.body.append_to(b, region, &mut mapping);
-    let (copy, mut arguments) = (mapping.block(kernel.entry), ValueList::new());
+    let copy = mapping.block(kernel.entry);
+    let mut arguments = ValueList::new();
     for (def, axis) in INDICES.iter().flat_map(|&def| Dimension::ALL.map(|axis| (def, axis))).take(kernel.index_count) {
         let props = [Some(axis.attr(b))];
         let index = b.build(&OpState::new(def).results(&[Type::INDEX]).props(&props));

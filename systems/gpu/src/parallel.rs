@@ -125,13 +125,17 @@ impl Nest {
     }
 
     fn add_loop(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Result<(), Refusal> {
-        let (cx, body, outer) = (b.cx(), op.body_block(b), b.position);
+        let cx = b.cx();
+        let body = op.body_block(b);
+        let outer = b.position;
         let mappings = op.attr(b, MAPPING).and_then(|mappings| mappings.as_array(cx));
         let mappings = mappings.filter(|mappings| mappings.len() == op.steps(b).len()).ok_or(Refusal::Unmapped)?;
-        let (mut is_whole_block, mut position) = (!self.bounded[3..].contains(&true), outer);
+        let mut is_whole_block = !self.bounded[3..].contains(&true);
+        let mut position = outer;
         b.location = op.location(b);
         for (dimension, &mapping) in mappings.iter().enumerate() {
-            let (mapping, before) = (LoopMapping::get(cx, mapping).ok_or(Refusal::Unmapped)?, position);
+            let mapping = LoopMapping::get(cx, mapping).ok_or(Refusal::Unmapped)?;
+            let before = position;
             let bounds = [op.lower_bounds(b), op.upper_bounds(b), op.steps(b)].map(|list| list.at(dimension));
             let b = &mut b.at(position);
             let index = self.add_dimension(b, mapping, bounds).ok_or(Refusal::Dimension)?;
@@ -166,8 +170,8 @@ impl Nest {
             b.position = Position::Before(*scf::YieldOp::build(&mut b.at(end), &[]));
             return Some(inner.induction_var(b));
         }
-        let (slot, [d0, s0, s1]) =
-            (mapping.processor.bits() as usize, [AffineExpr::dim(0), AffineExpr::symbol(0), AffineExpr::symbol(1)]);
+        let slot = mapping.processor.bits() as usize;
+        let [d0, s0, s1] = [AffineExpr::dim(0), AffineExpr::symbol(0), AffineExpr::symbol(1)];
         if std::mem::replace(&mut self.bounded[slot], true)
             || [mapping.map, mapping.bound].iter().any(|map| map.num_inputs() != 1 || map.num_results() != 1)
         {
@@ -210,7 +214,8 @@ impl Nest {
                 follows = Some(nested);
                 continue;
             }
-            let (position, stored) = (b.position, inner.cast::<memref::StoreOp>(b).map(|store| store.memref(b)));
+            let position = b.position;
+            let stored = inner.cast::<memref::StoreOp>(b).map(|store| store.memref(b));
             b.clone_op(inner, position, &mut self.mapping);
             if inner.has_no_effects(b) {
                 continue;
@@ -232,16 +237,21 @@ impl Nest {
 
     fn add_reduction(&mut self, b: &mut Builder<'_>, op: ParallelOp) -> Option<()> {
         let reduce = op.reduce_op(b);
-        let (value, region, init) = (self.mapping.value(reduce.operand(b, 0)), reduce.region(b, 0), op.inits(b).at(0));
+        let value = self.mapping.value(reduce.operand(b, 0));
+        let region = reduce.region(b, 0);
+        let init = op.inits(b).at(0);
         if !(value.ty(b).is_signless_integer() || value.ty(b).is_float()) || !super::captured(b, region).is_empty() {
             return None;
         }
-        let (combiner, all) = (Snapshot::of_region(b, region), gpu::AllReduceOp::build(b, value));
-        let (target, mut total) = (all.body_region(b), all.result(b));
+        let combiner = Snapshot::of_region(b, region);
+        let all = gpu::AllReduceOp::build(b, value);
+        let target = all.body_region(b);
+        let mut total = all.result(b);
         let body = all.body_mut(b);
         combiner.append_to(body, target, &mut Mapping::default());
         body.morph(target.entry(body)?.last(body)?, gpu::YieldOp::DEF, &[]);
-        let (block, position) = (region.entry(b)?, b.position);
+        let block = region.entry(b)?;
+        let position = b.position;
         let is_sum = block.ops(b).count() == 2
             && block.first(b).is_some_and(|add| add.is::<arith::AddIOp>(b) || add.is::<arith::AddFOp>(b));
         if !is_sum || init.constant(b) != Attr::zero(b, value.ty(b)) {

@@ -10,7 +10,9 @@ pub static GPU_LAUNCH_SINK_INDEX_COMPUTATIONS: PassDef = PassDef::per_body(
     "Copy index computations into the launches that use them",
     |body| {
         let launches: Vec<gpu::LaunchOp> = body.ir.walk_post_order().filter_map(|op| op.cast(body.ir)).collect();
-        launches.into_iter().for_each(|launch| _ = sink(body.ir, launch));
+        for launch in launches {
+            sink(body.ir, launch);
+        }
         Ok(())
     },
 );
@@ -45,11 +47,15 @@ impl Choice {
 }
 
 fn sink(ir: &mut Body, launch: gpu::LaunchOp) -> Option<()> {
-    let (region, mut mapping) = (launch.body_region(ir), Mapping::default());
-    let (captured, start) = (super::captured(ir, region), Position::start(ir, region.entry(ir)?));
+    let region = launch.body_region(ir);
+    let mut mapping = Mapping::default();
+    let captured = super::captured(ir, region);
+    let start = Position::start(ir, region.entry(ir)?);
     let mut choice =
         Choice { captured: captured.iter().copied().collect(), verdicts: HashMap::default(), chosen: Vec::new() };
-    captured.into_iter().for_each(|value| _ = choice.consider(ir, value));
+    for value in captured {
+        choice.consider(ir, value);
+    }
     let users: Vec<Op> = region.walk(ir).collect();
     Snapshot::of_ops(ir, choice.chosen).insert_at(ir, start, &mut mapping);
     for user in users {

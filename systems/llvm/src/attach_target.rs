@@ -44,11 +44,12 @@ static CORRECT_SQRT: PassOption<bool> = PassOption::new("correct-sqrt", "true", 
 /// Adds a `#nvvm.target` to GPU modules.
 pub static NVVM_ATTACH_TARGET: PassDef =
     PassDef::new("nvvm-attach-target", "Add an NVIDIA target to GPU modules", |pass| {
-        let (cx, mut target) = (pass.cx(), nvvm::Target::new(pass.cx()));
+        let cx = pass.cx();
+        let mut target = nvvm::Target::new(pass.cx());
         let words: Vec<Attr> = pass.option(&PTXAS).split_whitespace().map(|word| Attr::string(cx, word)).collect();
         let words = (!words.is_empty()).then(|| NamedAttr::new(cx, "ptxas-cmd-options", Attr::array(cx, &words)));
-        (target.triple, target.chip) =
-            (Ident::new(cx, &pass.option(&NVVM_TRIPLE).0), Ident::new(cx, &pass.option(&NVVM_CHIP).0));
+        target.triple = Ident::new(cx, &pass.option(&NVVM_TRIPLE).0);
+        target.chip = Ident::new(cx, &pass.option(&NVVM_CHIP).0);
         (target.level, target.features, target.link) = shared(pass);
         target.flags = flags(cx, &[("fast", *pass.option(&FAST)), ("ftz", *pass.option(&FTZ))], words);
         attach(pass, target.attr(cx))
@@ -59,9 +60,11 @@ pub static NVVM_ATTACH_TARGET: PassDef =
 /// Adds a `#rocdl.target` to GPU modules.
 pub static ROCDL_ATTACH_TARGET: PassDef =
     PassDef::new("rocdl-attach-target", "Add an AMD target to GPU modules", |pass| {
-        let (cx, mut target, is) = (pass.cx(), rocdl::Target::new(pass.cx()), |option| *pass.option::<bool>(option));
-        (target.triple, target.chip) =
-            (Ident::new(cx, &pass.option(&ROCDL_TRIPLE).0), Ident::new(cx, &pass.option(&ROCDL_CHIP).0));
+        let cx = pass.cx();
+        let mut target = rocdl::Target::new(pass.cx());
+        let is = |option| *pass.option::<bool>(option);
+        target.triple = Ident::new(cx, &pass.option(&ROCDL_TRIPLE).0);
+        target.chip = Ident::new(cx, &pass.option(&ROCDL_CHIP).0);
         (target.level, target.features, target.link) = shared(pass);
         target.abi = Ident::new(cx, pass.option(&ABI));
         let chosen = [

@@ -69,7 +69,8 @@ impl Outliner for Funcs {
         // Every module that needs the function has the same copy.
         let linkage = Linkage::LinkonceOdr.attr(b);
         b.set_attr(*func, "llvm.linkage", Some(linkage));
-        let (entry, region) = (func.add_entry_block(b), func.body_region(b));
+        let entry = func.add_entry_block(b);
+        let region = func.body_region(b);
         let mut code = Code { b: b.inside(*func, entry), region };
         let args = entry.args(&code.b).to_list();
         match args[..] {
@@ -120,7 +121,8 @@ impl Code<'_> {
 
     /// Runs `then`, which leaves the function, if `condition` holds, and goes on otherwise.
     fn leave_if(&mut self, condition: Value, then: impl FnOnce(&mut Self) -> Value) {
-        let (taken, rest) = (self.block(&[]), self.block(&[]));
+        let taken = self.block(&[]);
+        let rest = self.block(&[]);
         self.branch(condition, (taken, &[]), (rest, &[]));
         self.enter(taken);
         let result = then(self);
@@ -130,7 +132,8 @@ impl Code<'_> {
 
     /// What `update` builds if `condition` holds, and otherwise `value`.
     fn update_if(&mut self, condition: Value, value: Value, update: impl FnOnce(&mut Builder<'_>) -> Value) -> Value {
-        let (taken, join) = (self.block(&[]), self.block(&[value.ty(&self.b)]));
+        let taken = self.block(&[]);
+        let join = self.block(&[value.ty(&self.b)]);
         self.branch(condition, (taken, &[]), (join, &[value]));
         self.enter(taken);
         let updated = update(&mut self.b);
@@ -165,7 +168,8 @@ impl Code<'_> {
         let is_zeroth = self.compare(CmpIPredicate::Eq, exponent, zero);
         self.leave_if(is_zeroth, |_| one);
         let is_negative = self.compare(CmpIPredicate::Sle, exponent, zero);
-        let (reciprocal, head) = (self.block(&[]), self.block(&[ty; 3]));
+        let reciprocal = self.block(&[]);
+        let head = self.block(&[ty; 3]);
         self.branch(is_negative, (reciprocal, &[]), (head, &[one, base, exponent]));
 
         self.enter(reciprocal);
@@ -199,7 +203,8 @@ impl Code<'_> {
         if exponent.ty(&self.b) == Type::I1 {
             exponent = ExtSIOp::emit(&mut self.b, Type::I8, exponent);
         }
-        let (ty, int) = (base.ty(&self.b), exponent.ty(&self.b));
+        let ty = base.ty(&self.b);
+        let int = exponent.ty(&self.b);
         let unit = ConstantOp::float(&mut self.b, ty, 1.0);
         let [zero, one, least, greatest] =
             [ApInt::zero, ApInt::one, ApInt::signed_min, ApInt::signed_max].map(|make| {
@@ -214,7 +219,8 @@ impl Code<'_> {
         let negated = SubIOp::emit(&mut self.b, zero, exponent);
         let magnitude = SelectOp::emit(&mut self.b, is_negative, negated, exponent);
         let magnitude = SelectOp::emit(&mut self.b, is_least, greatest, magnitude);
-        let (head, exit) = (self.block(&[ty, ty, int]), self.block(&[ty]));
+        let head = self.block(&[ty, ty, int]);
+        let exit = self.block(&[ty]);
         BranchOp::build(&mut self.b, &[unit, base, magnitude], head);
         self.squaring_loop(head, [zero, one], MulFOp::emit, |code, is_done, product| {
             let again = code.block(&[]);

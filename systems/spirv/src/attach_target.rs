@@ -27,9 +27,13 @@ fn by_keyword<T: Copy>(text: &str, case: fn(u64) -> Option<T>, keyword: fn(T) ->
 
 keywords! {
     Version = "a version from v1.0 to v1.6", |text| by_keyword(text, Version::from_bits, Version::keyword);
-    ClientApi = "Vulkan, OpenCL, Metal, WebGPU or Unknown", |text| by_keyword(text, ClientApi::from_bits, ClientApi::keyword);
+    ClientApi = "Vulkan, OpenCL, Metal, WebGPU or Unknown", |text| by_keyword(
+        text, ClientApi::from_bits, ClientApi::keyword,
+    );
     Vendor = "a vendor such as AMD, Intel or NVIDIA", |text| by_keyword(text, Vendor::from_bits, Vendor::keyword);
-    DeviceType = "CPU, DiscreteGPU, IntegratedGPU, Other or Unknown", |text| by_keyword(text, DeviceType::from_bits, DeviceType::keyword);
+    DeviceType = "CPU, DiscreteGPU, IntegratedGPU, Other or Unknown", |text| by_keyword(
+        text, DeviceType::from_bits, DeviceType::keyword,
+    );
     Capability = "a capability such as Shader", |text| Capability::from_word(Capability::DEF.lookup(text)?);
     String = "an extension such as SPV_KHR_8bit_storage", |text| Vce::is_extension_name(text).then(|| text.into());
 }
@@ -52,7 +56,8 @@ pub static SPIRV_ATTACH_TARGET: PassDef =
             capabilities: pass.option(&CAPABILITIES).iter().map(|own| own.0).collect(),
             extensions: pass.option(&EXTENSIONS).iter().map(|own| own.0.clone()).collect(),
         });
-        (env.client_api, env.vendor) = (pass.option(&CLIENT_API).0, pass.option(&VENDOR).0);
+        env.client_api = pass.option(&CLIENT_API).0;
+        env.vendor = pass.option(&VENDOR).0;
         env.device_type = pass.option(&DEVICE_TYPE).0;
         env.device_id = Some(*pass.option(&DEVICE_ID)).filter(|&id| id != i32::MAX as u32);
         attach(pass, env.attr(pass.cx()))

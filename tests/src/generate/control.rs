@@ -18,7 +18,8 @@ impl Writer {
 
     /// Writes blocks that hold `nested` statements in all, and ends in the block where they join.
     pub(super) fn branches(&mut self, nested: usize) {
-        let (id, result) = (self.unique(), self.fresh(Type::I64));
+        let id = self.unique();
+        let result = self.fresh(Type::I64);
         if self.random.u8(..3) == 0 {
             self.cf_loop(id, nested)
         } else {
@@ -51,9 +52,14 @@ impl Writer {
 
     fn scf_for(&mut self, result: Value, nested: usize) {
         let ty = self.choose(&[Type::Index, Type::Index, Type::I32]);
-        let (lower, step) = (self.random.i32(-2..=1), self.random.i32(1..=2));
-        let (lower, upper, step) = (self.literal(ty, lower), self.masked(ty, 3), self.literal(ty, step));
-        let (counter, carried, initial) = (self.fresh(ty), self.fresh(Type::I64), self.pick(Type::I64));
+        let lower = self.random.i32(-2..=1);
+        let step = self.random.i32(1..=2);
+        let lower = self.literal(ty, lower);
+        let upper = self.masked(ty, 3);
+        let step = self.literal(ty, step);
+        let counter = self.fresh(ty);
+        let carried = self.fresh(Type::I64);
+        let initial = self.pick(Type::I64);
         let range = format!("{counter} = {lower} to {upper} step {step}");
         let suffix = if ty == Type::Index { "" } else { " : i32" };
         let header = format_args!("{result} = scf.for {range} iter_args({carried} = {initial}) -> (i64){suffix}");
@@ -61,7 +67,8 @@ impl Writer {
     }
 
     fn scf_while(&mut self, result: Value, nested: usize) {
-        let (trips, initial) = (self.masked(Type::I32, 3), self.pick(Type::I64));
+        let trips = self.masked(Type::I32, 3);
+        let initial = self.pick(Type::I64);
         let [left, tested, counter] = [Type::I32; 3].map(|ty| self.fresh(ty));
         let [forwarded, carried] = [Type::I64; 2].map(|ty| self.fresh(ty));
         let inputs = format!("({tested} = {trips}, {forwarded} = {initial}) : (i32, i64)");
@@ -77,7 +84,9 @@ impl Writer {
     }
 
     fn affine_for(&mut self, result: Value, nested: usize) {
-        let (counter, carried, initial) = (self.fresh(Type::Index), self.fresh(Type::I64), self.pick(Type::I64));
+        let counter = self.fresh(Type::Index);
+        let carried = self.fresh(Type::I64);
+        let initial = self.pick(Type::I64);
         let range =
             format!("{} to {} step {}", self.random.i32(-3..=1), self.random.i32(0..=4), self.random.i32(1..=3));
         let header =
@@ -90,7 +99,9 @@ impl Writer {
     }
 
     fn affine_function(&mut self, counter: Value) -> Value {
-        let (factor, offset, divisor) = (self.random.i32(-5..=5), self.random.i32(0..9), self.random.i32(1..=4));
+        let factor = self.random.i32(-5..=5);
+        let offset = self.random.i32(0..9);
+        let divisor = self.random.i32(1..=4);
         let division = self.choose(&["floordiv", "ceildiv", "mod"]);
         let expression = format!("(d0 * {factor} + {offset}) {division} {divisor}");
         if self.random.u8(..4) > 0 {
@@ -110,7 +121,8 @@ impl Writer {
             let condition = self.pick(Type::I1);
             self.line(format_args!("cf.cond_br {condition}, ^left{id}, ^right{id}"));
         } else {
-            let (selector, direct) = (self.masked(Type::I32, 3), self.pick(Type::I64));
+            let selector = self.masked(Type::I32, 3);
+            let direct = self.pick(Type::I64);
             let cases = format!("default: ^left{id}, 1: ^right{id}, 2: ^join{id}({direct} : i64)");
             self.line(format_args!("cf.switch {selector} : i32, [{cases}]"));
         }
@@ -125,8 +137,10 @@ impl Writer {
     }
 
     fn cf_loop(&mut self, id: usize, nested: usize) {
-        let (trips, initial) = (self.masked(Type::I32, 3), self.pick(Type::I64));
-        let (counter, carried) = (self.fresh(Type::I32), self.fresh(Type::I64));
+        let trips = self.masked(Type::I32, 3);
+        let initial = self.pick(Type::I64);
+        let counter = self.fresh(Type::I32);
+        let carried = self.fresh(Type::I64);
         self.line(format_args!("cf.br ^head{id}({trips}, {initial} : i32, i64)"));
         self.line(format_args!("^head{id}({counter}: i32, {carried}: i64):"));
         let again = self.is_positive(counter);
@@ -144,7 +158,8 @@ impl Writer {
     /// Writes a loop's body, and returns the operands for its next trip, with their types.
     fn count_down(&mut self, counter: Value, nested: usize) -> String {
         self.statements(nested);
-        let (digest, one) = (self.digest(), self.literal(Type::I32, 1));
+        let digest = self.digest();
+        let one = self.literal(Type::I32, 1);
         format!("{}, {digest} : i32, i64", self.binary("arith.subi", counter, one))
     }
 }

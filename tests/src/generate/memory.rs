@@ -20,7 +20,8 @@ impl Writer {
     }
 
     pub(super) fn table_lookup(&mut self) -> Value {
-        let (id, index) = (self.unique(), self.masked(Type::Index, 7));
+        let id = self.unique();
+        let index = self.masked(Type::Index, 7);
         self.line(format_args!("%m{id} = memref.get_global @table : {TABLE_TYPE}"));
         self.op(Type::I32, format_args!("memref.load %m{id}[{index}] : {TABLE_TYPE}"))
     }
@@ -29,7 +30,8 @@ impl Writer {
     pub(super) fn access_buffer(&mut self) -> Value {
         let Buffer { name, ty, element, sizes } = self.buffers[self.random.usize(..self.buffers.len())].clone();
         if self.random.bool() {
-            let (value, [row, column]) = (self.pick(element), sizes.map(|size| self.masked(Type::Index, size - 1)));
+            let value = self.pick(element);
+            let [row, column] = sizes.map(|size| self.masked(Type::Index, size - 1));
             self.line(format_args!("memref.store {value}, {name}[{row}, {column}] : {ty}"));
         }
         let [row, column] = sizes.map(|size| self.masked(Type::Index, size - 1));
@@ -38,10 +40,12 @@ impl Writer {
 
     /// Allocates a buffer, lets `nested` statements use it and views of it, and digests what they leave in it.
     pub(super) fn with_buffer(&mut self, nested: usize) {
-        let (outer, on_stack) = (self.buffers.len(), self.random.u8(..3) == 0);
+        let outer = self.buffers.len();
+        let on_stack = self.random.u8(..3) == 0;
         let buffer = self.allocate(if on_stack { "alloca" } else { "alloc" });
         self.fill(&buffer);
-        let (top, bottom) = (self.half(&buffer, 0), self.half(&buffer, 1));
+        let top = self.half(&buffer, 0);
+        let bottom = self.half(&buffer, 1);
         self.buffers.extend([buffer.clone(), bottom.clone()]);
         self.statements(nested);
         self.buffers.truncate(outer);
@@ -56,7 +60,8 @@ impl Writer {
     }
 
     fn allocate(&mut self, operation: &str) -> Buffer {
-        let (name, element) = (format!("%m{}", self.unique()), self.any_type());
+        let name = format!("%m{}", self.unique());
+        let element = self.any_type();
         let sizes @ [rows, columns] = [self.choose(&[2, 4]), self.choose(&[2, 4, 8])];
         let (shape, operand) = match self.random.u8(..3) {
             0 => ("?".to_owned(), self.literal(Type::Index, rows).to_string()),
@@ -68,7 +73,9 @@ impl Writer {
     }
 
     fn fill(&mut self, Buffer { name, ty, element, sizes: [rows, columns] }: &Buffer) {
-        let (row, column, base) = (self.fresh(Type::Index), self.fresh(Type::Index), self.pick(Type::Index));
+        let row = self.fresh(Type::Index);
+        let column = self.fresh(Type::Index);
+        let base = self.pick(Type::Index);
         self.region(format_args!("affine.for {row} = 0 to {rows}"), &[], |writer| {
             writer.region(format_args!("affine.for {column} = 0 to {columns}"), &[], |writer| {
                 let map = format!("affine_map<(d0, d1) -> (d0 * {columns} + d1)>");
@@ -82,9 +89,12 @@ impl Writer {
 
     /// Views every second column of the top (0) or bottom (1) half of the rows.
     fn half(&mut self, whole: &Buffer, which: u32) -> Buffer {
-        let (name, element, stride) = (format!("%m{}", self.unique()), whole.element, whole.sizes[1]);
+        let name = format!("%m{}", self.unique());
+        let element = whole.element;
+        let stride = whole.sizes[1];
         let sizes @ [rows, columns] = whole.sizes.map(|size| size / 2);
-        let (row, offset) = (which * rows, which * rows * stride + 1);
+        let row = which * rows;
+        let offset = which * rows * stride + 1;
         let ty = format!("memref<{rows}x{columns}x{element}, strided<[{stride}, 2], offset: {offset}>>");
         let window = format!("[{row}, 1] [{rows}, {columns}] [1, 2]");
         self.line(format_args!("{name} = memref.subview {}{window} : {} to {ty}", whole.name, whole.ty));

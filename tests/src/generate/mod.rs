@@ -91,7 +91,8 @@ impl Writer {
         let value = match kind {
             20..22 if self.in_function_body() => return self.print(),
             22..25 if self.helpers > 0 => {
-                let ([a, b, c], helper) = (PARAMETERS.map(|ty| self.pick(ty)), self.random.usize(..self.helpers));
+                let [a, b, c] = PARAMETERS.map(|ty| self.pick(ty));
+                let helper = self.random.usize(..self.helpers);
                 self.op(Type::I64, format_args!("func.call @helper{helper}({a}, {b}, {c}) : {SIGNATURE}"))
             }
             25..28 => self.table_lookup(),

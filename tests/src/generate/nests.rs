@@ -10,8 +10,10 @@ const COUNTERS: [&str; 3] = ["%i", "%j", "%k"];
 /// Writes the program for `seed`: `count` functions with a nest each, and a `@main` that prints a digest of the
 /// buffers after each call. Some calls pass one buffer twice, and some loops end before they start.
 pub fn loop_nests(seed: u64, count: usize) -> String {
-    let (mut random, ty) = (Rng::with_seed(seed), format!("memref<{SIDE}x{SIDE}xi64>"));
-    let (mut text, mut calls) = (helpers(&ty), String::new());
+    let mut random = Rng::with_seed(seed);
+    let ty = format!("memref<{SIDE}x{SIDE}xi64>");
+    let mut text = helpers(&ty);
+    let mut calls = String::new();
     for index in 0..count {
         let nest = nest(&mut random, &ty);
         text += &format!(
@@ -22,7 +24,8 @@ pub fn loop_nests(seed: u64, count: usize) -> String {
               return
             }}\n"
         );
-        let (second, size) = (pick(&mut random, &["%a", "%b"]), random.i32(-2..=6));
+        let second = pick(&mut random, &["%a", "%b"]);
+        let size = random.i32(-2..=6);
         calls += &format!(
             "%n{index} = arith.constant {size} : index
             call @nest{index}(%a, {second}, %n{index}) : ({ty}, {ty}, index) -> ()
@@ -88,7 +91,8 @@ fn nest(random: &mut Rng, ty: &str) -> String {
     let read = written.clone().map(|same| if random.u8(..6) == 0 { linear_part(random, counters) } else { same });
     let [written, read] =
         [written, read].map(|parts| parts.map(|part| format!("{part} + {}", MIDDLE + random.i32(0..=1))).join(", "));
-    let (target, source) = (pick(random, &["%a", "%own"]), pick(random, &["%a", "%b", "%own"]));
+    let target = pick(random, &["%a", "%own"]);
+    let source = pick(random, &["%a", "%b", "%own"]);
     let source = if random.bool() { target } else { source };
     let print = if random.u8(..10) == 0 { "vector.print %x : i64" } else { "" };
     text + &format!(

@@ -40,11 +40,14 @@ impl Writer {
             14..16 => self.comparison(),
             16..18 => {
                 let ty = self.any_type();
-                let (condition, a, b) = (self.pick(Type::I1), self.pick(ty), self.pick(ty));
+                let condition = self.pick(Type::I1);
+                let a = self.pick(ty);
+                let b = self.pick(ty);
                 self.op(ty, format_args!("arith.select {condition}, {a}, {b} : {ty}"))
             }
             _ => {
-                let (from, to) = (self.any_type(), self.any_type());
+                let from = self.any_type();
+                let to = self.any_type();
                 let value = self.pick(from);
                 self.convert(value, to)
             }
@@ -61,7 +64,8 @@ impl Writer {
             let hundredths = self.random.i32(-100_000..=100_000);
             return self.literal(ty, format_args!("{:?}", f64::from(hundredths) / 100.0));
         }
-        let (any, small) = (self.random.i64(..), self.random.i64(..) >> 56 << (64 - ty.bits()));
+        let any = self.random.i64(..);
+        let small = self.random.i64(..) >> 56 << (64 - ty.bits());
         let number = self.choose(&[any, any, small, small, 0, -1, i64::MIN, i64::MAX]) >> (64 - ty.bits());
         match ty {
             Type::I1 => self.op(ty, format_args!("arith.constant {}", number != 0)),
@@ -76,7 +80,8 @@ impl Writer {
 
     /// Returns an integer from zero to `mask`, which is one less than a power of two.
     pub(super) fn masked(&mut self, ty: Type, mask: u32) -> Value {
-        let (value, mask) = (self.pick(ty), self.literal(ty, mask));
+        let value = self.pick(ty);
+        let mask = self.literal(ty, mask);
         self.binary("arith.andi", value, mask)
     }
 
@@ -121,14 +126,16 @@ impl Writer {
     }
 
     fn index(&mut self) -> Value {
-        let (a, (name, b)) = (self.pick(Type::Index), self.operation_and_right_operand(&INDEX, Type::Index));
+        let a = self.pick(Type::Index);
+        let (name, b) = self.operation_and_right_operand(&INDEX, Type::Index);
         self.op(Type::Index, format_args!("index.{name} {a}, {b}"))
     }
 
     fn operation_and_right_operand(&mut self, ops: &IntegerOps, ty: Type) -> (&'static str, Value) {
         match self.random.u8(..6) {
             0 => {
-                let (small, one) = (self.masked(ty, 63), self.literal(ty, 1));
+                let small = self.masked(ty, 63);
+                let one = self.literal(ty, 1);
                 (self.choose(ops.positive), self.binary("arith.addi", small, one))
             }
             1 => (self.choose(ops.below_width), self.masked(ty, ty.bits() - 1)),
@@ -145,22 +152,26 @@ impl Writer {
                 return self.op(ty, format_args!("{name} {a} : {ty}"));
             }
             3 => {
-                let (name, b) = (self.choose(&["arith.minimumf", "arith.maximumf"]), self.pick(ty));
+                let name = self.choose(&["arith.minimumf", "arith.maximumf"]);
+                let b = self.pick(ty);
                 return self.binary(name, a, b);
             }
             4 => {
-                let (b, one) = (self.pick(ty), self.literal(ty, "1.0"));
+                let b = self.pick(ty);
+                let one = self.literal(ty, "1.0");
                 let magnitude = self.op(ty, format_args!("math.absf {b} : {ty}"));
                 let root = self.op(ty, format_args!("math.sqrt {magnitude} : {ty}"));
                 let divisor = self.binary("arith.addf", root, one);
                 return self.binary("arith.divf", a, divisor);
             }
             5 => {
-                let (b, c) = (self.pick(ty), self.pick(ty));
+                let b = self.pick(ty);
+                let c = self.pick(ty);
                 self.op(ty, format_args!("math.fma {a}, {b}, {c} : {ty}"))
             }
             _ => {
-                let (name, b) = (self.choose(&["arith.addf", "arith.subf", "arith.mulf"]), self.pick(ty));
+                let name = self.choose(&["arith.addf", "arith.subf", "arith.mulf"]);
+                let b = self.pick(ty);
                 self.binary(name, a, b)
             }
         };
@@ -170,7 +181,8 @@ impl Writer {
 
     fn comparison(&mut self) -> Value {
         let ty = self.any_type();
-        let (a, b) = (self.pick(ty), self.pick(ty));
+        let a = self.pick(ty);
+        let b = self.pick(ty);
         if ty.is_float() {
             let order = self.choose(&["oeq", "one", "olt", "ole", "ogt", "oge", "ueq", "une", "ult", "uge"]);
             return self.op(Type::I1, format_args!("arith.cmpf {order}, {a}, {b} : {ty}"));

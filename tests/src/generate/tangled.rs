@@ -62,7 +62,8 @@ impl Tangle {
     }
 
     fn condition(&mut self) -> String {
-        let (predicate, pair) = (["eq", "ne", "slt"][self.random.usize(..3)], self.pair());
+        let predicate = ["eq", "ne", "slt"][self.random.usize(..3)];
+        let pair = self.pair();
         self.define(1, &format!("arith.cmpi {predicate}, {pair} : i64"))
     }
 
@@ -79,7 +80,8 @@ impl Tangle {
             let value = self.any();
             self.lines.push(format!("memref.store {value}, {slot}"));
         }
-        let (shared, first) = (self.values.len(), self.edge(0));
+        let shared = self.values.len();
+        let first = self.edge(0);
         self.lines.push(format!("cf.br {first}"));
         for block in 0..=BLOCKS {
             self.lines.push(format!("^b{block}(%p{block}: i64, %q{block}: i64):"));
@@ -100,7 +102,8 @@ impl Tangle {
             let pair = self.pair();
             return self.lines.push(format!("return {pair} : i64, i64\n}}"));
         }
-        let (next, other) = (self.random.usize(block + 1..=BLOCKS.min(block + 2)), self.random.usize(..=BLOCKS));
+        let next = self.random.usize(block + 1..=BLOCKS.min(block + 2));
+        let other = self.random.usize(..=BLOCKS);
         let condition = if other > block {
             self.condition()
         } else {
@@ -109,7 +112,8 @@ impl Tangle {
             self.lines.push(format!("memref.store {left}, %fuel[] : memref<i64>"));
             self.define(1, &format!("arith.cmpi sgt, {left}, %k0 : i64"))
         };
-        let (other, next) = (self.edge(other), self.edge(next));
+        let other = self.edge(other);
+        let next = self.edge(next);
         self.lines.push(format!("cf.cond_br {condition}, {other}, {next}"));
     }
 
@@ -124,7 +128,8 @@ impl Tangle {
     }
 
     fn statement(&mut self, is_nested: bool) {
-        let (slot, value) = (SLOTS[self.random.usize(..SLOTS.len())], self.any());
+        let slot = SLOTS[self.random.usize(..SLOTS.len())];
+        let value = self.any();
         let defined = match self.random.usize(..if is_nested { 4 } else { 11 }) {
             0 => return self.lines.push(format!("vector.print {value} : i64")),
             4 | 5 => return self.lines.push(format!("memref.store {value}, {slot}")),
@@ -141,7 +146,9 @@ impl Tangle {
                 result
             }
             10 => {
-                let (id, other, end) = (self.lines.len(), self.any(), ["%i0", "%i1", "%i3"][self.random.usize(..3)]);
+                let id = self.lines.len();
+                let other = self.any();
+                let end = ["%i0", "%i1", "%i3"][self.random.usize(..3)];
                 let [a, b] = ["a", "b"].map(|name| format!("%{name}{id}"));
                 let carried = format!("iter_args({a} = {value}, {b} = {other}) -> (i64, i64)");
                 let result = self.define(2, &format!("scf.for %n{id} = %i0 to {end} step %i1 {carried} {{"));
@@ -149,7 +156,8 @@ impl Tangle {
                 result
             }
             _ => {
-                let (name, other) = (["addi", "subi", "muli", "andi", "xori"][self.random.usize(..5)], self.any());
+                let name = ["addi", "subi", "muli", "andi", "xori"][self.random.usize(..5)];
+                let other = self.any();
                 self.define(1, &format!("arith.{name} {value}, {other} : i64"))
             }
         };

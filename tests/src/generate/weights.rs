@@ -7,7 +7,8 @@ const ELEMENTS: usize = 500_000;
 
 /// A module with about `bytes` of random weights: half as globals, and half as constants in one function.
 pub fn weights(seed: u64, bytes: usize) -> String {
-    let (mut random, count) = (fastrand::Rng::with_seed(seed), bytes / (4 * ELEMENTS));
+    let mut random = fastrand::Rng::with_seed(seed);
+    let count = bytes / (4 * ELEMENTS);
     let mut text = String::with_capacity(2 * bytes + (1 << 20));
     let mut dense = |text: &mut String| {
         text.push_str("dense<\"0x");

@@ -148,7 +148,8 @@ impl Writer {
 
     /// Runs `body` with `arguments` in scope, and then forgets them and all that it offered.
     pub(super) fn scope<T>(&mut self, arguments: &[Value], body: impl FnOnce(&mut Self) -> T) -> T {
-        let (visible, undigested) = (self.visible.len(), self.undigested);
+        let visible = self.visible.len();
+        let undigested = self.undigested;
         self.undigested = visible;
         arguments.iter().for_each(|&argument| self.offer(argument));
         let result = body(self);
@@ -173,7 +174,8 @@ impl Writer {
         self.undigested = self.visible.len();
         let factor = self.literal(Type::I64, 1_000_003);
         unused.into_iter().fold(factor, |digest, value| {
-            let (scaled, value) = (self.binary("arith.muli", digest, factor), self.convert(value, Type::I64));
+            let scaled = self.binary("arith.muli", digest, factor);
+            let value = self.convert(value, Type::I64);
             self.binary("arith.addi", scaled, value)
         })
     }

@@ -46,7 +46,8 @@ impl Machine<'_> {
 
     pub fn call(&self, func: Op, args: &[Bits]) -> Result<Vec<Bits>, Undefined> {
         let ir = func.body(self.module);
-        let (mut block, mut args) = (ir.entry().unwrap(), args.to_vec());
+        let mut block = ir.entry().unwrap();
+        let mut args = args.to_vec();
         let mut values: HashMap<Value, Bits> = HashMap::new();
         loop {
             values.extend(block.args(ir).zip(args.drain(..)));
@@ -57,7 +58,8 @@ impl Machine<'_> {
                     "cf.br" => (block, args) = (op.successor(ir, 0), operands),
                     "cf.cond_br" => {
                         let edge = usize::from(operands[0].ok_or(Undefined)? == 0);
-                        (block, args) = (op.successor(ir, edge), operands[op.operand_range(ir, 1 + edge)].to_vec());
+                        block = op.successor(ir, edge);
+                        args = operands[op.operand_range(ir, 1 + edge)].to_vec();
                     }
                     "func.call" => {
                         let name = op.attr(ir, "callee").unwrap().as_symbol();
@@ -72,7 +74,8 @@ impl Machine<'_> {
     }
 
     fn step(&self, ir: &Body, op: Op, operands: &[Bits]) -> Result<[Bits; 2], Undefined> {
-        let (name, to) = (op.def(ir).name().split_once('.').unwrap().1, op.result_at(ir, 0).ty(ir));
+        let name = op.def(ir).name().split_once('.').unwrap().1;
+        let to = op.result_at(ir, 0).ty(ir);
         let only = |bits| Ok([bits, None]);
         if name.ends_with("constant") {
             let attr = op.result_at(ir, 0).constant(ir).unwrap();
@@ -92,9 +95,13 @@ impl Machine<'_> {
 
     fn int(&self, ir: &Body, op: Op, name: &str, x: &[u64]) -> Result<[Bits; 2], Undefined> {
         let to = op.result_at(ir, 0).ty(ir);
-        let (width, out) = (self.width(op.operand(ir, 0).ty(ir)), self.width(to));
+        let width = self.width(op.operand(ir, 0).ty(ir));
+        let out = self.width(to);
         let second = x.get(1).copied().unwrap_or(0);
-        let (a, b, sa, sb) = (i128::from(x[0]), i128::from(second), signed(x[0], width), signed(second, width));
+        let a = i128::from(x[0]);
+        let b = i128::from(second);
+        let sa = signed(x[0], width);
+        let sb = signed(second, width);
         let is_signed_division = name.contains("divs");
         let overflows = is_signed_division && sb == -1 && sa == -1 << (width - 1);
         if (name.contains("div") || name.starts_with("rem")) && (b == 0 || overflows) {
@@ -110,7 +117,8 @@ impl Machine<'_> {
             return Ok([None; 2]);
         }
         let checked = |unsigned: i128, as_signed: i128| {
-            let (flags, bits) = (prop(ir, op, "overflowFlags"), wrap(unsigned, out));
+            let flags = prop(ir, op, "overflowFlags");
+            let bits = wrap(unsigned, out);
             let wraps = [("nuw", i128::from(bits) != unsigned), ("nsw", signed(bits, out) != as_signed)];
             Ok([(!wraps.iter().any(|&(flag, wraps)| wraps && flags.contains(flag))).then_some(bits), None])
         };
@@ -166,14 +174,17 @@ impl Machine<'_> {
 
     /// Computes in `f64`. That is over twice as precise as the narrower formats, so rounding twice does no harm.
     fn float(&self, ir: &Body, op: Op, name: &str, x: &[u64]) -> Bits {
-        let (from, to) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+        let from = op.operand(ir, 0).ty(ir);
+        let to = op.result_at(ir, 0).ty(ir);
         let [a, b, c] = [0, 1, 2].map(|index| x.get(index).map_or(0.0, |&bits| to_host(bits, from)));
-        let (width, unordered) = (self.width(to), a.is_nan() || b.is_nan());
+        let width = self.width(to);
+        let unordered = a.is_nan() || b.is_nan();
         let [low, high] = if a.total_cmp(&b).is_le() { [a, b] } else { [b, a] };
         let result = match name {
             "bitcast" => return Some(x[0]),
             "fptosi" | "fptoui" => {
-                let (whole, start) = (a as i128, if name == "fptosi" { -1 << (width - 1) } else { 0 });
+                let whole = a as i128;
+                let start = if name == "fptosi" { -1 << (width - 1) } else { 0 };
                 return (!a.is_nan() && (start..start + (1 << width)).contains(&whole)).then(|| wrap(whole, width));
             }
             "cmpf" => {

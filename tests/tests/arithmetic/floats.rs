@@ -12,7 +12,8 @@ const PREDICATES: &str = "«false|oeq|ogt|oge|olt|ole|one|ord|ueq|ugt|uge|ult|ul
 #[test]
 fn binary_ops_fold() {
     for (ty, values) in [("f32", F32), ("f16", F16)] {
-        let (c, d) = (format!("%c = arith.constant {values} : {ty};"), format!("%d = arith.constant {values} : {ty};"));
+        let c = format!("%c = arith.constant {values} : {ty};");
+        let d = format!("%d = arith.constant {values} : {ty};");
         for name in ["addf", "subf", "mulf", "divf", "remf", "maximumf", "minimumf", "maxnumf", "minnumf"] {
             canonicalize().rewrites("", &format!("{c} {d} %r = arith.{name} %c, %d : {ty}; %r"), ty);
             let identities = format!("{c} %r = arith.{name} «%x, %c|%c, %x|%x, %x» : {ty}; %r");
@@ -76,7 +77,8 @@ fn casts_fold_and_merge() {
         [1, 0, 0]
     );
     let converted = |int: &str| {
-        let body = format!("%a = arith.«sitofp|uitofp» %x : {int} to bf16; %r = arith.truncf %a : bf16 to f8E5M2; %r");
+        let widened = format!("%a = arith.«sitofp|uitofp» %x : {int} to bf16");
+        let body = format!("{widened}; %r = arith.truncf %a : bf16 to f8E5M2; %r");
         canonicalize().run(&format!("%x: {int}"), &body, "f8E5M2")
     };
     assert_eq!([converted("i8"), converted("i16")], [2, 0]);
@@ -127,7 +129,8 @@ fn casts_of_small_floats_expand() {
         cast("extf", "f4E2M1FN", wide);
         // The format has no NaN, so one is replaced first.
         let number = format!(
-            "%n = arith.cmpf uno, %x, %x : {wide}; %c = arith.constant 0.0 : {wide}; %a = arith.select %n, %c, %x : {wide};"
+            "%n = arith.cmpf uno, %x, %x : {wide}; %c = arith.constant 0.0 : {wide}; %a = arith.select %n, %c, \
+             %x : {wide};"
         );
         check.rewrites(
             &format!("%x: {wide}"),

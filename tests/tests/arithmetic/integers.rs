@@ -16,7 +16,8 @@ const BINARY: &str = "addi subi muli divui divsi ceildivui ceildivsi floordivsi 
 fn narrow_types() -> [(&'static str, String, String); 2] {
     let define =
         |name| [format!("%{name} = arith.constant «true|false»;"), format!("%{name} = arith.constant {I3} : i3;")];
-    let ([c1, c3], [d1, d3]) = (define("c"), define("d"));
+    let [c1, c3] = define("c");
+    let [d1, d3] = define("d");
     [("i1", c1, d1), ("i3", c3, d3)]
 }
 
@@ -39,7 +40,8 @@ fn binary_ops_fold() {
 #[test]
 fn extended_ops_fold() {
     for (ty, c, d) in narrow_types() {
-        let (args, with_carry) = (format!("%x: {ty}"), format!("{ty}, i1"));
+        let args = format!("%x: {ty}");
+        let with_carry = format!("{ty}, i1");
         for (name, types, results) in [
             ("addui", with_carry.as_str(), with_carry.clone()),
             ("mulsi", ty, format!("{ty}, {ty}")),
@@ -158,7 +160,8 @@ fn comparisons_and_selects_simplify() {
 
 #[test]
 fn index_ops_fold_for_both_targets() {
-    let (c, d) = (format!("%c = index.constant {INDICES};"), format!("%d = index.constant {INDICES};"));
+    let c = format!("%c = index.constant {INDICES};");
+    let d = format!("%d = index.constant {INDICES};");
     for index_width in [32, 64] {
         let check = Check { index_width, ..canonicalize() };
         for name in

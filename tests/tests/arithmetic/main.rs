@@ -68,7 +68,8 @@ impl Check {
         let text: String = cases.iter().enumerate().map(|(at, case)| format!("func.func @f{at}{case}\n")).collect();
         let cx = Context::new(&tessir::all_dialects());
         let before = Module::parse(&cx, text.replace(';', "\n")).unwrap();
-        let (mut after, mut pipeline) = (before.clone(), Pipeline::on("builtin.module"));
+        let mut after = before.clone();
+        let mut pipeline = Pipeline::on("builtin.module");
         pipeline.add(self.pass.clone());
         PassManager::new(pipeline).run(&mut after).unwrap();
         after.verify().unwrap();

@@ -124,7 +124,8 @@ fn words_of(function: FunctionType<'_>) -> Option<(usize, usize)> {
 
 fn add_table<'ctx>(module: &Module<'ctx>, functions: &[Option<String>]) -> Result<(), Box<dyn std::error::Error>> {
     let context = module.get_context();
-    let (builder, pointer) = (context.create_builder(), context.ptr_type(AddressSpace::default()));
+    let builder = context.create_builder();
+    let pointer = context.ptr_type(AddressSpace::default());
     let begin = || {
         let ty = context.void_type().fn_type(&[pointer.into(), pointer.into()], false);
         let wrapper = module.add_function("tessir.jit.wrapper", ty, Some(Linkage::Internal));
@@ -159,7 +160,8 @@ fn forward<'ctx>(
     wrapper: FunctionValue<'ctx>,
     function: FunctionValue<'ctx>,
 ) -> Result<PointerValue<'ctx>, BuilderError> {
-    let (words, word) = (wrapper.get_params(), wrapper.get_type().get_context().i64_type());
+    let words = wrapper.get_params();
+    let word = wrapper.get_type().get_context().i64_type();
     // SAFETY: `Library::call` passes a word for each parameter and each result.
     let slot = |list: usize, index: usize| unsafe {
         builder.build_gep(word, words[list].into_pointer_value(), &[word.const_int(index as u64, false)], "")

@@ -91,7 +91,8 @@ pub(super) fn imports(object: &[u8]) -> Result<Vec<Import>, Error> {
 }
 
 pub(super) fn resolve<'a>(imports: &'a [Import], libraries: &Libraries) -> Result<Vec<(&'a CStr, usize)>, Error> {
-    let (mut found, mut missing) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut missing = Vec::new();
     for Import { name, weak } in imports {
         match libraries.find(name) {
             Some(address) => found.push((name.as_c_str(), address)),

@@ -25,9 +25,11 @@ const INSTALL: &str = "install ROCm's device libraries, or name ROCm's folder wi
 const ABI_FLAG: &str = "amdhsa_code_object_version";
 
 pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
-    let (ir, options) = (request.scope, request.options);
+    let ir = request.scope;
+    let options = request.options;
     let target = Target::of(ir, request.target).ok_or_else(|| request.module.error(ir, "needs a #rocdl.target"))?;
-    let (Target { level, triple, chip, link, .. }, features) = (target, target.features.text(ir));
+    let Target { level, triple, chip, link, .. } = target;
+    let features = target.features.text(ir);
     let job = Job { request, vendor: &AMD, settings: Settings { level, triple, chip, features: &features, link } };
     target.check(ir).map_err(|fault| job.failure(fault))?;
     let (format, generated) = match options.format {
@@ -36,7 +38,8 @@ pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
         // As in MLIR, there is no bundle for AMD.
         _ => (ObjectFormat::Binary, Format::Object),
     };
-    let (toolkit, abi) = (options.toolkit.clone(), target.abi.text(ir).parse().unwrap_or_default());
+    let toolkit = options.toolkit.clone();
+    let abi = target.abi.text(ir).parse().unwrap_or_default();
     let isa = isa_version(&chip.text(ir)).unwrap_or(0);
     let controls = controls(ir, target, isa, abi);
     let mut code = job.generate(generated, move |linker| {

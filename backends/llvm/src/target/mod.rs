@@ -77,8 +77,10 @@ impl Job<'_> {
     }
 
     fn machine(&self) -> Result<Machine> {
-        let (ir, Settings { level, triple, chip, features, .. }) = (self.request.scope, &self.settings);
-        let (triple, processors) = (triple.text(ir), self.vendor.processors);
+        let ir = self.request.scope;
+        let Settings { level, triple, chip, features, .. } = &self.settings;
+        let triple = triple.text(ir);
+        let processors = self.vendor.processors;
         if !triple.split('-').next().is_some_and(|processor| processors.contains(&processor)) {
             return Err(self.failure(format_args!("the triple '{triple}' must start with {}", processors.join(" or "))));
         }
@@ -89,7 +91,8 @@ impl Job<'_> {
     /// The module as bitcode.
     fn translate(&self, machine: &Machine) -> Result<Vec<u8>> {
         let Serialization { scope, module, resources, .. } = *self.request;
-        let (layout, context) = (machine.layout().map_err(|reason| self.failure(reason))?, LlvmContext::create());
+        let layout = machine.layout().map_err(|reason| self.failure(reason))?;
+        let context = LlvmContext::create();
         let translated = translate_op(scope, *module, resources, Some(&layout), &context)?;
         let foreign = unavailable_intrinsics(&translated, &self.settings.triple.text(scope));
         if !foreign.is_empty() {

@@ -31,7 +31,8 @@ const CUBIN: &str = "module.cubin";
 const FATBIN: &str = "module.fatbin";
 
 pub(super) fn compile(request: &Serialization<'_>) -> Result<Object> {
-    let (ir, options) = (request.scope, request.options);
+    let ir = request.scope;
+    let options = request.options;
     let target = Target::of(ir, request.target).ok_or_else(|| request.module.error(ir, "needs an #nvvm.target"))?;
     let level = target.level;
     let features = target.features.text(ir);
@@ -132,7 +133,9 @@ fn link_libdevice(linker: &mut Linker<'_, '_>, toolkit: Option<&Path>, flushes: 
 
 /// A cubin, or a fatbin that has the cubin and the PTX.
 fn assemble(request: &Serialization<'_>, target: Target, ptx: &[u8]) -> Result<Vec<u8>, String> {
-    let (ir, options, chip) = (request.scope, request.options, target.chip.text(request.scope));
+    let ir = request.scope;
+    let options = request.options;
+    let chip = target.chip.text(request.scope);
     let find = |name: &str, formats: &str| {
         let candidates = tools::under(&roots(options.toolkit.as_deref()), &[&format!("bin/{name}")]);
         tools::find(&candidates, &[name], &format!("{INSTALL}, or ask for the format {formats}"))

@@ -83,7 +83,8 @@ impl Workshop {
 
     /// Runs `tool`, and returns the file `output` that it has written.
     pub(super) fn run(&self, tool: &Path, arguments: &[String], output: &str) -> Result<Vec<u8>, String> {
-        let (folder, shown) = (self.folder.path(), tool.display());
+        let folder = self.folder.path();
+        let shown = tool.display();
         let start = |tool| Command::new(tool).args(arguments).current_dir(folder).stdin(Stdio::null()).output();
         let done =
             std::path::absolute(tool).and_then(start).map_err(|error| format!("cannot run '{shown}': {error}"))?;

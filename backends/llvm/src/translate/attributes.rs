@@ -77,9 +77,9 @@ impl Translator<'_, '_> {
             {
                 for entry in dict.as_dict(ir).unwrap_or_default() {
                     let Some(known) = ParamAttr::named(entry.name.bytes(ir)) else { continue };
-                    self.parameter_attribute(op, known, entry.value)?
-                        .into_iter()
-                        .for_each(|attribute| add(index, attribute));
+                    if let Some(attribute) = self.parameter_attribute(op, known, entry.value)? {
+                        add(index, attribute);
+                    }
                 }
             }
         }
@@ -134,7 +134,8 @@ impl Translator<'_, '_> {
         let (key, value) = parts.ok_or_else(|| {
             op.error(ir, format_args!("needs a string or a pair of strings, not {}", entry.display(ir)))
         })?;
-        let (kind, text) = (raw::attribute_kind(key.bytes(ir)), String::from_utf8_lossy(value));
+        let kind = raw::attribute_kind(key.bytes(ir));
+        let text = String::from_utf8_lossy(value);
         let number = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
         match number {
             _ if raw::is_flag(kind) && value.is_empty() => Ok(raw::attribute(self.cx(), kind, 0)),
@@ -151,7 +152,8 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn add_function_attributes(&mut self, op: FuncOp, function: Val) -> Result {
-        let (ir, cx) = (self.ir, self.cx());
+        let ir = self.ir;
+        let cx = self.cx();
         self.for_each_attribute(*op, &|index, attribute| raw::add_attribute(function, index, attribute))?;
         let add = |attribute| raw::add_attribute(function, FUNCTION, attribute);
         let add_text = |key: &str, value: &[u8]| add(raw::string_attribute(cx, key.as_bytes(), value));
@@ -160,11 +162,12 @@ impl Translator<'_, '_> {
                 features.features(ir).iter().filter_map(|name| Some(name.as_string(ir)?.bytes(ir))).collect();
             add_text("target-features", &names.join(&b','));
         }
-        op.frame_pointer(ir).into_iter().for_each(|kind| add_text("frame-pointer", kind.keyword().as_bytes()));
-        op.uwtable_kind(ir)
-            .filter(|&kind| kind != UnwindTable::None)
-            .into_iter()
-            .for_each(|kind| add(self.attribute("uwtable", kind.bits())));
+        if let Some(kind) = op.frame_pointer(ir) {
+            add_text("frame-pointer", kind.keyword().as_bytes());
+        }
+        if let Some(kind) = op.uwtable_kind(ir).filter(|&kind| kind != UnwindTable::None) {
+            add(self.attribute("uwtable", kind.bits()));
+        }
         for &entry in op.passthrough(ir).unwrap_or_default() {
             add(self.passed_attribute(*op, entry)?);
         }

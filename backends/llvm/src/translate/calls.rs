@@ -13,7 +13,10 @@ use super::{List, Table, TranslateToLlvmIr, Translator, translations};
 
 /// Calls the intrinsic that the op is named after, on its operands and then its properties that are numbers.
 pub(super) const PLAIN_INTRINSIC: TranslateToLlvmIr = TranslateToLlvmIr(|op, t| {
-    let (ir, mut arguments, mut flags, mut has_lists) = (t.ir, t.get_all(op.operands(t.ir))?, FastMath::NONE, false);
+    let ir = t.ir;
+    let mut arguments = t.get_all(op.operands(t.ir))?;
+    let mut flags = FastMath::NONE;
+    let mut has_lists = false;
     for &prop in op.props(ir).iter().flatten() {
         match prop.kind(ir) {
             AttrKind::Int(_) | AttrKind::Float(_) => arguments.push(t.immediate(op, prop)?),
@@ -30,7 +33,9 @@ pub(super) const ALL: Table = translations! {
     CallOp => call,
     InvokeOp => invoke,
     CallIntrinsicOp => |op, t| {
-        let (ir, arguments, result) = (t.ir, t.get_all(op.args(t.ir))?, t.result_or_void(*op)?);
+        let ir = t.ir;
+        let arguments = t.get_all(op.args(t.ir))?;
+        let result = t.result_or_void(*op)?;
         let bundles = t.bundles(op.op_bundle_operands(ir), op.op_bundle_sizes(ir), op.op_bundle_tags(ir))?;
         let call = t.named_intrinsic(*op, op.intrin(ir).bytes(ir), &arguments, result, &bundles)?;
         t.decorate(*op, fast_math(call, op.fastmath_flags(ir)))
@@ -47,12 +52,17 @@ pub(super) const ALL: Table = translations! {
     VaArgOp => |op, t| Ok(raw::va_arg(t.b(), t.get(op.arg(t.ir))?, t.result_type(*op)?)),
 
     AssumeOp => |op, t| {
-        let (ir, condition) = (t.ir, t.operands::<1>(*op)?);
+        let ir = t.ir;
+        let condition = t.operands::<1>(*op)?;
         let bundles = t.bundles(op.op_bundle_operands(ir), op.op_bundle_sizes(ir), op.op_bundle_tags(ir))?;
         t.own_intrinsic(*op, &condition, &bundles)
     },
-    InvariantStartOp => |op, t| t.operands(*op).and_then(|[address]| t.own_intrinsic(*op, &[t.int(64, op.size(t.ir)), address], &[])),
-    InvariantEndOp => |op, t| t.operands(*op).and_then(|[start, address]| t.own_intrinsic(*op, &[start, t.int(64, op.size(t.ir)), address], &[])),
+    InvariantStartOp =>
+        |op, t| t.operands(*op).and_then(|[address]| t.own_intrinsic(*op, &[t.int(64, op.size(t.ir)), address], &[])),
+    InvariantEndOp => |op, t| {
+        t.operands(*op)
+            .and_then(|[start, address]| t.own_intrinsic(*op, &[start, t.int(64, op.size(t.ir)), address], &[]))
+    },
     NoAliasScopeDeclOp => |op, t| {
         let scopes = raw::node_value(t.cx(), t.node_list(&[op.scope(t.ir).attr()]));
         t.own_intrinsic(*op, &[scopes], &[])
@@ -61,7 +71,8 @@ pub(super) const ALL: Table = translations! {
     ConstrainedSIToFPOp => |op, t| t.constrained(*op, Some(op.roundingmode(t.ir)), op.fp_exception_behavior(t.ir)),
     ConstrainedUIToFPOp => |op, t| t.constrained(*op, Some(op.roundingmode(t.ir)), op.fp_exception_behavior(t.ir)),
     ConstrainedFPExtOp => |op, t| t.constrained(*op, None, op.fp_exception_behavior(t.ir)),
-    MaskedLoadOp => |op, t| t.masked(*op, 0, op.alignment(t.ir)).inspect(|&load| t.set_nontemporal(load, op.nontemporal(t.ir))),
+    MaskedLoadOp =>
+        |op, t| t.masked(*op, 0, op.alignment(t.ir)).inspect(|&load| t.set_nontemporal(load, op.nontemporal(t.ir))),
     MaskedGatherOp => |op, t| t.masked(*op, 0, op.alignment(t.ir)),
     MaskedStoreOp => |op, t| t.masked(*op, 1, op.alignment(t.ir)),
     MaskedScatterOp => |op, t| t.masked(*op, 1, op.alignment(t.ir)),
@@ -70,7 +81,8 @@ pub(super) const ALL: Table = translations! {
 };
 
 correspondence!(tail_call: TailCallKind => LLVMTailCallKind {
-    Tail => LLVMTailCallKindTail, MustTail => LLVMTailCallKindMustTail, NoTail => LLVMTailCallKindNoTail, _ => LLVMTailCallKindNone
+    Tail => LLVMTailCallKindTail, MustTail => LLVMTailCallKindMustTail, NoTail => LLVMTailCallKindNoTail,
+    _ => LLVMTailCallKindNone
 });
 
 /// Inline assembly.
@@ -100,7 +112,8 @@ impl Translator<'_, '_> {
 
     /// Calls the overload of the intrinsic `id` that has these types, if there is one.
     fn intrinsic(&mut self, id: u32, arguments: &[Val], result: Ty, bundles: &[Bundle]) -> Option<Val> {
-        let (module, params) = (self.raw_module(), types_of(arguments));
+        let module = self.raw_module();
+        let params = types_of(arguments);
         let exact = raw::function_type(result, &params, false);
         let callee = match self.intrinsics.get(&(id, exact)) {
             Some(&known) => known,
@@ -128,10 +141,8 @@ impl Translator<'_, '_> {
     ) -> Result<Val> {
         let id = if name.starts_with(b"llvm.") { raw::intrinsic_id(name) } else { 0 };
         self.intrinsic(id, arguments, result, bundles).ok_or_else(|| {
-            let (name, ty) = (
-                String::from_utf8_lossy(name),
-                raw::type_text(raw::function_type(result, &types_of(arguments), false)),
-            );
+            let name = String::from_utf8_lossy(name);
+            let ty = raw::type_text(raw::function_type(result, &types_of(arguments), false));
             match id {
                 0 => op.error(self.ir, format_args!("calls '{name}', but LLVM has no such intrinsic")),
                 _ => op.error(self.ir, format_args!("calls '{name}' as {ty}, but LLVM's intrinsic has no such type")),
@@ -141,7 +152,8 @@ impl Translator<'_, '_> {
 
     /// Calls the intrinsic that `op` is named after.
     fn own_intrinsic(&mut self, op: Op, arguments: &[Val], bundles: &[Bundle]) -> Result<Val> {
-        let (def, result) = (op.def(self.ir), self.result_or_void(op)?);
+        let def = op.def(self.ir);
+        let result = self.result_or_void(op)?;
         let name = || intrinsic_name(def);
         let id = *self.intrinsic_ids.entry(def).or_insert_with(|| raw::intrinsic_id(name().as_bytes()));
         // Some ops have a result where LLVM has none.
@@ -160,7 +172,8 @@ impl Translator<'_, '_> {
     }
 
     fn bundles(&mut self, operands: Values<'_>, sizes: &[i32], tags: Option<&[Attr]>) -> Result<Vec<Bundle>> {
-        let (ir, values) = (self.ir, self.get_all(operands)?);
+        let ir = self.ir;
+        let values = self.get_all(operands)?;
         let mut rest = &values[..];
         let bundle = |(tag, &size): (&Attr, &i32)| {
             Some(Bundle::new(tag.as_string(ir)?.bytes(ir), rest.split_off(..size as usize)?))
@@ -180,7 +193,8 @@ impl Translator<'_, '_> {
         Ok(call)
     }
 
-    /// A masked access, whose operand at `address` has an alignment. A load's other lanes are poison unless it gives them.
+    /// A masked access, whose operand at `address` has an alignment. A load's other lanes are poison unless it gives
+    /// them.
     fn masked(&mut self, op: Op, address: u32, alignment: i32) -> Result<Val> {
         let mut arguments = self.get_all(op.operands(self.ir).take(3))?;
         if arguments.len() < 3 {
@@ -195,12 +209,13 @@ impl Translator<'_, '_> {
     }
 
     fn matrix_access(&mut self, op: Op, address: u32, matrix: Value) -> Result<Val> {
-        let (ir, mut arguments) = (self.ir, self.get_all(op.operands(self.ir))?);
+        let ir = self.ir;
+        let mut arguments = self.get_all(op.operands(self.ir))?;
         for &number in op.props(ir).iter().flatten() {
             arguments.push(self.immediate(op, number)?);
         }
-        let (call, element) =
-            (self.own_intrinsic(op, &arguments, &[])?, self.sized_type(scalar(ir, matrix.ty(ir)), op.location(ir))?);
+        let call = self.own_intrinsic(op, &arguments, &[])?;
+        let element = self.sized_type(scalar(ir, matrix.ty(ir)), op.location(ir))?;
         raw::add_call_attribute(
             call,
             1 + address,
@@ -212,7 +227,8 @@ impl Translator<'_, '_> {
     pub(super) fn assembly(&mut self, op: Op, assembly: Assembly<'_>, arguments: &[Val], result: Ty) -> Result<Val> {
         let ty = raw::function_type(result, &types_of(arguments), false);
         if !raw::fits_constraints(ty, assembly.constraints) {
-            let (constraints, ty) = (String::from_utf8_lossy(assembly.constraints), raw::type_text(ty));
+            let constraints = String::from_utf8_lossy(assembly.constraints);
+            let ty = raw::type_text(ty);
             return Err(op.error(
                 self.ir,
                 format_args!("has the constraints \"{constraints}\", which do not fit its type {ty}"),
@@ -269,7 +285,9 @@ fn invoke(op: InvokeOp, t: &mut Translator<'_, '_>) -> Result<Val> {
 }
 
 fn inline_asm(op: InlineAsmOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, arguments, result) = (t.ir, t.get_all(op.args(t.ir))?, t.result_or_void(*op)?);
+    let ir = t.ir;
+    let arguments = t.get_all(op.args(t.ir))?;
+    let result = t.result_or_void(*op)?;
     let assembly = Assembly {
         code: op.asm_string(ir).bytes(ir),
         constraints: op.constraints(ir).bytes(ir),

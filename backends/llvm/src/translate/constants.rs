@@ -27,9 +27,11 @@ impl<'a> Numbers<'a> {
 
 /// The data of the dense attribute that equals a sparse one.
 fn expand(cx: &Context, shaped: Type, indices: DenseElements<'_>, values: DenseElements<'_>) -> Option<Vec<u8>> {
-    let (shape, size) = (shaped.shape(cx)?, DenseElements::element_size(cx, shaped.element(cx)?)?);
+    let shape = shaped.shape(cx)?;
+    let size = DenseElements::element_size(cx, shaped.element(cx)?)?;
     let count = element_count(shape).filter(|&count| count as u64 <= MOST_REPEATED)? as usize;
-    let (mut data, mut coordinates) = (vec![0; count.checked_mul(size)?], indices.ints(cx)?);
+    let mut data = vec![0; count.checked_mul(size)?];
+    let mut coordinates = indices.ints(cx)?;
     for index in 0..values.len(cx).min(count) {
         let position = shape
             .iter()
@@ -147,12 +149,10 @@ impl Translator<'_, '_> {
             }
             (_, Some(vector)) if vector.scalable == [false] => (vector.shape[0] as u64, vector.element),
             (Some(LlvmType::Struct(_)), _) => {
-                let (part, bytes) = (
-                    numbers.element.as_complex(ir).filter(|&part| {
-                        [0, 1, 2].map(|field| llvm::element_at(ir, ty, &[field])) == [Some(part), Some(part), None]
-                    })?,
-                    numbers.take(1)?,
-                );
+                let part = numbers.element.as_complex(ir).filter(|&part| {
+                    [0, 1, 2].map(|field| llvm::element_at(ir, ty, &[field])) == [Some(part), Some(part), None]
+                })?;
+                let bytes = numbers.take(1)?;
                 let parts = bytes
                     .chunks(numbers.size / 2)
                     .map(|bits| self.number(&ApInt::from_le_bytes(part.width()?, bits), part));
@@ -161,7 +161,8 @@ impl Translator<'_, '_> {
             }
             _ => return self.number(&ApInt::from_le_bytes(numbers.element.constant_width()?, numbers.take(1)?), ty),
         };
-        let (element, is_array) = (self.try_type(part)?, ty.as_vector(ir).is_none());
+        let element = self.try_type(part)?;
+        let is_array = ty.as_vector(ir).is_none();
         if is_array
             && !numbers.is_splat
             && matches!(part.width(), Some(8 | 16 | 32 | 64))

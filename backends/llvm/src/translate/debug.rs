@@ -65,7 +65,8 @@ fn recursion(cx: &Context, attr: Attr) -> Option<(Attr, bool)> {
     }
 }
 
-/// Whether `attr` is a block that is directly in neither a function nor another block. LLVM takes on trust that none is.
+/// Whether `attr` is a block that is directly in neither a function nor another block. LLVM takes on trust that none
+/// is.
 fn is_stray_block(cx: &Context, attr: Attr) -> bool {
     let outer = match DiLexicalBlock::of(cx, attr) {
         Some(block) => Some(block.scope(cx)),
@@ -99,12 +100,14 @@ impl Translator<'_, '_> {
     pub(super) fn leave_function(&mut self) {
         self.builders.code.clear_insertion_position();
         raw::set_location(self.b(), null_mut());
-        (self.debug.subprogram, self.debug.has_location) = (null_mut(), false);
+        self.debug.subprogram = null_mut();
+        self.debug.has_location = false;
     }
 
     /// LLVM's location for `location`, or null if it has no scope.
     pub(super) fn debug_location(&mut self, op: Op, location: Location, scope: Meta, inlined_at: Meta) -> Result<Meta> {
-        let (ir, key) = (self.ir, (location, scope, inlined_at));
+        let ir = self.ir;
+        let key = (location, scope, inlined_at);
         let node = match location.kind(ir) {
             LocationKind::File(range) if !scope.is_null() => {
                 return Ok(raw::debug_node(
@@ -129,7 +132,8 @@ impl Translator<'_, '_> {
             }
             LocationKind::Fused(metadata, parts) => {
                 let own = metadata.filter(|&scope| is_local_scope(ir, scope));
-                let (scope, mut merged) = (own.map_or(Ok(scope), |own| self.local_node(op, own, Some(own)))?, None);
+                let scope = own.map_or(Ok(scope), |own| self.local_node(op, own, Some(own)))?;
+                let mut merged = None;
                 for &part in parts {
                     let node = recurse(|| self.debug_location(op, part, scope, inlined_at))?;
                     merged = Some(merged.map_or(node, |merged| raw::merge_locations(merged, node)));
@@ -175,7 +179,8 @@ impl Translator<'_, '_> {
 
     /// LLVM has no records without a location, so such a one is dropped.
     fn record(&mut self, op: Op, variable: DiLocalVariable, expression: DiExpression, add: raw::Record) -> Result<Val> {
-        let (location, [value]) = (raw::current_location(self.b()), self.operands(op)?);
+        let location = raw::current_location(self.b());
+        let [value] = self.operands(op)?;
         if !location.is_null() {
             let variable = self.local_node(op, variable.attr(), variable.scope(self.ir))?;
             add(
@@ -190,10 +195,13 @@ impl Translator<'_, '_> {
 
     /// A fragment of a fragment becomes one, since LLVM allows no more.
     fn expression(&self, expression: Option<DiExpression>) -> Meta {
-        let (ir, mut numbers, mut fragment) = (self.ir, Vec::new(), None);
+        let ir = self.ir;
+        let mut numbers = Vec::new();
+        let mut fragment = None;
         let operations = expression.map_or(&[][..], |expression| expression.operations(ir));
         for operation in operations.iter().filter_map(|&operation| DiExpressionElem::of(ir, operation)) {
-            let (start, opcode) = (numbers.len(), operation.opcode(ir));
+            let start = numbers.len();
+            let opcode = operation.opcode(ir);
             numbers.push(opcode);
             numbers.extend(operation.arguments(ir).iter().map(|number| number.as_i64(ir).unwrap_or(0) as u64));
             fragment = match (fragment, &numbers[start..]) {
@@ -219,7 +227,8 @@ impl Translator<'_, '_> {
 
     fn debug_node(&mut self, op: Op, attr: Option<Attr>) -> Result<Meta> {
         let (ir, Some(attr)) = (self.ir, attr) else { return Ok(null_mut()) };
-        let (id, recursion) = (DiSubprogram::of(ir, attr).and_then(|own| own.id(ir)), recursion(ir, attr));
+        let id = DiSubprogram::of(ir, attr).and_then(|own| own.id(ir));
+        let recursion = recursion(ir, attr);
         if let Some(&known) = [Some(attr), id].into_iter().flatten().find_map(|key| self.debug.known.get(&key)) {
             return Ok(raw::tracked(self.b(), known));
         }
@@ -245,7 +254,8 @@ impl Translator<'_, '_> {
     }
 
     fn new_debug_node(&mut self, op: Op, attr: Attr) -> Result<Meta> {
-        let (ir, cx) = (self.ir, self.cx());
+        let ir = self.ir;
+        let cx = self.cx();
         let (def, params) = match attr.kind(ir) {
             AttrKind::String(text, _) if !text.bytes(ir).is_empty() => return Ok(self.text_node(Some(text))),
             AttrKind::Int(int) => return Ok(self.number_node(64, int.to_i64().unwrap_or(0) as u64)),
@@ -264,7 +274,8 @@ impl Translator<'_, '_> {
         if is_stray_block(ir, attr) {
             return Err(op.error(ir, "has debug info with a block that is not inside an #llvm.di_subprogram"));
         }
-        let (mut nodes, mut numbers) = (SmallVec::<[Meta; 10]>::new(), SmallVec::<[u64; 6]>::new());
+        let mut nodes = SmallVec::<[Meta; 10]>::new();
+        let mut numbers = SmallVec::<[u64; 6]>::new();
         for (role, &param) in layout.roles.iter().zip(params.iter().chain(std::iter::repeat(&None))) {
             let number = param.and_then(|param| param.as_bool().map(i64::from).or_else(|| param.as_i64(ir)));
             match role {

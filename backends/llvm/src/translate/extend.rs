@@ -110,8 +110,8 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         self.named_intrinsic(user, name.as_bytes(), &unwrapped(arguments), result, &[]).map(raw::wrap_call)
     }
 
-    /// Translates `op`, which has at most one result, as a call of the intrinsic `name` on `arguments`. The call gets the
-    /// op's alias scopes, access groups and TBAA tags, and its attribute `range`.
+    /// Translates `op`, which has at most one result, as a call of the intrinsic `name` on `arguments`. The call gets
+    /// the op's alias scopes, access groups and TBAA tags, and its attribute `range`.
     ///
     /// # Errors
     /// As for [`Self::call_intrinsic`].
@@ -201,7 +201,8 @@ impl<'a, 'ctx> Translator<'a, 'ctx> {
         entries: &[NamedAttr],
         translated: Translated<'_, 'ctx>,
     ) -> Result {
-        let (ir, view) = (self.ir, self.ir.view());
+        let ir = self.ir;
+        let view = self.ir.view();
         for &entry in entries {
             let name = entry.name.bytes(ir);
             let dialect = name.iter().position(|&byte| byte == b'.').and_then(|dot| view.dialect(&name[..dot]));

@@ -9,7 +9,9 @@ use super::raw::{self, Bb, Val};
 
 /// The blocks in reverse post-order from the entry, and then in the same way from each that is left.
 fn dominators_first(ir: &Body, region: Region) -> Vec<Block> {
-    let (mut order, mut seen, mut path) = (Vec::new(), SideTable::default(), Vec::new());
+    let mut order = Vec::new();
+    let mut seen = SideTable::default();
+    let mut path = Vec::new();
     for root in region.blocks(ir) {
         let start = order.len();
         path.extend(seen.insert(root, ()).is_none().then(|| (root, root.successors(ir))));
@@ -40,7 +42,9 @@ impl<'a> Translator<'a, '_> {
     fn blocks_of(&self, body: &'a Body, function: Val) -> impl Iterator<Item = (Block, Bb)> + use<'a> {
         let blocks = || body.roots().take(1).flat_map(|region| region.blocks(body));
         if raw::first_block(function).is_null() {
-            blocks().for_each(|_| _ = raw::append_block(self.cx(), function));
+            for _ in blocks() {
+                raw::append_block(self.cx(), function);
+            }
         }
         let made = std::iter::successors(Some(raw::first_block(function)), |&block| {
             (!block.is_null()).then(|| raw::next_block(block))
@@ -64,7 +68,8 @@ impl<'a> Translator<'a, '_> {
                 self.values.insert(arg, value);
             }
         }
-        let (detours, mut ends) = (self.add_detours(region, function)?, SideTable::default());
+        let detours = self.add_detours(region, function)?;
+        let mut ends = SideTable::default();
         for block in dominators_first(body, region) {
             self.builders.place(self.block(block));
             for op in block.ops(body) {
@@ -80,7 +85,9 @@ impl<'a> Translator<'a, '_> {
     }
 
     fn add_detours(&mut self, region: Region, function: Val) -> Result<Vec<Detour>> {
-        let (ir, mut detours, mut last_branch) = (self.ir, Vec::new(), SideTable::default());
+        let ir = self.ir;
+        let mut detours = Vec::new();
+        let mut last_branch = SideTable::default();
         for from in region.blocks(ir).filter_map(|block| block.last(ir)) {
             for (position, target) in from.successors(ir).enumerate() {
                 if !target.args(ir).is_empty() && last_branch.insert(target, from) == Some(from) {
@@ -144,7 +151,8 @@ impl<'a> Translator<'a, '_> {
     }
 
     pub(super) fn block_address(&mut self, op: BlockAddressOp) -> Result<Val> {
-        let (ir, address) = (self.ir, op.block_addr(self.ir));
+        let ir = self.ir;
+        let address = op.block_addr(self.ir);
         let missing = || op.error(ir, "names no block of a function of this module");
         let (name, tag) = address.function(ir).zip(address.tag(ir)).ok_or_else(missing)?;
         let function = self.raw_symbol(*op, name)?;

@@ -13,10 +13,13 @@ pub(super) const ALL: Table = translations! {
     ConstantOp => |op, t| t.raw_constant(*op, op.value(t.ir), op.res(t.ir).ty(t.ir)),
     UndefOp => |op, t| t.result_type(*op).map(raw::undefined),
     PoisonOp => |op, t| t.result_type(*op).map(raw::poison),
-    ZeroOp => |op, t| t.zero(op.res(t.ir).ty(t.ir)).ok_or_else(|| t.no_value_type(op.res(t.ir).ty(t.ir), op.location(t.ir))),
+    ZeroOp =>
+        |op, t| t.zero(op.res(t.ir).ty(t.ir)).ok_or_else(|| t.no_value_type(op.res(t.ir).ty(t.ir), op.location(t.ir))),
     NoneTokenOp => |op, t| t.result_type(*op).map(raw::zero),
     AddressOfOp => |op, t| t.raw_symbol(*op, op.global_name(t.ir)).and_then(|address| t.typed(*op, address)),
-    DsoLocalEquivalentOp => |op, t| t.raw_symbol(*op, op.function_name(t.ir)).and_then(|function| t.typed(*op, raw::local_equivalent(function))),
+    DsoLocalEquivalentOp => |op, t| {
+        t.raw_symbol(*op, op.function_name(t.ir)).and_then(|function| t.typed(*op, raw::local_equivalent(function)))
+    },
     BlockAddressOp => |op, t| t.block_address(op).and_then(|address| t.typed(*op, address)),
     BlockTagOp => |op, t| Ok(t.tag_block(op)),
 
@@ -40,16 +43,24 @@ pub(super) const ALL: Table = translations! {
     FRemOp => |op, t| t.binary(*op, LLVMFRem).map(|value| fast_math(value, op.fastmath_flags(t.ir))),
     FNegOp => |op, t| t.operands(*op).map(|[value]| fast_math(raw::negate(t.b(), value), op.fastmath_flags(t.ir))),
     FreezeOp => |op, t| t.operands(*op).map(|[value]| raw::freeze(t.b(), value)),
-    ICmpOp => |op, t| t.operands(*op).map(|[lhs, rhs]| raw::compare_ints(t.b(), int_predicate(op.predicate(t.ir)), lhs, rhs)),
-    FCmpOp => |op, t| t.operands(*op).map(|[lhs, rhs]| {
-        fast_math(raw::compare_floats(t.b(), float_predicate(op.predicate(t.ir)), lhs, rhs), op.fastmath_flags(t.ir))
-    }),
+    ICmpOp =>
+        |op, t| t.operands(*op).map(|[lhs, rhs]| raw::compare_ints(t.b(), int_predicate(op.predicate(t.ir)), lhs, rhs)),
+    FCmpOp => |op, t| {
+        t.operands(*op).map(|[lhs, rhs]| {
+            fast_math(
+                raw::compare_floats(t.b(), float_predicate(op.predicate(t.ir)), lhs, rhs),
+                op.fastmath_flags(t.ir),
+            )
+        })
+    },
     SelectOp => select,
 
-    TruncOp => |op, t| t.cast(*op, LLVMTrunc).map(|value| match op.arg(t.ir).ty(t.ir) == op.res(t.ir).ty(t.ir) {
-        true => value,
-        false => no_wrap(value, op.overflow_flags(t.ir)),
-    }),
+    TruncOp => |op, t| {
+        t.cast(*op, LLVMTrunc).map(|value| match op.arg(t.ir).ty(t.ir) == op.res(t.ir).ty(t.ir) {
+            true => value,
+            false => no_wrap(value, op.overflow_flags(t.ir)),
+        })
+    },
     ZExtOp => |op, t| t.cast(*op, LLVMZExt).map(|value| flag(value, op.non_neg(t.ir), raw::set_not_negative)),
     UIToFPOp => |op, t| t.cast(*op, LLVMUIToFP).map(|value| flag(value, op.non_neg(t.ir), raw::set_not_negative)),
     SExtOp => |op, t| t.cast(*op, LLVMSExt),
@@ -59,14 +70,17 @@ pub(super) const ALL: Table = translations! {
     FPExtOp => |op, t| t.cast(*op, LLVMFPExt),
     FPTruncOp => |op, t| t.cast(*op, LLVMFPTrunc),
     PtrToIntOp => |op, t| t.cast(*op, LLVMPtrToInt),
-    IntToPtrOp => |op, t| t.cast(*op, LLVMIntToPtr).inspect(|&address| t.add_dereferenceable(address, op.dereferenceable(t.ir))),
+    IntToPtrOp =>
+        |op, t| t.cast(*op, LLVMIntToPtr).inspect(|&address| t.add_dereferenceable(address, op.dereferenceable(t.ir))),
     AddrSpaceCastOp => |op, t| t.cast(*op, LLVMAddrSpaceCast),
     BitcastOp => |op, t| t.cast(*op, LLVMBitCast),
 
-    ExtractValueOp => |op, t| Ok(match (t.operands(*op)?, &t.path(*op, op.position(t.ir))?[..]) {
-        ([whole], []) => whole,
-        ([whole], path) => raw::extract_value(t.b(), whole, path),
-    }),
+    ExtractValueOp => |op, t| {
+        Ok(match (t.operands(*op)?, &t.path(*op, op.position(t.ir))?[..]) {
+            ([whole], []) => whole,
+            ([whole], path) => raw::extract_value(t.b(), whole, path),
+        })
+    },
     InsertValueOp => super::aggregates::insert_value,
     ExtractElementOp => |op, t| t.operands(*op).map(|[whole, index]| raw::extract_element(t.b(), whole, index)),
     InsertElementOp => super::aggregates::insert_element,
@@ -77,13 +91,16 @@ pub(super) const ALL: Table = translations! {
     LoadOp => load,
     StoreOp => store,
     AtomicRmwOp => |op, t| {
-        let (ir, [address, value]) = (t.ir, t.operands(*op)?);
+        let ir = t.ir;
+        let [address, value] = t.operands(*op)?;
         let access = raw::atomic(t.b(), atomic_op(op.bin_op(ir)), address, value, ordering(op.ordering(ir)));
         t.access(*op, access, op.alignment(ir), op.volatile(ir))
     },
     AtomicCmpXchgOp => |op, t| {
-        let (ir, [address, old, new]) = (t.ir, t.operands(*op)?);
-        let access = raw::exchange(t.b(), address, old, new, [op.success_ordering(ir), op.failure_ordering(ir)].map(ordering));
+        let ir = t.ir;
+        let [address, old, new] = t.operands(*op)?;
+        let access =
+            raw::exchange(t.b(), address, old, new, [op.success_ordering(ir), op.failure_ordering(ir)].map(ordering));
         t.access(*op, flag(access, op.weak(ir), raw::set_weak), op.alignment(ir), op.volatile(ir))
     },
     FenceOp => |op, t| t.access(*op, raw::fence(t.b(), ordering(op.ordering(t.ir))), None, false),
@@ -94,8 +111,13 @@ pub(super) const ALL: Table = translations! {
         t.add_loop(*op, t.add_weights(branch, op.branch_weights(t.ir)), op.loop_annotation(t.ir))
     },
     SwitchOp => |op, t| {
-        let (ir, [value]) = (t.ir, t.operands(*op)?);
-        let cases: Vec<_> = op.cases(ir).zip(1..).map(|(case, to)| (raw::int(raw::type_of(value), case.words()), t.successor(*op, to))).collect();
+        let ir = t.ir;
+        let [value] = t.operands(*op)?;
+        let cases: Vec<_> = op
+            .cases(ir)
+            .zip(1..)
+            .map(|(case, to)| (raw::int(raw::type_of(value), case.words()), t.successor(*op, to)))
+            .collect();
         Ok(t.add_weights(raw::switch(t.b(), value, t.successor(*op, 0), &cases), op.branch_weights(ir)))
     },
     IndirectBrOp => |op, t| {
@@ -156,8 +178,11 @@ impl Translator<'_, '_> {
 
     /// LLVM folds a cast of a constant without checking it, so a cast that it does not have is refused here.
     fn cast(&mut self, op: Op, opcode: LLVMOpcode) -> Result<Val> {
-        let (ir, [value], ty) = (self.ir, self.operands(op)?, self.result_type(op)?);
-        let (from, to) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+        let ir = self.ir;
+        let [value] = self.operands(op)?;
+        let ty = self.result_type(op)?;
+        let from = op.operand(ir, 0).ty(ir);
+        let to = op.result_at(ir, 0).ty(ir);
         let width = |ty: Type| match LlvmType::of(ir, scalar(ir, ty)) {
             Some(LlvmType::PpcFp128) => Some(128),
             Some(LlvmType::X86Amx) => Some(8192),
@@ -216,7 +241,8 @@ fn lanes(cx: &tessir_engine::Context, ty: Type) -> Option<(i64, bool)> {
 }
 
 fn select(op: SelectOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [condition, then, otherwise]) = (t.ir, t.operands(*op)?);
+    let ir = t.ir;
+    let [condition, then, otherwise] = t.operands(*op)?;
     if lanes(ir, op.condition(ir).ty(ir)).is_some_and(|own| Some(own) != lanes(ir, op.res(ir).ty(ir))) {
         return Err(op.error(ir, "needs a condition that is an i1, or a vector as long as its result"));
     }
@@ -224,7 +250,8 @@ fn select(op: SelectOp, t: &mut Translator<'_, '_>) -> Result<Val> {
 }
 
 fn shuffle(op: ShuffleVectorOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [first, second]) = (t.ir, t.operands(*op)?);
+    let ir = t.ir;
+    let [first, second] = t.operands(*op)?;
     let limit = lanes(ir, op.v1(ir).ty(ir)).map_or(0, |(count, _)| 2 * count);
     if op.mask(ir).is_empty() || op.mask(ir).iter().any(|&lane| !(-1..limit).contains(&lane.into())) {
         return Err(op.error(ir, "needs a mask that names lanes of its operands, or has -1"));
@@ -233,14 +260,18 @@ fn shuffle(op: ShuffleVectorOp, t: &mut Translator<'_, '_>) -> Result<Val> {
 }
 
 fn alloca(op: AllocaOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [count]) = (t.ir, t.operands(*op)?);
-    let (element, _) = (t.sized_type(op.elem_type(ir), op.location(ir))?, t.result_type(*op)?);
+    let ir = t.ir;
+    let [count] = t.operands(*op)?;
+    let element = t.sized_type(op.elem_type(ir), op.location(ir))?;
+    let _ = t.result_type(*op)?;
     let slot = raw::alloca(t.b(), element, address_space(ir, op.res(ir).ty(ir)).unwrap_or(0), count, op.inalloca(ir));
     t.set_alignment(*op, slot, op.alignment(ir)).map(|()| slot)
 }
 
 fn address(op: GepOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [base], mut indices) = (t.ir, t.operands(*op)?, List::new());
+    let ir = t.ir;
+    let [base] = t.operands(*op)?;
+    let mut indices = List::new();
     let element = t.sized_type(op.elem_type(ir), op.location(ir))?;
     let mut vectors = op.operands(ir).types().filter_map(|ty| lanes(ir, ty));
     if vectors.next().is_some_and(|first| vectors.any(|other| other != first)) {
@@ -257,7 +288,8 @@ fn address(op: GepOp, t: &mut Translator<'_, '_>) -> Result<Val> {
 }
 
 fn load(op: LoadOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [address]) = (t.ir, t.operands(*op)?);
+    let ir = t.ir;
+    let [address] = t.operands(*op)?;
     let load = raw::load(t.b(), t.sized_type(op.res(ir).ty(ir), op.location(ir))?, address);
     if op.props(ir).iter().all(Option::is_none) {
         return Ok(load);
@@ -271,7 +303,8 @@ fn load(op: LoadOp, t: &mut Translator<'_, '_>) -> Result<Val> {
 }
 
 fn store(op: StoreOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, [value, address]) = (t.ir, t.operands(*op)?);
+    let ir = t.ir;
+    let [value, address] = t.operands(*op)?;
     t.sized_type(op.value(ir).ty(ir), op.location(ir))?;
     let store = raw::store(t.b(), value, address);
     if op.props(ir).iter().all(Option::is_none) {
@@ -290,21 +323,28 @@ correspondence!(int_predicate: ICmpPredicate => LLVMIntPredicate {
 
 correspondence!(float_predicate: FCmpPredicate => LLVMRealPredicate {
     False => LLVMRealPredicateFalse, Oeq => LLVMRealOEQ, Ogt => LLVMRealOGT, Oge => LLVMRealOGE, Olt => LLVMRealOLT,
-    Ole => LLVMRealOLE, One => LLVMRealONE, Ord => LLVMRealORD, Ueq => LLVMRealUEQ, Ugt => LLVMRealUGT, Uge => LLVMRealUGE,
+    Ole => LLVMRealOLE, One => LLVMRealONE, Ord => LLVMRealORD, Ueq => LLVMRealUEQ, Ugt => LLVMRealUGT,
+    Uge => LLVMRealUGE,
     Ult => LLVMRealULT, Ule => LLVMRealULE, Une => LLVMRealUNE, Uno => LLVMRealUNO, _ => LLVMRealPredicateTrue
 });
 
 correspondence!(ordering: AtomicOrdering => LLVMAtomicOrdering {
-    NotAtomic => LLVMAtomicOrderingNotAtomic, Unordered => LLVMAtomicOrderingUnordered, Monotonic => LLVMAtomicOrderingMonotonic,
-    Acquire => LLVMAtomicOrderingAcquire, Release => LLVMAtomicOrderingRelease, AcqRel => LLVMAtomicOrderingAcquireRelease,
+    NotAtomic => LLVMAtomicOrderingNotAtomic, Unordered => LLVMAtomicOrderingUnordered,
+    Monotonic => LLVMAtomicOrderingMonotonic,
+    Acquire => LLVMAtomicOrderingAcquire, Release => LLVMAtomicOrderingRelease,
+    AcqRel => LLVMAtomicOrderingAcquireRelease,
     _ => LLVMAtomicOrderingSequentiallyConsistent
 });
 
 correspondence!(atomic_op: AtomicOp => LLVMAtomicRMWBinOp {
-    Xchg => LLVMAtomicRMWBinOpXchg, Add => LLVMAtomicRMWBinOpAdd, Sub => LLVMAtomicRMWBinOpSub, And => LLVMAtomicRMWBinOpAnd,
-    Nand => LLVMAtomicRMWBinOpNand, Or => LLVMAtomicRMWBinOpOr, Xor => LLVMAtomicRMWBinOpXor, Max => LLVMAtomicRMWBinOpMax,
-    Min => LLVMAtomicRMWBinOpMin, UMax => LLVMAtomicRMWBinOpUMax, UMin => LLVMAtomicRMWBinOpUMin, FAdd => LLVMAtomicRMWBinOpFAdd,
+    Xchg => LLVMAtomicRMWBinOpXchg, Add => LLVMAtomicRMWBinOpAdd, Sub => LLVMAtomicRMWBinOpSub,
+    And => LLVMAtomicRMWBinOpAnd,
+    Nand => LLVMAtomicRMWBinOpNand, Or => LLVMAtomicRMWBinOpOr, Xor => LLVMAtomicRMWBinOpXor,
+    Max => LLVMAtomicRMWBinOpMax,
+    Min => LLVMAtomicRMWBinOpMin, UMax => LLVMAtomicRMWBinOpUMax, UMin => LLVMAtomicRMWBinOpUMin,
+    FAdd => LLVMAtomicRMWBinOpFAdd,
     FSub => LLVMAtomicRMWBinOpFSub, FMax => LLVMAtomicRMWBinOpFMax, FMin => LLVMAtomicRMWBinOpFMin,
-    UIncWrap => LLVMAtomicRMWBinOpUIncWrap, UDecWrap => LLVMAtomicRMWBinOpUDecWrap, USubCond => LLVMAtomicRMWBinOpUSubCond,
+    UIncWrap => LLVMAtomicRMWBinOpUIncWrap, UDecWrap => LLVMAtomicRMWBinOpUDecWrap,
+    USubCond => LLVMAtomicRMWBinOpUSubCond,
     USubSat => LLVMAtomicRMWBinOpUSubSat, FMaximum => LLVMAtomicRMWBinOpFMaximum, _ => LLVMAtomicRMWBinOpFMinimum
 });

@@ -30,23 +30,29 @@ const HINTS: &[(&AttrDef, &[Hint])] = {
     use Hint::*;
     &[
         (LoopVectorize::ATTR, &[
-            Negated("loop.vectorize.enable"), Bool("loop.vectorize.predicate.enable"), Bool("loop.vectorize.scalable.enable"),
-            Number("loop.vectorize.width"), Followup("loop.vectorize.followup_vectorized"), Followup("loop.vectorize.followup_epilogue"),
+            Negated("loop.vectorize.enable"), Bool("loop.vectorize.predicate.enable"),
+            Bool("loop.vectorize.scalable.enable"),
+            Number("loop.vectorize.width"), Followup("loop.vectorize.followup_vectorized"),
+            Followup("loop.vectorize.followup_epilogue"),
             Followup("loop.vectorize.followup_all"),
         ]),
         (LoopInterleave::ATTR, &[Number("loop.interleave.count")]),
         (LoopUnroll::ATTR, &[
-            Switch("loop.unroll"), Number("loop.unroll.count"), Bool("loop.unroll.runtime.disable"), Flag("loop.unroll.full"),
-            Followup("loop.unroll.followup_unrolled"), Followup("loop.unroll.followup_remainder"), Followup("loop.unroll.followup_all"),
+            Switch("loop.unroll"), Number("loop.unroll.count"), Bool("loop.unroll.runtime.disable"),
+            Flag("loop.unroll.full"),
+            Followup("loop.unroll.followup_unrolled"), Followup("loop.unroll.followup_remainder"),
+            Followup("loop.unroll.followup_all"),
         ]),
         (LoopUnrollAndJam::ATTR, &[
-            Switch("loop.unroll_and_jam"), Number("loop.unroll_and_jam.count"), Followup("loop.unroll_and_jam.followup_outer"),
+            Switch("loop.unroll_and_jam"), Number("loop.unroll_and_jam.count"),
+            Followup("loop.unroll_and_jam.followup_outer"),
             Followup("loop.unroll_and_jam.followup_inner"), Followup("loop.unroll_and_jam.followup_remainder_outer"),
             Followup("loop.unroll_and_jam.followup_remainder_inner"), Followup("loop.unroll_and_jam.followup_all"),
         ]),
         (LoopLicm::ATTR, &[Flag("licm.disable"), Flag("loop.licm_versioning.disable")]),
         (LoopDistribute::ATTR, &[
-            Negated("loop.distribute.enable"), Followup("loop.distribute.followup_coincident"), Followup("loop.distribute.followup_sequential"),
+            Negated("loop.distribute.enable"), Followup("loop.distribute.followup_coincident"),
+            Followup("loop.distribute.followup_sequential"),
             Followup("loop.distribute.followup_fallback"), Followup("loop.distribute.followup_all"),
         ]),
         (LoopPipeline::ATTR, &[Bool("loop.pipeline.disable"), Number("loop.pipeline.initiationinterval")]),
@@ -210,7 +216,8 @@ impl Translator<'_, '_> {
         if let Some(&known) = self.nodes.get(&hints.attr()) {
             return Ok(known);
         }
-        let (ir, mut items) = (self.ir, vec![null_mut()]);
+        let ir = self.ir;
+        let mut items = vec![null_mut()];
         for location in [hints.start_loc(ir), hints.end_loc(ir)].into_iter().flatten() {
             items.extend(
                 Some(self.debug_location(op, location, null_mut(), null_mut())?).filter(|node| !node.is_null()),

@@ -35,8 +35,8 @@ pub(crate) use gpu::{AMD_KERNEL, PTX_KERNEL};
 pub use gpu::{TranslateOffloading, gpu_translations};
 use raw::{Bb, Meta, Ty, Val};
 
-/// For an op: adds its LLVM IR. An op directly in the module runs after all functions and globals are declared, and before
-/// any function's body is translated; the builder then has no place.
+/// For an op: adds its LLVM IR. An op directly in the module runs after all functions and globals are declared, and
+/// before any function's body is translated; the builder then has no place.
 #[derive(Clone, Copy)]
 pub struct TranslateToLlvmIr(pub fn(Op, &mut Translator<'_, '_>) -> Result);
 
@@ -172,8 +172,8 @@ pub fn translate<'ctx>(module: &Module, context: &'ctx LlvmContext) -> Result<Ll
     translate_op(&Scope::top(module.ir()), module.op(), module.resources(), None, context)
 }
 
-/// As [`translate()`], for any op of the body of `scope` that is a module, such as a `gpu.module`. A `target` replaces the
-/// one that the op names. Threads may translate at the same time, each into a context of its own.
+/// As [`translate()`], for any op of the body of `scope` that is a module, such as a `gpu.module`. A `target` replaces
+/// the one that the op names. Threads may translate at the same time, each into a context of its own.
 ///
 /// # Errors
 /// As for [`translate()`].
@@ -184,7 +184,8 @@ pub fn translate_op<'ctx>(
     target: Option<&TargetLayout>,
     context: &'ctx LlvmContext,
 ) -> Result<LlvmModule<'ctx>> {
-    let (ir, output) = (op.body(scope), context.create_module("LLVMDialectModule"));
+    let ir = op.body(scope);
+    let output = context.create_module("LLVMDialectModule");
     let Some(block) = ir.entry().filter(|_| op.has(scope, Traits::SYMBOL_TABLE | Traits::ISOLATED)) else {
         return Err(op.error(scope, "is not a module, so it cannot be translated to LLVM IR"));
     };
@@ -259,7 +260,8 @@ impl Translator<'_, '_> {
             }
             false if op.def(ir).dialect() == &llvm::DIALECT => "it cannot be inside this op",
             false if op.def(ir).dialect() == &tessir_gpu_dialects::gpu::DIALECT => {
-                "lower host code with --gpu-to-llvm, and device code with --convert-gpu-to-nvvm or --convert-gpu-to-rocdl"
+                "lower host code with --gpu-to-llvm, and device code with --convert-gpu-to-nvvm or \
+                 --convert-gpu-to-rocdl"
             }
             false if ir.view().interface::<llvm::LowersToLlvm>(op.def(ir).dialect()).is_some() => {
                 "lower it to the llvm dialect first; if that was done, it has no lowering for these types"

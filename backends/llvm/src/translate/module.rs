@@ -20,7 +20,9 @@ pub(super) const ALL: Table = translations! {
     },
     ModuleFlagsOp => |op, t| {
         for flag in op.flags(t.ir).iter().filter_map(|&flag| ModuleFlag::of(t.ir, flag)) {
-            let value = t.flag_value(flag.value(t.ir)).ok_or_else(|| op.error(t.ir, "has a flag whose value has no translation"))?;
+            let value = t
+                .flag_value(flag.value(t.ir))
+                .ok_or_else(|| op.error(t.ir, "has a flag whose value has no translation"))?;
             t.add_flag(flag.behavior(t.ir).unwrap_or(FlagBehavior::Error), t.text_node(flag.key(t.ir)), value);
         }
         Ok(std::ptr::null_mut())
@@ -43,9 +45,9 @@ pub(super) fn set_target(ir: &Scope<'_>, op: Op, target: Option<&TargetLayout>, 
     if !raw::set_layout(output.as_mut_ptr(), layout.as_bytes()) {
         return Err(op.error(ir, format_args!("has the data layout \"{layout}\", which LLVM does not accept")));
     }
-    triple
-        .into_iter()
-        .for_each(|triple| output.set_triple(&TargetTriple::create(&c_string(triple.as_bytes()).to_string_lossy())));
+    if let Some(triple) = triple {
+        output.set_triple(&TargetTriple::create(&c_string(triple.as_bytes()).to_string_lossy()));
+    }
     if let Some(lines) = op.attr(ir, "llvm.module_asm") {
         for &line in
             lines.as_array(ir).ok_or_else(|| op.error(ir, "needs 'llvm.module_asm' to be an array of strings"))?
@@ -63,7 +65,8 @@ pub(super) fn names_layout(ir: &Body, op: Op) -> bool {
 
 /// LLVM's notation for the module's `#dlti.dl_spec`.
 fn layout_text(ir: &Body, op: Op) -> Result<String> {
-    let (layout, mut parts) = (DataLayout::of(ir, op), Vec::new());
+    let layout = DataLayout::of(ir, op);
+    let mut parts = Vec::new();
     let (names, types): (Vec<_>, Vec<_>) = layout.entries(ir).partition(|entry| entry.0.as_type().is_none());
     for (key, value) in names.into_iter().chain(types) {
         let part = match key.as_type() {
@@ -119,7 +122,8 @@ fn type_layout(cx: &Context, ty: Type, value: Attr) -> Option<String> {
 impl Translator<'_, '_> {
     /// Translates the module `root`, an op of the current body, whose contents are `block`.
     pub(super) fn translate_module(&mut self, root: Op, block: Block) -> Result {
-        let (outer, ir) = (self.ir, self.top.body());
+        let outer = self.ir;
+        let ir = self.top.body();
         self.dialect_attributes(root, root.attrs(outer), Translated::Module)?;
         self.ir = ir;
         let is_own = |op: &Op| op.def(ir).dialect() == &DIALECT;

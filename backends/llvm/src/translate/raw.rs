@@ -42,8 +42,10 @@ pub(super) const RESULT: u32 = LLVMAttributeReturnIndex;
 #[repr(u32)]
 #[rustfmt::skip]
 pub(crate) enum Node {
-    File, CompileUnit, BasicType, CompositeType, DerivedType, StringType, SubroutineType, Subprogram, LexicalBlock, LexicalBlockFile,
-    Module, Namespace, CommonBlock, LocalVariable, GlobalVariable, GlobalExpression, Label, ImportedEntity, Subrange, GenericSubrange,
+    File, CompileUnit, BasicType, CompositeType, DerivedType, StringType, SubroutineType, Subprogram, LexicalBlock,
+    LexicalBlockFile,
+    Module, Namespace, CommonBlock, LocalVariable, GlobalVariable, GlobalExpression, Label, ImportedEntity, Subrange,
+    GenericSubrange,
     Location,
 }
 
@@ -101,7 +103,7 @@ pub(super) use correspondence;
 const NO_NAME: *const c_char = c"".as_ptr();
 
 macro_rules! calls {
-    ($($name:ident($($arg:ident: $ty:ty),*) $(-> $result:ty)? = $call:expr;)*) => {$(
+    ($($name:ident($($arg:ident: $ty:ty),* $(,)?) $(-> $result:ty)? = $call:expr;)*) => {$(
         #[inline]
         pub(crate) fn $name($($arg: $ty),*) $(-> $result)? {
             // SAFETY: see the module's comment. A slice is passed with its own length, and LLVM only reads it.
@@ -123,11 +125,15 @@ calls! {
     void_type(cx: Cx) -> Ty = LLVMVoidTypeInContext(cx);
     pointer_type(cx: Cx, space: u32) -> Ty = LLVMPointerTypeInContext(cx, space);
     array_type(element: Ty, len: u64) -> Ty = LLVMArrayType2(element, len);
-    vector_type(element: Ty, len: u32, scalable: bool) -> Ty = if scalable { LLVMScalableVectorType(element, len) } else { LLVMVectorType(element, len) };
-    struct_type(cx: Cx, fields: &[Ty], packed: bool) -> Ty = LLVMStructTypeInContext(cx, start(fields), count(fields), packed.into());
+    vector_type(element: Ty, len: u32, scalable: bool) -> Ty =
+        if scalable { LLVMScalableVectorType(element, len) } else { LLVMVectorType(element, len) };
+    struct_type(cx: Cx, fields: &[Ty], packed: bool) -> Ty =
+        LLVMStructTypeInContext(cx, start(fields), count(fields), packed.into());
     named_struct_type(cx: Cx, name: &CStr) -> Ty = LLVMStructCreateNamed(cx, name.as_ptr());
-    set_fields(ty: Ty, fields: &[Ty], packed: bool) = LLVMStructSetBody(ty, start(fields), count(fields), packed.into());
-    function_type(result: Ty, params: &[Ty], variadic: bool) -> Ty = LLVMFunctionType(result, start(params), count(params), variadic.into());
+    set_fields(ty: Ty, fields: &[Ty], packed: bool) =
+        LLVMStructSetBody(ty, start(fields), count(fields), packed.into());
+    function_type(result: Ty, params: &[Ty], variadic: bool) -> Ty =
+        LLVMFunctionType(result, start(params), count(params), variadic.into());
     token_type(cx: Cx) -> Ty = LLVMTokenTypeInContext(cx);
     label_type(cx: Cx) -> Ty = LLVMLabelTypeInContext(cx);
     amx_type(cx: Cx) -> Ty = LLVMX86AMXTypeInContext(cx);
@@ -164,14 +170,18 @@ calls! {
     append_assembly(module: Md, text: &[u8]) = LLVMAppendModuleInlineAsm(module, text.as_ptr().cast(), text.len());
     module_flag(module: Md, key: &str) -> Meta = LLVMGetModuleFlag(module, key.as_ptr().cast(), key.len());
     normalized_triple(triple: &CStr) -> CString = taken(LLVMNormalizeTargetTriple(triple.as_ptr()));
-    has_cpu(target: LLVMTargetRef, triple: &CStr, cpu: &CStr) -> bool = tessir_has_cpu(target, triple.as_ptr(), cpu.as_ptr());
-    has_feature(target: LLVMTargetRef, triple: &CStr, feature: &CStr) -> bool = tessir_has_feature(target, triple.as_ptr(), feature.as_ptr());
+    has_cpu(target: LLVMTargetRef, triple: &CStr, cpu: &CStr) -> bool =
+        tessir_has_cpu(target, triple.as_ptr(), cpu.as_ptr());
+    has_feature(target: LLVMTargetRef, triple: &CStr, feature: &CStr) -> bool =
+        tessir_has_feature(target, triple.as_ptr(), feature.as_ptr());
     computes_bf16(module: Md) -> bool = tessir_computes_bf16(module);
-    link(module: Md, library: Module<'_>) -> bool = linker::LLVMLinkModules2(module, ManuallyDrop::new(library).as_mut_ptr()) == 0;
+    link(module: Md, library: Module<'_>) -> bool =
+        linker::LLVMLinkModules2(module, ManuallyDrop::new(library).as_mut_ptr()) == 0;
 
     alias(module: Md, ty: Ty, space: u32, aliasee: Val) -> Val = LLVMAddAlias2(module, ty, space, aliasee, NO_NAME);
     set_aliasee(alias: Val, aliasee: Val) = LLVMAliasSetAliasee(alias, aliasee);
-    ifunc(module: Md, ty: Ty, space: u32, resolver: Val) -> Val = LLVMAddGlobalIFunc(module, NO_NAME, 0, ty, space, resolver);
+    ifunc(module: Md, ty: Ty, space: u32, resolver: Val) -> Val =
+        LLVMAddGlobalIFunc(module, NO_NAME, 0, ty, space, resolver);
     set_resolver(ifunc: Val, resolver: Val) = LLVMSetGlobalIFuncResolver(ifunc, resolver);
     named_global(module: Md, name: &CStr) -> Val = LLVMGetNamedGlobal(module, name.as_ptr());
     delete_global(global: Val) = LLVMDeleteGlobal(global);
@@ -183,7 +193,8 @@ calls! {
         LLVMSetComdatSelectionKind(comdat, kind);
         LLVMSetComdat(global, comdat);
     };
-    function(module: Md, name: &[u8], ty: Ty) -> Val = LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty);
+    function(module: Md, name: &[u8], ty: Ty) -> Val =
+        LLVMGetOrInsertFunction(module, name.as_ptr().cast(), name.len(), ty);
     global(module: Md, ty: Ty, space: u32) -> Val = LLVMAddGlobalInAddressSpace(module, ty, NO_NAME, space);
     set_name(value: Val, name: &[u8]) = LLVMSetValueName2(value, name.as_ptr().cast(), name.len());
     set_initializer(global: Val, value: Val) = LLVMSetInitializer(global, value);
@@ -208,22 +219,29 @@ calls! {
     is_flag(kind: u32) -> bool = tessir_is_flag(kind);
     takes_number(kind: u32) -> bool = tessir_takes_number(kind);
     add_global_attribute(global: Val, attribute: Attribute) = tessir_add_global_attribute(global, attribute);
-    add_attribute(function: Val, index: u32, attribute: LLVMAttributeRef) = LLVMAddAttributeAtIndex(function, index, attribute);
-    add_call_attribute(call: Val, index: u32, attribute: LLVMAttributeRef) = LLVMAddCallSiteAttribute(call, index, attribute);
+    add_attribute(function: Val, index: u32, attribute: LLVMAttributeRef) =
+        LLVMAddAttributeAtIndex(function, index, attribute);
+    add_call_attribute(call: Val, index: u32, attribute: LLVMAttributeRef) =
+        LLVMAddCallSiteAttribute(call, index, attribute);
     param(function: Val, index: u32) -> Val = LLVMGetParam(function, index);
     value_type(global: Val) -> Ty = LLVMGlobalGetValueType(global);
     intrinsic_id(name: &[u8]) -> u32 = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
     intrinsic(module: Md, id: u32, ty: Ty) -> Val = tessir_intrinsic(module, id, ty);
-    fits_constraints(ty: Ty, constraints: &[u8]) -> bool = tessir_fits_constraints(ty, constraints.as_ptr(), constraints.len());
+    fits_constraints(ty: Ty, constraints: &[u8]) -> bool =
+        tessir_fits_constraints(ty, constraints.as_ptr(), constraints.len());
     assembly(ty: Ty, code: &[u8], constraints: &[u8], flags: [bool; 3]) -> Val = {
         let [has_side_effects, aligns_stack, is_intel] = flags;
-        let dialect = if is_intel { LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel } else { LLVMInlineAsmDialect::LLVMInlineAsmDialectATT };
-        let (text, rules) = (code.as_ptr().cast(), constraints.as_ptr().cast());
-        LLVMGetInlineAsm(ty, text, code.len(), rules, constraints.len(), has_side_effects.into(), aligns_stack.into(), dialect, 0)
+        let dialect = if is_intel { LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel } else {
+            LLVMInlineAsmDialect::LLVMInlineAsmDialectATT };
+        let text = code.as_ptr().cast();
+        let rules = constraints.as_ptr().cast();
+        LLVMGetInlineAsm(ty, text, code.len(), rules, constraints.len(), has_side_effects.into(), aligns_stack.into(),
+            dialect, 0)
     };
 
     append_block(cx: Cx, function: Val) -> Bb = LLVMAppendBasicBlockInContext(cx, function, NO_NAME);
-    append_named_block(cx: Cx, function: Val, name: &CStr) -> Bb = LLVMAppendBasicBlockInContext(cx, function, name.as_ptr());
+    append_named_block(cx: Cx, function: Val, name: &CStr) -> Bb =
+        LLVMAppendBasicBlockInContext(cx, function, name.as_ptr());
     move_to_start(instruction: Val, block: Bb) = tessir_move_to_start(instruction, block);
     first_block(function: Val) -> Bb = LLVMGetFirstBasicBlock(function);
     next_block(block: Bb) -> Bb = LLVMGetNextBasicBlock(block);
@@ -235,15 +253,22 @@ calls! {
     cast(b: B, opcode: LLVMOpcode, value: Val, ty: Ty) -> Val = LLVMBuildCast(b, opcode, value, ty, NO_NAME);
     negate(b: B, value: Val) -> Val = LLVMBuildFNeg(b, value, NO_NAME);
     freeze(b: B, value: Val) -> Val = LLVMBuildFreeze(b, value, NO_NAME);
-    compare_ints(b: B, predicate: LLVMIntPredicate, lhs: Val, rhs: Val) -> Val = LLVMBuildICmp(b, predicate, lhs, rhs, NO_NAME);
-    compare_floats(b: B, predicate: LLVMRealPredicate, lhs: Val, rhs: Val) -> Val = LLVMBuildFCmp(b, predicate, lhs, rhs, NO_NAME);
-    select(b: B, condition: Val, then: Val, otherwise: Val) -> Val = LLVMBuildSelect(b, condition, then, otherwise, NO_NAME);
+    compare_ints(b: B, predicate: LLVMIntPredicate, lhs: Val, rhs: Val) -> Val =
+        LLVMBuildICmp(b, predicate, lhs, rhs, NO_NAME);
+    compare_floats(b: B, predicate: LLVMRealPredicate, lhs: Val, rhs: Val) -> Val =
+        LLVMBuildFCmp(b, predicate, lhs, rhs, NO_NAME);
+    select(b: B, condition: Val, then: Val, otherwise: Val) -> Val =
+        LLVMBuildSelect(b, condition, then, otherwise, NO_NAME);
     extract_value(b: B, whole: Val, path: &[u32]) -> Val = tessir_extract(b, whole, path.as_ptr(), path.len());
-    insert_value(b: B, whole: Val, part: Val, path: &[u32]) -> Val = tessir_insert(b, whole, part, path.as_ptr(), path.len());
+    insert_value(b: B, whole: Val, part: Val, path: &[u32]) -> Val =
+        tessir_insert(b, whole, part, path.as_ptr(), path.len());
     extract_element(b: B, whole: Val, index: Val) -> Val = LLVMBuildExtractElement(b, whole, index, NO_NAME);
-    insert_element(b: B, whole: Val, part: Val, index: Val) -> Val = LLVMBuildInsertElement(b, whole, part, index, NO_NAME);
-    shuffle(b: B, first: Val, second: Val, mask: &[i32]) -> Val = tessir_shuffle(b, first, second, mask.as_ptr(), mask.len());
-    alloca(b: B, element: Ty, space: u32, count: Val, inalloca: bool) -> Val = tessir_alloca(b, element, space, count, inalloca);
+    insert_element(b: B, whole: Val, part: Val, index: Val) -> Val =
+        LLVMBuildInsertElement(b, whole, part, index, NO_NAME);
+    shuffle(b: B, first: Val, second: Val, mask: &[i32]) -> Val =
+        tessir_shuffle(b, first, second, mask.as_ptr(), mask.len());
+    alloca(b: B, element: Ty, space: u32, count: Val, inalloca: bool) -> Val =
+        tessir_alloca(b, element, space, count, inalloca);
     address(b: B, element: Ty, base: Val, indices: &[Val], flags: u32) -> Val =
         LLVMBuildGEPWithNoWrapFlags(b, element, base, start(indices), count(indices), NO_NAME, flags);
     load(b: B, ty: Ty, address: Val) -> Val = LLVMBuildLoad2(b, ty, address, NO_NAME);
@@ -255,11 +280,14 @@ calls! {
         LLVMBuildAtomicCmpXchg(b, address, old, new, success, failure, 0)
     };
     fence(b: B, ordering: LLVMAtomicOrdering) -> Val = LLVMBuildFence(b, ordering, 0, NO_NAME);
-    call(b: B, ty: Ty, callee: Val, arguments: &[Val], bundles: &[Bundle]) -> Val =
-        LLVMBuildCallWithOperandBundles(b, ty, callee, start(arguments), count(arguments), start(bundles).cast(), count(bundles), NO_NAME);
+    call(b: B, ty: Ty, callee: Val, arguments: &[Val], bundles: &[Bundle]) -> Val = LLVMBuildCallWithOperandBundles(
+        b, ty, callee, start(arguments), count(arguments), start(bundles).cast(), count(bundles), NO_NAME,
+    );
     invoke(b: B, ty: Ty, callee: Val, arguments: &[Val], to: [Bb; 2], bundles: &[Bundle]) -> Val = {
-        let (first, len) = (start(arguments), count(arguments));
-        LLVMBuildInvokeWithOperandBundles(b, ty, callee, first, len, to[0], to[1], start(bundles).cast(), count(bundles), NO_NAME)
+        let first = start(arguments);
+        let len = count(arguments);
+        LLVMBuildInvokeWithOperandBundles(b, ty, callee, first, len, to[0], to[1], start(bundles).cast(),
+            count(bundles), NO_NAME)
     };
     landing_pad(b: B, ty: Ty, is_cleanup: bool, clauses: &[Val]) -> Val = {
         let pad = LLVMBuildLandingPad(b, ty, std::ptr::null_mut(), count(clauses), NO_NAME);
@@ -302,18 +330,23 @@ calls! {
     set_volatile(access: Val) = LLVMSetVolatile(access, 1);
     set_weak(exchange: Val) = LLVMSetWeak(exchange, 1);
     set_ordering(access: Val, ordering: LLVMAtomicOrdering) = LLVMSetOrdering(access, ordering);
-    set_sync_scope(cx: Cx, access: Val, scope: &[u8]) = LLVMSetAtomicSyncScopeID(access, LLVMGetSyncScopeID(cx, scope.as_ptr().cast(), scope.len()));
+    set_sync_scope(cx: Cx, access: Val, scope: &[u8]) =
+        LLVMSetAtomicSyncScopeID(access, LLVMGetSyncScopeID(cx, scope.as_ptr().cast(), scope.len()));
 
     string(cx: Cx, text: &[u8]) -> Meta = LLVMMDStringInContext2(cx, text.as_ptr().cast(), text.len());
     tuple(cx: Cx, items: &[Meta]) -> Meta = LLVMMDNodeInContext2(cx, start(items), items.len());
-    distinct(cx: Cx, items: &[Meta], starts_with_itself: bool) -> Meta = tessir_distinct(cx, items.as_ptr(), items.len(), starts_with_itself);
+    distinct(cx: Cx, items: &[Meta], starts_with_itself: bool) -> Meta =
+        tessir_distinct(cx, items.as_ptr(), items.len(), starts_with_itself);
     value_node(value: Val) -> Meta = LLVMValueAsMetadata(value);
     node_value(cx: Cx, node: Meta) -> Val = LLVMMetadataAsValue(cx, node);
     metadata_kind(cx: Cx, name: &str) -> u32 = LLVMGetMDKindIDInContext(cx, name.as_ptr().cast(), name.len() as c_uint);
-    set_metadata(cx: Cx, instruction: Val, kind: &str, node: Meta) = LLVMSetMetadata(instruction, metadata_kind(cx, kind), node_value(cx, node));
-    add_global_metadata(cx: Cx, global: Val, kind: &str, node: Meta) = LLVMGlobalAddMetadata(global, metadata_kind(cx, kind), node);
+    set_metadata(cx: Cx, instruction: Val, kind: &str, node: Meta) =
+        LLVMSetMetadata(instruction, metadata_kind(cx, kind), node_value(cx, node));
+    add_global_metadata(cx: Cx, global: Val, kind: &str, node: Meta) =
+        LLVMGlobalAddMetadata(global, metadata_kind(cx, kind), node);
     add_named(module: Md, name: &CStr, node: Val) = LLVMAddNamedMetadataOperand(module, name.as_ptr(), node);
-    set_operand(cx: Cx, node: Meta, index: u32, operand: Meta) = LLVMReplaceMDNodeOperandWith(node_value(cx, node), index, operand);
+    set_operand(cx: Cx, node: Meta, index: u32, operand: Meta) =
+        LLVMReplaceMDNodeOperandWith(node_value(cx, node), index, operand);
 
     debug_node(cx: Cx, kind: Node, distinct: bool, nodes: &[Meta], numbers: &[u64]) -> Meta =
         tessir_debug_node(cx, kind, distinct, nodes.as_ptr(), numbers.as_ptr());
@@ -327,9 +360,12 @@ calls! {
     current_location(b: B) -> Meta = LLVMGetCurrentDebugLocation2(b);
     subprogram(function: Val) -> Meta = LLVMGetSubprogram(function);
     set_subprogram(function: Val, subprogram: Meta) = LLVMSetSubprogram(function, subprogram);
-    record_address(di: Di, value: Val, nodes: [Meta; 3], block: Bb) -> LLVMDbgRecordRef = LLVMDIBuilderInsertDeclareRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
-    record_value(di: Di, value: Val, nodes: [Meta; 3], block: Bb) -> LLVMDbgRecordRef = LLVMDIBuilderInsertDbgValueRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
-    record_label(di: Di, label: Meta, location: Meta, block: Bb) = LLVMDIBuilderInsertLabelAtEnd(di, label, location, block);
+    record_address(di: Di, value: Val, nodes: [Meta; 3], block: Bb)
+        -> LLVMDbgRecordRef = LLVMDIBuilderInsertDeclareRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
+    record_value(di: Di, value: Val, nodes: [Meta; 3], block: Bb)
+        -> LLVMDbgRecordRef = LLVMDIBuilderInsertDbgValueRecordAtEnd(di, value, nodes[0], nodes[1], nodes[2], block);
+    record_label(di: Di, label: Meta, location: Meta, block: Bb) =
+        LLVMDIBuilderInsertLabelAtEnd(di, label, location, block);
 }
 
 /// Copies and frees a message of LLVM's.
@@ -423,7 +459,9 @@ impl<'ctx> Builders<'ctx> {
     /// Has instructions go to the end of `block`.
     pub(super) fn place(&self, block: Bb) {
         // SAFETY: The block is live.
-        unsafe { BasicBlock::new(block) }.into_iter().for_each(|block| self.code.position_at_end(block));
+        if let Some(block) = unsafe { BasicBlock::new(block) } {
+            self.code.position_at_end(block);
+        }
     }
 }
 

@@ -10,20 +10,25 @@ use super::types::c_string;
 use super::{Translated, Translator};
 
 correspondence!(linkage: Linkage => LLVMLinkage {
-    AvailableExternally => LLVMAvailableExternallyLinkage, Linkonce => LLVMLinkOnceAnyLinkage, LinkonceOdr => LLVMLinkOnceODRLinkage,
-    Weak => LLVMWeakAnyLinkage, WeakOdr => LLVMWeakODRLinkage, Appending => LLVMAppendingLinkage, Internal => LLVMInternalLinkage,
-    Private => LLVMPrivateLinkage, ExternWeak => LLVMExternalWeakLinkage, Common => LLVMCommonLinkage, _ => LLVMExternalLinkage
+    AvailableExternally => LLVMAvailableExternallyLinkage, Linkonce => LLVMLinkOnceAnyLinkage,
+    LinkonceOdr => LLVMLinkOnceODRLinkage,
+    Weak => LLVMWeakAnyLinkage, WeakOdr => LLVMWeakODRLinkage, Appending => LLVMAppendingLinkage,
+    Internal => LLVMInternalLinkage,
+    Private => LLVMPrivateLinkage, ExternWeak => LLVMExternalWeakLinkage, Common => LLVMCommonLinkage,
+    _ => LLVMExternalLinkage
 });
 
 correspondence!(visibility: SymbolVisibility => LLVMVisibility {
     Hidden => LLVMHiddenVisibility, Protected => LLVMProtectedVisibility, _ => LLVMDefaultVisibility
 });
 
-correspondence!(unnamed: UnnamedAddr => LLVMUnnamedAddr { Local => LLVMLocalUnnamedAddr, Global => LLVMGlobalUnnamedAddr, _ => LLVMNoUnnamedAddr });
+correspondence!(unnamed: UnnamedAddr =>
+    LLVMUnnamedAddr { Local => LLVMLocalUnnamedAddr, Global => LLVMGlobalUnnamedAddr, _ => LLVMNoUnnamedAddr });
 
 correspondence!(selection: ComdatKind => LLVMComdatSelectionKind {
     ExactMatch => LLVMExactMatchComdatSelectionKind, Largest => LLVMLargestComdatSelectionKind,
-    NoDeduplicate => LLVMNoDuplicatesComdatSelectionKind, SameSize => LLVMSameSizeComdatSelectionKind, _ => LLVMAnyComdatSelectionKind
+    NoDeduplicate => LLVMNoDuplicatesComdatSelectionKind, SameSize => LLVMSameSizeComdatSelectionKind,
+    _ => LLVMAnyComdatSelectionKind
 });
 
 /// Gives `$symbol` what all kinds of symbol have, and makes it stand for `$op`.
@@ -90,18 +95,23 @@ impl Translator<'_, '_> {
             )?;
         }
         self.set_comdat(function, op.comdat(ir));
-        op.garbage_collector(ir).into_iter().for_each(|name| raw::set_collector(function, &c_string(name.bytes(ir))));
+        if let Some(name) = op.garbage_collector(ir) {
+            raw::set_collector(function, &c_string(name.bytes(ir)));
+        }
         self.set_alignment(*op, function, op.alignment(ir))?;
         self.describe_function(*op, function)
     }
 
     pub(super) fn define_func(&mut self, op: FuncOp) -> Result {
-        let (ir, function) = (self.ir, self.raw_symbol(*op, op.sym_name(self.ir))?);
+        let ir = self.ir;
+        let function = self.raw_symbol(*op, op.sym_name(self.ir))?;
         if op.body(ir).entry().is_some() {
             if let Some(name) = op.personality(ir) {
                 raw::set_personality(function, self.raw_symbol(*op, name)?);
             }
-            op.section(ir).into_iter().for_each(|section| raw::set_section(function, &c_string(section.bytes(ir))));
+            if let Some(section) = op.section(ir) {
+                raw::set_section(function, &c_string(section.bytes(ir)));
+            }
             self.debug.subprogram = raw::subprogram(function);
             self.fill(op.body(ir), function)?;
         }
@@ -133,7 +143,9 @@ impl Translator<'_, '_> {
     }
 
     fn declare_global(&mut self, op: Op) -> Result {
-        let (ir, module, location) = (self.ir, self.raw_module(), op.location(self.ir));
+        let ir = self.ir;
+        let module = self.raw_module();
+        let location = op.location(self.ir);
         let placeholder = |t: &mut Self, space: u32| t.ty(pointer(ir, space), location).map(raw::poison);
         let (symbol, is_thread_local) = if let Some(op) = op.cast::<GlobalOp>(ir) {
             placeholder(self, op.addr_space(ir) as u32)?;
@@ -141,7 +153,9 @@ impl Translator<'_, '_> {
             bind!(self, op, global);
             raw::set_constant(global, op.constant(ir));
             raw::set_externally_initialized(global, op.externally_initialized(ir));
-            op.section(ir).into_iter().for_each(|section| raw::set_section(global, &c_string(section.bytes(ir))));
+            if let Some(section) = op.section(ir) {
+                raw::set_section(global, &c_string(section.bytes(ir)));
+            }
             self.set_comdat(global, op.comdat(ir));
             self.set_alignment(*op, global, op.alignment(ir))?;
             for &entry in op.target_specific_attrs(ir).unwrap_or_default() {
@@ -162,7 +176,9 @@ impl Translator<'_, '_> {
         } else {
             return Ok(());
         };
-        op.symbol_name(ir).into_iter().for_each(|name| raw::set_name(symbol, name.bytes(ir)));
+        if let Some(name) = op.symbol_name(ir) {
+            raw::set_name(symbol, name.bytes(ir));
+        }
         if is_thread_local {
             raw::set_thread_local(symbol);
         }
@@ -184,7 +200,8 @@ impl Translator<'_, '_> {
 
     /// A region is translated into a scratch function, where LLVM's builder folds it to a constant.
     fn fold_region(&mut self, op: Op) -> Result<Val> {
-        let (ir, body) = (self.ir, op.body(self.ir));
+        let ir = self.ir;
+        let body = op.body(self.ir);
         let returned = body.entry().and_then(|entry| entry.last(body)?.cast::<ReturnOp>(body)?.arg(body));
         let scratch = raw::function(self.raw_module(), b"", raw::function_type(raw::void_type(self.cx()), &[], false));
         if body.entry().is_some_and(|entry| entry.args(body).is_empty()) {
@@ -215,16 +232,19 @@ impl Translator<'_, '_> {
 
     /// Makes the list of constructors or destructors anew, with these functions, priorities and data at its end.
     pub(super) fn add_structors(&mut self, at_exit: bool, entries: impl IntoIterator<Item = (Val, i32, Option<Val>)>) {
-        let (cx, name) = (self.cx(), if at_exit { c"llvm.global_dtors" } else { c"llvm.global_ctors" });
-        let (int, address) = (raw::int_type(cx, 32), raw::pointer_type(cx, 0));
-        let (ty, list) =
-            (raw::struct_type(cx, &[int, address, address], false), &mut self.structors[usize::from(at_exit)]);
+        let cx = self.cx();
+        let name = if at_exit { c"llvm.global_dtors" } else { c"llvm.global_ctors" };
+        let int = raw::int_type(cx, 32);
+        let address = raw::pointer_type(cx, 0);
+        let ty = raw::struct_type(cx, &[int, address, address], false);
+        let list = &mut self.structors[usize::from(at_exit)];
         list.extend(entries.into_iter().map(|(function, priority, data)| {
             let [function, data] =
                 [function, data.unwrap_or(raw::zero(address))].map(|value| raw::pointer_cast(value, address));
             raw::structure(ty, &[raw::small_int(int, priority as u32 as u64), function, data])
         }));
-        let (value, module) = (raw::array(ty, list), self.raw_module());
+        let value = raw::array(ty, list);
+        let module = self.raw_module();
         let old = raw::named_global(module, name);
         if !old.is_null() && !self.symbols.values().any(|&symbol| symbol == old) {
             raw::delete_global(old);

@@ -93,7 +93,8 @@ impl Translator<'_, '_> {
     }
 
     fn target_type(&mut self, target: TargetType<'_>) -> Option<Ty> {
-        let (ir, params) = (self.ir, target.params.iter().flatten());
+        let ir = self.ir;
+        let params = target.params.iter().flatten();
         let types: Vec<Ty> =
             params.clone().filter_map(|param| param.as_type()).map(|ty| self.try_type(ty)).collect::<Option<_>>()?;
         let numbers: Vec<u32> = params.filter_map(|param| Some(param.as_i64(ir)? as u32)).collect();
@@ -104,7 +105,9 @@ impl Translator<'_, '_> {
     }
 
     fn new_type(&mut self, ty: Type) -> Option<Ty> {
-        let (ir, cx, context) = (self.ir, self.cx(), self.context);
+        let ir = self.ir;
+        let cx = self.cx();
+        let context = self.context;
         Some(match (ty.kind(ir), LlvmType::of(ir, ty)) {
             (TypeKind::Integer(width @ 1..=MAX_INT_WIDTH, _), _) => raw::int_type(cx, width),
             (TypeKind::Float(FloatKind::F16), _) => context.f16_type().as_type_ref(),

@@ -154,7 +154,8 @@ fn empty_memrefs_print_no_element() {
 fn memrefs_compare_as_in_mlir() {
     let mut script = Script::default();
     for (suffix, ty) in ELEMENTS {
-        let (data, other_data) = (script.numbers(ty, 0), script.numbers(ty, 1));
+        let data = script.numbers(ty, 0);
+        let other_data = script.numbers(ty, 1);
         let (ranked, unranked) = script.memref(&data, 2, &[3, 4], &[5, 1]);
         let (different, _) = script.memref(&other_data, 2, &[3, 4], &[5, 1]);
         let (_, transposed) = script.memref(&data, 2, &[4, 3], &[1, 5]);
@@ -168,7 +169,8 @@ fn memrefs_compare_as_in_mlir() {
 fn memrefs_copy_and_sort_as_in_mlir() {
     let mut script = Script::default();
     for (suffix, ty, size) in [("F32", "float", "i64 4"), ("F64", "double", "i64 8"), ("I64", "i64", "i64 8")] {
-        let (from, to) = (script.numbers(ty, 0), script.numbers(ty, -200));
+        let from = script.numbers(ty, 0);
+        let to = script.numbers(ty, -200);
         let (whole, unranked) = script.memref(&to, 0, &[60], &[1]);
         let copies: [(&[i64], &[i64], &[i64]); 4] =
             [(&[2, 3], &[7, 1], &[3, 1]), (&[3, 2], &[1, -4], &[20, 2]), (&[], &[], &[]), (&[2, 0], &[1, 1], &[1, 1])];

@@ -110,9 +110,11 @@ impl<'a> Binary<'a> {
             return Err(DeserializeError::new(4, "the last word of the header must be 0"));
         }
         let mut binary = Self { version, bound: words[3], instructions: Vec::new(), definitions: HashMap::default() };
-        let (mut start, mut grammar) = (HEADER_WORDS, HashMap::default());
+        let mut start = HEADER_WORDS;
+        let mut grammar = HashMap::default();
         while let Some(&first) = words.get(start) {
-            let (len, opcode) = ((first >> 16) as usize, first & 0xffff);
+            let len = (first >> 16) as usize;
+            let opcode = first & 0xffff;
             let entry = *grammar.entry(opcode).or_insert_with(|| INSTRUCTION_TABLE.lookup_opcode(opcode));
             let entry = entry.ok_or_else(|| DeserializeError::new(start, format!("SPIR-V has no opcode {opcode}")))?;
             let mut inst = Inst { opcode: entry.opcode, start, position: start + 1, rest: &[], ty: 0, id: 0 };

@@ -39,9 +39,16 @@ impl<'a> Reader<'a> {
 
     /// Reads the ID of an integer constant, and returns its value.
     pub(super) fn known_word(&self, inst: &mut Inst<'_>) -> Result<u32> {
-        match self.constant(inst)?.value.map(|value| value.as_int(self.cx).and_then(|int| int.value().to_u64()?.try_into().ok())) {
+        match self
+            .constant(inst)?
+            .value
+            .map(|value| value.as_int(self.cx).and_then(|int| int.value().to_u64()?.try_into().ok()))
+        {
             Some(word) => word.ok_or_else(|| inst.wrong_word("needs an integer that fits 32 bits")),
-            None => Err(inst.wrong_word("takes a specialization constant where the dialect needs a number; fix its value first, as `spirv-opt --freeze-spec-const` does")),
+            None => Err(inst.wrong_word(
+                "takes a specialization constant where the dialect needs a number; \
+                fix its value first, as `spirv-opt --freeze-spec-const` does",
+            )),
         }
     }
 
@@ -63,10 +70,13 @@ impl<'a> Reader<'a> {
 
     /// The zero of a scalar, a vector, or arrays of scalars.
     pub(super) fn zero(&self, ty: Type) -> Option<Attr> {
-        let (cx, mut element, mut count) = (self.cx, ty, 1i64);
+        let cx = self.cx;
+        let mut element = ty;
+        let mut count = 1i64;
         while let Some(SpirvType::Array(inner, len, _)) = SpirvType::of(cx, element) {
             SpecLength::of_array(cx, element).is_none().then_some(())?;
-            (element, count) = (inner, count.checked_mul(len.into())?);
+            element = inner;
+            count = count.checked_mul(len.into())?;
         }
         match element.is_number() {
             true if element != ty => Attr::zero(cx, Type::tensor(cx, &[count], element)),
@@ -75,7 +85,9 @@ impl<'a> Reader<'a> {
     }
 
     fn composite(&self, inst: &mut Inst<'_>, constant: &mut Constant<'a>) -> Result {
-        let (cx, ty, parts) = (self.cx, constant.ty, inst.all(|inst| self.constant(inst))?);
+        let cx = self.cx;
+        let ty = constant.ty;
+        let parts = inst.all(|inst| self.constant(inst))?;
         let is_repeated =
             matches!(inst.opcode, Code::ConstantCompositeReplicateEXT | Code::SpecConstantCompositeReplicateEXT);
         let count = if is_repeated { 1 } else { element_count(cx, ty).unwrap_or(1) };
@@ -104,7 +116,8 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn define_constant(&mut self, b: &mut Builder<'_>, inst: &mut Inst<'a>) -> Result {
-        let (id, ty) = (inst.id, self.result_type(inst)?);
+        let id = inst.id;
+        let ty = self.result_type(inst)?;
         let mut constant = Constant { inst: *inst, ty, value: None, symbol: None, has_symbol: false, scalars: 1 };
         match inst.opcode {
             _ if !is_spirv_type(self.cx, ty) => {
@@ -116,7 +129,8 @@ impl<'a> Reader<'a> {
             | Code::SpecConstant
             | Code::SpecConstantTrue
             | Code::SpecConstantFalse => {
-                (constant.value, constant.has_symbol) = (Some(self.scalar(inst, ty)?), true);
+                constant.value = Some(self.scalar(inst, ty)?);
+                constant.has_symbol = true;
             }
             Code::ConstantNull => (constant.value, constant.has_symbol) = (self.zero(ty), ty.is_number()),
             Code::ConstantComposite
@@ -150,8 +164,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The op for `LocalSizeId` takes only numbers. Where specialization constants give the size of a module's one entry
-    /// point, this makes them the built-in `WorkgroupSize`, which means the same, and returns their defaults.
+    /// The op for `LocalSizeId` takes only numbers. Where specialization constants give the size of a module's one
+    /// entry point, this makes them the built-in `WorkgroupSize`, which means the same, and returns their defaults.
     pub(super) fn special_size(&mut self, b: &mut Builder<'_>, mode: ExecutionMode, ids: &[u32]) -> Option<Vec<i32>> {
         let is_size = |part: &&Constant<'_>| {
             part.ty == Type::I32 && matches!(part.inst.opcode, Code::Constant | Code::SpecConstant)

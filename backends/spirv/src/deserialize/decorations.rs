@@ -122,8 +122,8 @@ impl Reader<'_> {
         Ok(Attr::dict(cx, &attrs))
     }
 
-    /// Checks the type or constant `inst`, which can keep only the decorations `kept`. It may lose those that only allow
-    /// a driver to do less, and `NonUniform`, which says nothing about a constant.
+    /// Checks the type or constant `inst`, which can keep only the decorations `kept`. It may lose those that only
+    /// allow a driver to do less, and `NonUniform`, which says nothing about a constant.
     pub(super) fn check_decorations(&self, inst: &Inst<'_>, kept: &[Decoration]) -> Result {
         use Decoration::{NoSignedWrap, NoUnsignedWrap, NonUniform, RelaxedPrecision, Uniform};
         for (_, (decoration, _)) in self.decorations(inst.id, Type::I32)? {

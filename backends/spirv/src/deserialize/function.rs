@@ -1,4 +1,5 @@
-//! Reading a function as plain blocks, whose arguments are the phis. [`structurize`](super::structurize) then nests them.
+//! Reading a function as plain blocks, whose arguments are the phis. [`structurize`](super::structurize) then nests
+//! them.
 
 use tessir_engine::arena::ValueList;
 use tessir_engine::math::ApInt;
@@ -41,7 +42,9 @@ struct Target<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn function(&mut self, b: &mut Builder<'_>, mut inst: Inst<'a>, contents: &'a [Inst<'a>]) -> Result {
-        let (cx, control, ty) = (self.cx, inst.case()?, self.any_type(&mut inst)?);
+        let cx = self.cx;
+        let control = inst.case()?;
+        let ty = self.any_type(&mut inst)?;
         let (head, rest) =
             contents.split_at(contents.iter().position(|inst| inst.opcode == Code::Label).unwrap_or(contents.len()));
         let mut parameters = Vec::new();
@@ -52,10 +55,8 @@ impl<'a> Reader<'a> {
                 _ => return Err(parameter.error("comes before its function's first block")),
             }
         }
-        let (inputs, result) = (
-            parameters.iter().map(|parameter| self.result_type(parameter)).collect::<Result<Vec<_>>>()?,
-            self.result_type(&inst)?,
-        );
+        let inputs = parameters.iter().map(|parameter| self.result_type(parameter)).collect::<Result<Vec<_>>>()?;
+        let result = self.result_type(&inst)?;
         let signature = ty
             .as_function(cx)
             .filter(|own| own.inputs == inputs && own.results.first().copied().unwrap_or(Type::NONE) == result);
@@ -68,7 +69,8 @@ impl<'a> Reader<'a> {
         if rest.is_empty() {
             return Ok(());
         }
-        let (sources, entry) = (self.sources(rest)?, func.add_entry_block(b));
+        let sources = self.sources(rest)?;
+        let entry = func.add_entry_block(b);
         let b = &mut b.inside(*func, entry);
         let values = parameters.iter().map(|parameter| parameter.id).zip(entry.args(b)).collect();
         FunctionReader { module: self, values, prologue: b.position, zeros: HashMap::default(), horizon: inst.start }
@@ -92,7 +94,8 @@ impl<'a> Reader<'a> {
                 })
             };
         let source = |chunk: &'a [Inst<'a>]| {
-            let (label, mut contents) = (chunk[0], &chunk[1..]);
+            let label = chunk[0];
+            let mut contents = &chunk[1..];
             let mut take_last = |is_wanted: fn(Code) -> bool| {
                 let last = contents
                     .iter()
@@ -103,15 +106,17 @@ impl<'a> Reader<'a> {
                 Some(inst)
             };
             let terminator = take_last(|_| true).ok_or_else(|| label.error("starts an empty block"))?;
-            let (merge, mut inst) =
-                (take_last(|opcode| matches!(opcode, Code::SelectionMerge | Code::LoopMerge)), terminator);
+            let merge = take_last(|opcode| matches!(opcode, Code::SelectionMerge | Code::LoopMerge));
+            let mut inst = terminator;
             let successors = match inst.opcode {
                 Code::Branch => vec![target(&mut inst)?],
                 Code::BranchConditional => {
                     inst.word().and_then(|_| Ok(vec![target(&mut inst)?, target(&mut inst)?]))?
                 }
                 Code::Switch => {
-                    let (width, _, default) = (self.selector_width(inst)?, inst.word()?, target(&mut inst)?);
+                    let width = self.selector_width(inst)?;
+                    let _ = inst.word()?;
+                    let default = target(&mut inst)?;
                     [vec![default], inst.all(|inst| inst.number(width).and_then(|_| target(inst)))?].concat()
                 }
                 _ => Vec::new(),
@@ -142,9 +147,11 @@ impl<'a> FunctionReader<'a, '_> {
             targets.insert(index, self.target(b, entry, &sources[index])?);
         }
         self.prologue = Position::Before(*BranchOp::build(b, &[], targets[&0].block));
-        let (mut constructs, mut open) = (Vec::new(), Vec::new());
+        let mut constructs = Vec::new();
+        let mut open = Vec::new();
         for &index in &order {
-            let (source, block) = (&sources[index], targets[&index].block);
+            let source = &sources[index];
+            let block = targets[&index].block;
             b.position = Position::End(block);
             self.block(b, block, source, &targets)?;
             open.pop_if(|merge| *merge == index);
@@ -155,7 +162,9 @@ impl<'a> FunctionReader<'a, '_> {
                     "nests more than {DEEPEST_CONSTRUCT} deep, or names one block for two roles"
                 )));
             }
-            source.exits.iter().for_each(|_| _ = inst.optional());
+            for _ in source.exits.iter() {
+                inst.optional();
+            }
             let control = match latch {
                 [] => inst.case::<spec::SelectionControl>()?.attr(b),
                 // The hints that take a number are dropped, since the op has no place for it.
@@ -189,11 +198,14 @@ impl<'a> FunctionReader<'a, '_> {
 
     fn target(&self, b: &mut Builder<'_>, entry: Block, source: &Source<'a>) -> Result<Target<'a>> {
         let region = entry.region(b).expect("a function's block is in its region");
-        let (block, mut incoming) = (b.append_block(region, &[]), HashMap::<u32, Vec<_>>::default());
+        let block = b.append_block(region, &[]);
+        let mut incoming = HashMap::<u32, Vec<_>>::default();
         for (position, mut phi) in source.phis().enumerate() {
             b.add_arg(block, self.module.result_type(&phi)?, Location::UNKNOWN);
             while !phi.rest.is_empty() {
-                let (at_value, _, from) = (phi, phi.word()?, phi.word()?);
+                let at_value = phi;
+                let _ = phi.word()?;
+                let from = phi.word()?;
                 let passed = incoming.entry(from).or_default();
                 if passed.len() != position {
                     return Err(phi.wrong_word(format_args!("names %{from} twice, or an earlier phi does not name it")));
@@ -233,7 +245,8 @@ impl<'a> FunctionReader<'a, '_> {
     }
 
     fn branch(&mut self, b: &mut Builder<'_>, source: &Source<'a>, targets: &HashMap<usize, Target<'a>>) -> Result {
-        let (mut inst, mut edges) = (source.terminator, Vec::new());
+        let mut inst = source.terminator;
+        let mut edges = Vec::new();
         for target in source.successors.iter().map(|index| &targets[index]) {
             let phis = target.incoming.get(&source.label.id).into_iter().flatten();
             let passed = phis.map(|&(mut phi)| self.value(b, &mut phi)).collect::<Result<ValueList>>()?;
@@ -247,12 +260,14 @@ impl<'a> FunctionReader<'a, '_> {
         match (selector, inst.opcode) {
             (None, _) => _ = BranchOp::build(b, &edges[0].1, edges[0].0),
             (Some(condition), Code::BranchConditional) => {
-                let (_, weights) = (inst.word()?, inst.all(|inst| Ok(inst.word()? as i32))?);
+                let _ = inst.word()?;
+                let weights = inst.all(|inst| Ok(inst.word()? as i32))?;
                 BranchConditionalOp::build(b, condition, &edges[0].1, &edges[1].1, edges[0].0, edges[1].0)
                     .set_branch_weights(b, Some(weights).filter(|weights| !weights.is_empty()));
             }
             (Some(selector), _) => {
-                let (width, default) = (self.module.selector_width(source.terminator)?, edges.remove(0));
+                let width = self.module.selector_width(source.terminator)?;
+                let default = edges.remove(0);
                 let literals = inst.all(|inst| {
                     inst.number(width).and_then(|bits| inst.word().map(|_| bits & u64::MAX >> (64 - width)))
                 })?;

@@ -26,14 +26,13 @@ pub(super) struct FunctionReader<'a, 'r> {
 impl FunctionReader<'_, '_> {
     /// Reads the ID of a value.
     pub(super) fn value(&mut self, b: &mut Builder<'_>, inst: &mut Inst<'_>) -> Result<Value> {
-        let (id, tables) = (inst.word()?, &self.module.tables);
+        let id = inst.word()?;
+        let tables = &self.module.tables;
         if let Some(&value) = self.values.get(&id) {
             return Ok(value);
         }
-        let (constant, variable) = (
-            tables.constants.get(&id).filter(|constant| constant.inst.start < self.horizon),
-            tables.variables.get(&id),
-        );
+        let constant = tables.constants.get(&id).filter(|constant| constant.inst.start < self.horizon);
+        let variable = tables.variables.get(&id);
         let b = &mut b.at(self.prologue);
         let value = match (constant.cloned(), variable.copied()) {
             (Some(constant), _) => {
@@ -133,12 +132,14 @@ impl FunctionReader<'_, '_> {
             Code::PtrAccessChain | Code::InBoundsPtrAccessChain => self.pointer_chain(b, inst)?,
             Code::Variable => self.variable(b, inst)?,
             Code::FunctionCall => {
-                let (ty, callee) = (self.module.result_type(&inst)?, self.module.function_name(&mut inst)?);
+                let ty = self.module.result_type(&inst)?;
+                let callee = self.module.function_name(&mut inst)?;
                 let arguments = inst.all(|inst| self.value(b, inst))?;
                 *FunctionCallOp::build(b, Some(ty).filter(|&ty| ty != Type::NONE), &arguments, callee)
             }
             Code::ExtInst => {
-                let (set, number) = (self.module.tables.sets.get(&inst.word()?).copied().flatten(), inst.word()?);
+                let set = self.module.tables.sets.get(&inst.word()?).copied().flatten();
+                let number = inst.word()?;
                 let set = set.ok_or_else(|| inst.error("needs an imported instruction set"))?;
                 let missing = || {
                     inst.wrong_word(format_args!(
@@ -175,7 +176,8 @@ impl FunctionReader<'_, '_> {
     }
 
     fn variable(&mut self, b: &mut Builder<'_>, mut inst: Inst<'_>) -> Result<Op> {
-        let (ty, class) = (self.module.result_type(&inst)?, inst.case::<spec::StorageClass>()?);
+        let ty = self.module.result_type(&inst)?;
+        let class = inst.case::<spec::StorageClass>()?;
         let mut initial = if inst.rest.is_empty() { None } else { Some(self.value(b, &mut inst)?) };
         let is_direct = |op: Op| op.is::<ConstantOp>(b) || op.is::<ReferenceOfOp>(b) || op.is::<AddressOfOp>(b);
         let stored = initial.take_if(|value| !value.defining_op(b).is_some_and(is_direct));
@@ -193,9 +195,11 @@ impl FunctionReader<'_, '_> {
     }
 
     fn regular(&mut self, b: &mut Builder<'_>, mut inst: Inst<'_>, instruction: &Instruction) -> Result<Op> {
-        let (cx, def) = (b.cx(), instruction.def);
+        let cx = b.cx();
+        let def = instruction.def;
         let result = (!def.results.defs.is_empty()).then(|| self.module.result_type(&inst)).transpose()?;
-        let (mut operands, mut props) = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
+        let mut props = Vec::new();
         let int = |word: u32| Attr::int(cx, Type::I32, (word as i32).into());
         for field in fields(instruction) {
             match field {

@@ -29,7 +29,8 @@ impl Reader<'_> {
     /// The attribute for the integer or truth value `id`, and its default.
     fn expression(&self, id: u32, steps: &mut u32) -> Option<(Attr, ApInt)> {
         *steps = steps.checked_sub(1)?;
-        let (cx, constant) = (self.cx, self.tables.constants.get(&id).filter(|constant| constant.ty.is_integer())?);
+        let cx = self.cx;
+        let constant = self.tables.constants.get(&id).filter(|constant| constant.ty.is_integer())?;
         let mut inst = constant.inst;
         if let Some(value) = constant.value {
             return Some((value, value.as_int(cx)?.value()));

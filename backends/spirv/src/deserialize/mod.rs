@@ -64,10 +64,8 @@ pub fn deserialize(cx: &Context, bytes: &[u8]) -> Result<Module> {
     options.implicit_module = false;
     let mut module = Module::parse_with(cx, b"spirv.module Logical GLSL450 {}", &options)
         .map_err(|error| DeserializeError::of(cx, &error))?;
-    let (op, vce) = (
-        ModuleOp::wrap(module.op()),
-        Vce { version: binary.version, capabilities: Vec::new(), extensions: Vec::new() },
-    );
+    let op = ModuleOp::wrap(module.op());
+    let vce = Vce { version: binary.version, capabilities: Vec::new(), extensions: Vec::new() };
     let mut reader = Reader { cx, binary: &binary, vce, models: None, line: None, tables: Tables::default() };
     if let Some(block) = module.body().entry() {
         reader.module(&mut Builder::new(cx, module.body_mut(), Position::End(block), Location::UNKNOWN))?;
@@ -168,7 +166,8 @@ impl<'a> Reader<'a> {
     }
 
     fn module(&mut self, b: &mut Builder<'_>) -> Result {
-        let (mut rest, mut entries) = (&self.binary.instructions[..], Vec::new());
+        let mut rest = &self.binary.instructions[..];
+        let mut entries = Vec::new();
         while let Some(&inst) = rest.split_off_first() {
             b.location = self.location(&inst);
             match inst.opcode {
@@ -180,7 +179,8 @@ impl<'a> Reader<'a> {
                     let end = end.ok_or_else(|| inst.error("has no OpFunctionEnd; the binary may be cut short"))?;
                     self.function(b, inst, &rest[..end])?;
                     rest[end].finish()?;
-                    (rest, self.line) = (&rest[end + 1..], None);
+                    rest = &rest[end + 1..];
+                    self.line = None;
                 }
                 _ => self.global(b, inst)?,
             }
@@ -232,7 +232,9 @@ impl<'a> Reader<'a> {
     }
 
     fn variable(&mut self, b: &mut Builder<'_>, inst: &mut Inst<'a>) -> Result {
-        let (ty, class, name) = (self.result_type(inst)?, inst.case()?, self.symbol(inst.id, "var"));
+        let ty = self.result_type(inst)?;
+        let class = inst.case()?;
+        let name = self.symbol(inst.id, "var");
         if tessir_spirv_dialects::spirv::storage_class(self.cx, ty) != Some(class) {
             return Err(inst.error("needs a pointer of its own storage class for its type"));
         }
@@ -247,7 +249,9 @@ impl<'a> Reader<'a> {
 
     /// The dialect has one name for an entry point and its function.
     fn name_entry_point(&mut self, mut inst: Inst<'_>) -> Result {
-        let (_, id, text) = (inst.word()?, inst.word()?, inst.string()?);
+        let _ = inst.word()?;
+        let id = inst.word()?;
+        let text = inst.string()?;
         let name = Ident::new(self.cx, text);
         match self.tables.symbols.insert(id, name) {
             Some(earlier) if earlier == name => Ok(()),
@@ -259,13 +263,16 @@ impl<'a> Reader<'a> {
     fn entry_point(&mut self, b: &mut Builder<'_>, mut inst: Inst<'_>) -> Result {
         b.location = self.location(&inst);
         if inst.opcode == Code::EntryPoint {
-            let (model, function, _) = (inst.case()?, self.function_name(&mut inst)?, inst.string()?);
+            let model = inst.case()?;
+            let function = self.function_name(&mut inst)?;
+            let _ = inst.string()?;
             let variables =
                 inst.all(|inst| self.binary.defined(inst).map(|variable| self.symbol(variable.id, "var")))?;
             EntryPointOp::build(b, model, function, variables);
             return Ok(());
         }
-        let (function, mode) = (self.function_name(&mut inst)?, inst.case::<spec::ExecutionMode>()?);
+        let function = self.function_name(&mut inst)?;
+        let mode = inst.case::<spec::ExecutionMode>()?;
         if let Some(size) = self.special_size(b, mode, inst.rest) {
             ExecutionModeOp::build(b, function, spec::ExecutionMode::LocalSize, size);
             return Ok(());

@@ -31,7 +31,8 @@ impl Construct<'_> {
     }
 }
 
-/// The most blocks outside it that a construct can branch to: the merge blocks of a switch and a loop, and a continue block.
+/// The most blocks outside it that a construct can branch to: the merge blocks of a switch and a loop, and a continue
+/// block.
 const MOST_ESCAPES: usize = 3;
 
 struct Structurizer {
@@ -125,7 +126,8 @@ impl Structurizer {
         else {
             return false;
         };
-        let (exit, values) = (forward.target(b), forward.target_operands(b).to_list());
+        let exit = forward.target(b);
+        let values = forward.target_operands(b).to_list();
         redirect(b, edge, exit, &values);
         b.erase_blocks(&[target]);
         true
@@ -149,7 +151,9 @@ impl Structurizer {
     fn members(&self, ir: &Body, construct: &Construct<'_>, head: Block) -> Result<(Vec<Block>, Vec<Block>)> {
         let mut members: Vec<_> =
             std::iter::once(head).chain(construct.latch.filter(|&latch| latch != construct.header)).collect();
-        let (mut seen, mut escapes, mut next) = (HashSet::from_iter(members.clone()), Vec::new(), 0);
+        let mut seen = HashSet::from_iter(members.clone());
+        let mut escapes = Vec::new();
+        let mut next = 0;
         while let Some(&block) = members.get(next) {
             for target in block
                 .successors(ir)
@@ -159,7 +163,9 @@ impl Structurizer {
             }
             next += 1;
         }
-        escapes.iter().for_each(|escape| _ = seen.remove(escape));
+        for escape in escapes.iter() {
+            seen.remove(escape);
+        }
         let is_inside = |block: &Block| {
             block.is_live(ir)
                 && block.region(ir) == head.region(ir)
@@ -176,7 +182,8 @@ impl Structurizer {
     }
 
     fn nest(&mut self, b: &mut Builder<'_>, construct: &Construct<'_>) -> Result {
-        let (header, def) = (construct.header, if construct.latch.is_some() { LoopOp::DEF } else { SelectionOp::DEF });
+        let header = construct.header;
+        let def = if construct.latch.is_some() { LoopOp::DEF } else { SelectionOp::DEF };
         if construct.blocks().any(|block| !block.is_live(b) || block.parent(b).is_some()) {
             return Err(construct.inst.error("names a block that belongs to another construct"));
         }
@@ -187,7 +194,8 @@ impl Structurizer {
         let holder = b.build(&OpState::new(def));
         let region = holder.region(b, 0);
         if construct.latch.is_some() {
-            let (entry, initial) = (b.append_block(region, &[]), header.args(b).to_list());
+            let entry = b.append_block(region, &[]);
+            let initial = header.args(b).to_list();
             BranchOp::build(&mut b.at(Position::End(entry)), &initial, head);
         }
         members.iter().for_each(|&block| b.move_block_to_end(block, region));
@@ -205,7 +213,8 @@ impl Structurizer {
         MergeOp::build(&mut b.at(Position::End(merge)), &given);
         let types: Vec<_> = given.iter().map(|value| value.ty(b)).collect();
         let op = b.build(&OpState::new(def).results(&types).props(&[Some(construct.control)]));
-        let (own, results) = (op.region(b, 0), op.results(b).to_list());
+        let own = op.region(b, 0);
+        let results = op.results(b).to_list();
         b.move_blocks(region, own);
         b.erase(holder);
         for (users, &result) in exported.iter().zip(&results[exit_count..]) {
@@ -271,7 +280,8 @@ impl Structurizer {
         let (merged, mut rest) = results.split_at(exits[0].args(b).len());
         for (index, &exit) in exits.iter().enumerate().skip(1) {
             let (flag, values);
-            (flag, (values, rest)) = (rest[0], rest[1..].split_at(exit.args(b).len()));
+            flag = rest[0];
+            (values, rest) = rest[1..].split_at(exit.args(b).len());
             let next = b.split_block(Position::End(block));
             self.ranks.insert(next, (self.ranks[&block].0, index));
             BranchConditionalOp::build(&mut b.at(Position::End(block)), flag, values, &[], exit, next);
@@ -284,7 +294,8 @@ impl Structurizer {
     fn join_blocks(&self, ir: &mut Body, blocks: &[Block], allows: impl Fn(&Body, Block, Block) -> bool) {
         for &block in blocks {
             while let Some(branch) = block.is_live(ir).then(|| block.last(ir)?.cast::<BranchOp>(ir)).flatten() {
-                let (next, values) = (branch.target(ir), branch.target_operands(ir).to_list());
+                let next = branch.target(ir);
+                let values = branch.target_operands(ir).to_list();
                 let is_later = self.ranks.get(&next) > self.ranks.get(&block)
                     && values.iter().all(|value| value.owner_block(ir) != Some(next));
                 if next.single_use(ir).is_none() || !is_later || !allows(ir, block, next) {
@@ -307,10 +318,12 @@ impl Structurizer {
         if values.is_empty() {
             return uses;
         }
-        let (dominance, incoming) = (Dominance::of_regions(b, [region]), merge.uses(b).collect::<Vec<_>>());
+        let dominance = Dominance::of_regions(b, [region]);
+        let incoming = merge.uses(b).collect::<Vec<_>>();
         let mut added = vec![Vec::new(); incoming.len()];
         for value in values {
-            let (ty, home) = (value.ty(b), value.parent_block(b));
+            let ty = value.ty(b);
+            let home = value.parent_block(b);
             let reaches = |ir: &Body, edge: &Use| {
                 home.zip(edge.op.block(ir)).is_some_and(|(home, from)| dominance.block_dominates(home, from))
             };

@@ -71,14 +71,16 @@ impl Reader<'_> {
                 _ => None,
             },
             Code::TypeFunction => {
-                let (result, inputs) = (self.any_type(inst)?, inst.all(|inst| self.part(inst))?);
+                let result = self.any_type(inst)?;
+                let inputs = inst.all(|inst| self.part(inst))?;
                 let results = Some(result).filter(|&result| result != Type::NONE);
                 results
                     .is_none_or(|result| is_spirv_type(cx, result))
                     .then(|| Type::function(cx, &inputs, results.as_slice()))
             }
             Code::TypeArray => {
-                let (element, (len, length)) = (self.part(inst)?, self.length(inst)?);
+                let element = self.part(inst)?;
+                let (len, length) = self.length(inst)?;
                 let array = SpirvType::Array(element, len, self.stride(inst.id)?).checked(cx);
                 Some(SpecLength::apply(
                     cx,
@@ -130,13 +132,15 @@ impl Reader<'_> {
             Code::TypeMatrix => SpirvType::Matrix(self.part(inst)?, inst.word()?),
             Code::TypeSampledImage => SpirvType::SampledImage(self.part(inst)?),
             Code::TypeImage => {
-                let (element, words) = (self.any_type(inst)?, inst.all(Inst::word)?);
+                let element = self.any_type(inst)?;
+                let words = inst.all(Inst::word)?;
                 let image = words.try_into().ok().and_then(|words| ImageType::from_words(element, words));
                 let image = image.filter(|_| element.is_number() || element == Type::NONE);
                 SpirvType::Image(image.ok_or_else(|| inst.error("describes an image that the dialect does not have"))?)
             }
             Code::TypeCooperativeMatrixKHR => {
-                let (element, words) = (self.part(inst)?, inst.all(|inst| self.known_word(inst))?);
+                let element = self.part(inst)?;
+                let words = inst.all(|inst| self.known_word(inst))?;
                 let parts = |[scope, rows, columns, role]: [u32; 4]| {
                     Some(SpirvType::CooperativeMatrix(
                         element,
@@ -171,7 +175,8 @@ impl Reader<'_> {
     }
 
     fn forward_pointer(&mut self, inst: &mut Inst<'_>) -> Result {
-        let (own, class) = (self.binary.defined(inst)?, inst.case()?);
+        let own = self.binary.defined(inst)?;
+        let class = inst.case()?;
         let target = own.rest.get(1).and_then(|&id| self.binary.definition(id));
         let target = target.filter(|target| own.opcode == Code::TypePointer && target.opcode == Code::TypeStruct);
         let target = target.ok_or_else(|| inst.error("needs a pointer to a struct"))?.id;
@@ -211,7 +216,8 @@ impl Reader<'_> {
             .map(|member| &mut member.decorations)
             .chain([&mut parts.decorations])
             .for_each(|all| all.sort_by_key(|own| own.0));
-        let (literal, forward) = (parts.literal(self.cx), self.tables.forward.get(&inst.id).copied());
+        let literal = parts.literal(self.cx);
+        let forward = self.tables.forward.get(&inst.id).copied();
         let is_usable = |&name: &Ident| {
             let body = StructType::named(self.cx, name).body(self.cx);
             body.map_or(!self.is_reserved(name), |body| body == literal.into())

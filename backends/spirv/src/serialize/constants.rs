@@ -30,11 +30,13 @@ impl Writer<'_> {
     }
 
     fn new_constant(&mut self, ty: Type, value: Attr) -> Result<u32> {
-        let (ir, type_id) = (self.ir, self.ty(ty)?);
+        let ir = self.ir;
+        let type_id = self.ty(ty)?;
         if SpecLength::of_array(ir, ty).is_some() {
             return Err(self.error("an array whose length is specialized cannot be a constant"));
         }
-        let (count, element) = (element_count(ir, ty).unwrap_or(1) as usize, element_at(ir, ty, 0).unwrap_or(ty));
+        let count = element_count(ir, ty).unwrap_or(1) as usize;
+        let element = element_at(ir, ty, 0).unwrap_or(ty);
         let parts = match (value.kind(ir), self.literal(value)) {
             (_, Some(words)) if ty.is_number() => {
                 let opcodes = [spec::Op::ConstantFalse, spec::Op::ConstantTrue, spec::Op::Constant];
@@ -97,7 +99,8 @@ impl Writer<'_> {
     pub(super) fn replicated(&mut self, ty: Type, value: Attr) -> Result<u32> {
         let ir = self.ir;
         let depth = |attr: Attr| std::iter::successors(Some(attr), |attr| attr.as_array(ir)?.first().copied());
-        let (levels, leaf) = (depth(value).count() - 1, depth(value).last().and_then(|leaf| leaf.ty(ir)));
+        let levels = depth(value).count() - 1;
+        let leaf = depth(value).last().and_then(|leaf| leaf.ty(ir));
         let element =
             element_at(ir, ty, 0).ok_or_else(|| self.error("the value has the type of no part of the composite"))?;
         let inner = (0..levels).try_fold(element, |part, _| element_at(ir, part, 0));

@@ -1,7 +1,7 @@
 //! Writing control flow: regions become SPIR-V's constructs, and block arguments become `OpPhi`s.
 //!
-//! A block of the IR becomes several of SPIR-V if it holds a selection or loop, so a phi names the label that is current
-//! when the branch is written. In a shader, control flow that is not structured is an error.
+//! A block of the IR becomes several of SPIR-V if it holds a selection or loop, so a phi names the label that is
+//! current when the branch is written. In a shader, control flow that is not structured is an error.
 
 use tessir_engine::{Attr, Block, Branch, Diagnostic, HashMap, HashSet, Op, OpKind, Region, Result};
 use tessir_spirv_dialects::spirv::{
@@ -47,7 +47,8 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn construct(&mut self, op: Op) -> Result {
-        let (ir, region) = (self.ir, op.region(self.ir, 0));
+        let ir = self.ir;
+        let region = op.region(self.ir, 0);
         let (Some(entry), merge) = (region.entry(ir), region.last(ir)) else { return Ok(()) };
         let construct = match op.cast::<LoopOp>(ir) {
             Some(own) => Construct {
@@ -76,7 +77,8 @@ impl FunctionWriter<'_, '_> {
 
     /// Writes the blocks that `entry` leads to, going on in the current one, and ends in the merge block.
     fn blocks(&mut self, entry: Block, construct: Construct) -> Result {
-        let (ir, last) = (self.ir, [construct.latch, construct.merge]);
+        let ir = self.ir;
+        let last = [construct.latch, construct.merge];
         let mut order = reverse_post_order(entry, |block| {
             block.successors(ir).filter(|&next| !last.contains(&Some(next))).collect()
         });
@@ -138,7 +140,8 @@ impl FunctionWriter<'_, '_> {
 
     /// The successors of the branch `op`, each with the IDs that it is passed.
     fn edges(&mut self, op: Op) -> Result<Vec<(Block, Vec<u32>)>> {
-        let (ir, mut operands) = (self.ir, op.operands(self.ir).skip(usize::from(!op.is::<BranchOp>(self.ir))));
+        let ir = self.ir;
+        let mut operands = op.operands(self.ir).skip(usize::from(!op.is::<BranchOp>(self.ir)));
         op.successors(ir).map(|block| Ok((block, self.ids(operands.by_ref().take(block.args(ir).len()))?))).collect()
     }
 
@@ -149,13 +152,17 @@ impl FunctionWriter<'_, '_> {
 
     /// Writes a branch, after the merge instruction if it `declares` a construct.
     fn branch(&mut self, op: Op, declares: Option<Construct>) -> Result {
-        let (ir, mut edges) = (self.ir, self.edges(op)?);
-        let (conditional, switch) = (op.cast::<BranchConditionalOp>(ir), op.cast::<SwitchOp>(ir));
+        let ir = self.ir;
+        let mut edges = self.edges(op)?;
+        let conditional = op.cast::<BranchConditionalOp>(ir);
+        let switch = op.cast::<SwitchOp>(ir);
         if conditional.is_some() && edges[0] == edges[1] {
             edges.pop();
         }
         // A phi has one value for each predecessor, so an edge that passes others gets a block of its own.
-        let (mut targets, mut direct, mut detours) = (Vec::new(), HashMap::default(), Vec::new());
+        let mut targets = Vec::new();
+        let mut direct = HashMap::default();
+        let mut detours = Vec::new();
         for (block, passed) in edges {
             let label = self.label(block);
             targets.push(match direct.get(&block) {
@@ -182,7 +189,8 @@ impl FunctionWriter<'_, '_> {
                 )
             }
             (_, Some(switch), _) => {
-                let (ty, mut seen) = (switch.selector(ir).ty(ir), HashSet::default());
+                let ty = switch.selector(ir).ty(ir);
+                let mut seen = HashSet::default();
                 let mut operands = vec![self.value(switch.selector(ir))?, targets[0]];
                 for ((value, ..), &target) in switch.cases(ir).zip(&targets[1..]) {
                     if !seen.insert(value.to_u64()) {
@@ -219,7 +227,8 @@ impl FunctionWriter<'_, '_> {
         for (rank, &block) in order.iter().enumerate() {
             let Some(op) = block.last(ir) else { continue };
             let is_exit = |next: Block| Some(next) == construct.merge || Some(next) == construct.latch;
-            let (targets, mut operands) = (op.successors(ir).collect::<Vec<_>>(), op.operands(ir).skip(1));
+            let targets = op.successors(ir).collect::<Vec<_>>();
+            let mut operands = op.operands(ir).skip(1);
             let mut passed =
                 targets.iter().map(|target| operands.by_ref().take(target.args(ir).len()).collect::<Vec<_>>());
             let is_fork = targets.len() == 2 && (targets[0] != targets[1] || passed.next() != passed.next());
@@ -255,8 +264,11 @@ impl FunctionWriter<'_, '_> {
 
     /// The cases of a switch share no block but the merge block, and one can fall through only to the next.
     fn check_cases(&self, op: Op, order: &[Block]) -> Result {
-        let (ir, merge) = (self.ir, order.last().copied());
-        let (mut owners, mut passed, mut operands) = (HashMap::default(), HashMap::default(), op.operands(ir).skip(1));
+        let ir = self.ir;
+        let merge = order.last().copied();
+        let mut owners = HashMap::default();
+        let mut passed = HashMap::default();
+        let mut operands = op.operands(ir).skip(1);
         for target in op.successors(ir) {
             let own: Vec<_> = operands.by_ref().take(target.args(ir).len()).collect();
             if *passed.entry(target).or_insert_with(|| own.clone()) != own && Some(target) != merge {
@@ -264,7 +276,8 @@ impl FunctionWriter<'_, '_> {
             }
             owners.insert(target, target);
         }
-        let (mut falls_to, mut falls_from) = (HashMap::default(), HashMap::default());
+        let mut falls_to = HashMap::default();
+        let mut falls_from = HashMap::default();
         for &block in &order[1..] {
             let Some(&case) = owners.get(&block) else { continue };
             for next in block.successors(ir).filter(|&next| Some(next) != merge) {
@@ -278,7 +291,8 @@ impl FunctionWriter<'_, '_> {
                 }
             }
         }
-        let (default, mut cases) = (op.successor(ir, 0), op.successors(ir).skip(1).collect::<Vec<_>>());
+        let default = op.successor(ir, 0);
+        let mut cases = op.successors(ir).skip(1).collect::<Vec<_>>();
         cases.dedup();
         let is_listed = cases.contains(&default);
         for (index, case) in cases.iter().enumerate() {

@@ -65,7 +65,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn decorate(&mut self, id: u32, member: Option<u32>, (decoration, value): Decorated) -> Result {
-        let (ir, parameters) = (self.ir, Decoration::DEF.parameters(decoration.word()));
+        let ir = self.ir;
+        let parameters = Decoration::DEF.parameters(decoration.word());
         let values: Vec<Attr> = match value.map(|value| value.kind(ir)) {
             Some(AttrKind::Dialect(_, parts)) if parts.len() > 1 => parts.iter().flatten().copied().collect(),
             _ => value.into_iter().collect(),

@@ -34,7 +34,9 @@ pub(super) struct FunctionWriter<'a, 'w> {
 
 impl Writer<'_> {
     pub(super) fn function(&mut self, op: FuncOp, id: u32) -> Result {
-        let (ir, body, signature) = (self.ir, op.body(self.ir), op.function_type(self.ir));
+        let ir = self.ir;
+        let body = op.body(self.ir);
+        let signature = op.function_type(self.ir);
         let section = if body.entry().is_some() { Section::Definitions } else { Section::Declarations };
         if body.entry().is_some() && matches!(op.linkage_attributes(ir), Some((_, LinkageType::Import))) {
             return Err(op.error(ir, "is imported, so it cannot have a body"));
@@ -158,18 +160,19 @@ impl FunctionWriter<'_, '_> {
     }
 
     fn instruction(&mut self, op: Op) -> Result<Option<u32>> {
-        let (ir, ty) = (self.ir, op.results(self.ir).types().next());
+        let ir = self.ir;
+        let ty = op.results(self.ir).types().next();
         if let Some(call) = op.cast::<FunctionCallOp>(ir) {
             self.references.push(call.callee(ir));
-            let (ty, operands) = (
-                self.module.result_type(ty)?,
-                [vec![self.module.symbol(call.callee(ir))?], self.ids(op.operands(ir))?].concat(),
-            );
+            let ty = self.module.result_type(ty)?;
+            let operands = [vec![self.module.symbol(call.callee(ir))?], self.ids(op.operands(ir))?].concat();
             return self.module.define(Section::Code, spec::Op::FunctionCall, Some(ty), &operands).map(Some);
         }
         if let Some(variable) = op.cast::<VariableOp>(ir) {
-            // Variables come first in a function. One from a later block gets its first value each time control is there.
-            let (ty, mut initial) = (self.module.result_type(ty)?, self.ids(variable.initializer(ir))?);
+            // Variables come first in a function. One from a later block gets its first value each time control is
+            // there.
+            let ty = self.module.result_type(ty)?;
+            let mut initial = self.ids(variable.initializer(ir))?;
             let stored = initial.pop_if(|_| op.block(ir) != ir.entry());
             let id = self.module.define(
                 Section::Variables,
@@ -210,7 +213,8 @@ impl FunctionWriter<'_, '_> {
 
     /// Before SPIR-V 1.4, `OpSelect` takes no composite but a vector, and a condition for each of its elements.
     fn spread_condition(&mut self, op: SelectOp, condition: u32) -> Result<u32> {
-        let (ir, ty) = (self.ir, op.result(self.ir).ty(self.ir));
+        let ir = self.ir;
+        let ty = op.result(self.ir).ty(self.ir);
         if op.condition(ir).ty(ir) != Type::I1 || ty.is_number() || storage_class(ir, ty).is_some() {
             return Ok(condition);
         }
@@ -223,15 +227,19 @@ impl FunctionWriter<'_, '_> {
 
     /// The opcode, the operands and the result of a regular op.
     fn encode(&mut self, op: Op) -> Result<(u32, Vec<u32>, Option<u32>)> {
-        let (ir, ty) = (self.ir, op.results(self.ir).types().next());
+        let ir = self.ir;
+        let ty = op.results(self.ir).types().next();
         let instruction = Instruction::of(op.def(ir)).filter(|_| op.symbol_name(ir).is_none());
         let instruction = instruction.ok_or_else(|| op.error(ir, "has no instruction in SPIR-V; convert it first"))?;
         let is_signed = ty.is_some_and(|ty| ty.element_or_self(ir).signedness() == Some(Signedness::Signed));
         if is_signed && [UDivOp::DEF, UModOp::DEF, UConvertOp::DEF, ConvertFToUOp::DEF].contains(&op.def(ir)) {
             return Err(op.error(ir, "must give a signless or unsigned type to be serialized"));
         }
-        let (id, set) = (ty.map(|_| self.module.new_id()), self.module.import(instruction.set)?);
-        let (mut words, mut operands, mut props) = (Vec::new(), op.operands(ir), op.props(ir).iter().copied());
+        let id = ty.map(|_| self.module.new_id());
+        let set = self.module.import(instruction.set)?;
+        let mut words = Vec::new();
+        let mut operands = op.operands(ir);
+        let mut props = op.props(ir).iter().copied();
         if let Some(set) = set {
             words.extend([self.module.result_type(ty)?, id.unwrap_or_default(), set, instruction.opcode]);
         }
@@ -258,8 +266,8 @@ impl FunctionWriter<'_, '_> {
                     words.extend(self.ids(&mut operands)?);
                 }
                 Field::Access => {
-                    let (access, alignment) =
-                        (prop().and_then(|attr| MemoryAccess::of(ir, attr)), prop().and_then(|attr| attr.as_i64(ir)));
+                    let access = prop().and_then(|attr| MemoryAccess::of(ir, attr));
+                    let alignment = prop().and_then(|attr| attr.as_i64(ir));
                     let Some(access) = access else {
                         skipped_access = true;
                         continue;

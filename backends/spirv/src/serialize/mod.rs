@@ -247,8 +247,10 @@ impl Writer<'_> {
     }
 
     fn global_variable(&mut self, op: GlobalVariableOp) -> Result<u32> {
-        let (ir, ty) = (self.ir, op.r#type(self.ir));
-        let (type_id, mut operands) = (self.ty(ty)?, Vec::from_iter(storage_class(ir, ty).map(Enumerant::word)));
+        let ir = self.ir;
+        let ty = op.r#type(self.ir);
+        let type_id = self.ty(ty)?;
+        let mut operands = Vec::from_iter(storage_class(ir, ty).map(Enumerant::word));
         self.mark_block(ty)?;
         if let Some(name) = op.initializer(ir) {
             let given = self
@@ -269,11 +271,14 @@ impl Writer<'_> {
     /// The interface has the variables that the op lists and those that the function uses, each once. Before SPIR-V 1.4
     /// it may have only inputs and outputs.
     fn entry_point(&mut self, op: EntryPointOp) -> Result {
-        let (ir, name) = (self.ir, op.function(self.ir));
+        let ir = self.ir;
+        let name = op.function(self.ir);
         self.location = op.location(ir);
         let mut operands =
             [vec![op.execution_model(ir).word(), self.symbol(name)?], self.string(name.bytes(ir))?].concat();
-        let (mut reached, mut seen, mut next) = (op.variables(ir), HashSet::default(), 0);
+        let mut reached = op.variables(ir);
+        let mut seen = HashSet::default();
+        let mut next = 0;
         reached.push(name);
         while let Some(&symbol) = reached.get(next) {
             next += 1;
@@ -301,7 +306,8 @@ impl Writer<'_> {
 
     /// A function on a cycle of calls that `entry` reaches.
     fn recursive(&self, entry: Ident) -> Option<Ident> {
-        let (mut path, mut is_open) = (vec![(entry, 0)], HashMap::from_iter([(entry, true)]));
+        let mut path = vec![(entry, 0)];
+        let mut is_open = HashMap::from_iter([(entry, true)]);
         while let Some((caller, next)) = path.pop() {
             let Some(&callee) = self.tables.references.get(&caller).and_then(|all| all.get(next)) else {
                 is_open.insert(caller, false);
@@ -321,9 +327,12 @@ impl Writer<'_> {
     }
 
     fn execution_mode(&mut self, op: ExecutionModeOp) -> Result {
-        let (ir, name, mode) = (self.ir, op.function(self.ir), op.execution_mode(self.ir));
+        let ir = self.ir;
+        let name = op.function(self.ir);
+        let mode = op.execution_mode(self.ir);
         self.location = op.location(ir);
-        let (values, parameters) = (op.values(ir), spec::ExecutionMode::DEF.parameters(mode.word()));
+        let values = op.values(ir);
+        let parameters = spec::ExecutionMode::DEF.parameters(mode.word());
         if !self.tables.entry_points.contains(&name) {
             return Err(op.error(ir, format_args!("is about @{}, which needs a 'spirv.EntryPoint'", name.text(ir))));
         }

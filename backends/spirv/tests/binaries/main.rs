@@ -171,7 +171,8 @@ fn options_choose_names_and_lines() {
     let mut options = SerializeOptions::default();
     let plain = listing(&write(&source("kernel.mlir"), &options));
     assert!(plain.contains("OpName") && !plain.contains("OpLine"));
-    (options.names, options.lines) = (false, true);
+    options.names = false;
+    options.lines = true;
     let binary = write(&source("kernel.mlir"), &options);
     tool("spirv-val", "--target-env vulkan1.2", &binary);
     assert!(!listing(&binary).contains("OpName") && listing(&binary).contains("OpLine"));
@@ -190,7 +191,8 @@ fn both_byte_orders_read_the_same() {
 
 #[test]
 fn every_truncation_is_an_error() {
-    let (cx, binary) = (context(), write(&source("kernel.mlir"), &SerializeOptions::default()));
+    let cx = context();
+    let binary = write(&source("kernel.mlir"), &SerializeOptions::default());
     for len in 0..binary.len() {
         let error = deserialize(&cx, &binary[..len]).err().unwrap_or_else(|| panic!("{len} bytes were accepted"));
         assert!(error.word <= len / 4, "{error}");
@@ -202,7 +204,8 @@ fn every_truncation_is_an_error() {
 fn no_corrupt_word_panics() {
     let [[optimised, _], [_, plain]] = ["loops", "switch"].map(|name| compiled(name, "vulkan1.1"));
     for binary in [optimised, plain, write(&source("kernel.mlir"), &SerializeOptions::default())] {
-        let (cx, mut refused) = (context(), 0);
+        let cx = context();
+        let mut refused = 0;
         let words: Vec<u32> = binary.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         for (index, &word) in words.iter().enumerate() {
             for wrong in

@@ -22,7 +22,8 @@ unsafe impl Send for Buffer {}
 impl Buffer {
     /// A buffer whose bytes have no particular values.
     pub(crate) fn new(device: &Device, len: usize) -> Result<Self, Error> {
-        let (raw, types) = (&device.0.raw, device.0.memory.memory_types_as_slice());
+        let raw = &device.0.raw;
+        let types = device.0.memory.memory_types_as_slice();
         let heap = device.0.memory.memory_heaps_as_slice().iter().map(|heap| heap.size).max().unwrap_or(0);
         if len as u64 > heap {
             return Err(Error::Limit { what: "bytes of memory", needed: len as u64, most: heap });
@@ -36,10 +37,8 @@ impl Buffer {
         };
         let description =
             vk::BufferCreateInfo::default().size(buffer.size()).usage(vk::BufferUsageFlags::STORAGE_BUFFER);
-        let (failed, mapped) = (
-            Error::when("allocate a buffer"),
-            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT,
-        );
+        let failed = Error::when("allocate a buffer");
+        let mapped = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: Each handle is this device's, and `drop` frees those that have been made. The memory has the type and
         // the size that the buffer asks for.
         unsafe {

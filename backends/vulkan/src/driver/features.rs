@@ -32,8 +32,8 @@ impl Features {
         properties: &vk::PhysicalDeviceProperties,
     ) -> Self {
         let is_newer = properties.api_version >= vk::API_VERSION_1_2;
-        let (mut storage16, mut newer) =
-            (vk::PhysicalDevice16BitStorageFeatures::default(), vk::PhysicalDeviceVulkan12Features::default());
+        let mut storage16 = vk::PhysicalDevice16BitStorageFeatures::default();
+        let mut newer = vk::PhysicalDeviceVulkan12Features::default();
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut storage16);
@@ -155,7 +155,8 @@ impl Features {
         let mut extensions = vec!["SPV_KHR_storage_buffer_storage_class".into(), "SPV_KHR_16bit_storage".into()];
         extensions.extend(self.newer.map(|_| "SPV_KHR_8bit_storage".into()));
         let version = if self.newer.is_some() { Version::V1_5 } else { Version::V1_3 };
-        let (mut target, limits) = (TargetEnv::new(Vce { version, capabilities, extensions }), &properties.limits);
+        let mut target = TargetEnv::new(Vce { version, capabilities, extensions });
+        let limits = &properties.limits;
         target.client_api = ClientApi::Vulkan;
         target.limits.max_compute_shared_memory_size = limits.max_compute_shared_memory_size.into();
         target.limits.max_compute_workgroup_invocations = limits.max_compute_work_group_invocations.into();

@@ -134,8 +134,8 @@ impl Device {
         &self.0.target
     }
 
-    /// Runs `groups` workgroups of a compute shader, and waits for them. `buffers` are the storage buffers of descriptor
-    /// set 0, in the order of their bindings, and receive what the shader writes.
+    /// Runs `groups` workgroups of a compute shader, and waits for them. `buffers` are the storage buffers of
+    /// descriptor set 0, in the order of their bindings, and receive what the shader writes.
     ///
     /// # Errors
     /// If the binary has no such entry point, a limit of the device is exceeded, or the driver fails.

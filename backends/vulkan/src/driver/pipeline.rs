@@ -49,7 +49,9 @@ impl Pipeline {
         device.check_bindings(binding_count)?;
         let mut pipeline =
             Self { device: device.clone(), binding_count, handles: Handles::default(), _not_sync: PhantomData };
-        let (raw, h, stage) = (&device.0.raw, &mut pipeline.handles, vk::ShaderStageFlags::COMPUTE);
+        let raw = &device.0.raw;
+        let h = &mut pipeline.handles;
+        let stage = vk::ShaderStageFlags::COMPUTE;
         let binding = |index| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(index)
@@ -59,7 +61,8 @@ impl Pipeline {
         };
         let bindings: Vec<_> = (0..binding_count as u32).map(binding).collect();
         let sizes = [vk::DescriptorPoolSize { ty: STORAGE, descriptor_count: binding_count.max(1) as u32 }];
-        // SAFETY: The caller vouches for the binary. Each handle is this device's, and `drop` frees those that are made.
+        // SAFETY: The caller vouches for the binary. Each handle is this device's, and `drop` frees those that are
+        // made.
         let mut create = || unsafe {
             h.shader = raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(binary), None)?;
             h.set_layout = raw.create_descriptor_set_layout(
@@ -95,7 +98,8 @@ impl Pipeline {
     /// Runs `groups` workgroups on one buffer for each binding, and waits until the host sees what they wrote.
     pub(crate) fn run(&self, groups: [u64; 3], buffers: &[&Buffer]) -> Result<(), Error> {
         assert_eq!(buffers.len(), self.binding_count);
-        let (device, h) = (&*self.device.0, &self.handles);
+        let device = &*self.device.0;
+        let h = &self.handles;
         let mut axes = groups.into_iter().zip(device.limits.max_compute_work_group_count);
         axes.try_for_each(|(count, most)| Error::check("blocks along one axis of the grid", count, most))?;
         buffers.iter().try_for_each(|buffer| {
@@ -119,8 +123,9 @@ impl Pipeline {
             | vk::AccessFlags::SHADER_WRITE;
         let barrier =
             [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::SHADER_WRITE).dst_access_mask(readers)];
-        let (raw, compute, [x, y, z]) =
-            (&device.raw, vk::PipelineStageFlags::COMPUTE_SHADER, groups.map(|count| count as u32));
+        let raw = &device.raw;
+        let compute = vk::PipelineStageFlags::COMPUTE_SHADER;
+        let [x, y, z] = groups.map(|count| count as u32);
         // SAFETY: The last dispatch has ended, the buffers outlive this one, and the lock keeps others from the queue.
         let submit = || unsafe {
             raw.reset_command_pool(h.command_pool, vk::CommandPoolResetFlags::empty())?;
@@ -149,7 +154,8 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
-        let (raw, h) = (&self.device.0.raw, &self.handles);
+        let raw = &self.device.0.raw;
+        let h = &self.handles;
         // SAFETY: No work is pending, and Vulkan ignores null handles.
         unsafe {
             raw.destroy_command_pool(h.command_pool, None);

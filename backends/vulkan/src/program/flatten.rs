@@ -40,13 +40,15 @@ pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: 
     let location = kernel.location(ir);
     let [shared, private] = kernel.attributions(ir).map(|values| values.to_list());
     let body = kernel.body_mut(ir);
-    let (entry, ops) = (body.entry().expect("a kernel has a block"), body.walk().collect::<Vec<_>>());
+    let entry = body.entry().expect("a kernel has a block");
+    let ops = body.walk().collect::<Vec<_>>();
     let old = entry.args(body).to_list();
     let slots = body.add_arg(entry, flat_type(cx, DYNAMIC, Type::I32, StorageClass::StorageBuffer), location);
     let mut flattener = Flattener { entry, slots, views: HashMap::default(), memory: Memory::new(target) };
 
     let start = Position::start(body, entry);
-    let (b, mut slot) = (&mut Builder::new(cx, body, start, location), 0);
+    let b = &mut Builder::new(cx, body, start, location);
+    let mut slot = 0;
     for &argument in &old[..old.len() - shared.len() - private.len()] {
         slot += flattener.argument(b, argument, slot);
     }
@@ -55,7 +57,8 @@ pub(super) fn flatten(cx: &Context, ir: &mut Body, kernel: gpu::FuncOp, target: 
 
     let mut views = Vec::new();
     for op in ops {
-        (b.position, b.location) = (Position::Before(op), op.location(b));
+        b.position = Position::Before(op);
+        b.location = op.location(b);
         let source = op.operands(b).find_map(|operand| flattener.views.get(&operand)).cloned();
         match source {
             Some(source) if op.results(b).types().any(|ty| ty.is_memref(b)) => {
@@ -92,7 +95,8 @@ fn flat_type(cx: &Context, size: i64, element: Type, class: StorageClass) -> Typ
 
 /// The low bits of `value`, or its bits with zeros above them, as the type `ty`.
 fn convert(b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
-    let (from, to) = (value.ty(b).element_or_self(b), ty.element_or_self(b));
+    let from = value.ty(b).element_or_self(b);
+    let to = ty.element_or_self(b);
     match from.width().zip(to.width()) {
         _ if from == to => value,
         None => arith::IndexCastOp::emit(b, ty, value),
@@ -135,7 +139,9 @@ impl Flattener<'_> {
 
     /// Replaces an argument that starts at `slot`, and returns how many slots it has.
     fn argument(&mut self, b: &mut Builder<'_>, argument: Value, slot: usize) -> usize {
-        let (cx, ty, location) = (b.cx(), argument.ty(b), b.location);
+        let cx = b.cx();
+        let ty = argument.ty(b);
+        let location = b.location;
         let Some((parts, (strides, offset))) =
             ty.as_memref(cx).and_then(|parts| Some((parts, parts.strides_and_offset(cx)?)))
         else {
@@ -156,7 +162,8 @@ impl Flattener<'_> {
     }
 
     fn allocate(&mut self, b: &mut Builder<'_>, memref: Value, class: StorageClass) -> Result {
-        let (cx, location) = (b.cx(), b.location);
+        let cx = b.cx();
+        let location = b.location;
         let fault = |message: String| Diagnostic::error(location, message);
         let parts =
             memref.ty(b).as_memref(cx).filter(|parts| parts.has_identity_layout(cx) && !parts.shape.contains(&DYNAMIC));
@@ -204,7 +211,8 @@ fn view(b: &mut Builder<'_>, op: Op, mut view: View) -> Result<View> {
     if let Some(cast) = op.cast::<memref::ReinterpretCastOp>(b) {
         let slice = cast.slice(b);
         view.offset = mixed::to_value(b, slice.offsets[0]);
-        (view.sizes, view.strides) = (mixed::to_values(b, &slice.sizes), mixed::to_values(b, &slice.strides));
+        view.sizes = mixed::to_values(b, &slice.sizes);
+        view.strides = mixed::to_values(b, &slice.strides);
     } else if op.is::<memref::ExtractStridedMetadataOp>(b) {
         let numbers = [view.offset].into_iter().chain(view.sizes.drain(..)).chain(view.strides.drain(..));
         op.results(b).to_list().into_iter().skip(1).zip(numbers).for_each(|(old, new)| b.replace_uses(old, new));
@@ -249,7 +257,8 @@ fn access(b: &mut Builder<'_>, op: Op, view: View) -> Result {
 
 /// Has `op` access the buffer under `view`. Its operands are `value_count` values, the memref, and the indices.
 fn redirect(b: &mut Builder<'_>, op: Op, value_count: usize, view: View) {
-    let (old, start) = (op.operands(b).to_list(), arith::AddIOp::emit(b, view.origin, view.offset));
+    let old = op.operands(b).to_list();
+    let start = arith::AddIOp::emit(b, view.origin, view.offset);
     let position = old[value_count + 1..].iter().zip(view.strides).fold(start, |sum, (&index, stride)| {
         let distance = arith::MulIOp::emit(b, index, stride);
         arith::AddIOp::emit(b, sum, distance)

@@ -20,7 +20,9 @@ use super::signature;
 pub(super) fn hoist_global(ir: &mut Body, op: Op) {
     if op.cast::<memref::GetGlobalOp>(ir).is_some_and(|op| !is_workgroup_memory(ir, op.result(ir).ty(ir))) {
         let launch = op.ancestors(ir).filter(|outer| outer.is::<gpu::LaunchOp>(ir)).last();
-        launch.into_iter().for_each(|launch| ir.move_op(op, Position::Before(launch)));
+        if let Some(launch) = launch {
+            ir.move_op(op, Position::Before(launch));
+        }
     }
 }
 
@@ -71,7 +73,9 @@ impl Host<'_> {
         let retyped =
             |value: Value| Some((value, host_type(self.cx, value.ty(ir)))).filter(|&(_, ty)| ty != value.ty(ir));
         let changes: Vec<_> = args.chain(ir.walk().flat_map(|op| op.results(ir))).filter_map(retyped).collect();
-        changes.into_iter().for_each(|(value, ty)| ir.set_type(value, ty));
+        for (value, ty) in changes {
+            ir.set_type(value, ty);
+        }
         Ok(())
     }
 
@@ -86,7 +90,8 @@ impl Host<'_> {
             let arguments = [self.site(b, None), memref::ExtractAlignedPointerAsIndexOp::emit(b, memref)];
             self.call(b, session::free as *const (), &arguments, &[]);
         } else if let Some(copy) = op.cast::<gpu::MemcpyOp>(b) {
-            let (source, target) = (copy.src(b), copy.dst(b));
+            let source = copy.src(b);
+            let target = copy.dst(b);
             memref::CopyOp::build(b, source, target);
         } else if let Some(set) = op.cast(b) {
             fill(set, b)?;
@@ -148,7 +153,9 @@ impl Host<'_> {
     }
 
     fn alloc(&self, op: gpu::AllocOp, b: &mut Builder<'_>) -> Result<Value> {
-        let (cx, ty, sizes) = (self.cx, op.memref(b).ty(b), op.dynamic_sizes(b).to_list());
+        let cx = self.cx;
+        let ty = op.memref(b).ty(b);
+        let sizes = op.dynamic_sizes(b).to_list();
         let parts = ty.as_memref(cx).filter(|parts| parts.layout.is_none());
         let (parts, element_bytes) = parts
             .and_then(|parts| Some((parts, signature::bytes(cx, parts.element)?)))
@@ -158,14 +165,15 @@ impl Host<'_> {
         for factor in known.map(|size| ConstantOp::index(b, size)).chain(sizes.iter().copied()).collect::<ValueList>() {
             self.call(b, session::push as *const (), &[factor], &[]);
         }
-        let (site, pointer) = (self.site(b, None), llvm::pointer(cx, 0));
+        let site = self.site(b, None);
+        let pointer = llvm::pointer(cx, 0);
         let start = self.call(b, session::allocate as *const (), &[site], &[pointer]).result_at(b, 0);
         // A view reads only the pointers and the offset of its source.
         let list = llvm::array(cx, 1, Type::I64);
         let empty = llvm::ZeroOp::emit(b, llvm::structure(cx, &[pointer, pointer, Type::I64, list, list]));
         let descriptor = (0..2).fold(empty, |all, field| llvm::InsertValueOp::emit(b, all, start, &[field]));
-        let (bytes, zero) =
-            (cast(b, descriptor, Type::memref(cx, &[DYNAMIC], Type::I8, None, None)), ConstantOp::index(b, 0));
+        let bytes = cast(b, descriptor, Type::memref(cx, &[DYNAMIC], Type::I8, None, None));
+        let zero = ConstantOp::index(b, 0);
         let view =
             memref::ViewOp::emit(b, Type::memref(cx, parts.shape, parts.element, None, None), bytes, zero, &sizes);
         Ok(if parts.memory_space.is_none() { view } else { memref::MemorySpaceCastOp::emit(b, ty, view) })
@@ -203,7 +211,9 @@ fn to_i64(b: &mut Builder<'_>, value: Value) -> Value {
 
 /// Builds a nest of loops that stores the value in each element.
 fn fill(op: gpu::MemsetOp, b: &mut Builder<'_>) -> Result {
-    let (target, value, outside) = (op.dst(b), op.value(b), b.position);
+    let target = op.dst(b);
+    let value = op.value(b);
+    let outside = b.position;
     if target.ty(b).element(b) != Some(value.ty(b)) {
         return Err(op.error(b, "needs a value of the memref's element type to run on Vulkan"));
     }

@@ -52,7 +52,8 @@ impl Kernel {
             );
         }
         let parameter = |ty| {
-            let kinds = "an index, i1, an integer of 8 to 64 bits, f16, f32, f64, or a ranked and strided memref of these or of vectors of 2 or 4";
+            let kinds = "an index, i1, an integer of 8 to 64 bits, f16, f32, f64, \
+                or a ranked and strided memref of these or of vectors of 2 or 4";
             Parameter::of(cx, ty).ok_or_else(|| {
                 Diagnostic::error(
                     launch.location(ir),
@@ -70,7 +71,8 @@ impl Kernel {
         })?;
 
         let mut module = Module::new(cx);
-        let (block, mut mapping) = (module.body().entry().expect("a module has a block"), Mapping::default());
+        let block = module.body().entry().expect("a module has a block");
+        let mut mapping = Mapping::default();
         Snapshot::of_ops(top, [container]).insert_at(module.body_mut(), Position::End(block), &mut mapping);
         let kernel =
             simplify(&mut module, mapping.op(container).expect("it has been copied"), name, device).and_then(|()| {
@@ -84,7 +86,9 @@ impl Kernel {
     }
 
     pub(super) fn binary(&self, device: &Device, block_size: [u32; 3]) -> Result<Vec<u32>> {
-        let (cx, mut module, mut abi) = (self.module.ir().context(), self.module.clone(), EntryPointAbi::default());
+        let cx = self.module.ir().context();
+        let mut module = self.module.clone();
+        let mut abi = EntryPointAbi::default();
         abi.workgroup_size = Some(block_size.map(|size| size as i32).into());
         for_each_op(module.body_mut(), &mut |ir, op| {
             if op.is::<gpu::FuncOp>(ir) {
@@ -103,7 +107,8 @@ impl Kernel {
 }
 
 fn simplify(module: &mut Module, container: Op, name: Ident, device: &Device) -> Result {
-    let (cx, top) = (module.ir().context().clone(), module.op());
+    let cx = module.ir().context().clone();
+    let top = module.op();
     let target = Some(device.target_env().attr(&cx));
     module.ir_mut().set_attr(top, TargetEnv::NAME, target);
     module.body_mut().set_attr(container, TargetEnv::NAME, target);
@@ -118,7 +123,11 @@ fn simplify(module: &mut Module, container: Op, name: Ident, device: &Device) ->
     let kernel = kernel.ok_or_else(|| Diagnostic::error(location, "a kernel must be a 'gpu.func' to run on Vulkan"))?;
     let body = kernel.body(ir);
     if let Some(call) = body.walk().find(|op| op.is::<func::CallOp>(body)) {
-        return Err(call.error(body, "cannot be inlined, which a call in a Vulkan kernel must be; its callee needs a body of one block, and neither recursion nor `no_inline`"));
+        return Err(call.error(
+            body,
+            "cannot be inlined, which a call in a Vulkan kernel must be; \
+            its callee needs a body of one block, and neither recursion nor `no_inline`",
+        ));
     }
     ir.erase_ops(&others);
     ir.set_prop(*kernel, gpu::FuncOp::KNOWN_BLOCK_SIZE, None);

@@ -39,7 +39,8 @@ impl State {
         }
         let [grid, block] = sizes.map(|sizes| sizes.map(|size| size as u64));
         self.device.check_block(block)?;
-        let (block, arguments) = (block.map(|size| size as u32), memrefs(&kernel.parameters, &slots)?);
+        let block = block.map(|size| size as u32);
+        let arguments = memrefs(&kernel.parameters, &slots)?;
         let pipeline = match self.pipelines.entry((number, block)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
@@ -57,7 +58,8 @@ impl State {
         };
         let spans =
             merged(arguments.iter().map(|argument| argument.span.clone()).filter(|span| allocation(span).is_none()));
-        // SAFETY: The span starts and ends with elements of one allocation, and nothing else runs until the copy is made.
+        // SAFETY: The span starts and ends with elements of one allocation, and nothing else runs until the copy is
+        // made.
         let host = |span: &Range<usize>| unsafe {
             slice::from_raw_parts(ptr::with_exposed_provenance::<u8>(span.start), span.len())
         };
@@ -101,7 +103,8 @@ impl State {
 
 /// Finds the memrefs.
 fn memrefs(parameters: &[Parameter], slots: &[i64]) -> Result<Vec<Argument>, Fault> {
-    let (mut arguments, mut slot) = (Vec::new(), 0);
+    let mut arguments = Vec::new();
+    let mut slot = 0;
     for &parameter in parameters {
         let own = &slots[slot..slot + parameter.slot_count()];
         match parameter {

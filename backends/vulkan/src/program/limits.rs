@@ -40,7 +40,8 @@ impl<'a> Memory<'a> {
     }
 }
 
-/// Checks the shaders in `module`. They have more memory than the kernel has asked for: globals, and room for reductions.
+/// Checks the shaders in `module`. They have more memory than the kernel has asked for: globals, and room for
+/// reductions.
 pub(super) fn check(module: &Body, target: &TargetEnv, has_extended_subgroup_types: bool) -> Result {
     let mut memory = Memory::new(target);
     let mut result = Ok(());
@@ -86,7 +87,8 @@ fn check_subgroup_types(ir: &Body, op: Op) -> Result {
         Some(ty) => Err(Diagnostic::error(
             op.location(ir),
             format!(
-                "this Vulkan device lacks shaderSubgroupExtendedTypes, so a subgroup cannot exchange an {}; use 32 bits",
+                "this Vulkan device lacks shaderSubgroupExtendedTypes, so a subgroup cannot exchange an {}; \
+                 use 32 bits",
                 ty.display(ir)
             ),
         )),

@@ -1,8 +1,8 @@
 //! Programs with `gpu.launch`.
 //!
 //! For a launch, the host passes a list of 64-bit *slots*: one for each scalar, and for
-//! each memref its address, offset, sizes and strides. The shader finds them in the buffer at binding 0, where an address
-//! has become a position in the memref's own buffer. Those buffers follow in order.
+//! each memref its address, offset, sizes and strides. The shader finds them in the buffer at binding 0, where an
+//! address has become a position in the memref's own buffer. Those buffers follow in order.
 
 mod faults;
 mod flatten;
@@ -69,7 +69,9 @@ fn for_each_op(ir: &mut Body, visit: &mut dyn FnMut(&mut Body, Op)) {
 
 fn pipeline(anchor: &str, passes: &[&'static PassDef]) -> Pipeline {
     let mut pipeline = Pipeline::on(anchor);
-    passes.iter().for_each(|&pass| _ = pipeline.add(pass));
+    for &pass in passes.iter() {
+        pipeline.add(pass);
+    }
     pipeline
 }
 

@@ -47,7 +47,8 @@ impl<'a> Access<'a> {
 
     /// The elements that a DMA op names, and its remaining operands. `None` if the op does not verify.
     pub fn of_dma(ir: &'a Body, op: Op) -> Option<(SmallVec<[Self; 3]>, Values<'a>)> {
-        let (mut accesses, mut rest) = (SmallVec::new(), op.operands(ir));
+        let mut accesses = SmallVec::new();
+        let mut rest = op.operands(ir);
         for name in dma_maps(op.def(ir)) {
             let map = op.attr(ir, name)?.as_affine_map(ir)?;
             let end = Some(map.num_inputs() + 1).filter(|&end| end <= rest.len())?;
@@ -71,7 +72,8 @@ impl<'a> Access<'a> {
             return Err(op.error(ir, format_args!("must access a ranked memref, but accesses {}", ty.display(ir))));
         };
         if memref.shape.len() != self.map.num_results() {
-            let (rank, found) = (memref.shape.len(), self.map.num_results());
+            let rank = memref.shape.len();
+            let found = self.map.num_results();
             return Err(op.error(ir, format_args!("needs {rank} indices for {}, but has {found}", ty.display(ir))));
         }
         check_input_count(ir, op, self.map.num_inputs(), self.inputs.len())?;
@@ -87,7 +89,8 @@ fn moved_type(ir: &Body, op: Op) -> Type {
 /// Reads `: type`, and returns it with the type of its elements.
 fn parse_memref_type(p: &mut OpParser<'_>) -> Result<(Type, Type)> {
     p.expect(TokenKind::Colon)?;
-    let (offset, ty) = (p.offset(), p.ty()?);
+    let offset = p.offset();
+    let ty = p.ty()?;
     let memref = ty.as_memref(p).ok_or_else(|| p.error_at(offset, "expected a ranked memref type"))?;
     Ok((ty, memref.element))
 }
@@ -112,7 +115,8 @@ pub fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 pub fn print(op: Op, p: &mut Printer<'_>) {
-    let (ir, access) = (p.ir(), Access::of(p.ir(), op));
+    let ir = p.ir();
+    let access = Access::of(p.ir(), op);
     p.char(b' ');
     if is_store(op.def(ir)) {
         p.value(op.operand(ir, 0));
@@ -125,9 +129,10 @@ pub fn print(op: Op, p: &mut Printer<'_>) {
 }
 
 pub fn verify(op: Op, ir: &Scope<'_>) -> Result {
-    let (access, moved) = (Access::of(ir, op), moved_type(ir, op));
-    let (ty, element) =
-        (access.memref.ty(ir), if moves_vector(op.def(ir)) { moved.element_or_self(ir) } else { moved });
+    let access = Access::of(ir, op);
+    let moved = moved_type(ir, op);
+    let ty = access.memref.ty(ir);
+    let element = if moves_vector(op.def(ir)) { moved.element_or_self(ir) } else { moved };
     if ty.element(ir) != Some(element) {
         return Err(op.error(
             ir,
@@ -180,7 +185,8 @@ pub fn verify_prefetch(op: PrefetchOp, ir: &Scope<'_>) -> Result {
 }
 
 pub fn parse_dma(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (mut elements, mut types) = (SmallVec::<[Element; 3]>::new(), TypeList::new());
+    let mut elements = SmallVec::<[Element; 3]>::new();
+    let mut types = TypeList::new();
     for name in dma_maps(op.def()) {
         let element = Element::parse(p)?;
         op.attrs.push(NamedAttr::new(p, name, element.map));

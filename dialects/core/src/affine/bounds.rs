@@ -41,7 +41,8 @@ impl Facts<'_> {
                 [0, 1].map(|end| left[end]?.checked_add(right[end]?))
             }
             AffineExprKind::Binary(Mul, lhs, rhs) => {
-                let (factor, [least, greatest]) = (rhs.as_constant()?, expr.descend(|| self.linear_range(lhs))?);
+                let factor = rhs.as_constant()?;
+                let [least, greatest] = expr.descend(|| self.linear_range(lhs))?;
                 (if factor < 0 { [greatest, least] } else { [least, greatest] }).map(|end| end?.checked_mul(factor))
             }
             AffineExprKind::Binary(..) => return None,

@@ -56,7 +56,9 @@ fn composed_folded_extremum(
     map: &AffineMap,
     operands: &[FoldResult],
 ) -> FoldResult {
-    let (whole, roles, mut joined) = (ValueMap::of_mixed(b, map, operands), roles_at(b), OpenMap::default());
+    let whole = ValueMap::of_mixed(b, map, operands);
+    let roles = roles_at(b);
+    let mut joined = OpenMap::default();
     for result in whole.map.results() {
         let part = ValueMap { map: whole.map.with_results([result.clone()]), operands: whole.operands.clone() };
         let results = joined.absorb(&part.composed(b, roles).canonical(b, roles));
@@ -106,8 +108,8 @@ impl OpenMap {
             let exprs = inputs.iter().map(|input| input.map_or(0.into(), |_| (make(count), count += 1).0)).collect();
             (exprs, count)
         };
-        let ((dims, dim_count), (symbols, symbol_count)) =
-            (renumber(&self.dims, AffineExpr::dim), renumber(&self.symbols, AffineExpr::symbol));
+        let (dims, dim_count) = renumber(&self.dims, AffineExpr::dim);
+        let (symbols, symbol_count) = renumber(&self.symbols, AffineExpr::symbol);
         let map = AffineMap::new(
             dim_count,
             symbol_count,
@@ -138,7 +140,8 @@ impl OpenMap {
     }
 
     fn substitute_apply(&mut self, ir: &Body, roles: Roles, var: AffineVar, apply: ApplyOp) -> bool {
-        let (mut size, growth) = (0, u64::from(apply.map(ir).results()[0].size()));
+        let mut size = 0;
+        let growth = u64::from(apply.map(ir).results()[0].size());
         for result in &self.results {
             result.walk(&mut |expr| size += if expr.as_var() == Some(var) { growth } else { 1 });
         }
@@ -159,7 +162,9 @@ impl OpenMap {
     /// Replaces each sum of all digits of `op`, at their place values, by the index that was split.
     fn rejoin_digits(&mut self, ir: &Body, op: DelinearizeIndexOp) -> Option<()> {
         op.dynamic_basis(ir).is_empty().then_some(())?;
-        let (mut terms, mut stride, mut all_dims) = (Exprs::new(), Some(1_i64), true);
+        let mut terms = Exprs::new();
+        let mut stride = Some(1_i64);
+        let mut all_dims = true;
         let mut sizes = op.static_basis(ir).iter().rev();
         for digit in op.results(ir).rev() {
             let (var, _) = self.inputs().filter(|input| input.1 == digit).last()?;
@@ -199,7 +204,8 @@ fn replace_terms(expr: &AffineExpr, parts: &[AffineExpr], whole: &AffineExpr) ->
             return terms.iter().rev().fold(whole.clone(), |sum, term| sum + term);
         }
     }
-    let (left, right) = (replace(lhs), replace(rhs));
+    let left = replace(lhs);
+    let right = replace(rhs);
     if (&left, &right) == (lhs, rhs) { expr.clone() } else { AffineExpr::binary(op, left, right) }
 }
 
@@ -312,7 +318,9 @@ impl ValueMap {
         let promoted = promoted.as_ref().unwrap_or(self);
         let demoted = promoted.moved(false, |symbol| roles.estimate(ir, symbol) == Role::Dim);
         let Self { map, operands } = demoted.as_ref().unwrap_or(promoted);
-        let (mut dims, mut symbols, dim_count) = (Distinct::default(), Distinct::default(), map.num_dims() as usize);
+        let mut dims = Distinct::default();
+        let mut symbols = Distinct::default();
+        let dim_count = map.num_dims() as usize;
         let rename = |(index, (&value, is_used)): (usize, (&Value, bool))| match value.constant_i64(ir) {
             _ if !is_used => 0.into(),
             _ if index < dim_count => AffineExpr::dim(dims.position(value)),

@@ -45,7 +45,8 @@ pub fn expand_expr(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Value], symbo
 }
 
 fn modulo(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
-    let (remainder, zero) = (RemSIOp::emit(b, lhs, rhs), ConstantOp::index(b, 0));
+    let remainder = RemSIOp::emit(b, lhs, rhs);
+    let zero = ConstantOp::index(b, 0);
     let is_negative = CmpIOp::emit(b, remainder, zero, CmpIPredicate::Slt);
     let raised = AddIOp::emit(b, remainder, rhs);
     SelectOp::emit(b, is_negative, raised, remainder)
@@ -53,7 +54,8 @@ fn modulo(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
 
 /// For a negative `lhs` it is `-1 - (-1 - lhs) / rhs`, in which nothing can overflow.
 fn floor_div(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
-    let (zero, minus_one) = (ConstantOp::index(b, 0), ConstantOp::index(b, -1));
+    let zero = ConstantOp::index(b, 0);
+    let minus_one = ConstantOp::index(b, -1);
     let is_negative = CmpIOp::emit(b, lhs, zero, CmpIPredicate::Slt);
     let flip_if_negative = |b: &mut Builder<'_>, value| {
         let flipped = SubIOp::emit(b, minus_one, value);
@@ -66,7 +68,8 @@ fn floor_div(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
 
 /// For a positive `lhs` it is `(lhs - 1) / rhs + 1`. Any other rounds up as it is; negating it could overflow.
 fn ceil_div(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
-    let (zero, one) = (ConstantOp::index(b, 0), ConstantOp::index(b, 1));
+    let zero = ConstantOp::index(b, 0);
+    let one = ConstantOp::index(b, 1);
     let rounds_up = CmpIOp::emit(b, lhs, zero, CmpIPredicate::Sle);
     let lowered = SubIOp::emit(b, lhs, one);
     let dividend = SelectOp::emit(b, rounds_up, lhs, lowered);

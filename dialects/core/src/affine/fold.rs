@@ -38,7 +38,8 @@ fn evaluate(map: &AffineMap, expr: &AffineExpr, inputs: &[Option<i64>]) -> Resul
 }
 
 pub fn apply(op: ApplyOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (map, inputs) = (op.map(f), op.inputs(f));
+    let map = op.map(f);
+    let inputs = op.inputs(f);
     let result = &map.results()[0];
     if let Some(var) = result.as_var() {
         return Some(inputs.at(map.input_position(var)).into());
@@ -81,7 +82,9 @@ pub fn set_map(ir: &mut Body, op: Op, new: &ValueMap) {
 
 /// Composes the op's map with those that made its inputs, and simplifies it.
 pub fn simplify_map(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (map, operands, roles) = (map_of(b, op), op.operands(b), Roles::in_block(b, op.block(b)));
+    let map = map_of(b, op);
+    let operands = op.operands(b);
+    let roles = Roles::in_block(b, op.block(b));
     let old = ValueMap::new(map, operands.slice(operands.len() - map.num_inputs()..));
     (!old.is_simplest(b, roles)).then_some(())?;
     let mut new = old.composed(b, roles).canonical(b, roles);

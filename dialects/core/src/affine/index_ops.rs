@@ -114,7 +114,9 @@ fn split_front(
     op: DelinearizeIndexOp,
     split: usize,
 ) -> ValueList {
-    let (digits, basis, own) = (source.multi_index(b).to_list(), joined_basis(b, source), split_basis(b, op));
+    let digits = source.multi_index(b).to_list();
+    let basis = joined_basis(b, source);
+    let own = split_basis(b, op);
     let front = build_join(b, &digits[..digits.len() - joined], &basis[..digits.len() - joined], true);
     build_split(b, front, &own[..own.len() - split])
 }
@@ -122,7 +124,9 @@ fn split_front(
 /// Where the sizes of the last digits agree with those that the index was joined by, uses those digits.
 pub fn cancel_common_tail(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
     let source = disjoint_source(b, op)?;
-    let (own, basis, digits) = (split_basis(b, op), joined_basis(b, source), source.multi_index(b).to_list());
+    let own = split_basis(b, op);
+    let basis = joined_basis(b, source);
+    let digits = source.multi_index(b).to_list();
     let mut common =
         own.iter().rev().zip(basis.iter().rev()).take_while(|(own, other)| own.is_some() && own == other).count();
     // The first digit takes all that is left, whatever its size says.
@@ -136,10 +140,12 @@ pub fn cancel_common_tail(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option
 
 /// A digit of size one is zero.
 pub fn drop_unit_digits(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
-    let (basis, index) = (split_basis(b, op), op.linear_index(b));
+    let basis = split_basis(b, op);
+    let index = op.linear_index(b);
     let kept: Basis = basis.iter().copied().filter(|&size| !is_unit(b, size)).collect();
     (kept.len() < basis.len()).then_some(())?;
-    let (zero, mut digits) = (ConstantOp::index(b, 0), build_split(b, index, &kept).into_iter());
+    let zero = ConstantOp::index(b, 0);
+    let mut digits = build_split(b, index, &kept).into_iter();
     let results: ValueList =
         basis.iter().filter_map(|&size| if is_unit(b, size) { Some(zero) } else { digits.next() }).collect();
     b.replace_op(*op, &results);
@@ -152,9 +158,11 @@ pub fn split_last_digit(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<(
     let target = *source.static_basis(b).last().filter(|&&size| size > 0)?;
     let sizes = op.static_basis(b).iter().rev().map_while(|&size| (size != DYNAMIC).then_some(size));
     let mut products = sizes.scan(1_i64, |product, size| product.checked_mul(size).inspect(|&next| *product = next));
-    let (count, own) = (products.position(|product| product == target)? + 1, split_basis(b, op));
+    let count = products.position(|product| product == target)? + 1;
+    let own = split_basis(b, op);
     (count >= 2 && (count < own.len() || source.multi_index(b).len() == 1)).then_some(())?;
-    let (last, mut results) = (source.multi_index(b).next_back()?, split_front(b, source, 1, op, count));
+    let last = source.multi_index(b).next_back()?;
+    let mut results = split_front(b, source, 1, op, count);
     results.extend(build_split(b, last, &own[own.len() - count..]));
     b.replace_op(*op, &results);
     Some(())
@@ -162,7 +170,8 @@ pub fn split_last_digit(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<(
 
 /// The product of `sizes`, or none if the first is not given.
 fn product(b: &mut Builder<'_>, sizes: &[Option<FoldResult>]) -> Option<FoldResult> {
-    let (mut expr, mut symbols) = (AffineExpr::constant(1), ValueList::new());
+    let mut expr = AffineExpr::constant(1);
+    let mut symbols = ValueList::new();
     for &size in sizes {
         expr = match (size?, size?.as_i64(b)) {
             (FoldResult::Value(value), None) => {
@@ -189,7 +198,8 @@ struct Run {
 
 fn run_at(ir: &Body, op: LinearizeIndexOp, basis: &Basis, joined: usize) -> Option<Run> {
     let digits = op.multi_index(ir).slice(joined..);
-    let (source, split) = (digits.at(0).defined_by::<DelinearizeIndexOp>(ir)?, digits.at(0).position(ir));
+    let source = digits.at(0).defined_by::<DelinearizeIndexOp>(ir)?;
+    let split = digits.at(0).position(ir);
     let own = split_basis(ir, source);
     let pairs = digits.zip(&basis[joined..]).zip(source.results(ir).zip(&own).skip(split));
     let length = 1 + pairs.skip(1).take_while(|(left, right)| left == right).count();
@@ -207,20 +217,27 @@ fn run_at(ir: &Body, op: LinearizeIndexOp, basis: &Basis, joined: usize) -> Opti
 
 /// Joins one wider digit in place of each run of digits that was split from it.
 pub fn cancel_split_digits(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
-    let (old_basis, old_digits) = (joined_basis(b, op), op.multi_index(b).to_list());
-    let (mut runs, mut next) = (SmallVec::<[Run; 2]>::new(), 0);
+    let old_basis = joined_basis(b, op);
+    let old_digits = op.multi_index(b).to_list();
+    let mut runs = SmallVec::<[Run; 2]>::new();
+    let mut next = 0;
     while next < old_digits.len() {
         let run = run_at(b, op, &old_basis, next).filter(|run| runs.iter().all(|earlier| earlier.source != run.source));
         next += run.as_ref().map_or(1, |run| run.length);
         runs.extend(run);
     }
     runs.first()?;
-    let (mut digits, mut basis, mut replacements, mut next) = (ValueList::new(), Basis::new(), Vec::new(), 0);
+    let mut digits = ValueList::new();
+    let mut basis = Basis::new();
+    let mut replacements = Vec::new();
+    let mut next = 0;
     for Run { source, joined, split, length } in runs {
         digits.extend_from_slice(&old_digits[next..joined]);
         basis.extend_from_slice(&old_basis[next..joined]);
         next = joined + length;
-        let (sizes, mut own, index) = (&old_basis[joined..next], split_basis(b, source), source.linear_index(b));
+        let sizes = &old_basis[joined..next];
+        let mut own = split_basis(b, source);
+        let index = source.linear_index(b);
         let b = &mut b.at(Position::Before(if own[split] == sizes[0] || length < own.len() { *source } else { *op }));
         let size = product(b, sizes);
         basis.push(size);
@@ -242,7 +259,9 @@ pub fn cancel_split_digits(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<
     let disjoint = op.disjoint(b);
     let index = build_join(b, &digits, &basis, disjoint);
     b.replace_op(*op, &[index]);
-    replacements.into_iter().for_each(|(source, results)| b.replace_op(*source, &results));
+    for (source, results) in replacements {
+        b.replace_op(*source, &results);
+    }
     Some(())
 }
 

@@ -21,7 +21,8 @@ fn accepts(site: &CallSite<'_>) -> bool {
 
 /// The role that `value`, of the callee, is sure to have in the copy.
 fn role_after(site: &CallSite<'_>, value: Value) -> Role {
-    let (ir, caller) = (site.callee_body(), site.call.ir);
+    let ir = site.callee_body();
+    let caller = site.call.ir;
     match value.defining_op(ir) {
         Some(op) if op.has(ir, Traits::CONSTANT) => Role::Symbol,
         // Its own operands are checked in their turn.
@@ -35,7 +36,8 @@ fn role_after(site: &CallSite<'_>, value: Value) -> Role {
 }
 
 fn copies(site: &CallSite<'_>, op: Op) -> bool {
-    let (ir, parent) = (site.callee_body(), site.parent.op.def(site.parent.ir));
+    let ir = site.callee_body();
+    let parent = site.parent.op.def(site.parent.ir);
     if parent.traits.contains(Traits::AFFINE_SCOPE) {
         return true;
     }

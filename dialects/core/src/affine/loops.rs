@@ -39,7 +39,8 @@ property!(Reductions => SmallVec<[AtomicRMWKind; 4]>, "an array of reduction kin
 property!(Steps => SmallVec<[i64; 4]>, "an array of i64", read_array::<i64>, make_array::<i64>);
 property!(Groups => SmallVec<[i32; 4]>, "dense elements of type i32",
 |cx, attr| {
-    let dense = attr.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) <= MAX_GROUPS)?;
+    let dense = attr.as_dense(cx)
+        .filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) <= MAX_GROUPS)?;
     dense.ints(cx)?.map(|size| size.to_i64()?.try_into().ok()).collect()
 },
 |cx, sizes| {
@@ -91,7 +92,8 @@ impl ForOp {
 impl ParallelOp {
     /// The map and operands of the lower bounds and of the upper bounds.
     pub fn bounds(self, ir: &Body) -> [(&AffineMap, Values<'_>); 2] {
-        let (lower, inputs) = (self.lower_bounds_map(ir), self.inputs(ir));
+        let lower = self.lower_bounds_map(ir);
+        let inputs = self.inputs(ir);
         [(lower, inputs.slice(..lower.num_inputs())), (self.upper_bounds_map(ir), inputs.slice(lower.num_inputs()..))]
     }
 }
@@ -105,7 +107,8 @@ fn simpler_bound(op: ForOp, f: &Folder<'_>, is_upper: bool) -> Option<ValueMap> 
     if let Some(constant) = extremum(&map.partial_fold(&constants(f, operands.clone())), is_upper) {
         return Some(ValueMap::new(&AffineMap::constant(constant), []));
     }
-    let (mut bound, roles) = (ValueMap::new(map, operands.clone()), Roles::in_block(f, op.block(f)));
+    let mut bound = ValueMap::new(map, operands.clone());
+    let roles = Roles::in_block(f, op.block(f));
     if is_upper {
         bound.map = bound.without_dominated(f, false);
     }
@@ -132,7 +135,8 @@ pub fn fold_for(op: ForOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// The results of a loop that never runs, or whose body only yields.
 fn known_results(op: ForOp, ir: &Body) -> Option<Folded> {
-    let (body, inits) = (op.body_block(ir), Some(op.inits(ir)).filter(|inits| !inits.is_empty())?);
+    let body = op.body_block(ir);
+    let inits = Some(op.inits(ir)).filter(|inits| !inits.is_empty())?;
     let count = op.trip_count(ir);
     if count == Some(0) {
         return Some(inits.collect());
@@ -150,8 +154,8 @@ fn known_results(op: ForOp, ir: &Body) -> Option<Folded> {
 }
 
 pub fn fold_parallel(op: ParallelOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (old, roles) =
-        (op.bounds(f).map(|(map, operands)| ValueMap::new(map, operands)), Roles::in_block(f, op.block(f)));
+    let old = op.bounds(f).map(|(map, operands)| ValueMap::new(map, operands));
+    let roles = Roles::in_block(f, op.block(f));
     let [lower, upper] = Some(old.each_ref().map(|bounds| bounds.composed(f, roles))).filter(|new| *new != old)?;
     f.set_operands(*op, &[lower.operands, upper.operands].concat());
     op.set_lower_bounds_map(f, &lower.map).set_upper_bounds_map(f, &upper.map);
@@ -159,7 +163,8 @@ pub fn fold_parallel(op: ParallelOp, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub fn fold_if(op: IfOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (old, roles) = (ValueMap::new(&op.condition(f).to_map(), op.inputs(f)), Roles::in_block(f, op.block(f)));
+    let old = ValueMap::new(&op.condition(f).to_map(), op.inputs(f));
+    let roles = Roles::in_block(f, op.block(f));
     let composes = op.inputs(f).any(|input| input.defined_by::<ApplyOp>(f).is_some());
     let new = if composes { old.composed(f, roles).canonical(f, roles) } else { old.canonical(f, roles) };
     (new != old).then(|| {

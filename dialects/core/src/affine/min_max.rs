@@ -47,7 +47,8 @@ pub fn apply_single_result(op: Op, b: &mut Builder<'_>) -> Option<()> {
 }
 
 pub fn remove_duplicates(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (map, mut seen) = (map_of(b, op), HashSet::default());
+    let map = map_of(b, op);
+    let mut seen = HashSet::default();
     let distinct = map.with_results(map.results().iter().filter(|&result| seen.insert(result)).cloned());
     let new = (distinct != *map).then(|| ValueMap::new(&distinct, op.operands(b)))?;
     set_map(b, op, &new);

@@ -53,7 +53,8 @@ const COUNTED_LOOP: Loop = Loop {
 };
 
 const FOR_FLOW: RegionFlow = RegionFlow::new(|ir, op, from, _, report| {
-    let (first_init, trip_count) = (op.operand_range(ir, ForOp::INITS).start, ForOp::wrap(op).trip_count(ir));
+    let first_init = op.operand_range(ir, ForOp::INITS).start;
+    let trip_count = ForOp::wrap(op).trip_count(ir);
     crate::regions::loop_edges(ir, op, from, first_init, trip_count, report);
 });
 
@@ -80,11 +81,11 @@ ops! { DIALECT = "affine";
 
     /// Counts from the greatest result of one map to before the least of another. It may carry values along.
     "for" ForOp(lowerBoundOperands: [Type::INDEX], upperBoundOperands: [Type::INDEX], inits: [ANY])
-        {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY]) regions(body_region: OneBlock)
-        : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
+        {lowerBoundMap: AffineMap, upperBoundMap: AffineMap, step: Index} -> (finals: [ANY])
+        regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
         terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        arguments = loops::for_arguments,
-        fold = loops::fold_for, implements = [COUNTED_LOOP, speculation::HAS_UNIT_STEP, speculation::FOR, FOR_FLOW];
+        arguments = loops::for_arguments, fold = loops::fold_for,
+        implements = [COUNTED_LOOP, speculation::HAS_UNIT_STEP, speculation::FOR, FOR_FLOW];
 
     /// A nest of loops whose iterations may run in any order, with reductions. The groups say how many results of a
     /// map bound each counter.
@@ -133,11 +134,11 @@ ops! { DIALECT = "affine";
 
     /// Starts a copy between memrefs. The operands are the source, the destination and the tag, each with the inputs
     /// of its map; the number of elements; and optionally a stride and the number of elements for each.
-    "dma_start" DmaStartOp(values: [ANY]),
-        parse = access::parse_dma, print = access::print_dma, verify = access::verify_dma, fold = memref::fold::fold_operand_casts;
+    "dma_start" DmaStartOp(values: [ANY]), parse = access::parse_dma, print = access::print_dma,
+        verify = access::verify_dma, fold = memref::fold::fold_operand_casts;
     /// Waits for a copy. The operands are the tag, the inputs of its map, and the number of elements.
-    "dma_wait" DmaWaitOp(values: [ANY]),
-        parse = access::parse_dma, print = access::print_dma, verify = access::verify_dma, fold = memref::fold::fold_operand_casts;
+    "dma_wait" DmaWaitOp(values: [ANY]), parse = access::parse_dma, print = access::print_dma,
+        verify = access::verify_dma, fold = memref::fold::fold_operand_casts;
 
     /// Splits an index into its digits in a mixed radix. The basis may leave out the size of the first digit.
     "delinearize_index" DelinearizeIndexOp(linear_index: Type::INDEX, dynamic_basis: [Type::INDEX])

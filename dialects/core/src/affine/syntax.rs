@@ -85,7 +85,8 @@ pub struct Element {
 impl Element {
     /// Reads `%memref[%i + 1, symbol(%n)]`.
     pub fn parse(p: &mut OpParser<'_>) -> Result<Self> {
-        let (memref, mut text) = (p.operand()?, MapText::default());
+        let memref = p.operand()?;
+        let mut text = MapText::default();
         p.list(LSquare, RSquare, |p| text.read_expr(p))?;
         let (map, indices) = text.finish(p);
         Ok(Self { memref, map, indices })
@@ -124,7 +125,8 @@ pub fn print_exprs(p: &mut Printer<'_>, map: &AffineMap, results: &[AffineExpr],
 
 /// Reads an attribute that must be a `P`.
 fn parse_attr<'s, P: Property>(p: &mut OpParser<'s>, what: &str) -> Result<(Attr, P::Value<'s>)> {
-    let (offset, attr) = (p.offset(), p.attr()?);
+    let offset = p.offset();
+    let attr = p.attr()?;
     let value = P::get(p.cx(), attr).ok_or_else(|| p.error_at(offset, format!("expected {what}")))?;
     Ok((attr, value))
 }
@@ -147,7 +149,9 @@ fn parse_exact_inputs(p: &mut OpParser<'_>, op: &mut ParsedOp, dims: u32, symbol
 
 /// Writes `attr(dimensions)[symbols]`.
 fn print_applied(p: &mut Printer<'_>, attr: Option<Attr>, dims: u32, operands: Values<'_>) {
-    attr.into_iter().for_each(|attr| p.attr(attr));
+    if let Some(attr) = attr {
+        p.attr(attr);
+    }
     print_in_parens(p, operands.slice(..dims as usize));
     if operands.len() > dims as usize {
         p.char(b'[');
@@ -184,7 +188,9 @@ const BOUNDS: [(usize, &str); 2] = [(ForOp::LOWER_BOUND_MAP, "max"), (ForOp::UPP
 
 /// Reads a value, an integer or an applied map, and returns the number of its operands.
 fn parse_bound(p: &mut OpParser<'_>, op: &mut ParsedOp, (slot, chooser): (usize, &str)) -> Result<usize> {
-    let (cx, has_chooser, offset) = (p.cx(), p.eat_keyword(chooser), p.offset());
+    let cx = p.cx();
+    let has_chooser = p.eat_keyword(chooser);
+    let offset = p.offset();
     if p.at_operand() {
         let operand = p.operand()?;
         op.set(slot, Attr::affine_map(cx, &AffineMap::new(0, 1, [AffineExpr::symbol(0)])));
@@ -224,7 +230,8 @@ pub fn parse_for(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 pub fn print_for(op: ForOp, p: &mut Printer<'_>) {
-    let (ir, args) = (p.ir(), op.body_region(p.ir()).args(p.ir()));
+    let ir = p.ir();
+    let args = op.body_region(p.ir()).args(p.ir());
     p.char(b' ');
     p.argument(args.at(0));
     for ((word, (slot, chooser)), (map, operands)) in [" = ", " to "].into_iter().zip(BOUNDS).zip(op.bounds(ir)) {
@@ -271,7 +278,8 @@ pub fn print_if(op: IfOp, p: &mut Printer<'_>) {
 
 /// Reads `(bound, chooser(bound, bound), ...)` into the properties `map` and `groups`.
 fn parse_bound_groups(p: &mut OpParser<'_>, op: &mut ParsedOp, chooser: &str, [map, groups]: [usize; 2]) -> Result {
-    let (mut text, mut sizes) = (MapText::default(), SmallVec::new());
+    let mut text = MapText::default();
+    let mut sizes = SmallVec::new();
     p.list(LParen, RParen, |p| {
         let before = text.results.len();
         text.is_symbol = ByName::default();
@@ -295,11 +303,13 @@ pub fn parse_parallel(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     parse_bound_groups(p, op, "max", [ParallelOp::LOWER_BOUNDS_MAP, ParallelOp::LOWER_BOUNDS_GROUPS])?;
     p.expect_keyword("to")?;
     parse_bound_groups(p, op, "min", [ParallelOp::UPPER_BOUNDS_MAP, ParallelOp::UPPER_BOUNDS_GROUPS])?;
-    let (mut steps, mut reductions) = (SmallVec::from_elem(1, counters.len()), SmallVec::new());
+    let mut steps = SmallVec::from_elem(1, counters.len());
+    let mut reductions = SmallVec::new();
     if p.eat_keyword("step") {
         steps.clear();
         p.list(LParen, RParen, |p| {
-            let (offset, step) = (p.offset(), p.affine_expr(|_, _, _| AffineExpr::dim(0))?);
+            let offset = p.offset();
+            let step = p.affine_expr(|_, _, _| AffineExpr::dim(0))?;
             steps.push(step.as_constant().ok_or_else(|| p.error_at(offset, "expected a constant step"))?);
             Ok(())
         })?;

@@ -66,7 +66,8 @@ pub fn counted_loop(ir: &Body, value: Value) -> Option<ForOp> {
 fn size_inputs(ir: &Body, dim: memref::DimOp) -> Option<ValueList> {
     let uncast = |source: &Value| Some(source.defined_by::<memref::CastOp>(ir)?.operand(ir, 0));
     let source = std::iter::successors(Some(dim.source(ir)), uncast).take(REWRITE_BUDGET).last()?;
-    let (maker, shape) = (source.defining_op(ir)?, source.ty(ir).shape(ir)?);
+    let maker = source.defining_op(ir)?;
+    let shape = source.ty(ir).shape(ir)?;
     let sizes = match (maker.cast::<memref::SubViewOp>(ir), maker.cast::<memref::ViewOp>(ir)) {
         (Some(subview), _) => subview.sizes(ir),
         (_, Some(view)) => view.sizes(ir),

@@ -23,7 +23,8 @@ pub fn check_roles(ir: &Scope<'_>, op: Op, operands: Values<'_>, dims: usize) ->
     if operands.is_empty() {
         return Ok(());
     }
-    let (roles, needed) = (Roles::exact(ir, op), |index| if index < dims { Role::Dim } else { Role::Symbol });
+    let roles = Roles::exact(ir, op);
+    let needed = |index| if index < dims { Role::Dim } else { Role::Symbol };
     let Some((index, value)) = operands.enumerate().find(|&(index, value)| roles.of(ir, value) < needed(index)) else {
         return Ok(());
     };
@@ -47,7 +48,8 @@ fn check_bound(ir: &Scope<'_>, op: Op, map: &AffineMap, operands: Values<'_>) ->
 
 /// Any index may be an input, as the op is also used outside affine loops; but a counter is never a symbol.
 pub fn apply(op: ApplyOp, ir: &Scope<'_>) -> Result {
-    let (map, inputs) = (op.map(ir), op.inputs(ir));
+    let map = op.map(ir);
+    let inputs = op.inputs(ir);
     check_input_count(ir, *op, map.num_inputs(), inputs.len())?;
     if map.num_results() != 1 {
         return Err(op.error(ir, format_args!("needs a map with one result, but it has {}", map.num_results())));
@@ -90,7 +92,8 @@ pub fn conditional(op: IfOp, ir: &Scope<'_>) -> Result {
 }
 
 pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
-    let (body, rank) = (only_block(ir, op.body_region(ir)), op.steps(ir).len());
+    let body = only_block(ir, op.body_region(ir));
+    let rank = op.steps(ir).len();
     if !check_counters(ir, *op, body, rank, Type::INDEX)?.is_empty() {
         return Err(op.error(ir, format_args!("needs a body with {rank} arguments, one for each step")));
     }
@@ -114,7 +117,8 @@ pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
         }
         check_bound(ir, *op, map, operands)?;
     }
-    let (reductions, results) = (op.reductions(ir), op.results(ir));
+    let reductions = op.reductions(ir);
+    let results = op.results(ir);
     if reductions.len() != results.len() {
         return Err(op.error(
             ir,

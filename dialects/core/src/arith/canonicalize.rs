@@ -21,7 +21,8 @@ pub(super) fn replace(b: &mut Builder<'_>, op: impl Into<Op>, value: Value) -> O
 /// Replaces an op by one of the same kind, properties and result type, with other operands.
 pub(super) fn rebuild(b: &mut Builder<'_>, op: Op, operands: &[Value]) -> Option<()> {
     let props = smallvec::SmallVec::<[_; 2]>::from_slice(op.props(b));
-    let (def, ty) = (op.def(b), op.result_at(b, 0).ty(b));
+    let def = op.def(b);
+    let ty = op.result_at(b, 0).ty(b);
     let new = b.build(&OpState::new(def).operands(operands).results(&[ty]).props(&props));
     b.replace_op_with(op, new);
     Some(())
@@ -79,7 +80,8 @@ fn merge(
     lhs: &ApInt,
     rhs: &ApInt,
 ) -> (Value, IntegerOverflowFlags) {
-    let ((value, signed_wrap), (_, unsigned_wrap)) = (signed(lhs, rhs), unsigned(lhs, rhs));
+    let (value, signed_wrap) = signed(lhs, rhs);
+    let (_, unsigned_wrap) = unsigned(lhs, rhs);
     let unless = |wraps: bool, flag| if wraps { IntegerOverflowFlags::NONE } else { flag };
     let exact = unless(signed_wrap, IntegerOverflowFlags::NSW) | unless(unsigned_wrap, IntegerOverflowFlags::NUW);
     let flags = IntegerOverflowFlags::of(b, ops[0]) & IntegerOverflowFlags::of(b, ops[1]) & exact;
@@ -94,7 +96,8 @@ pub(super) fn combine_offsets(op: Op, b: &mut Builder<'_>) -> Option<()> {
         let inner = Offset::readings(b, inner_op).next()?;
         is_in_order(b, inner_op).then_some((outer, inner_op, inner))
     })?;
-    let (first, second) = (&inner.constant, &outer.constant);
+    let first = &inner.constant;
+    let second = &outer.constant;
     let (form, operation, lhs, rhs) = match (inner.form, outer.form) {
         (Form::Plus, Form::Plus) => (Form::Plus, ADD, first, second),
         (Form::Minus, Form::Plus) | (Form::From, Form::From) => (Form::Plus, SUB, second, first),
@@ -117,7 +120,9 @@ pub(super) fn combine_offsets(op: Op, b: &mut Builder<'_>) -> Option<()> {
 /// `(x * c) * d` becomes `x * (c * d)`.
 pub(super) fn combine_factors(op: MulIOp, b: &mut Builder<'_>) -> Option<()> {
     let inner = same_before(b, *op)?.cast::<MulIOp>(b)?;
-    let (variable, first, second) = (inner.lhs(b), scalar_int(b, inner.rhs(b))?, scalar_int(b, op.rhs(b))?);
+    let variable = inner.lhs(b);
+    let first = scalar_int(b, inner.rhs(b))?;
+    let second = scalar_int(b, op.rhs(b))?;
     let (factor, flags) = merge(b, [*op, *inner], MUL, &first, &second);
     let product = MulIOp::build(b, variable, factor).set_overflow_flags(b, flags).result(b);
     replace(b, op, product)
@@ -135,7 +140,8 @@ pub(super) fn add_negated(op: AddIOp, b: &mut Builder<'_>) -> Option<()> {
 /// `(x - y) - x` becomes `0 - y`.
 pub(super) fn subtract_minuend(op: SubIOp, b: &mut Builder<'_>) -> Option<()> {
     let inner = op.lhs(b).defined_by::<SubIOp>(b).filter(|inner| inner.lhs(b) == op.rhs(b))?;
-    let (subtrahend, flags) = (inner.rhs(b), op.overflow_flags(b) & inner.overflow_flags(b));
+    let subtrahend = inner.rhs(b);
+    let flags = op.overflow_flags(b) & inner.overflow_flags(b);
     let zero = int_attr(b, subtrahend.ty(b), 0)?;
     let zero = ConstantOp::emit(b, zero);
     let negated = SubIOp::build(b, zero, subtrahend).set_overflow_flags(b, flags).result(b);
@@ -145,7 +151,8 @@ pub(super) fn subtract_minuend(op: SubIOp, b: &mut Builder<'_>) -> Option<()> {
 /// Replaces an op whose second result is unused by what `emit` builds of its operands.
 fn drop_second(op: Op, b: &mut Builder<'_>, emit: fn(&mut Builder<'_>, Value, Value) -> Value) -> Option<()> {
     op.result_at(b, 1).is_unused(b).then(|| {
-        let ([lhs, rhs], old) = (pair(b, op), op.result_at(b, 0));
+        let [lhs, rhs] = pair(b, op);
+        let old = op.result_at(b, 0);
         let new = emit(b, lhs, rhs);
         b.replace_uses(old, new);
         b.erase(op);

@@ -17,7 +17,8 @@ fn emit_like(b: &mut Builder<'_>, model: Op, ty: Type, operands: &[Value]) -> Va
 
 /// Replaces `op` by a cast like `inner`, straight from the operand of that.
 fn cast_directly(b: &mut Builder<'_>, op: Op, inner: Op) -> Option<()> {
-    let (ty, source) = (op.result_at(b, 0).ty(b), inner.operand(b, 0));
+    let ty = op.result_at(b, 0).ty(b);
+    let source = inner.operand(b, 0);
     let cast = emit_like(b, inner, ty, &[source]);
     replace(b, op, cast)
 }
@@ -25,7 +26,8 @@ fn cast_directly(b: &mut Builder<'_>, op: Op, inner: Op) -> Option<()> {
 /// If both operands of `op` are extended in one way from one type: one of the extensions, and both sources.
 pub(super) fn extended_operands(ir: &Body, op: Op) -> Option<(Op, [Value; 2])> {
     let [lhs, rhs] = pair(ir, op);
-    let (lhs, rhs) = (extension_of(ir, lhs)?, extension_of(ir, rhs)?);
+    let lhs = extension_of(ir, lhs)?;
+    let rhs = extension_of(ir, rhs)?;
     let sources = [lhs.operand(ir, 0), rhs.operand(ir, 0)];
     (lhs.def(ir) == rhs.def(ir) && sources[0].ty(ir) == sources[1].ty(ir)).then_some((lhs, sources))
 }
@@ -33,7 +35,8 @@ pub(super) fn extended_operands(ir: &Body, op: Op) -> Option<(Op, [Value; 2])> {
 /// A bitwise op on extended values becomes the extension of that op.
 pub(super) fn narrow_bitwise(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (extension, sources) = extended_operands(b, op)?;
-    let (narrow_type, wide_type) = (sources[0].ty(b), op.result_at(b, 0).ty(b));
+    let narrow_type = sources[0].ty(b);
+    let wide_type = op.result_at(b, 0).ty(b);
     let narrow = emit_like(b, op, narrow_type, &sources);
     let wide = emit_like(b, extension, wide_type, &[narrow]);
     replace(b, op, wide)
@@ -55,7 +58,9 @@ pub(super) fn extend_less(op: TruncIOp, b: &mut Builder<'_>) -> Option<()> {
 /// A shift need not fill with the sign if the truncation drops just the bits that it fills.
 pub(super) fn shift_without_sign(op: TruncIOp, b: &mut Builder<'_>) -> Option<()> {
     let shift = op.input(b).defined_by::<ShRSIOp>(b)?;
-    let ([value, amount], is_exact, ty) = (pair(b, *shift), shift.is_exact(b), op.out(b).ty(b));
+    let [value, amount] = pair(b, *shift);
+    let is_exact = shift.is_exact(b);
+    let ty = op.out(b).ty(b);
     let dropped = width_of(b, value) - width_of(b, op.out(b));
     let bits = tessir_engine::math::ApInt::uniform_in(b, amount.constant(b)?)?.to_u64()?;
     if bits != u64::from(dropped) {
@@ -70,7 +75,8 @@ pub(super) fn shift_without_sign(op: TruncIOp, b: &mut Builder<'_>) -> Option<()
 /// An integer that is converted exactly and then rounded can be rounded at once. Rounding twice is not the same.
 pub(super) fn convert_directly(op: TruncFOp, b: &mut Builder<'_>) -> Option<()> {
     let inner = op.input(b).defining_op(b).filter(|inner| inner.is::<SIToFPOp>(b) || inner.is::<UIToFPOp>(b))?;
-    let (kind, bits) = (format_of(b, op.input(b))?, width_of(b, inner.operand(b, 0)));
+    let kind = format_of(b, op.input(b))?;
+    let bits = width_of(b, inner.operand(b, 0));
     let magnitude_bits = bits.saturating_sub(inner.is::<SIToFPOp>(b).into());
     let is_exact = magnitude_bits <= kind.precision()
         && kind.has_sign()
@@ -86,7 +92,8 @@ pub(super) fn convert_directly(op: TruncFOp, b: &mut Builder<'_>) -> Option<()> 
 
 /// A cast there and back gives the original value, unless the type in between is narrower.
 pub(super) fn cancel_index_casts(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (source, between) = (same_before(b, op)?.operand(b, 0), op.operand(b, 0));
+    let source = same_before(b, op)?.operand(b, 0);
+    let between = op.operand(b, 0);
     let cancels = source.ty(b) == op.result_at(b, 0).ty(b) && width_of(b, between) >= width_of(b, source);
     if cancels && source != op.result_at(b, 0) { replace(b, op, source) } else { None }
 }

@@ -14,7 +14,8 @@ use super::{CmpFOp, CmpIOp, CmpIPredicate, ConstantOp, ExtUIOp, SIToFPOp, Select
 /// The complement of a comparison becomes the opposite comparison.
 pub(super) fn invert_comparison(op: XOrIOp, b: &mut Builder<'_>) -> Option<()> {
     let inner = op.lhs(b).defined_by::<CmpIOp>(b).filter(|_| op.rhs(b).constant(b) == Some(Attr::bool(true)))?;
-    let ([lhs, rhs], predicate) = (pair(b, *inner), inner.predicate(b).inverted());
+    let [lhs, rhs] = pair(b, *inner);
+    let predicate = inner.predicate(b).inverted();
     let opposite = CmpIOp::emit(b, lhs, rhs, predicate);
     replace(b, op, opposite)
 }
@@ -45,8 +46,10 @@ pub(super) fn compare_as_ints(op: CmpFOp, b: &mut Builder<'_>) -> Option<()> {
     use CmpIPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let bound = op.rhs(b).constant(b)?.as_float(b)?;
     let cast = op.lhs(b).defining_op(b).filter(|cast| cast.is::<SIToFPOp>(b) || cast.is::<UIToFPOp>(b))?;
-    let (source, signed) = (cast.operand(b, 0), cast.is::<SIToFPOp>(b));
-    let (ty, predicate) = (source.ty(b), op.predicate(b));
+    let source = cast.operand(b, 0);
+    let signed = cast.is::<SIToFPOp>(b);
+    let ty = source.ty(b);
+    let predicate = op.predicate(b);
     let width = ty.width().filter(|&width| width > 0)?;
     if !conversion_keeps_order(width - u32::from(signed), bound) {
         return None;
@@ -79,7 +82,9 @@ pub(super) fn compare_as_ints(op: CmpFOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// An arm that selects on the same condition is skipped, and a complemented condition exchanges the arms.
 pub(super) fn simplify_condition(op: SelectOp, b: &mut Builder<'_>) -> Option<()> {
-    let (condition, then, otherwise) = (op.condition(b), op.true_value(b), op.false_value(b));
+    let condition = op.condition(b);
+    let then = op.true_value(b);
+    let otherwise = op.false_value(b);
     let nested = |arm: tessir_engine::Value| {
         arm.defined_by::<SelectOp>(b).filter(|inner| inner.condition(b) == condition && is_in_order(b, **inner))
     };
@@ -98,7 +103,9 @@ pub(super) fn simplify_condition(op: SelectOp, b: &mut Builder<'_>) -> Option<()
 
 /// A choice between the integers one and zero becomes the condition, or its complement, extended.
 pub(super) fn select_bit(op: SelectOp, b: &mut Builder<'_>) -> Option<()> {
-    let (condition, then, otherwise) = (op.condition(b), op.true_value(b), op.false_value(b));
+    let condition = op.condition(b);
+    let then = op.true_value(b);
+    let otherwise = op.false_value(b);
     let ty = Some(then.ty(b)).filter(|ty| ty.is_signless_integer())?;
     let is_bit = |one, zero| is_int(b, one, ApInt::is_one) && is_int(b, zero, ApInt::is_zero);
     let bit = if is_bit(then, otherwise) {

@@ -58,7 +58,8 @@ pub(super) fn extend_unsigned(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub(super) fn truncate(op: TruncIOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (input, out) = (op.input(f), op.out(f));
+    let input = op.input(f);
+    let out = op.out(f);
     if let Some(extension) = extension_of(f, input) {
         let source = extension.operand(f, 0);
         if source.ty(f) == out.ty(f) {
@@ -104,7 +105,8 @@ pub(super) fn extend_float(op: ExtFOp, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub(super) fn truncate_float(op: TruncFOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (input, out) = (op.input(f), op.out(f));
+    let input = op.input(f);
+    let out = op.out(f);
     if let Some(extension) = input.defined_by::<ExtFOp>(f) {
         let source = extension.input(f);
         if holds_all(format_of(f, input)?, format_of(f, source)?) {
@@ -120,17 +122,20 @@ pub(super) fn truncate_float(op: TruncFOp, f: &mut Folder<'_>) -> Option<Folded>
 }
 
 pub(super) fn int_to_float(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
-    let (kind, signed) = (format_of(f, op.result_at(f, 0))?, op.is::<SIToFPOp>(f));
+    let kind = format_of(f, op.result_at(f, 0))?;
+    let signed = op.is::<SIToFPOp>(f);
     fold_unary(op, f, |value: &ApInt| Some(Float::from_int(kind, value, signed, Rounding::NearestEven).value))
 }
 
 pub(super) fn float_to_int(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
-    let (width, signed) = (width_of(f, op.result_at(f, 0)), op.is::<FPToSIOp>(f));
+    let width = width_of(f, op.result_at(f, 0));
+    let signed = op.is::<FPToSIOp>(f);
     fold_unary(op, f, |value: &Float| Some(value.to_int(width, signed, Rounding::TowardZero)?.value))
 }
 
 pub(super) fn bitcast(op: BitcastOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (input, ty) = (op.input(f), op.out(f).ty(f));
+    let input = op.input(f);
+    let ty = op.out(f).ty(f);
     if input.ty(f) == ty {
         return Some(f.constant(input).map_or(input.into(), Folded::from));
     }

@@ -11,7 +11,8 @@ use super::{CmpFOp, CmpIOp, CmpIPredicate, SelectOp};
 use crate::ub::PoisonAttr;
 
 pub(super) fn compare_ints(op: CmpIOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let ([lhs, rhs], predicate) = (pair(f, *op), op.predicate(f));
+    let [lhs, rhs] = pair(f, *op);
+    let predicate = op.predicate(f);
     if lhs == rhs {
         return int_result(f, *op, predicate.accepts(Ordering::Equal).into());
     }
@@ -40,7 +41,9 @@ pub(super) fn compare_floats(op: CmpFOp, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub(super) fn select(op: SelectOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (condition, then, otherwise) = (op.condition(f), op.true_value(f), op.false_value(f));
+    let condition = op.condition(f);
+    let then = op.true_value(f);
+    let otherwise = op.false_value(f);
     if then == otherwise {
         return Some(then.into());
     }

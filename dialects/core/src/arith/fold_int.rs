@@ -92,7 +92,8 @@ pub(super) fn mul(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 fn fold_two_results(op: Op, f: &Folder<'_>, compute: fn(&ApInt, &ApInt) -> (ApInt, ApInt)) -> Option<Folded> {
-    let (operands, ty) = (pair(f, op), |index| op.result_at(f, index).ty(f));
+    let operands = pair(f, op);
+    let ty = |index| op.result_at(f, index).ty(f);
     let first = map_constants(f, operands, ty(0), &|row| Some(compute(&row[0], &row[1]).0))?;
     let second = map_constants(f, operands, ty(1), &|row| Some(compute(&row[0], &row[1]).1))?;
     Some([first, second].into_iter().collect())

@@ -37,7 +37,9 @@ pub(super) fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
     let ir = names.ir();
     let result = op.result(ir);
     let Some(int) = op.value(ir).as_int(ir) else { return names.name_from_parts(result, ["cst"]) };
-    let (value, mut digits, mut width_digits) = (int.value(), itoa::Buffer::new(), itoa::Buffer::new());
+    let value = int.value();
+    let mut digits = itoa::Buffer::new();
+    let mut width_digits = itoa::Buffer::new();
     match (int.ty().width(), value.to_i64()) {
         (Some(1), _) => names.name_from_parts(result, [if value.is_zero() { "false" } else { "true" }]),
         (None, small) => names.name_from_parts(result, ["c", digits.format(small.unwrap_or_default())]),

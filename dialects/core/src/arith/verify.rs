@@ -25,7 +25,8 @@ fn castable_element(cx: &Context, ty: Type) -> Option<Type> {
 }
 
 pub(super) fn constant(op: ConstantOp, ir: &Scope<'_>) -> Result {
-    let (value, ty) = (op.value(ir), op.result(ir).ty(ir));
+    let value = op.value(ir);
+    let ty = op.result(ir).ty(ir);
     if ty.is_integer() && !ty.is_signless_integer() {
         return Err(op.error(ir, format_args!("needs a signless integer type, but has {}", ty.display(ir))));
     }
@@ -96,10 +97,12 @@ pub(super) fn index_cast(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 pub(super) fn select(op: SelectOp, ir: &Scope<'_>) -> Result {
-    let (condition, ty) = (op.condition(ir).ty(ir), op.result(ir).ty(ir));
+    let condition = op.condition(ir).ty(ir);
+    let ty = op.result(ir).ty(ir);
     if condition == Type::I1 || Some(condition) == bool_like(ir, ty) {
         return Ok(());
     }
-    let (condition, ty) = (condition.display(ir), ty.display(ir));
+    let condition = condition.display(ir);
+    let ty = ty.display(ir);
     Err(op.error(ir, format_args!("needs a condition that is i1 or has the shape of {ty}, but has {condition}")))
 }

@@ -22,7 +22,8 @@ fn replace_by_branch(op: Op, b: &mut Builder<'_>, block: Block, operands: &[Valu
 
 /// Replaces `op` by a branch to its successor at `index`.
 fn take_edge(op: Op, b: &mut Builder<'_>, index: usize) -> Option<()> {
-    let (block, operands) = (op.successor(b, index), passed(b, op, index)?.to_list());
+    let block = op.successor(b, index);
+    let operands = passed(b, op, index)?.to_list();
     replace_by_branch(op, b, block, &operands)
 }
 
@@ -43,7 +44,9 @@ pub(super) fn drop_true_assert(op: AssertOp, b: &mut Builder<'_>) -> Option<()> 
 
 /// Joins a block to its only predecessor.
 pub(super) fn merge_successor(op: BranchOp, b: &mut Builder<'_>) -> Option<()> {
-    let (block, dest, operands) = (op.block(b)?, op.dest(b), op.dest_operands(b));
+    let block = op.block(b)?;
+    let dest = op.dest(b);
+    let operands = op.dest_operands(b);
     // In unreachable code, a block can be passed its own arguments.
     if dest == block
         || dest.single_use(b).is_none()
@@ -67,12 +70,15 @@ fn forwarder(ir: &Body, block: Block) -> Option<BranchOp> {
 fn follow_edge(ir: &Body, op: Op, index: usize) -> Option<(Block, ValueList)> {
     let mut block = op.successor(ir, index);
     forwarder(ir, block)?;
-    let (mut operands, mut marked, mut steps) = (passed(ir, op, index)?.to_list(), block, 0usize);
+    let mut operands = passed(ir, op, index)?.to_list();
+    let mut marked = block;
+    let mut steps = 0usize;
     while let Some(branch) = forwarder(ir, block) {
         let forward =
             |value: Value| if value.owner_block(ir) == Some(block) { operands[value.position(ir)] } else { value };
         operands = branch.dest_operands(ir).map(forward).collect();
-        (block, steps) = (branch.dest(ir), steps + 1);
+        block = branch.dest(ir);
+        steps += 1;
         // The mark moves at ever longer intervals, so a cycle comes back to it.
         if block == marked {
             return None;
@@ -124,8 +130,10 @@ pub(super) fn take_constant_edge(op: Op, b: &mut Builder<'_>) -> Option<()> {
 
 /// Two edges to one block become one, with selects for the operands that differ if the block has no other way in.
 pub(super) fn join_same_successors(op: CondBranchOp, b: &mut Builder<'_>) -> Option<()> {
-    let (dest, condition) = (Some(op.true_dest(b)).filter(|&dest| dest == op.false_dest(b))?, op.condition(b));
-    let (mut operands, others) = (op.true_dest_operands(b).to_list(), op.false_dest_operands(b).to_list());
+    let dest = Some(op.true_dest(b)).filter(|&dest| dest == op.false_dest(b))?;
+    let condition = op.condition(b);
+    let mut operands = op.true_dest_operands(b).to_list();
+    let others = op.false_dest_operands(b).to_list();
     if operands != others && dest.uses(b).any(|edge| edge.op != *op) {
         return None;
     }
@@ -142,7 +150,8 @@ pub(super) fn repeat_decision(op: Op, b: &mut Builder<'_>) -> Option<()> {
 
 /// In a block that only one edge of the branch leads to, the condition is a constant.
 pub(super) fn propagate_condition(op: CondBranchOp, b: &mut Builder<'_>) -> Option<()> {
-    let (condition, mut changed) = (op.condition(b), None);
+    let condition = op.condition(b);
+    let mut changed = None;
     for (block, truth) in [(op.true_dest(b), true), (op.false_dest(b), false)] {
         if block.single_use(b).is_none() || op.block(b) == Some(block) {
             continue;
@@ -176,7 +185,9 @@ fn drop_cases(
     if kept.len() == op.case_destinations(b).len() {
         return None;
     }
-    let (flag, default, operands) = (op.flag(b), op.default_destination(b), op.default_operands(b).to_list());
+    let flag = op.flag(b);
+    let default = op.default_destination(b);
+    let operands = op.default_operands(b).to_list();
     SwitchOp::with_cases(b, flag, (default, &operands), &kept);
     b.erase(*op);
     Some(())
@@ -186,7 +197,8 @@ fn drop_cases(
 pub(super) fn drop_default_cases(op: SwitchOp, b: &mut Builder<'_>) -> Option<()> {
     let default =
         Some(op.default_destination(b)).filter(|&default| op.case_destinations(b).any(|block| block == default))?;
-    let (defaults, mut dropped) = (op.default_operands(b).to_list(), HashSet::default());
+    let defaults = op.default_operands(b).to_list();
+    let mut dropped = HashSet::default();
     drop_cases(op, b, |value, block, operands| {
         if block == default && operands.clone().eq(defaults.iter().copied()) {
             dropped.insert(value.clone());

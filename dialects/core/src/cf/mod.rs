@@ -30,18 +30,25 @@ ops! { DIALECT = "cf";
     "cond_br" CondBranchOp(condition: Type::I1, true_dest_operands: [ANY], false_dest_operands: [ANY])
         {branch_weights?: I32Array} successors(true_dest, false_dest)
         "$condition (`weights` `(` $branch_weights^ `)`)? `,`
-         $true_dest (`(` $true_dest_operands^ `:` type($true_dest_operands) `)`)? `,`
-         $false_dest (`(` $false_dest_operands^ `:` type($false_dest_operands) `)`)? attr-dict" : Pure + Terminator,
-        verify = verify_weights, implements = [COND_BRANCH],
-        canonicalize = [canonicalize::take_constant_edge, canonicalize::skip_forwarders, canonicalize::join_same_successors, canonicalize::repeat_decision, canonicalize::propagate_condition, canonicalize::avoid_unreachable];
+         $true_dest (`(` $true_dest_operands^ `:` \
+         type($true_dest_operands) `)`)? `,`
+         $false_dest (`(` $false_dest_operands^ `:` \
+         type($false_dest_operands) `)`)? attr-dict"
+        : Pure + Terminator, verify = verify_weights, implements = [COND_BRANCH],
+        canonicalize = [
+            canonicalize::take_constant_edge, canonicalize::skip_forwarders, canonicalize::join_same_successors,
+            canonicalize::repeat_decision, canonicalize::propagate_condition, canonicalize::avoid_unreachable,
+        ];
 
     /// Goes to the block of the first case that equals `flag`, or else to the default one.
     "switch" SwitchOp(flag: INTEGER, default_operands: [ANY], case_operands: [ANY])
-        {case_values?: Attr, case_operand_segments: I32Array}
-        successors(default_destination, case_destinations: [Any]) : Pure + Terminator,
-        parse = switch::parse, print = switch::print, verify = switch::verify,
+        {case_values?: Attr, case_operand_segments: I32Array} successors(default_destination, case_destinations: [Any])
+        : Pure + Terminator, parse = switch::parse, print = switch::print, verify = switch::verify,
         implements = [switch::BRANCH, switch::SET_ALL],
-        canonicalize = [canonicalize::drop_default_cases, canonicalize::take_constant_edge, canonicalize::skip_forwarders, canonicalize::repeat_switch];
+        canonicalize = [
+            canonicalize::drop_default_cases, canonicalize::take_constant_edge, canonicalize::skip_forwarders,
+            canonicalize::repeat_switch,
+        ];
 }
 
 /// The interface of an op that is declared like `cf.br`.

@@ -49,7 +49,8 @@ impl SwitchOp {
     /// The value, the block and the operands of each case.
     pub fn cases(self, ir: &Body) -> impl Iterator<Item = (ApInt, Block, Values<'_>)> {
         let values = self.case_values(ir).and_then(|values| values.as_dense(ir)?.ints(ir)).into_iter().flatten();
-        let (operands, mut end) = (self.case_operands(ir), 0);
+        let operands = self.case_operands(ir);
+        let mut end = 0;
         values.zip(self.case_destinations(ir)).zip(self.case_operand_segments(ir)).map(
             move |((value, block), &size)| {
                 let start = end;
@@ -66,7 +67,8 @@ impl SwitchOp {
 
     fn passed(self, ir: &Body, successor: usize) -> Range<usize> {
         let Some(case) = successor.checked_sub(1) else { return self.operand_range(ir, Self::DEFAULT_OPERANDS) };
-        let (all, sizes) = (self.operand_range(ir, Self::CASE_OPERANDS), self.case_operand_segments(ir));
+        let all = self.operand_range(ir, Self::CASE_OPERANDS);
+        let sizes = self.case_operand_segments(ir);
         if sizes[case] == 0 {
             return all.start..all.start;
         }
@@ -81,7 +83,8 @@ impl SwitchOp {
         if values.is_empty() && self.case_operand_segments(ir)[case] == 0 {
             return;
         }
-        let (old, mut sizes) = (self.case_operands(ir), self.case_operand_segments(ir).to_vec());
+        let old = self.case_operands(ir);
+        let mut sizes = self.case_operand_segments(ir).to_vec();
         let start = sizes[..case].iter().sum::<i32>() as usize;
         let after = old.slice(start + sizes[case] as usize..);
         let all: ValueList = old.slice(..start).chain(values.iter().copied()).chain(after).collect();
@@ -98,7 +101,9 @@ pub fn case_values(cx: &Context, ty: Type, values: impl ExactSizeIterator<Item =
 
 /// Reads an op that is declared like `cf.switch`.
 pub fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (flag, offset, ty) = (p.operand()?, p.offset(), p.colon_type()?);
+    let flag = p.operand()?;
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let width = ty
         .width()
         .filter(|_| ty.is_integer())
@@ -109,7 +114,8 @@ pub fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     p.expect_keyword("default")?;
     p.expect(TokenKind::Colon)?;
     let defaults = p.successor_with_operands(op)?;
-    let (mut values, mut sizes) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut sizes = Vec::new();
     while p.eat(TokenKind::Comma) {
         values.push(parse_case_value(p, ty, width)?);
         p.expect(TokenKind::Colon)?;
@@ -126,7 +132,8 @@ pub fn parse(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 
 /// Reads a case. Up to 64 bits it wraps to the width of the flag, as in MLIR, and may be written as unsigned.
 fn parse_case_value(p: &mut OpParser<'_>, ty: Type, width: u32) -> Result<ApInt> {
-    let (cx, offset) = (p.cx(), p.offset());
+    let cx = p.cx();
+    let offset = p.offset();
     let value = p.attr_of_type(if width > 64 { ty } else { Type::I64 })?.as_int(cx);
     let value = value.ok_or_else(|| p.error_at(offset, "expected an integer for the case"))?.value();
     match value.to_i64() {
@@ -171,7 +178,9 @@ pub fn print(op: SwitchOp, p: &mut Printer<'_>) {
 
 /// Checks the cases of an op that is declared like `cf.switch`.
 pub fn verify(op: SwitchOp, ir: &Scope<'_>) -> Result {
-    let (cases, sizes, ty) = (op.case_destinations(ir).len(), op.case_operand_segments(ir), op.flag(ir).ty(ir));
+    let cases = op.case_destinations(ir).len();
+    let sizes = op.case_operand_segments(ir);
+    let ty = op.flag(ir).ty(ir);
     let total = sizes.iter().try_fold(0, |total, &size| Some(total + usize::try_from(size).ok()?));
     if sizes.len() != cases || total != Some(op.case_operands(ir).len()) {
         let operands = op.case_operands(ir).len();

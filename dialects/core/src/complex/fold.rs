@@ -50,7 +50,8 @@ fn undone<Inner: OpKind + Into<Op>>(ir: &Body, outer: Op, value: Value, b: Value
 }
 
 pub(super) fn add(op: AddOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (lhs, rhs) = (op.lhs(f), op.rhs(f));
+    let lhs = op.lhs(f);
+    let rhs = op.rhs(f);
     let cancelled = undone::<SubOp>(f, *op, lhs, rhs).or_else(|| undone::<SubOp>(f, *op, rhs, lhs));
     cancelled.or_else(|| without_zero(*op, f, true)).map(Folded::from)
 }
@@ -80,7 +81,8 @@ pub(super) fn bitcast(op: BitcastOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// Replaces the cast `op` by one cast of `source`, if there is an op for that.
 fn cast_directly(op: Op, source: Value, b: &mut Builder<'_>) -> Option<()> {
-    let (from, to) = (source.ty(b), op.result_at(b, 0).ty(b));
+    let from = source.ty(b);
+    let to = op.result_at(b, 0).ty(b);
     let is_plain = [from, to].iter().all(|ty| ty.is_float() || ty.is_signless_integer());
     let value = match from.as_complex(b).is_some() != to.as_complex(b).is_some() {
         _ if from == to => source,

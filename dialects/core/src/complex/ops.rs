@@ -30,17 +30,22 @@ ops! { DIALECT = "complex";
         "$complex (`fastmath` `` $fastmath^)? attr-dict `:` type($complex)" : Pure + Elementwise;
     shape Binary<T: COMPLEX>(lhs: T, rhs: T) {fastmath: FastMathFlags = FastMathFlags::NONE} -> (result: T)
         "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)" : Pure + Elementwise;
-    shape Comparison<T: COMPLEX>(lhs: T, rhs: T) -> (result: Type::I1) "$lhs `,` $rhs attr-dict `:` type($lhs)" : Pure + Elementwise;
+    shape Comparison<T: COMPLEX>(lhs: T, rhs: T) -> (result: Type::I1)
+        "$lhs `,` $rhs attr-dict `:` type($lhs)"
+        : Pure + Elementwise;
 
     /// A number, as an array of its real and its imaginary part.
-    "constant" ConstantOp {value: Array} -> (complex: ANY_COMPLEX) "$value attr-dict `:` type($complex)" : Constant + Pure,
-        verify = verify_constant, names = name_constant;
+    "constant" ConstantOp {value: Array} -> (complex: ANY_COMPLEX)
+        "$value attr-dict `:` type($complex)"
+        : Constant + Pure, verify = verify_constant, names = name_constant;
     /// The number with these parts.
     "create" CreateOp<T: COMPLEX>(real: part(T), imaginary: part(T)) -> (complex: T)
         "$real `,` $imaginary attr-dict `:` type($complex)" : Pure, fold = fold::create;
     /// A complex number's bits as an integer or a float, or the reverse.
-    "bitcast" BitcastOp(input: SCALAR) -> (result: SCALAR) "$input attr-dict `:` type($input) `to` type($result)" : Pure,
-        verify = verify_bitcast, fold = fold::bitcast, canonicalize = [fold::merge_with_earlier_cast, fold::merge_with_later_cast];
+    "bitcast" BitcastOp(input: SCALAR) -> (result: SCALAR)
+        "$input attr-dict `:` type($input) `to` type($result)"
+        : Pure, verify = verify_bitcast, fold = fold::bitcast,
+        canonicalize = [fold::merge_with_earlier_cast, fold::merge_with_later_cast];
 
     /// The real part.
     "re" ReOp: ToReal, fold = fold::part::<0>, canonicalize = [fold::negate_part::<0>];
@@ -121,7 +126,8 @@ fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
 }
 
 fn verify_bitcast(op: BitcastOp, ir: &Scope<'_>) -> Result {
-    let (from, to) = (op.input(ir).ty(ir), op.result(ir).ty(ir));
+    let from = op.input(ir).ty(ir);
+    let to = op.result(ir).ty(ir);
     let fault = if from != to && part(ir, from).is_some() == part(ir, to).is_some() {
         "exactly one of them must be complex"
     } else if width(ir, from) != width(ir, to) {

@@ -78,7 +78,8 @@ impl FuncOp {
 
     /// Gives a declaration its first block, which takes the arguments. [`Builder::inside`] builds in it.
     pub fn add_entry_block(self, ir: &mut Body) -> Block {
-        let (inputs, region) = (TypeList::from_slice(self.function_type(ir).inputs), self.body_region(ir));
+        let inputs = TypeList::from_slice(self.function_type(ir).inputs);
+        let region = self.body_region(ir);
         self.body_mut(ir).append_block(region, &inputs)
     }
 
@@ -89,7 +90,9 @@ impl FuncOp {
 }
 
 fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    function::parse_visibility(p).into_iter().for_each(|visibility| op.set(FuncOp::SYM_VISIBILITY, visibility));
+    if let Some(visibility) = function::parse_visibility(p) {
+        op.set(FuncOp::SYM_VISIBILITY, visibility);
+    }
     op.set(FuncOp::SYM_NAME, p.symbol_name()?.into());
     let signature = function::parse_signature(p, false)?;
     op.set(FuncOp::FUNCTION_TYPE, Type::function(p, &signature.inputs, &signature.results).into());
@@ -132,13 +135,15 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
     let Some(OpRef { ir: outer, op: func }) = ir.parent_header(*op) else { return Ok(()) };
-    let (func, own) = (FuncOp::wrap(func), op.values(ir));
+    let func = FuncOp::wrap(func);
+    let own = op.values(ir);
     let declared = func.function_type(outer).results;
     if own.types().eq(declared.iter().copied()) {
         return Ok(());
     }
-    let (own, name, declared) =
-        (ir.type_list_text(&own.type_list()), func.sym_name(outer).text(ir), ir.type_list_text(declared));
+    let own = ir.type_list_text(&own.type_list());
+    let name = func.sym_name(outer).text(ir);
+    let declared = ir.type_list_text(declared);
     Err(op.error(ir, format_args!("returns {own}, but @{name} returns {declared}")))
 }
 
@@ -163,7 +168,8 @@ fn check_reference(ir: &Scope<'_>, op: Op, name: Ident, used: Option<FunctionTyp
 }
 
 fn verify_call(op: CallOp, ir: &Scope<'_>) -> Result {
-    let (inputs, results) = (op.arguments(ir).type_list(), op.returned(ir).type_list());
+    let inputs = op.arguments(ir).type_list();
+    let results = op.returned(ir).type_list();
     check_reference(ir, *op, op.callee(ir), Some(FunctionType { inputs: &inputs, results: &results }))
 }
 
@@ -176,9 +182,11 @@ fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
 }
 
 fn parse_indirect(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (callee, arguments) = (p.operand()?, p.operands_in(TokenKind::LParen, TokenKind::RParen)?);
+    let callee = p.operand()?;
+    let arguments = p.operands_in(TokenKind::LParen, TokenKind::RParen)?;
     p.op_attrs(op)?;
-    let (offset, ty) = (p.offset(), p.colon_type()?);
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let signature = ty.as_function(p.cx()).ok_or_else(|| p.error_at(offset, "expected the callee's function type"))?;
     op.results.extend_from_slice(signature.results);
     p.add_operands(op, &[callee], ty)?;
@@ -198,8 +206,8 @@ fn print_indirect(op: CallIndirectOp, p: &mut Printer<'_>) {
 }
 
 fn verify_indirect(op: CallIndirectOp, ir: &Scope<'_>) -> Result {
-    let (callee, used) =
-        (op.callee(ir).ty(ir), Type::function(ir, &op.arguments(ir).type_list(), &op.returned(ir).type_list()));
+    let callee = op.callee(ir).ty(ir);
+    let used = Type::function(ir, &op.arguments(ir).type_list(), &op.returned(ir).type_list());
     if callee == used {
         Ok(())
     } else {

@@ -63,7 +63,8 @@ folds! {
 }
 
 fn cast(op: Op, f: &Folder<'_>, resize: fn(&ApInt, u32) -> ApInt) -> Option<Folded> {
-    let (value, ty) = (known::<ApInt>(f, op.operand(f, 0))?, op.result_at(f, 0).ty(f));
+    let value = known::<ApInt>(f, op.operand(f, 0))?;
+    let ty = op.result_at(f, 0).ty(f);
     let width = ty.constant_width()?;
     let result = resize(&value, width);
     (ty.is_index() || resize(&value.trunc(NARROW), width) == result).then(|| Attr::ap_int(f, ty, &result).into())
@@ -112,7 +113,8 @@ fn decide(predicate: CmpIPredicate, signed: bool, bounds: &[ApInt; 2], rhs: &ApI
 }
 
 pub(super) fn cmp(op: CmpOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let ([lhs, rhs], predicate) = (pair(f, *op), op.pred(f));
+    let [lhs, rhs] = pair(f, *op);
+    let predicate = op.pred(f);
     if lhs == rhs {
         return Some(Attr::bool(predicate.accepts(Ordering::Equal)).into());
     }
@@ -129,9 +131,11 @@ pub(super) fn cmp(op: CmpOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// `op(op(x, c), d)` becomes `op(x, e)`, if `op(c, d)` folds to `e`.
 pub(super) fn group_constants(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (def, second) = (op.def(b), op.operand(b, 1));
+    let def = op.def(b);
+    let second = op.operand(b, 1);
     let [variable, first] = pair(b, same_before(b, op)?);
-    let (inner, first) = (op.operand(b, 0), second.constant(b).and(first.constant(b))?);
+    let inner = op.operand(b, 0);
+    let first = second.constant(b).and(first.constant(b))?;
     let in_place_of_inner = |value| (value == inner).then_some(first);
     let Folded::Results(results) = Folder::new(b.cx(), b).assuming(&in_place_of_inner).fold(op)? else { return None };
     let constant = results[0].as_i64(b).filter(|_| first.as_int(b).is_some())?;

@@ -73,11 +73,13 @@ ops! { DIALECT = "index";
 }
 
 fn verify_cast(op: Op, ir: &Scope<'_>) -> Result {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+    let from = op.operand(ir, 0).ty(ir);
+    let to = op.result_at(ir, 0).ty(ir);
     if from.is_index() != to.is_index() {
         return Ok(());
     }
-    let (from, to) = (from.display(ir), to.display(ir));
+    let from = from.display(ir);
+    let to = to.display(ir);
     Err(op.error(ir, format_args!("needs an index on one side and an integer on the other, but casts {from} to {to}")))
 }
 

@@ -26,7 +26,10 @@ impl<'a> Transfer<'a> {
             Some((memref, indices))
         };
         let mut rest = op.operands(ir);
-        let (source, target, count, tag) = (buffer(&mut rest)?, buffer(&mut rest)?, rest.next()?, buffer(&mut rest)?);
+        let source = buffer(&mut rest)?;
+        let target = buffer(&mut rest)?;
+        let count = rest.next()?;
+        let tag = buffer(&mut rest)?;
         matches!(rest.len(), 0 | 2).then_some(Self { buffers: [source, target, tag], count, stride: rest })
     }
 }

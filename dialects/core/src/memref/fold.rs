@@ -75,12 +75,14 @@ pub(super) fn rank(op: RankOp, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub(super) fn dim(op: DimOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (source, dim) = (op.source(f), usize::try_from(f.constant_i64(op.index(f))?).ok()?);
+    let source = op.source(f);
+    let dim = usize::try_from(f.constant_i64(op.index(f))?).ok()?;
     let shape = source.ty(f).shape(f)?;
     if *shape.get(dim)? != DYNAMIC {
         return Some(mixed::index(f, shape[dim]).into());
     }
-    let (maker, dynamic) = (source.defining_op(f)?, count_dynamic(&shape[..dim]));
+    let maker = source.defining_op(f)?;
+    let dynamic = count_dynamic(&shape[..dim]);
     if maker.is::<AllocOp>(f) || maker.is::<AllocaOp>(f) {
         Some(maker.operand(f, dynamic).into())
     } else if let Some(view) = maker.cast::<ViewOp>(f) {
@@ -134,7 +136,8 @@ pub(super) fn transpose(op: TransposeOp, f: &mut Folder<'_>) -> Option<Folded> {
         return Some(source.into());
     }
     let inner = op.source(f).defined_by::<TransposeOp>(f).filter(|&inner| inner != op)?;
-    let (source, both) = (inner.source(f), op.permutation(f).compose(inner.permutation(f))?);
+    let source = inner.source(f);
+    let both = op.permutation(f).compose(inner.permutation(f))?;
     op.set_permutation(f, &both);
     f.set_operand(*op, 0, source);
     Some(Folded::InPlace)
@@ -145,7 +148,8 @@ pub(super) fn expand(op: ExpandShapeOp, f: &mut Folder<'_>) -> Option<Folded> {
     let undone = || {
         let inner =
             op.src(f).defined_by::<CollapseShapeOp>(f).filter(|inner| inner.src(f).ty(f) == op.result(f).ty(f))?;
-        let (shape, groups) = (ranked(f, op.result(f)).shape, op.reassociation(f));
+        let shape = ranked(f, op.result(f)).shape;
+        let groups = op.reassociation(f);
         let each_is_fixed =
             || groups == inner.reassociation(f) && groups.iter().all(|group| count_dynamic(&shape[group.clone()]) < 2);
         (count_dynamic(shape) < 2 || each_is_fixed()).then(|| inner.src(f))

@@ -74,7 +74,8 @@ const KNOWN_METADATA: ConstantResults = ConstantResults(|ir, op, report| {
 });
 
 ops! { DIALECT = "memref";
-    shape Allocation(dynamic_sizes: [Type::INDEX], symbol_operands: [Type::INDEX]) {alignment?: Alignment} -> (memref: MEMREF)
+    shape Allocation(dynamic_sizes: [Type::INDEX], symbol_operands: [Type::INDEX]) {alignment?: Alignment}
+        -> (memref: MEMREF)
         "`(` $dynamic_sizes `)` (`` `[` $symbol_operands^ `]`)? attr-dict `:` type($memref)",
         effects = [Allocate(memref)], canonicalize = [alloc::fold_sizes, alloc::erase_unread];
 
@@ -108,9 +109,10 @@ ops! { DIALECT = "memref";
     /// Defines or declares a buffer that lives as long as the program.
     "global" GlobalOp {
         sym_name: SymbolName, sym_visibility?: Ident, ty "type": Type, initial_value?: Attr, constant: Flag,
-        alignment?: Alignment
+        alignment?: Alignment,
     }
-        "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<GlobalTypeAndValue>($ty, $initial_value) attr-dict"
+        "($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<GlobalTypeAndValue>($ty, $initial_value) \
+         attr-dict"
         : Symbol, verify = verify::global;
 
     /// Gives the buffer of a `memref.global`.
@@ -129,8 +131,10 @@ ops! { DIALECT = "memref";
         verify = verify::store, effects = [Write(memref)], fold = fold::store;
 
     /// Copies all elements to a buffer of the same shape.
-    "copy" CopyOp(source: ANY_MEMREF, target: ANY_MEMREF) "$source `,` $target attr-dict `:` type($source) `to` type($target)",
-        verify = verify::copy, effects = [Read(source), Write(target)], fold = fold::copy, canonicalize = [access::erase_idle_copy];
+    "copy" CopyOp(source: ANY_MEMREF, target: ANY_MEMREF)
+        "$source `,` $target attr-dict `:` type($source) `to` type($target)",
+        verify = verify::copy, effects = [Read(source), Write(target)], fold = fold::copy,
+        canonicalize = [access::erase_idle_copy];
 
     /// Hints that an element will be needed soon.
     "prefetch" PrefetchOp(memref: MEMREF, indices: [Type::INDEX]) {isWrite: bool, localityHint: i32, isDataCache: bool},
@@ -140,7 +144,8 @@ ops! { DIALECT = "memref";
     /// Combines an element with a value atomically, and gives what the element was.
     "atomic_rmw" AtomicRMWOp<M: ATOMIC>(value: element_of(M), memref: M, indices: [Type::INDEX]) {kind: AtomicRMWKind}
         -> (result: element_of(M))
-        "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)",
+        "$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` \
+         type($result)",
         verify = verify::atomic, effects = [Read(memref), Write(memref)], fold = fold::fold_operand_casts;
 
     /// Replaces an element atomically by what its region computes from it.
@@ -164,15 +169,21 @@ ops! { DIALECT = "memref";
         verify = dma::verify_wait, fold = fold::fold_operand_casts;
 
     /// The size of a dimension.
-    "dim" DimOp(source: WITH_DIMS, index: Type::INDEX) -> (result: Type::INDEX) "attr-dict $source `,` $index `:` type($source)"
-        : NoEffects, names = named("dim"), implements = [DIM_IN_RANGE], fold = fold::dim, canonicalize = [access::load_reshaped_dim];
+    "dim" DimOp(source: WITH_DIMS, index: Type::INDEX) -> (result: Type::INDEX)
+        "attr-dict $source `,` $index `:` type($source)"
+        : NoEffects, names = named("dim"), implements = [DIM_IN_RANGE], fold = fold::dim,
+        canonicalize = [access::load_reshaped_dim];
 
     /// The number of dimensions.
-    "rank" RankOp(memref: ANY_MEMREF) -> (result: Type::INDEX) "$memref attr-dict `:` type($memref)" : Pure, fold = fold::rank;
+    "rank" RankOp(memref: ANY_MEMREF) -> (result: Type::INDEX)
+        "$memref attr-dict `:` type($memref)"
+        : Pure, fold = fold::rank;
 
     /// The address that a buffer's offset counts from.
-    "extract_aligned_pointer_as_index" ExtractAlignedPointerAsIndexOp(source: ANY_MEMREF) -> (aligned_pointer: Type::INDEX)
-        "$source `:` type($source) `->` type($aligned_pointer) attr-dict" : Pure, names = named("intptr");
+    "extract_aligned_pointer_as_index" ExtractAlignedPointerAsIndexOp(source: ANY_MEMREF)
+        -> (aligned_pointer: Type::INDEX)
+        "$source `:` type($source) `->` type($aligned_pointer) attr-dict"
+        : Pure, names = named("intptr");
 
     /// The buffer that a memref views, and its offset, sizes and strides.
     "extract_strided_metadata" ExtractStridedMetadataOp(source: STRIDED)
@@ -192,7 +203,9 @@ ops! { DIALECT = "memref";
         "$inputs attr-dict `:` type($inputs)" : Pure, infer = verify::infer_distinct,
         implements = [Precondition::UNPROVEN];
 
-    shape Conversion(source: ANY_MEMREF) -> (dest: ANY_MEMREF) "$source attr-dict `:` type($source) `to` type($dest)" : Pure;
+    shape Conversion(source: ANY_MEMREF) -> (dest: ANY_MEMREF)
+        "$source attr-dict `:` type($source) `to` type($dest)"
+        : Pure;
 
     /// The same memref, with a type that says more or less about it.
     "cast" CastOp: Conversion, implements = [CAST, HAS_RANK], names = named("cast"), fold = fold::cast;
@@ -202,13 +215,16 @@ ops! { DIALECT = "memref";
         names = named("memspacecast"), fold = fold::space_cast;
 
     /// Views the buffer under a memref with a new offset, sizes and strides.
-    "reinterpret_cast" ReinterpretCastOp(source: ANY_MEMREF, offsets: [Type::INDEX], sizes: [Type::INDEX], strides: [Type::INDEX])
-        {static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array} -> (result: STRIDED)
+    "reinterpret_cast" ReinterpretCastOp(
+        source: ANY_MEMREF, offsets: [Type::INDEX], sizes: [Type::INDEX], strides: [Type::INDEX],
+    ) {static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array} -> (result: STRIDED)
         "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets)
-         `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes)
-         `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides)
-         attr-dict `:` type($source) `to` type($result)" : Pure,
-        verify = view::verify_reinterpret, names = named("reinterpret_cast"), fold = fold::reinterpret,
+         `` `,` `sizes` `` \
+         `:` custom<DynamicIndexList>($sizes, $static_sizes)
+         `` `,` `strides` `` `:` \
+         custom<DynamicIndexList>($strides, $static_strides)
+         attr-dict `:` type($source) `to` type($result)"
+        : Pure, verify = view::verify_reinterpret, names = named("reinterpret_cast"), fold = fold::reinterpret,
         canonicalize = [views::reinterpret_own_metadata, views::fold_reinterpret_constants];
 
     /// Views a regular part of a memref, and may drop dimensions of size 1.

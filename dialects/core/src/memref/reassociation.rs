@@ -17,12 +17,14 @@ pub type Groups = SmallVec<[Range<usize>; 4]>;
 /// The property `[[0, 1], [2]]`: the numbers from 0 in order, in groups. It is read as [`Groups`].
 pub enum Reassociation {}
 
-property!(Reassociation => Groups, "groups of consecutive dimensions that count from 0, such as [[0, 1], [2]]", read_groups, make_groups);
+property!(Reassociation => Groups, "groups of consecutive dimensions that count from 0, such as [[0, 1], [2]]",
+    read_groups, make_groups);
 
 fn read_groups(cx: &Context, attr: Attr) -> Option<Groups> {
     let mut end = 0;
     let read = |group: &Attr| {
-        let (start, dims) = (end, group.as_array(cx)?);
+        let start = end;
+        let dims = group.as_array(cx)?;
         end += dims.len();
         let is_next = |(dim, expected): (&Attr, usize)| *dim == Attr::int(cx, Type::I64, expected as i64);
         dims.iter().zip(start..).all(is_next).then_some(start..end)
@@ -127,7 +129,9 @@ fn check_groups(ir: &Body, op: Op, groups: &[Range<usize>], collapsed: &[i64], e
 }
 
 pub(super) fn verify_expand(op: ExpandShapeOp, ir: &Scope<'_>) -> Result {
-    let (source, shape, groups) = (ranked(ir, op.src(ir)), ranked(ir, op.result(ir)).shape, op.reassociation(ir));
+    let source = ranked(ir, op.src(ir));
+    let shape = ranked(ir, op.result(ir)).shape;
+    let groups = op.reassociation(ir);
     check_groups(ir, *op, &groups, source.shape, shape)?;
     super::verify::check_result(ir, *op, ExpandShapeOp::infer_type(ir, source, &groups, shape))?;
     let sizes = op.static_output_shape(ir);
@@ -136,7 +140,8 @@ pub(super) fn verify_expand(op: ExpandShapeOp, ir: &Scope<'_>) -> Result {
 }
 
 pub(super) fn verify_collapse(op: CollapseShapeOp, ir: &Scope<'_>) -> Result {
-    let (source, groups) = (ranked(ir, op.src(ir)), op.reassociation(ir));
+    let source = ranked(ir, op.src(ir));
+    let groups = op.reassociation(ir);
     check_groups(ir, *op, &groups, ranked(ir, op.result(ir)).shape, source.shape)?;
     let expected = CollapseShapeOp::infer_type(ir, source, &groups);
     super::verify::check_result(

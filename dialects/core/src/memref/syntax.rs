@@ -10,7 +10,9 @@ use super::{AllocaScopeOp, GenericAtomicRMWOp, PrefetchOp, TransposeOp};
 /// `memref<2xf32> = dense<0.0>`, where the value's type is implied.
 pub(super) const GLOBAL_TYPE_AND_VALUE: Directive = Directive::new(
     |p, parts, names| {
-        let (cx, offset, ty) = (p.cx(), p.offset(), p.ty()?);
+        let cx = p.cx();
+        let offset = p.offset();
+        let ty = p.ty()?;
         let memref = ty.as_memref(cx).filter(|memref| crate::mixed::count_dynamic(memref.shape) == 0);
         let memref = memref.ok_or_else(|| p.error_at(offset, "expected a memref with a static shape"))?;
         parts.set(names[0], ty.into());
@@ -22,7 +24,9 @@ pub(super) const GLOBAL_TYPE_AND_VALUE: Directive = Directive::new(
     },
     |op, p, names| {
         let ir = p.ir();
-        names[0].prop(ir, op).into_iter().for_each(|ty| p.attr(ty));
+        if let Some(ty) = names[0].prop(ir, op) {
+            p.attr(ty);
+        }
         if let Some(value) = names[1].prop(ir, op) {
             p.str(" = ");
             if value == Attr::UNIT { p.str("uninitialized") } else { p.attr_without_type(value) }
@@ -43,7 +47,8 @@ impl Access {
 
     /// Reads the memref's type, and adds the operands to `op`.
     pub(super) fn resolve(&self, p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result<Type> {
-        let (offset, ty) = (p.offset(), p.ty()?);
+        let offset = p.offset();
+        let ty = p.ty()?;
         if ty.shape(p).is_none_or(|shape| shape.len() != self.indices.len()) || !ty.is_memref(p) {
             return Err(p.error_at(
                 offset,
@@ -141,7 +146,8 @@ pub(super) fn print_atomic(op: GenericAtomicRMWOp, p: &mut Printer<'_>) {
 }
 
 pub(super) fn parse_transpose(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (source, map) = (p.operand()?, p.affine_map_body()?);
+    let source = p.operand()?;
+    let map = p.affine_map_body()?;
     op.set(TransposeOp::PERMUTATION, map);
     p.op_attrs(op)?;
     let ty = p.colon_type()?;

@@ -15,7 +15,8 @@ use crate::mixed::count_dynamic;
 pub enum Alignment {}
 
 property!(Alignment => i64, "an i64 that is a power of two",
-    |cx, attr| i64::get(cx, attr).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1), |cx, bytes| i64::make(cx, bytes),
+    |cx, attr| i64::get(cx, attr).filter(|&bytes| bytes > 0 && bytes.count_ones() == 1),
+    |cx, bytes| i64::make(cx, bytes),
     syntax(|p| p.at(TokenKind::Integer), |p| p.attr_of_type(Type::I64), |p, attr| p.attr_without_type(attr)));
 
 pub(super) fn check_count(ir: &Body, op: Op, noun: &str, expected: usize, found: usize) -> Result {
@@ -175,7 +176,8 @@ pub(super) fn prefetch(op: PrefetchOp, ir: &Scope<'_>) -> Result {
 
 pub(super) fn atomic(op: AtomicRMWOp, ir: &Scope<'_>) -> Result {
     use AtomicRMWKind::{AddF, Assign, MaxNumF, MaximumF, MinNumF, MinimumF, MulF};
-    let (kind, ty) = (op.kind(ir), op.value(ir).ty(ir));
+    let kind = op.kind(ir);
+    let ty = op.value(ir).ty(ir);
     if kind != Assign && matches!(kind, AddF | MulF | MaximumF | MinimumF | MaxNumF | MinNumF) != ty.is_float() {
         return Err(op.error(ir, format_args!("cannot apply '{}' to '{}'", kind.keyword(), ty.display(ir))));
     }

@@ -31,7 +31,8 @@ macro_rules! sliced {
         impl $op {
             /// Builds the op from static and dynamic entries.
             pub fn with_slice(b: &mut Builder<'_>, ty: Type, source: Value, slice: &Slice) -> Self {
-                let [offsets, sizes, strides] = [&slice.offsets, &slice.sizes, &slice.strides].map(|list| mixed::split(b, list));
+                let [offsets, sizes, strides] = [&slice.offsets, &slice.sizes,
+                    &slice.strides].map(|list| mixed::split(b, list));
                 Self::build(b, ty, source, &offsets.1, &sizes.1, &strides.1, &offsets.0, &sizes.0, &strides.0)
             }
 
@@ -48,7 +49,8 @@ macro_rules! sliced {
                 mixed::verify(ir, *self, "offsets", offsets, self.static_offsets(ir), self.offsets(ir).len())?;
                 mixed::verify(ir, *self, "sizes", rank, self.static_sizes(ir), self.sizes(ir).len())?;
                 mixed::verify(ir, *self, "strides", rank, self.static_strides(ir), self.strides(ir).len())?;
-                match self.static_offsets(ir).iter().chain(self.static_sizes(ir)).find(|&&entry| entry < 0 && entry != DYNAMIC) {
+                match self.static_offsets(ir).iter().chain(self.static_sizes(ir))
+                    .find(|&&entry| entry < 0 && entry != DYNAMIC) {
                     Some(entry) => Err(self.error(ir, format_args!("cannot have the negative offset or size {entry}"))),
                     None => Ok(()),
                 }
@@ -150,15 +152,18 @@ pub(super) fn check_agrees(ir: &Body, op: Op, noun: &str, in_type: &[i64], liste
 }
 
 pub(super) fn verify_subview(op: SubViewOp, ir: &Scope<'_>) -> Result {
-    let (source, result) = (ranked(ir, op.source(ir)), ranked(ir, op.result(ir)));
+    let source = ranked(ir, op.source(ir));
+    let result = ranked(ir, op.result(ir));
     op.check_lists(ir, source.shape.len(), source.shape.len())?;
     check_same_space(ir, *op)?;
     check_same_element(ir, *op, op.source(ir), op.result(ir))?;
-    let (expected, found) = (slice_layout(ir, source, op.statics(ir)), strides_of(ir, result));
+    let expected = slice_layout(ir, source, op.statics(ir));
+    let found = strides_of(ir, result);
     if expected.1 != found.1 || dropped_dims(op.static_sizes(ir), &expected.0, result.shape, &found.0).is_none() {
-        let (expected, found) =
-            (strided(ir, source, op.static_sizes(ir), &expected.0, expected.1), op.result(ir).ty(ir));
-        let (expected, found) = (expected.display(ir), found.display(ir));
+        let expected = strided(ir, source, op.static_sizes(ir), &expected.0, expected.1);
+        let found = op.result(ir).ty(ir);
+        let expected = expected.display(ir);
+        let found = found.display(ir);
         return Err(op.error(
             ir,
             format_args!("needs the result type '{expected}', less any dimensions of size 1, but has '{found}'"),
@@ -197,14 +202,17 @@ pub(super) fn verify_view(op: ViewOp, ir: &Scope<'_>) -> Result {
 }
 
 pub(super) fn verify_transpose(op: TransposeOp, ir: &Scope<'_>) -> Result {
-    let (source, result, map) = (ranked(ir, op.source(ir)), ranked(ir, op.result(ir)), op.permutation(ir));
+    let source = ranked(ir, op.source(ir));
+    let result = ranked(ir, op.result(ir));
+    let map = op.permutation(ir);
     if !map.is_permutation() || map.num_results() != source.shape.len() {
         return Err(op.error(ir, format_args!("needs a permutation of {} dimensions", source.shape.len())));
     }
     let permuted = |list: &[i64]| -> StaticList {
         map.results().iter().filter_map(|dim| Some(list[dim.as_dim()? as usize])).collect()
     };
-    let ((strides, offset), found) = (strides_of(ir, source), strides_of(ir, result));
+    let (strides, offset) = strides_of(ir, source);
+    let found = strides_of(ir, result);
     let expected = strided(ir, source, &permuted(source.shape), &permuted(&strides), offset);
     if expected == strided(ir, result, result.shape, &found.0, found.1) {
         Ok(())

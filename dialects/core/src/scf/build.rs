@@ -134,7 +134,8 @@ impl ReduceOp {
         let (regions, position): (SmallVec<[Region; 4]>, _) = (self.reductions(b).collect(), b.position);
         let mut combined = ValueList::new();
         for (index, (region, &so_far)) in regions.into_iter().zip(partial).enumerate() {
-            let (block, args) = (only_block(b, region), [so_far, self.operand(b, index)]);
+            let block = only_block(b, region);
+            let args = [so_far, self.operand(b, index)];
             combined.extend(crate::regions::inline_yielding(b, block, position, &args));
         }
         b.erase(*self);

@@ -64,11 +64,12 @@ ops! { DIALECT = "scf";
     /// A counted loop, which may carry values from one iteration to the next.
     "for" ForOp<T: SIGNLESS_INT_OR_INDEX>(lowerBound: T, upperBound: T, step: T, inits: [ANY]) {unsignedCmp: Flag}
         -> (finals: [ANY]) regions(body_region: OneBlock)
-        : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope,
-        terminator = YieldOp, parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
-        arguments = build::for_arguments,
-        implements = [COUNTED_LOOP, HAS_UNIT_STEP, DEFINED_BOUNDS, region_flow::FOR],
-        canonicalize = [loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused];
+        : SingleBlock + RecursiveEffects + RecursivelySpeculatable + AllocationScope, terminator = YieldOp,
+        parse = syntax::parse_for, print = syntax::print_for, verify = verify::for_loop,
+        arguments = build::for_arguments, implements = [COUNTED_LOOP, HAS_UNIT_STEP, DEFINED_BOUNDS, region_flow::FOR],
+        canonicalize = [
+            loops::remove_trivial_for, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
+        ];
 
     /// Runs one of two regions. [`IfOp::with_then`] and [`IfOp::with_branches`] build it with its blocks.
     "if" IfOp(condition: Type::I1) -> (chosen: [ANY]) regions(then_region: OneBlock, else_region: AtMostOneBlock)
@@ -101,15 +102,17 @@ ops! { DIALECT = "scf";
     "index_switch" IndexSwitchOp(arg: Type::INDEX) {cases: I64Array} -> (chosen: [ANY])
         regions(default_region: OneBlock, case_regions: [OneBlock]) : SingleBlock + RecursiveEffects,
         terminator = YieldOp, parse = syntax::parse_switch, print = syntax::print_switch, verify = verify::switch,
-        canonicalize = [conditional::inline_taken_case, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused],
-        implements = [region_flow::INDEX_SWITCH];
+        canonicalize = [
+            conditional::inline_taken_case, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
+        ], implements = [region_flow::INDEX_SWITCH];
 
     /// Runs a region once. The region may have several blocks where its surroundings may not.
     "execute_region" ExecuteRegionOp {no_inline: Flag} -> (yielded: [ANY]) regions(body_region: NotEmpty)
-        : NoRegionArgs + RecursiveEffects,
-        parse = syntax::parse_execute, print = syntax::print_execute, verify = verify::execute_region,
-        canonicalize = [conditional::inline_execute_region, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused],
-        implements = [crate::regions::ONCE];
+        : NoRegionArgs + RecursiveEffects, parse = syntax::parse_execute, print = syntax::print_execute,
+        verify = verify::execute_region,
+        canonicalize = [
+            conditional::inline_execute_region, flow::forward_invariants, flow::merge_duplicates, flow::remove_unused,
+        ], implements = [crate::regions::ONCE];
 
     /// Ends a region, and hands values to the op around it.
     "yield" YieldOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,
@@ -118,8 +121,8 @@ ops! { DIALECT = "scf";
     /// A nest of loops whose iterations may run in any order, with reductions.
     "parallel" ParallelOp(lowerBounds: [Type::INDEX], upperBounds: [Type::INDEX], steps: [Type::INDEX], inits: [ANY])
         -> (reduced: [ANY]) regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + AllocationScope,
-        terminator = ReduceOp, parse = syntax::parse_parallel, print = syntax::print_parallel, verify = verify::parallel,
-        arguments = build::parallel_arguments,
+        terminator = ReduceOp, parse = syntax::parse_parallel, print = syntax::print_parallel,
+        verify = verify::parallel, arguments = build::parallel_arguments,
         implements = [Loop::PARALLEL, region_flow::PARALLEL],
         canonicalize = [parallel::remove_trivial_dimensions, parallel::merge_nested];
 

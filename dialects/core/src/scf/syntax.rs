@@ -66,7 +66,8 @@ pub fn print_if(op: IfOp, p: &mut Printer<'_>) {
 pub fn parse_while(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     let (mut args, inits) = if p.at(LParen) { p.assignments()? } else { Default::default() };
     p.expect(TokenKind::Colon)?;
-    let (cx, offset) = (p.cx(), p.offset());
+    let cx = p.cx();
+    let offset = p.offset();
     let signature = p.ty()?.as_function(cx).ok_or_else(|| p.error_at(offset, "expected a function type"))?;
     p.add_typed_operands(op, &inits, signature.inputs)?;
     op.results.extend_from_slice(signature.results);
@@ -109,7 +110,8 @@ pub fn parse_switch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 pub fn print_switch(op: IndexSwitchOp, p: &mut Printer<'_>) {
-    let (ir, has_results) = (p.ir(), !op.results(p.ir()).is_empty());
+    let ir = p.ir();
+    let has_results = !op.results(p.ir()).is_empty();
     p.char(b' ');
     p.value(op.arg(ir));
     p.op_attrs(*op, &[IndexSwitchOp::CASES]);
@@ -195,7 +197,8 @@ const STATIC_BOUNDS: [usize; 3] = [ForallOp::STATIC_LOWER_BOUND, ForallOp::STATI
 
 pub fn parse_forall(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     let mut args = parse_counters(p)?;
-    let (is_normalized, mut sizes) = (p.eat_keyword("in"), [0; 4]);
+    let is_normalized = p.eat_keyword("in");
+    let mut sizes = [0; 4];
     for (group, implied) in [Some(0), None, Some(1)].into_iter().enumerate() {
         if let Some(implied) = implied.filter(|_| is_normalized) {
             op.set(STATIC_BOUNDS[group], Attr::i64_array(p, &SmallVec::<[i64; 4]>::from_elem(implied, args.len())));
@@ -230,8 +233,10 @@ fn end_forall(cx: &Context, ir: &mut Body, region: Region, location: Location) {
 }
 
 pub fn print_forall(op: ForallOp, p: &mut Printer<'_>) {
-    let (ir, rank) = (p.ir(), op.rank(p.ir()));
-    let (args, bounds) = (op.body_region(ir).args(ir), op.stored_bounds(ir));
+    let ir = p.ir();
+    let rank = op.rank(p.ir());
+    let args = op.body_region(ir).args(ir);
+    let bounds = op.stored_bounds(ir);
     p.char(b' ');
     print_in_parens(p, args.slice(..rank));
     let all_are = |group: usize, value: i64| {

@@ -34,10 +34,12 @@ fn ending<T: OpKind>(ir: &Body, op: Op, block: Block, region: &str) -> Result<T>
 }
 
 pub fn while_loop(op: WhileOp, ir: &Scope<'_>) -> Result {
-    let (before, after) = (op.before_block(ir), op.after_block(ir));
+    let before = op.before_block(ir);
+    let after = op.after_block(ir);
     let condition: ConditionOp = ending(ir, *op, before, "its first region")?;
     let next: YieldOp = ending(ir, *op, after, "its second region")?;
-    let (first, second) = ("first region's arguments", "second region's arguments");
+    let first = "first region's arguments";
+    let second = "second region's arguments";
     check_passed(ir, *op, ("initial values", op.inits(ir)), (first, before.args(ir)))?;
     check_passed(ir, *op, ("forwarded values", condition.args(ir)), (second, after.args(ir)))?;
     check_passed(ir, *op, ("forwarded values", condition.args(ir)), ("results", op.results(ir)))?;
@@ -45,7 +47,8 @@ pub fn while_loop(op: WhileOp, ir: &Scope<'_>) -> Result {
 }
 
 pub fn switch(op: IndexSwitchOp, ir: &Scope<'_>) -> Result {
-    let (cases, regions) = (op.cases(ir), op.case_regions(ir).len());
+    let cases = op.cases(ir);
+    let regions = op.case_regions(ir).len();
     if cases.len() != regions {
         return Err(
             op.error(ir, format_args!("needs a region for each of its {} cases, but has {regions}", cases.len()))
@@ -67,7 +70,9 @@ pub fn execute_region(op: ExecuteRegionOp, ir: &Scope<'_>) -> Result {
 }
 
 pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
-    let (lower, upper, rank) = (op.lower_bounds(ir).len(), op.upper_bounds(ir).len(), op.steps(ir).len());
+    let lower = op.lower_bounds(ir).len();
+    let upper = op.upper_bounds(ir).len();
+    let rank = op.steps(ir).len();
     // As in MLIR, bounds past the last step are allowed, and mean nothing.
     if rank == 0 || lower < rank || upper < rank {
         let found = format!("{lower}, {upper} and {rank}");
@@ -92,7 +97,8 @@ pub fn parallel(op: ParallelOp, ir: &Scope<'_>) -> Result {
 }
 
 pub fn reduce(op: ReduceOp, ir: &Scope<'_>) -> Result {
-    let (values, regions) = (op.values(ir), op.reductions(ir));
+    let values = op.values(ir);
+    let regions = op.reductions(ir);
     if values.len() != regions.len() {
         return Err(op.error(
             ir,
@@ -133,8 +139,11 @@ pub fn forall(op: ForallOp, ir: &Scope<'_>) -> Result {
 
 /// A mapping names a processor for each counter, and may add one mask.
 fn check_mapping(op: ForallOp, ir: &Body) -> Result {
-    let (mapping, rank) = (op.mapping(ir).unwrap_or_default(), op.rank(ir));
-    let (mut processors, mut masks, mut unknown) = (0, 0, 0);
+    let mapping = op.mapping(ir).unwrap_or_default();
+    let rank = op.rank(ir);
+    let mut processors = 0;
+    let mut masks = 0;
+    let mut unknown = 0;
     for attr in mapping {
         match attr.kind(ir) {
             AttrKind::Opaque(..) => unknown += 1,

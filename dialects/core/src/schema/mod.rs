@@ -1,4 +1,5 @@
-//! Attributes that are a fixed list of parameters, such as `#llvm.tbaa_tag<base_type = #a, access_type = #a, offset = 0>`.
+//! Attributes that are a fixed list of parameters, such as `#llvm.tbaa_tag<base_type = #a, access_type = #a, offset =
+//! 0>`.
 //!
 //! [`records!`](crate::records) declares them, and one parser and one printer serve all. A record is stored as its
 //! parameters in the order of their declaration. An optional one that is absent or has its default is `None`. Numbers
@@ -40,7 +41,8 @@ pub use tessir_engine as engine;
 /// [`Record`](crate::schema::Record) may follow the braces: `{ ... }.aliased()`.
 #[macro_export]
 macro_rules! records {
-    ($dialect:path; $($(#[$doc:meta])* $name:ident = $text:literal { $($fields:tt)* } $(.$option:ident($($arg:expr),*))*;)*) => {
+    ($dialect:path;
+        $($(#[$doc:meta])* $name:ident = $text:literal { $($fields:tt)* } $(.$option:ident($($arg:expr),*))*;)*) => {
         /// The descriptors of these attributes.
         #[allow(dead_code)]
         pub(crate) const RECORDS: &[&$crate::schema::engine::AttrDef] = &[$($name::ATTR),*];
@@ -70,7 +72,8 @@ macro_rules! records {
             #[allow(non_camel_case_types, dead_code)]
             enum Slot { $($field),* }
 
-            const RECORD: Record = Record::new(&[$($crate::schema::Field::new($names[0], $optional, <$kind as Param>::SYNTAX)),*])$(.$option($($arg),*))*;
+            const RECORD: Record = Record::new(&[$($crate::schema::Field::new($names[0], $optional,
+                <$kind as Param>::SYNTAX)),*])$(.$option($($arg),*))*;
             static DEF: AttrDef = RECORD.finish(
                 AttrDef::new(&$dialect, $text, |p| RECORD.parse(p, &DEF), |p, attr| RECORD.print(p, &DEF, attr))
                     .checked(|cx, params| RECORD.check_params(cx, params)),
@@ -110,7 +113,8 @@ macro_rules! records {
                     #[doc = concat!("Its parameter `", stringify!($field), "`.")]
                     #[allow(clippy::wrong_self_convention)]
                     pub fn $field(self, cx: &Context) -> <$kind as Param>::Value<'_> {
-                        <$kind as Param>::get(cx, self.0.params(cx, &DEF).and_then(|params| *params.get(Slot::$field as usize)?))
+                        <$kind as Param>::get(cx,
+                            self.0.params(cx, &DEF).and_then(|params| *params.get(Slot::$field as usize)?))
                     }
                 )*
             }
@@ -131,7 +135,8 @@ macro_rules! records {
             }
 
             $crate::schema::engine::property!($name => $name, $text, $name::of, |_, view| view.0, syntax(
-                |p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(&DEF), |p, attr| p.stripped_attr(attr)
+                |p| p.at(TokenKind::Less) || p.at(TokenKind::HashIdent), |p| p.stripped_attr(&DEF),
+                |p, attr| p.stripped_attr(attr)
             ));
         };
     };
@@ -367,7 +372,9 @@ impl Record {
 /// # Panics
 /// If there are not `N` of them; [`count`] tells.
 pub const fn join<const N: usize, T: Copy>(lists: &[&[T]]) -> [T; N] {
-    let (mut all, mut filled, mut list) = ([lists[0][0]; N], 0, 0);
+    let mut all = [lists[0][0]; N];
+    let mut filled = 0;
+    let mut list = 0;
     while list < lists.len() {
         all.split_at_mut(filled).1.split_at_mut(lists[list].len()).0.copy_from_slice(lists[list]);
         filled += lists[list].len();

@@ -90,7 +90,8 @@ macro_rules! params {
             type Value<'a> = $value;
             const SYNTAX: $crate::schema::Syntax = $syntax;
 
-            fn get<'a>(cx: &'a $crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>) -> $value {
+            fn get<'a>(cx: &'a $crate::schema::engine::Context, stored: Option<$crate::schema::engine::Attr>)
+                -> $value {
                 let get: fn(&'a $crate::schema::engine::Context, Option<$crate::schema::engine::Attr>) -> $value = $get;
                 get(cx, stored)
             }
@@ -109,7 +110,8 @@ macro_rules! defaults {
         impl $crate::schema::Param for $name {
             type Value<'a> = <$kind as $crate::schema::Param>::Value<'a>;
             type Argument<'a> = <$kind as $crate::schema::Param>::Argument<'a>;
-            const SYNTAX: $crate::schema::Syntax = <$kind as $crate::schema::Param>::SYNTAX.omitted_if(|$cx, attr| attr == $default);
+            const SYNTAX: $crate::schema::Syntax =
+                <$kind as $crate::schema::Param>::SYNTAX.omitted_if(|$cx, attr| attr == $default);
 
             fn get($cx: &tessir_engine::Context, stored: Option<tessir_engine::Attr>) -> Self::Value<'_> {
                 <$kind as $crate::schema::Param>::get($cx, stored.or_else(|| Some($default)))
@@ -132,7 +134,8 @@ macro_rules! keyword_params {
             type Value<'a> = Option<Self>;
             const SYNTAX: $crate::schema::Syntax = $crate::schema::Syntax::new(
                 |p| Self::parse(p).map(|value| $crate::schema::param::number(p, value.bits())),
-                |p, attr| Self::from_bits($crate::schema::param::bits(p, Some(attr))).into_iter().for_each(|value| value.print(p)),
+                |p, attr| Self::from_bits($crate::schema::param::bits(p, Some(attr))).into_iter()
+                    .for_each(|value| value.print(p)),
             )
             .accepting(|cx, attr| $crate::schema::param::as_number(cx, attr).and_then(Self::from_bits).is_some())
             .zero_by_default();
@@ -167,7 +170,8 @@ pub fn bits(cx: &Context, stored: Option<Attr>) -> u64 {
 
 /// Reads any attribute that `accepts` is true of. `what` follows "expected" in an error.
 pub fn parse_if(p: &mut Parser<'_>, what: &str, accepts: impl Fn(&Context, Attr) -> bool) -> Result<Attr> {
-    let (start, attr) = (p.offset(), p.attr()?);
+    let start = p.offset();
+    let attr = p.attr()?;
     if accepts(p, attr) {
         Ok(attr)
     } else {
@@ -192,7 +196,8 @@ fn parse_number(p: &mut Parser<'_>, ty: Type) -> Result<Attr> {
 }
 
 fn parse_i32(p: &mut Parser<'_>) -> Result<Attr> {
-    let (offset, value) = (p.offset(), p.integer()?);
+    let offset = p.offset();
+    let value = p.integer()?;
     i32::try_from(value).map_err(|_| p.error_at(offset, "this integer does not fit in 32 bits"))?;
     Ok(Attr::int(p, Type::I32, value))
 }

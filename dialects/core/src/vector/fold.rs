@@ -25,7 +25,8 @@ pub(super) fn access(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// Moves the constants of `group`, the dynamic indices into `vector`, to the property in `slot`, if they are in range.
 fn fold_position(op: Op, f: &mut Folder<'_>, vector: Value, group: usize, slot: usize) -> Option<Folded> {
-    let (mut values, mut kept) = (op.operand_group(f, group), ValueList::new());
+    let mut values = op.operand_group(f, group);
+    let mut kept = ValueList::new();
     let mut position: StaticList = op.prop(f, slot)?.as_i64_array(f)?.into();
     for (index, &size) in position.iter_mut().zip(vector_of(f, vector).shape).filter(|entry| *entry.0 == DYNAMIC) {
         let value = values.next()?;
@@ -73,7 +74,9 @@ fn constant_of(ir: &Body, ty: Type, mut elements: impl Iterator<Item = Option<At
 }
 
 pub(super) fn extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (source, ty, position) = (op.source(f), op.result(f).ty(f), op.static_position(f));
+    let source = op.source(f);
+    let ty = op.result(f).ty(f);
+    let position = op.static_position(f);
     if position.is_empty() && source.ty(f) == ty {
         return Some(source.into());
     }
@@ -104,7 +107,8 @@ fn trace_extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
             return None;
         }
         if let Some(inner) = source.defined_by::<ExtractOp>(f).filter(|&inner| inner != op) {
-            let (outer, whole) = (inner.static_position(f), inner.source(f));
+            let outer = inner.static_position(f);
+            let whole = inner.source(f);
             if !is_static(outer) || vector_of(f, whole).shape.len() != outer.len() + vector_of(f, source).shape.len() {
                 break;
             }
@@ -116,13 +120,15 @@ fn trace_extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
         else {
             break;
         };
-        let (place, value) = (insert.static_position(f), insert.value_to_store(f));
+        let place = insert.static_position(f);
+        let value = insert.value_to_store(f);
         if place.iter().zip(&position).any(|(a, b)| a != b) {
             source = insert.dest(f);
         } else if *place == *position && value.ty(f) == op.result(f).ty(f) {
             return Some(value.into());
         } else if place.len() < position.len() {
-            (source, position) = (value, position[place.len()..].into());
+            source = value;
+            position = position[place.len()..].into();
         } else {
             break;
         }
@@ -136,7 +142,9 @@ fn trace_extract(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
 }
 
 pub(super) fn insert(op: InsertOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (value, dest, position) = (op.value_to_store(f), op.dest(f), op.static_position(f));
+    let value = op.value_to_store(f);
+    let dest = op.dest(f);
+    let position = op.static_position(f);
     if value.ty(f) == dest.ty(f) {
         return Some(value.into());
     }

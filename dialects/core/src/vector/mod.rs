@@ -43,28 +43,34 @@ const PRINTABLE: TypeConstraint =
 
 ops! { DIALECT = "vector";
     /// Prints a number, a vector, a string or punctuation to the standard output.
-    "print" PrintOp(source?: PRINTABLE) {punctuation: PrintPunctuation = PrintPunctuation::NewLine, stringLiteral?: Ident}
+    "print" PrintOp(source?: PRINTABLE)
+        {punctuation: PrintPunctuation = PrintPunctuation::NewLine, stringLiteral?: Ident}
         "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict",
         verify = verify::print, effects = [Write];
 
     /// Reads a vector of the elements that start at the indices.
-    "load" LoadOp(base: MEMREF, indices: [Type::INDEX]) {nontemporal?: bool = false, alignment?: Alignment} -> (result: VECTOR)
+    "load" LoadOp(base: MEMREF, indices: [Type::INDEX]) {nontemporal?: bool = false, alignment?: Alignment}
+        -> (result: VECTOR)
         "$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)",
         verify = verify::load, effects = [Read(base)], fold = fold::access;
 
     /// Writes a vector to the elements that start at the indices.
-    "store" StoreOp(value_to_store: VECTOR, base: MEMREF, indices: [Type::INDEX]) {nontemporal?: bool = false, alignment?: Alignment}
+    "store" StoreOp(value_to_store: VECTOR, base: MEMREF, indices: [Type::INDEX])
+        {nontemporal?: bool = false, alignment?: Alignment}
         "$value_to_store `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($value_to_store)",
         verify = verify::store, effects = [Write(base)], fold = fold::access;
 
     /// The element, or the vector of lower rank, at a position.
     "extract" ExtractOp(source: VECTOR, dynamic_position: [Type::INDEX]) {static_position: I64Array} -> (result: ANY)
-        "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) `from` type($source)"
+        "$source `` custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($result) `from` \
+         type($source)"
         : Pure, verify = verify::extract, fold = fold::extract;
 
     /// A copy of a vector with another element, or vector of lower rank, at a position.
-    "insert" InsertOp<V: VECTOR>(value_to_store: ANY, dest: V, dynamic_position: [Type::INDEX]) {static_position: I64Array} -> (result: V)
+    "insert" InsertOp<V: VECTOR>(value_to_store: ANY, dest: V, dynamic_position: [Type::INDEX])
+        {static_position: I64Array} -> (result: V)
         "$value_to_store `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position)
-         attr-dict `:` type($value_to_store) `into` type($dest)" : Pure, verify = verify::insert, fold = fold::insert,
-        canonicalize = [fold::fold_earlier_inserts];
+         attr-dict \
+         `:` type($value_to_store) `into` type($dest)"
+        : Pure, verify = verify::insert, fold = fold::insert, canonicalize = [fold::fold_earlier_inserts];
 }

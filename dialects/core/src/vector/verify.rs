@@ -36,7 +36,8 @@ pub(super) fn store(op: StoreOp, ir: &Scope<'_>) -> Result {
 
 fn check_access(ir: &Body, op: Op, value: Value, base: Value, indices: &Values<'_>) -> Result {
     memref::check_indices(ir, op, base, indices)?;
-    let (vector, buffer) = (vector_of(ir, value), base.ty(ir).as_memref(ir).expect("the op declares a ranked memref"));
+    let vector = vector_of(ir, value);
+    let buffer = base.ty(ir).as_memref(ir).expect("the op declares a ranked memref");
     let is_single = vector.shape.iter().all(|&size| size == 1) && !vector.scalable.contains(&true);
     let problem = if !is_single && !has_dense_rows(ir, buffer) {
         "whose last stride is not 1"

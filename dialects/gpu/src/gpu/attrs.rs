@@ -34,12 +34,16 @@ pub(super) const ATTRS: &[&AttrDef] = &[
 
 enumeration! {
     /// Which threads share some memory.
-    pub enum AddressSpace as DIALECT["gpu.address_space"] { Global = 1 "global", Workgroup = 2 "workgroup", Private = 3 "private" }
+    pub enum AddressSpace as DIALECT["gpu.address_space"] {
+        Global = 1 "global", Workgroup = 2 "workgroup", Private = 3 "private",
+    }
 }
 
 enumeration! {
     /// Which lane a broadcast reads.
-    pub enum BroadcastType as DIALECT::bare["gpu.broadcast"] { FirstActiveLane = 0 "first_active_lane", SpecificLane = 1 "specific_lane" }
+    pub enum BroadcastType as DIALECT::bare["gpu.broadcast"] {
+        FirstActiveLane = 0 "first_active_lane", SpecificLane = 1 "specific_lane",
+    }
 }
 
 enumeration! {
@@ -55,8 +59,9 @@ impl Dimension {
 enumeration! {
     /// What is done to each element of a matrix.
     pub enum ElementwiseKind as DIALECT::bare["gpu.mma_element_wise"] {
-        AddF = 0 "addf", MulF = 1 "mulf", SubF = 2 "subf", MaxF = 3 "maxf", MinF = 4 "minf", DivF = 5 "divf", AddI = 6 "addi",
-        MulI = 7 "muli", SubI = 8 "subi", DivS = 9 "divs", DivU = 10 "divu", NegateF = 11 "negatef", NegateS = 12 "negates", ExtF = 13 "extf",
+        AddF = 0 "addf", MulF = 1 "mulf", SubF = 2 "subf", MaxF = 3 "maxf", MinF = 4 "minf", DivF = 5 "divf",
+        AddI = 6 "addi", MulI = 7 "muli", SubI = 8 "subi", DivS = 9 "divs", DivU = 10 "divu", NegateF = 11 "negatef",
+        NegateS = 12 "negates", ExtF = 13 "extf",
     }
 }
 
@@ -70,14 +75,17 @@ enumeration! {
 enumeration! {
     /// How a reduction combines two values.
     pub enum ReductionKind as DIALECT::bare["gpu.all_reduce_op"] {
-        Add = 0 "add", Mul = 1 "mul", MinUI = 2 "minui", MinSI = 3 "minsi", MinNumF = 4 "minnumf", MaxUI = 5 "maxui", MaxSI = 6 "maxsi",
-        MaxNumF = 7 "maxnumf", And = 8 "and", Or = 9 "or", Xor = 10 "xor", MinimumF = 11 "minimumf", MaximumF = 12 "maximumf",
+        Add = 0 "add", Mul = 1 "mul", MinUI = 2 "minui", MinSI = 3 "minsi", MinNumF = 4 "minnumf", MaxUI = 5 "maxui",
+        MaxSI = 6 "maxsi", MaxNumF = 7 "maxnumf", And = 8 "and", Or = 9 "or", Xor = 10 "xor", MinimumF = 11 "minimumf",
+        MaximumF = 12 "maximumf",
     }
 }
 
 enumeration! {
     /// How a shuffle finds the lane to read.
-    pub enum ShuffleMode as DIALECT::bare["gpu.shuffle_mode"] { Xor = 0 "xor", Down = 1 "down", Up = 2 "up", Idx = 3 "idx" }
+    pub enum ShuffleMode as DIALECT::bare["gpu.shuffle_mode"] {
+        Xor = 0 "xor", Down = 1 "down", Up = 2 "up", Idx = 3 "idx",
+    }
 }
 
 enumeration! {
@@ -97,17 +105,18 @@ enumeration! {
 enumeration! {
     /// What runs the iterations of one dimension of a parallel loop.
     pub enum Processor as Type::I64 {
-        BlockX = 0 "block_x", BlockY = 1 "block_y", BlockZ = 2 "block_z", ThreadX = 3 "thread_x", ThreadY = 4 "thread_y",
-        ThreadZ = 5 "thread_z", Sequential = 6 "sequential",
+        BlockX = 0 "block_x", BlockY = 1 "block_y", BlockZ = 2 "block_z", ThreadX = 3 "thread_x",
+        ThreadY = 4 "thread_y", ThreadZ = 5 "thread_z", Sequential = 6 "sequential",
     }
 }
 
 enumeration! {
     /// The axis in `#gpu.thread<x>` and its kin.
     pub enum MappingId as Type::I64 {
-        X = 0 "x", Y = 1 "y", Z = 2 "z", Linear0 = 3 "linear_dim_0", Linear1 = 4 "linear_dim_1", Linear2 = 5 "linear_dim_2",
-        Linear3 = 6 "linear_dim_3", Linear4 = 7 "linear_dim_4", Linear5 = 8 "linear_dim_5", Linear6 = 9 "linear_dim_6",
-        Linear7 = 10 "linear_dim_7", Linear8 = 11 "linear_dim_8", Linear9 = 12 "linear_dim_9",
+        X = 0 "x", Y = 1 "y", Z = 2 "z", Linear0 = 3 "linear_dim_0", Linear1 = 4 "linear_dim_1",
+        Linear2 = 5 "linear_dim_2", Linear3 = 6 "linear_dim_3", Linear4 = 7 "linear_dim_4", Linear5 = 8 "linear_dim_5",
+        Linear6 = 9 "linear_dim_6", Linear7 = 10 "linear_dim_7", Linear8 = 11 "linear_dim_8",
+        Linear9 = 12 "linear_dim_9",
     }
 }
 
@@ -142,7 +151,8 @@ macro_rules! mappings {
             &DIALECT,
             $name,
             |p| parse_wrapped(p, &$def, |p| Ok($keyword::parse(p)?.attr(p))),
-            |p, attr| print_wrapped(p, attr, |p, value| $keyword::get(p.cx(), value).into_iter().for_each(|value| value.print(p))),
+            |p, attr| print_wrapped(p, attr,
+                |p, value| if let Some(value) = $keyword::get(p.cx(), value) { value.print(p) }),
         )
         .implements(&[Implementation::of(&DeviceMapping::Processor)]);
     )*};
@@ -178,7 +188,8 @@ mod stored {
     use tessir_core_dialects::schema::Syntax;
 
     fn parse_map(p: &mut Parser<'_>) -> Result<Attr> {
-        let (offset, map) = (p.offset(), p.affine_map_body()?);
+        let offset = p.offset();
+        let map = p.affine_map_body()?;
         map.as_affine_map(p).map(|_| map).ok_or_else(|| p.error_at(offset, "expected an affine map, found a set"))
     }
 

@@ -9,12 +9,15 @@ use tessir_core_dialects::{arith, memref};
 
 /// Along an axis of size 1, the ID is 0.
 pub(super) fn fix_ids(op: LaunchOp, b: &mut Builder<'_>) -> Option<()> {
-    let (entry, sizes) = (op.body_region(b).entry(b)?, [op.grid_size(b), op.block_size(b)].concat());
+    let entry = op.body_region(b).entry(b)?;
+    let sizes = [op.grid_size(b), op.block_size(b)].concat();
     let is_fixed = |&(id, size): &(Value, Value)| size.constant_i64(b) == Some(1) && !id.is_unused(b);
     let ids: ValueList = entry.args(b).zip(sizes).filter(is_fixed).map(|(id, _)| id).collect();
     let start = ids.first().map(|_| Position::start(b, entry))?;
     let zero = arith::ConstantOp::index(&mut b.at(start), 0);
-    ids.into_iter().for_each(|id| b.replace_uses(id, zero));
+    for id in ids {
+        b.replace_uses(id, zero);
+    }
     Some(())
 }
 
@@ -65,7 +68,8 @@ fn only_does(ir: &Body, op: Op, kind: EffectKind, value: Value) -> bool {
 
 /// A copy to new memory that is only freed afterwards does nothing.
 pub(super) fn remove_unread_copy(op: MemcpyOp, b: &mut Builder<'_>) -> Option<()> {
-    let (target, tokens) = (op.dst(b), op.dependencies(b).to_list());
+    let target = op.dst(b);
+    let tokens = op.dependencies(b).to_list();
     let is_unread = only_does(b, target.defining_op(b)?, EffectKind::Allocate, target)
         && target.users(b).all(|user| user == *op || only_does(b, user, EffectKind::Free, target));
     (is_unread && tokens.len() == op.results(b).len()).then(|| b.replace_op(*op, &tokens))

@@ -33,9 +33,9 @@ const SHARED_BYTES: TypeConstraint = TypeConstraint::new("memref<?xi8, #gpu.addr
 ops! { DIALECT = "gpu";
     shape Axis {dimension: Dimension, upper_bound?: Index} -> (result: Type::INDEX)
         "$dimension (`upper_bound` $upper_bound^)? attr-dict" : Pure, names = name_axis, implements = [HAS_NO_BOUND];
-    shape Count {upper_bound?: Index} -> (result: Type::INDEX) "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)"
-        : Pure,
-        implements = [HAS_NO_BOUND];
+    shape Count {upper_bound?: Index} -> (result: Type::INDEX)
+        "(`upper_bound` $upper_bound^)? attr-dict `:` type($result)"
+        : Pure, implements = [HAS_NO_BOUND];
 
     /// The thread's place in its block.
     "thread_id" ThreadIdOp: Axis;
@@ -72,18 +72,22 @@ ops! { DIALECT = "gpu";
     "dynamic_shared_memory" DynamicSharedMemoryOp -> (result: SHARED_BYTES) "attr-dict `:` type($result)" : Pure;
 
     /// Prints as C's `printf` does.
-    "printf" PrintfOp(args: [NUMBER]) {format: Ident} "$format attr-dict (`,` $args^ `:` type($args))?", effects = [Write];
+    "printf" PrintfOp(args: [NUMBER]) {format: Ident}
+        "$format attr-dict (`,` $args^ `:` type($args))?",
+        effects = [Write];
 
     /// Combines a value from each thread of the block, in a named way or by its region.
-    "all_reduce" AllReduceOp<T: SCALAR>(value: T) {kind "op"?: ReductionKind, uniform: Flag} -> (result: T) regions(body_region)
-        "custom<Reduction>($kind) $value (`uniform` $uniform^)? $body_region attr-dict `:` functional-type(operands, results)"
+    "all_reduce" AllReduceOp<T: SCALAR>(value: T) {kind "op"?: ReductionKind, uniform: Flag} -> (result: T)
+        regions(body_region)
+        "custom<Reduction>($kind) $value (`uniform` $uniform^)? $body_region attr-dict `:` \
+         functional-type(operands, results)"
         : Isolated, verify_regions = verify_all_reduce, verify = verify_all_reduce_kind, fold = fold_all_reduce;
 
     /// Combines a value from each lane of the subgroup, or of each cluster of lanes.
     "subgroup_reduce" SubgroupReduceOp<T: LANE_VALUE>(value: T)
         {kind "op": ReductionKind, uniform: Flag, cluster_size?: i32, cluster_stride: i32 = 1} -> (result: T)
-        "custom<Reduction>($kind) $value (`uniform` $uniform^)? \
-         (`cluster` `(` `size` `=` $cluster_size^ (`,` `stride` `=` $cluster_stride^)? `)`)? attr-dict `:` functional-type(operands, results)",
+        "custom<Reduction>($kind) $value (`uniform` $uniform^)? (`cluster` `(` `size` `=` $cluster_size^ \
+         (`,` `stride` `=` $cluster_stride^)? `)`)? attr-dict `:` functional-type(operands, results)",
         verify = verify_subgroup_reduce, fold = fold_subgroup_reduce;
 
     /// Reads a value of another lane, and says whether that lane is among the first `width`.
@@ -97,9 +101,11 @@ ops! { DIALECT = "gpu";
         verify = verify_rotate, names = name_results;
 
     /// Gives each lane the value of one lane.
-    "subgroup_broadcast" SubgroupBroadcastOp<T: ANY>(src: T, lane?: Type::I32) {broadcast_type: BroadcastType} -> (result: T)
-        "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)" : NoEffects + Convergent,
-        verify = verify_broadcast, fold = fold_broadcast, implements = [FROM_KNOWN_LANE, TAKES_MORE_LANES];
+    "subgroup_broadcast" SubgroupBroadcastOp<T: ANY>(src: T, lane?: Type::I32) {broadcast_type: BroadcastType}
+        -> (result: T)
+        "$src `,` $broadcast_type ($lane^)? attr-dict `:` type($result)"
+        : NoEffects + Convergent, verify = verify_broadcast, fold = fold_broadcast,
+        implements = [FROM_KNOWN_LANE, TAKES_MORE_LANES];
 
     /// Runs its region in lane 0 alone. Vectors that enter or leave it are spread over the lanes.
     "warp_execute_on_lane_0" WarpExecuteOnLane0Op(laneid: Type::INDEX, args: [ANY]) {warp_size: i64} -> (yielded: [ANY])
@@ -126,12 +132,17 @@ const REDUCTION: Directive = Directive::new(
         }
         Ok(())
     },
-    |op, p, which| which[0].prop(p.ir(), op).into_iter().for_each(|kind| p.stripped_attr(kind)),
+    |op, p, which| {
+        if let Some(kind) = which[0].prop(p.ir(), op) {
+            p.stripped_attr(kind);
+        }
+    },
 );
 
 fn name_axis(op: Op, names: &mut ValueNames<'_>) {
     let ir = names.ir();
-    let (stem, axis) = (op.def(ir).name().trim_start_matches("gpu."), ThreadIdOp::wrap(op).dimension(ir).keyword());
+    let stem = op.def(ir).name().trim_start_matches("gpu.");
+    let axis = ThreadIdOp::wrap(op).dimension(ir).keyword();
     names.name(op.result_at(ir, 0), format_args!("{stem}_{axis}"));
 }
 
@@ -155,7 +166,9 @@ fn verify_all_reduce_kind(op: AllReduceOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_all_reduce(op: AllReduceOp, ir: &Scope<'_>) -> Result {
-    let (ty, body, region) = (op.value(ir).ty(ir), op.body(ir), op.body_region(ir));
+    let ty = op.value(ir).ty(ir);
+    let body = op.body(ir);
+    let region = op.body_region(ir);
     if region.is_empty(body) {
         return Ok(());
     }
@@ -172,7 +185,8 @@ fn verify_all_reduce(op: AllReduceOp, ir: &Scope<'_>) -> Result {
 
 fn verify_subgroup_reduce(op: SubgroupReduceOp, ir: &Scope<'_>) -> Result {
     check_kind(ir, *op, op.kind(ir))?;
-    let (size, stride) = (op.cluster_size(ir), op.cluster_stride(ir));
+    let size = op.cluster_size(ir);
+    let stride = op.cluster_stride(ir);
     require(ir, *op, stride == 1 || size.is_some(), "has a cluster stride, so it needs a cluster size")?;
     let are_powers = size.into_iter().chain([stride]).all(|number| (number as u32).is_power_of_two());
     require(ir, *op, are_powers, "needs a cluster size and stride that are powers of two")
@@ -199,7 +213,8 @@ fn fold_subgroup_reduce(op: SubgroupReduceOp, f: &mut Folder<'_>) -> Option<Fold
 }
 
 fn verify_rotate(op: RotateOp, ir: &Scope<'_>) -> Result {
-    let (offset, width) = (op.offset(ir), op.width(ir));
+    let offset = op.offset(ir);
+    let width = op.width(ir);
     require(
         ir,
         *op,
@@ -234,7 +249,8 @@ fn parse_warp(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     p.expect(TokenKind::RSquare)?;
     if p.eat_keyword("args") {
         p.expect(TokenKind::LParen)?;
-        let (args, mut types) = (p.operand_list()?, TypeList::new());
+        let args = p.operand_list()?;
+        let mut types = TypeList::new();
         p.expect(TokenKind::Colon)?;
         p.type_list(&mut types)?;
         p.expect(TokenKind::RParen)?;
@@ -283,7 +299,8 @@ fn is_spread(cx: &Context, whole: Type, part: Type, lanes: i64) -> bool {
 }
 
 fn verify_warp(op: WarpExecuteOnLane0Op, ir: &Scope<'_>) -> Result {
-    let (region, lanes) = (op.body_region(ir), op.warp_size(ir));
+    let region = op.body_region(ir);
+    let lanes = op.warp_size(ir);
     let end = region.entry(ir).and_then(|block| block.last(ir)?.cast::<YieldOp>(ir));
     let end = end.ok_or_else(|| op.error(ir, "needs a region that ends in 'gpu.yield'"))?;
     for (noun, inside, outside) in

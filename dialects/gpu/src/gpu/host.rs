@@ -21,12 +21,13 @@ ops! { DIALECT = "gpu";
     "host_unregister" HostUnregisterOp: Register;
 
     /// Waits for tokens, or with `async` joins them into one.
-    "wait" WaitOp(dependencies: [token()]) -> (asyncToken?: token()) "custom<Async>(type($asyncToken), $dependencies) attr-dict",
+    "wait" WaitOp(dependencies: [token()]) -> (asyncToken?: token())
+        "custom<Async>(type($asyncToken), $dependencies) attr-dict",
         implements = [Async], canonicalize = [canonicalize::drop_ready_tokens, canonicalize::remove_wait];
 
     /// Allocates memory on the device, or with `host_shared` memory that the host can reach too.
-    "alloc" AllocOp(dependencies: [token()], dynamicSizes: [Type::INDEX], symbolOperands: [Type::INDEX]) {hostShared: Flag}
-        -> (memref: MEMREF, asyncToken?: token())
+    "alloc" AllocOp(dependencies: [token()], dynamicSizes: [Type::INDEX], symbolOperands: [Type::INDEX])
+        {hostShared: Flag} -> (memref: MEMREF, asyncToken?: token())
         "custom<Async>(type($asyncToken), $dependencies) (` ` `host_shared` $hostShared^)? ` ` `(` $dynamicSizes `)` \
          (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
         verify = verify_alloc, effects = [Allocate(memref)], names = name_results, implements = [Async],
@@ -34,7 +35,8 @@ ops! { DIALECT = "gpu";
 
     /// Frees the memory of a `gpu.alloc`.
     "dealloc" DeallocOp(dependencies: [token()], memref: MEMREF) -> (asyncToken?: token())
-        "custom<Async>(type($asyncToken), $dependencies) $memref attr-dict `:` type($memref)", effects = [Free(memref)], implements = [Async];
+        "custom<Async>(type($asyncToken), $dependencies) $memref attr-dict `:` type($memref)",
+        effects = [Free(memref)], implements = [Async];
 
     /// Copies between memrefs of the host or the device.
     "memcpy" MemcpyOp(dependencies: [token()], dst: MEMREF, src: MEMREF) -> (asyncToken?: token())
@@ -57,7 +59,8 @@ fn fold_casts(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
 
 fn verify_alloc(op: AllocOp, ir: &Scope<'_>) -> Result {
     let Some(memref) = op.memref(ir).ty(ir).as_memref(ir) else { return Ok(()) };
-    let (needed, given) = (memref.shape.iter().filter(|&&size| size == DYNAMIC).count(), op.dynamic_sizes(ir).len());
+    let needed = memref.shape.iter().filter(|&&size| size == DYNAMIC).count();
+    let given = op.dynamic_sizes(ir).len();
     require(
         ir,
         *op,
@@ -77,8 +80,10 @@ fn verify_alloc(op: AllocOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_copy(op: MemcpyOp, ir: &Scope<'_>) -> Result {
-    let (from, to) = (op.src(ir).ty(ir), op.dst(ir).ty(ir));
-    let (a, b) = (from.shape(ir).unwrap_or_default(), to.shape(ir).unwrap_or_default());
+    let from = op.src(ir).ty(ir);
+    let to = op.dst(ir).ty(ir);
+    let a = from.shape(ir).unwrap_or_default();
+    let b = to.shape(ir).unwrap_or_default();
     let fits = a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC);
     let message =
         format_args!("cannot copy {} to {}; shapes and elements must agree", from.display(ir), to.display(ir));
@@ -86,7 +91,8 @@ fn verify_copy(op: MemcpyOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_set(op: MemsetOp, ir: &Scope<'_>) -> Result {
-    let (memref, value) = (op.dst(ir).ty(ir), op.value(ir).ty(ir));
+    let memref = op.dst(ir).ty(ir);
+    let value = op.value(ir).ty(ir);
     let message = format_args!("cannot fill {} with {}", memref.display(ir), value.display(ir));
     require(ir, *op, memref.element(ir) == Some(value.element_or_self(ir)), message)
 }

@@ -22,12 +22,12 @@ ops! { DIALECT = "gpu";
     /// Runs its body in each thread of a grid of blocks. The body takes the block and thread IDs, the grid and block
     /// sizes, any cluster IDs and sizes, and then its workgroup and private memory.
     "launch" LaunchOp(
-        dependencies: [token()], gridSizeX: Type::INDEX, gridSizeY: Type::INDEX, gridSizeZ: Type::INDEX, blockSizeX: Type::INDEX,
-        blockSizeY: Type::INDEX, blockSizeZ: Type::INDEX, clusterSizeX?: Type::INDEX, clusterSizeY?: Type::INDEX,
-        clusterSizeZ?: Type::INDEX, dynamicSharedMemorySize?: Type::I32,
+        dependencies: [token()], gridSizeX: Type::INDEX, gridSizeY: Type::INDEX, gridSizeZ: Type::INDEX,
+        blockSizeX: Type::INDEX, blockSizeY: Type::INDEX, blockSizeZ: Type::INDEX, clusterSizeX?: Type::INDEX,
+        clusterSizeY?: Type::INDEX, clusterSizeZ?: Type::INDEX, dynamicSharedMemorySize?: Type::I32,
     ) {module?: Symbol, function?: Symbol} -> (asyncToken?: token()) regions(body_region: NotEmpty)
-        : AffineScope + AllocationScope + RecursiveEffects, parse = parse_launch, print = print_launch, verify = verify_launch,
-        implements = [Async], canonicalize = [canonicalize::fix_ids];
+        : AffineScope + AllocationScope + RecursiveEffects, parse = parse_launch, print = print_launch,
+        verify = verify_launch, implements = [Async], canonicalize = [canonicalize::fix_ids];
 
     /// Ends the body of `gpu.launch`.
     "terminator" TerminatorOp "attr-dict" : Terminator + Pure, parent = LaunchOp;
@@ -35,14 +35,15 @@ ops! { DIALECT = "gpu";
     /// Runs a kernel of a `gpu.module` or a `gpu.binary` in each thread of a grid of blocks.
     "launch_func" LaunchFuncOp<T: SIZE, C: SIZE>(
         dependencies: [token()], gridSizeX: T, gridSizeY: T, gridSizeZ: T, blockSizeX: T, blockSizeY: T, blockSizeZ: T,
-        clusterSizeX?: C, clusterSizeY?: C, clusterSizeZ?: C, dynamicSharedMemorySize?: Type::I32, kernelOperands: [ANY],
-        asyncObject?: ANY,
+        clusterSizeX?: C, clusterSizeY?: C, clusterSizeZ?: C, dynamicSharedMemorySize?: Type::I32,
+        kernelOperands: [ANY], asyncObject?: ANY,
     ) {kernel: SymbolPath} -> (asyncToken?: token())
         "custom<Async>(type($asyncToken), $dependencies) (`<` $asyncObject^ `:` type($asyncObject) `>`)? $kernel \
-         (`clusters` `in` ` ` `(` $clusterSizeX^ `,` $clusterSizeY `,` $clusterSizeZ `)`)? \
-         `blocks` `in` ` ` `(` $gridSizeX `,` $gridSizeY `,` $gridSizeZ `)` `threads` `in` ` ` `(` $blockSizeX `,` $blockSizeY `,` $blockSizeZ `)` \
-         custom<SizeType>(type($gridSizeX), ref($clusterSizeX), type($clusterSizeX)) \
-         (`dynamic_shared_memory_size` $dynamicSharedMemorySize^)? custom<Arguments>($kernelOperands, type($kernelOperands)) attr-dict",
+         (`clusters` `in` ` ` `(` $clusterSizeX^ `,` $clusterSizeY `,` $clusterSizeZ `)`)? `blocks` `in` ` ` `(` \
+         $gridSizeX `,` $gridSizeY `,` $gridSizeZ `)` `threads` `in` ` ` `(` $blockSizeX `,` $blockSizeY `,` \
+         $blockSizeZ `)` custom<SizeType>(type($gridSizeX), ref($clusterSizeX), type($clusterSizeX)) \
+         (`dynamic_shared_memory_size` $dynamicSharedMemorySize^)? custom<Arguments>($kernelOperands, \
+         type($kernelOperands)) attr-dict",
         verify = verify_launch_func, verify_symbols = verify_kernel, implements = [Async];
 }
 
@@ -80,7 +81,8 @@ impl LaunchOp {
     pub fn with_body(b: &mut Builder<'_>, sizes: [Value; 6]) -> Self {
         let [gx, gy, gz, bx, by, bz] = sizes;
         let launch = Self::build(b, None, &[], gx, gy, gz, bx, by, bz, None, None, None, None);
-        let (region, none) = (launch.body_region(b), Attr::int(b, Type::I64, 0));
+        let region = launch.body_region(b);
+        let none = Attr::int(b, Type::I64, 0);
         b.set_attr(*launch, WORKGROUP_COUNT, Some(none));
         let block = b.append_block(region, &[Type::INDEX; 12]);
         TerminatorOp::build(&mut b.at(Position::End(block)));
@@ -94,14 +96,16 @@ impl LaunchOp {
 
     /// Its buffers of workgroup memory and of private memory.
     pub fn attributions(self, ir: &Body) -> [Values<'_>; 2] {
-        let (extra, count) = (self.body_region(ir).args(ir).slice(self.index_count(ir)..), workgroup_count(ir, *self));
+        let extra = self.body_region(ir).args(ir).slice(self.index_count(ir)..);
+        let count = workgroup_count(ir, *self);
         [extra.slice(..count), extra.slice(count..)]
     }
 }
 
 /// Reads `(%x, %y, %z) in (%a = %p, %b = %q, %c = %r)`: the IDs, the sizes inside, and the sizes outside.
 fn parse_level(p: &mut OpParser<'_>) -> Result<(ArgumentList, ArgumentList, OperandList)> {
-    let (offset, mut ids) = (p.offset(), ArgumentList::new());
+    let offset = p.offset();
+    let mut ids = ArgumentList::new();
     p.list(TokenKind::LParen, TokenKind::RParen, |p| p.argument(Type::INDEX).map(|id| ids.push(id)))?;
     p.expect_keyword("in")?;
     let (mut sizes, operands) = p.assignments()?;
@@ -114,7 +118,8 @@ fn parse_level(p: &mut OpParser<'_>) -> Result<(ArgumentList, ArgumentList, Oper
 }
 
 fn parse_launch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let ((is_async, tokens), token) = (parse_async(p)?, token(p));
+    let (is_async, tokens) = parse_async(p)?;
+    let token = token(p);
     op.results.extend(is_async.then_some(token));
     let clusters = if p.eat_keyword("clusters") { parse_level(p)? } else { Default::default() };
     let blocks = p.expect_keyword("blocks").and_then(|()| parse_level(p))?;
@@ -132,7 +137,8 @@ fn parse_launch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
             p.expect(TokenKind::RParen)?;
         }
     }
-    let (workgroup, private) = (parse_attributions(p, "workgroup", false)?, parse_attributions(p, "private", false)?);
+    let workgroup = parse_attributions(p, "workgroup", false)?;
+    let private = parse_attributions(p, "private", false)?;
     let count = Attr::int(p, Type::I64, workgroup.len() as i64);
     p.bare_region(
         op,
@@ -144,7 +150,8 @@ fn parse_launch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 
 fn print_launch(op: LaunchOp, p: &mut Printer<'_>) {
     let ir = p.ir();
-    let (args, is_async) = (op.body_region(ir).args(ir), op.async_token(ir).is_some());
+    let args = op.body_region(ir).args(ir);
+    let is_async = op.async_token(ir).is_some();
     if is_async || !op.dependencies(ir).is_empty() {
         p.char(b' ');
         print_async(p, is_async, op.dependencies(ir));
@@ -191,7 +198,8 @@ fn check_cluster(ir: &Body, op: Op) -> Result {
 
 fn verify_launch(op: LaunchOp, ir: &Scope<'_>) -> Result {
     check_cluster(ir, *op)?;
-    let (region, count) = (op.body_region(ir), op.index_count(ir));
+    let region = op.body_region(ir);
+    let count = op.index_count(ir);
     let has_indices = region.args(ir).types().take_while(|ty| ty.is_index()).count() >= count;
     require(
         ir,
@@ -250,7 +258,8 @@ fn verify_launch_func(op: LaunchFuncOp, ir: &Scope<'_>) -> Result {
 /// As in MLIR, only a launch directly in a function of the module is checked here.
 fn verify_kernel(op: LaunchFuncOp, ir: &Scope<'_>) -> Result {
     let is_direct = ir.ancestors(*op).nth(1).is_some_and(|outer| outer.op.is::<builtin::ModuleOp>(outer.ir));
-    let (path, shown) = (op.kernel(ir), op.kernel(ir).display(ir));
+    let path = op.kernel(ir);
+    let shown = op.kernel(ir).display(ir);
     let (true, AttrKind::SymbolRef(root, _)) = (is_direct, path.kind(ir)) else { return Ok(()) };
     match ir.lookup(*op, Attr::symbol(root)) {
         Some(container) if container.op.is::<BinaryOp>(container.ir) => return Ok(()),

@@ -30,20 +30,26 @@ fn element(cx: &Context, matrix: Type) -> Option<Type> {
 
 ops! { DIALECT = "gpu";
     /// Loads a matrix whose rows are `leadDimension` elements apart.
-    "subgroup_mma_load_matrix" MmaLoadOp(memref: STORAGE, indices: [Type::INDEX]) {leadDimension: Index, transpose: Flag} -> (res: MATRIX)
-        "$memref `[` $indices `]` attr-dict `:` type($memref) `->` type($res)", effects = [Read(memref)], verify = verify_load;
+    "subgroup_mma_load_matrix" MmaLoadOp(memref: STORAGE, indices: [Type::INDEX])
+        {leadDimension: Index, transpose: Flag} -> (res: MATRIX)
+        "$memref `[` $indices `]` attr-dict `:` type($memref) `->` type($res)",
+        effects = [Read(memref)], verify = verify_load;
 
     /// Stores an accumulator with rows `leadDimension` elements apart.
-    "subgroup_mma_store_matrix" MmaStoreOp(src: MATRIX, memref: STORAGE, indices: [Type::INDEX]) {leadDimension: Index, transpose: Flag}
-        "$src `,` $memref `[` $indices `]` attr-dict `:` type($src) `,` type($memref)", effects = [Write(memref)], verify = verify_store;
+    "subgroup_mma_store_matrix" MmaStoreOp(src: MATRIX, memref: STORAGE, indices: [Type::INDEX])
+        {leadDimension: Index, transpose: Flag}
+        "$src `,` $memref `[` $indices `]` attr-dict `:` type($src) `,` type($memref)",
+        effects = [Write(memref)], verify = verify_store;
 
     /// `a * b + c`.
-    "subgroup_mma_compute" MmaComputeOp<T: SUM>(a: FACTOR, b: FACTOR, c: T) {a_transpose: Flag, b_transpose: Flag} -> (res: T)
-        "$a `,` $b `,` $c attr-dict `:` type($a) `,` type($b) `->` type($res)" : Pure + Convergent,
-        verify = verify_compute;
+    "subgroup_mma_compute" MmaComputeOp<T: SUM>(a: FACTOR, b: FACTOR, c: T) {a_transpose: Flag, b_transpose: Flag}
+        -> (res: T)
+        "$a `,` $b `,` $c attr-dict `:` type($a) `,` type($b) `->` type($res)"
+        : Pure + Convergent, verify = verify_compute;
 
     /// A matrix whose elements are all one value.
-    "subgroup_mma_constant_matrix" MmaConstantOp<T: MATRIX>(value: element(T)) -> (res: T) "$value attr-dict `:` type($res)"
+    "subgroup_mma_constant_matrix" MmaConstantOp<T: MATRIX>(value: element(T)) -> (res: T)
+        "$value attr-dict `:` type($res)"
         : Pure + Convergent;
 
     /// Does one thing to each element of matrices.
@@ -56,7 +62,8 @@ ops! { DIALECT = "gpu";
         verify = verify_extract;
 
     /// Replaces one of the elements that this lane holds.
-    "subgroup_mma_insert_thread_local" MmaInsertOp<T: MATRIX>(value: element(T), matrix: T, indices: [Type::INDEX]) -> (res: MATRIX)
+    "subgroup_mma_insert_thread_local" MmaInsertOp<T: MATRIX>(value: element(T), matrix: T, indices: [Type::INDEX])
+        -> (res: MATRIX)
         "$value `,` $matrix `[` $indices `]` attr-dict `:` type($value) `,` type($matrix) `->` type($res)"
         : Pure + Convergent, verify = verify_insert;
 }

@@ -11,7 +11,9 @@ use tessir_core_dialects::schema::param::{Array, Dict, parse_if};
 
 enumeration! {
     /// How far an object has been compiled: to LLVM bitcode, to assembly, to code for one chip, or to a bundle.
-    pub enum ObjectFormat as Type::I32 { Offload = 1 "offload", Assembly = 2 "assembly", Binary = 3 "bin", Fatbin = 4 "fatbin" }
+    pub enum ObjectFormat as Type::I32 {
+        Offload = 1 "offload", Assembly = 2 "assembly", Binary = 3 "bin", Fatbin = 4 "fatbin",
+    }
 }
 
 #[expect(clippy::derivable_impls, reason = "`enumeration!` takes no attributes on its cases")]
@@ -128,7 +130,8 @@ fn parse_selection(p: &mut Parser<'_>) -> Result<Attr> {
     if !p.eat(TokenKind::Less) {
         return Ok(select_object(p, None));
     }
-    let (offset, choice) = (p.offset(), p.attr()?);
+    let offset = p.offset();
+    let choice = p.attr()?;
     p.expect(TokenKind::Greater)?;
     selection_fault(p, p.view(), choice)
         .map_or_else(|| Ok(select_object(p, Some(choice))), |fault| Err(p.error_at(offset, fault)))
@@ -144,7 +147,8 @@ fn print_selection(p: &mut AttrPrinter<'_>, attr: Attr) {
 
 fn parse_object(p: &mut Parser<'_>) -> Result<Attr> {
     p.expect(TokenKind::Less)?;
-    let (offset, target) = (p.offset(), p.attr()?);
+    let offset = p.offset();
+    let target = p.attr()?;
     if !Target::is_target(p, p.view(), target) {
         return Err(p.error_at(offset, not_a_target(p, target)));
     }
@@ -157,8 +161,8 @@ fn parse_object(p: &mut Parser<'_>) -> Result<Attr> {
         let value = parse(p)?;
         p.expect(TokenKind::Comma).map(|()| Some(value))
     };
-    let (properties, kernels) =
-        (clause("properties", Dict::SYNTAX.parse)?, clause("kernels", |p| p.stripped_attr(&KERNEL_TABLE))?);
+    let properties = clause("properties", Dict::SYNTAX.parse)?;
+    let kernels = clause("kernels", |p| p.stripped_attr(&KERNEL_TABLE))?;
     let mut format = ObjectFormat::Fatbin;
     if p.at(TokenKind::BareIdent) {
         format = ObjectFormat::parse(p)?;
@@ -197,11 +201,13 @@ fn kernel_table(cx: &Context, mut kernels: Vec<KernelMetadata>) -> Attr {
 }
 
 fn parse_table(p: &mut Parser<'_>) -> Result<Attr> {
-    let (mut kernels, mut names) = (Vec::new(), HashSet::default());
+    let mut kernels = Vec::new();
+    let mut names = HashSet::default();
     p.expect(TokenKind::Less)?;
     if p.at(TokenKind::LSquare) {
         p.list(TokenKind::LSquare, TokenKind::RSquare, |p| {
-            let (offset, attr) = (p.offset(), p.stripped_attr(&KERNEL_METADATA)?);
+            let offset = p.offset();
+            let attr = p.stripped_attr(&KERNEL_METADATA)?;
             let kernel = KernelMetadata::of(p, attr).filter(|kernel| names.insert(kernel.name));
             kernel
                 .map(|kernel| kernels.push(kernel))
@@ -224,10 +230,12 @@ fn print_table(p: &mut AttrPrinter<'_>, attr: Attr) {
 
 fn parse_kernel(p: &mut Parser<'_>) -> Result<Attr> {
     p.expect(TokenKind::Less)?;
-    let (offset, name) = (p.offset(), p.string()?);
+    let offset = p.offset();
+    let name = p.string()?;
     p.expect(TokenKind::Comma)?;
     let function_type = p.ty()?;
-    let (mut arg_attrs, mut metadata) = (None, None);
+    let mut arg_attrs = None;
+    let mut metadata = None;
     while p.eat(TokenKind::Comma) {
         let (value, syntax) = if arg_attrs.is_none() && p.eat_keyword("arg_attrs") {
             (&mut arg_attrs, Array::SYNTAX)

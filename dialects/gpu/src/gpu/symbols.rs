@@ -57,7 +57,9 @@ impl FuncOp {
         let func = Self::build(b, FunctionType { inputs, results: &[] });
         let count = Attr::int(b, Type::I64, workgroup_count as i64);
         let entries = [("sym_name", name.into()), (KERNEL, Attr::UNIT), (WORKGROUP_COUNT, count)];
-        entries.into_iter().for_each(|(name, value)| b.set_attr(*func, name, Some(value)));
+        for (name, value) in entries {
+            b.set_attr(*func, name, Some(value));
+        }
         func
     }
 
@@ -89,7 +91,8 @@ impl BinaryOp {
     /// # Errors
     /// If it has another handler, or no object has that index or target.
     pub fn selected_object(self, ir: &Body) -> Result<Object> {
-        let (handler, objects) = (self.handler(ir), self.objects(ir));
+        let handler = self.handler(ir);
+        let objects = self.objects(ir);
         let Some(&[choice]) = handler.params(ir, &SELECT_OBJECT) else {
             return Err(
                 self.error(ir, format_args!("has the handler {}, which selects no object", handler.display(ir)))
@@ -177,11 +180,14 @@ fn attribution_attrs(cx: &Context, arguments: &[Argument]) -> Option<Attr> {
 }
 
 fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (name, offset, signature) = (p.symbol_name()?, p.offset(), function::parse_signature(p, false)?);
+    let name = p.symbol_name()?;
+    let offset = p.offset();
+    let signature = function::parse_signature(p, false)?;
     if signature.arguments.len() != signature.inputs.len() {
         return Err(p.error_at(offset, "the arguments of a 'gpu.func' need names"));
     }
-    let (workgroup, private) = (parse_attributions(p, "workgroup", true)?, parse_attributions(p, "private", true)?);
+    let workgroup = parse_attributions(p, "workgroup", true)?;
+    let private = parse_attributions(p, "private", true)?;
     let props = [
         (FuncOp::FUNCTION_TYPE, Some(Type::function(p, &signature.inputs, &signature.results).into())),
         (FuncOp::ARG_ATTRS, signature.arg_attrs),
@@ -190,8 +196,8 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         (FuncOp::PRIVATE_ATTRIB_ATTRS, attribution_attrs(p, &private)),
     ];
     props.into_iter().filter_map(|(slot, value)| Some((slot, value?))).for_each(|(slot, value)| op.set(slot, value));
-    let (kernel, count) =
-        (p.eat_keyword("kernel").then_some(Attr::UNIT), Attr::int(p, Type::I64, workgroup.len() as i64));
+    let kernel = p.eat_keyword("kernel").then_some(Attr::UNIT);
+    let count = Attr::int(p, Type::I64, workgroup.len() as i64);
     p.op_attrs_with_keyword(op)?;
     add_implied(p, op, &[("sym_name", Some(name.into())), (KERNEL, kernel), (WORKGROUP_COUNT, Some(count))])?;
     p.bare_region(op, &[signature.arguments, workgroup, private].concat())
@@ -214,8 +220,11 @@ pub(super) fn add_implied(cx: &Context, op: &mut ParsedOp, entries: &[(&str, Opt
 fn print_func(op: FuncOp, p: &mut Printer<'_>) {
     let ir = p.ir();
     p.char(b' ');
-    op.symbol_name(ir).into_iter().for_each(|name| p.symbol_name(name));
-    let (signature, [workgroup, private]) = (op.function_type(ir), op.attributions(ir));
+    if let Some(name) = op.symbol_name(ir) {
+        p.symbol_name(name);
+    }
+    let signature = op.function_type(ir);
+    let [workgroup, private] = op.attributions(ir);
     function::print_signature(*op, p, signature.inputs, signature.results, false);
     print_attributions(p, " workgroup(", workgroup, op.workgroup_attrib_attrs(ir));
     print_attributions(p, " private(", private, op.private_attrib_attrs(ir));
@@ -238,8 +247,8 @@ pub(super) fn check_attributions(ir: &Body, op: Op, extra: Values<'_>) -> Result
     extra.types().enumerate().try_for_each(|(position, ty)| {
         let needed = if position < count { AddressSpace::Workgroup } else { AddressSpace::Private };
         let space = ty.memory_space(ir).and_then(|space| AddressSpace::get(ir, space));
-        let (keyword, fits) =
-            (needed.keyword(), ty.as_memref(ir).is_some() && space.is_none_or(|space| space == needed));
+        let keyword = needed.keyword();
+        let fits = ty.as_memref(ir).is_some() && space.is_none_or(|space| space == needed);
         require(
             ir,
             op,
@@ -250,12 +259,14 @@ pub(super) fn check_attributions(ir: &Body, op: Op, extra: Values<'_>) -> Result
 }
 
 fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
-    let (signature, args) = (op.function_type(ir), op.body_region(ir).args(op.body(ir)));
+    let signature = op.function_type(ir);
+    let args = op.body_region(ir).args(op.body(ir));
     require(ir, *op, op.symbol_name(ir).is_some(), "needs a string 'sym_name'")?;
     require(ir, *op, !op.is_kernel(ir) || signature.results.is_empty(), "is a kernel, so it cannot return values")?;
     let own = args.slice(..signature.inputs.len().min(args.len())).type_list();
     if own[..] != *signature.inputs {
-        let (own, declared) = (ir.type_list_text(&own), ir.type_list_text(signature.inputs));
+        let own = ir.type_list_text(&own);
+        let declared = ir.type_list_text(signature.inputs);
         return Err(
             op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}"))
         );
@@ -272,10 +283,12 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
     let Some(OpRef { ir: outer, op: func }) = ir.parent_header(*op) else { return Ok(()) };
-    let (own, declared) = (op.values(ir).type_list(), FuncOp::wrap(func).function_type(outer).results);
+    let own = op.values(ir).type_list();
+    let declared = FuncOp::wrap(func).function_type(outer).results;
     if own[..] == *declared {
         return Ok(());
     }
-    let (own, declared) = (ir.type_list_text(&own), ir.type_list_text(declared));
+    let own = ir.type_list_text(&own);
+    let declared = ir.type_list_text(declared);
     Err(op.error(ir, format_args!("returns {own}, but its function returns {declared}")))
 }

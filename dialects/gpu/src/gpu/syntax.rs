@@ -15,7 +15,9 @@ pub(super) const ASYNC: Directive = Directive::new(
         if is_async {
             parts.add_type(which[0], super::token(p));
         }
-        tokens.into_iter().for_each(|token| parts.add_operand(which[1], token));
+        for token in tokens {
+            parts.add_operand(which[1], token);
+        }
         Ok(())
     },
     |op, p, which| print_async(p, !which[0].values(p.ir(), op).is_empty(), which[1].values(p.ir(), op)),

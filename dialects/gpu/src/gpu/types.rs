@@ -92,7 +92,8 @@ pub(super) fn is_matrix_float(ty: Type) -> bool {
 fn parse_matrix(p: &mut Parser<'_>) -> Result<Type> {
     let offset = p.offset();
     p.expect(TokenKind::Less)?;
-    let (shape, element) = (p.dimension_list(false)?, p.ty()?);
+    let shape = p.dimension_list(false)?;
+    let element = p.ty()?;
     p.expect(TokenKind::Comma)?;
     let role = p.string()?;
     p.expect(TokenKind::Greater)?;

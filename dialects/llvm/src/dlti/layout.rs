@@ -48,8 +48,8 @@ impl DataLayout {
         self.for_type(cx, Type::INDEX)?.as_i64(cx)?.try_into().ok()
     }
 
-    /// The number of bytes that a value of type `ty` takes, without the padding that aligns a next one. `None` if it has no
-    /// fixed size.
+    /// The number of bytes that a value of type `ty` takes, without the padding that aligns a next one. `None` if it
+    /// has no fixed size.
     pub fn size(&self, cx: &Context, ty: Type) -> Option<u64> {
         Some(self.measure(cx, ty, &mut Measures::default())?.0)
     }
@@ -102,11 +102,13 @@ impl DataLayout {
                 Some((size.checked_next_multiple_of(alignment)?.checked_mul(len)?, alignment))
             }
             Some(LlvmType::Struct(StructType { fields, packed, .. })) => {
-                let (mut end, mut most) = (0u64, 1);
+                let mut end = 0u64;
+                let mut most = 1;
                 for field in fields?.iter() {
                     let (size, alignment) = self.measure(cx, field, known)?;
                     let alignment = if packed { 1 } else { alignment };
-                    (end, most) = (end.checked_next_multiple_of(alignment)?.checked_add(size)?, most.max(alignment));
+                    end = end.checked_next_multiple_of(alignment)?.checked_add(size)?;
+                    most = most.max(alignment);
                 }
                 let least = self.bytes(cx, llvm::structure(cx, &[]), 0).filter(|_| !packed).unwrap_or(1);
                 Some((end.checked_next_multiple_of(most)?, most.max(least)))

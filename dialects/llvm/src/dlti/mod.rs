@@ -1,4 +1,5 @@
-//! The `dlti` dialect: attributes that describe a target's data layout and devices, and [`DataLayout`], which reads them.
+//! The `dlti` dialect: attributes that describe a target's data layout and devices, and [`DataLayout`], which reads
+//! them.
 
 mod check;
 mod layout;
@@ -28,7 +29,10 @@ records! { DIALECT;
     /// A [`DeviceSpec`] for the name of each device.
     SystemSpec = "dlti.target_system_spec" { entries: Entries }.listed("").checked(check_system);
     /// The alignment of pointers to functions, in bits.
-    FunctionPointerAlignment = "dlti.function_pointer_alignment" { alignment: U64, function_dependent: Bool }.listed(", function_dependent = ");
+    FunctionPointerAlignment = "dlti.function_pointer_alignment" {
+        alignment: U64,
+        function_dependent: Bool,
+    }.listed(", function_dependent = ");
 }
 
 params! {

@@ -19,7 +19,8 @@ ops! { DIALECT = "llvm";
         : Pure, infer = infer_extract, fold = super::folds::extract;
     /// A struct or array with one part replaced.
     "insertvalue" InsertValueOp<T: AGGREGATE>(container: T, value: VALUE) {position: I64Array} -> (res: T)
-        "$value `,` $container `` $position attr-dict `:` type($container) custom<PartType>(type($value), ref(type($container)), ref($position))"
+        "$value `,` $container `` $position attr-dict `:` type($container) custom<PartType>(type($value), \
+         ref(type($container)), ref($position))"
         : Pure, verify = verify_insert;
     /// An element of a vector.
     "extractelement" ExtractElementOp<T: VECTOR>(vector: T, position: SIGNLESS_INT) -> (res: element_of(T))
@@ -44,8 +45,8 @@ const PART_TYPE: Directive = Directive::new(
 const SHUFFLED_TYPE: Directive = Directive::new(
     |p, parts, args| {
         derive_type(p, parts, args, |cx, source, mask| {
-            let (source, len) =
-                (source.as_vector(cx).filter(|vector| vector.shape.len() == 1)?, mask.as_i32_array(cx)?.len());
+            let source = source.as_vector(cx).filter(|vector| vector.shape.len() == 1)?;
+            let len = mask.as_i32_array(cx)?.len();
             (len > 0).then(|| Type::new(cx, TypeKind::Vector(VectorType { shape: &[len as i64], ..source })))
         })
     },

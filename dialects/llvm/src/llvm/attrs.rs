@@ -44,19 +44,22 @@ enumeration! {
         Msp430Interrupt = 69 "msp430_intrcc", X86ThisCall = 70 "x86_thiscallcc", PtxKernel = 71 "ptx_kernelcc",
         PtxDevice = 72 "ptx_devicecc", SpirFunc = 75 "spir_funccc", SpirKernel = 76 "spir_kernelcc",
         IntelOclBuiltin = 77 "intel_ocl_bicc", X8664SysV = 78 "x86_64_sysvcc", Win64 = 79 "win64cc",
-        X86VectorCall = 80 "x86_vectorcallcc", Hhvm = 81 "hhvmcc", HhvmC = 82 "hhvm_ccc", X86Interrupt = 83 "x86_intrcc",
-        AvrInterrupt = 84 "avr_intrcc", AvrBuiltin = 86 "avr_builtincc", AmdgpuVs = 87 "amdgpu_vscc",
-        AmdgpuGs = 88 "amdgpu_gscc", AmdgpuCs = 90 "amdgpu_cscc", AmdgpuKernel = 91 "amdgpu_kernelcc",
-        X86RegCall = 92 "x86_regcallcc", AmdgpuHs = 93 "amdgpu_hscc", Msp430Builtin = 94 "msp430_builtincc",
-        AmdgpuLs = 95 "amdgpu_lscc", AmdgpuEs = 96 "amdgpu_escc", Aarch64VectorCall = 97 "aarch64_vectorcallcc",
-        Aarch64SveVectorCall = 98 "aarch64_sve_vectorcallcc", WasmEmscriptenInvoke = 99 "wasm_emscripten_invokecc",
-        AmdgpuGfx = 100 "amdgpu_gfxcc", M68kInterrupt = 101 "m68k_intrcc",
+        X86VectorCall = 80 "x86_vectorcallcc", Hhvm = 81 "hhvmcc", HhvmC = 82 "hhvm_ccc",
+        X86Interrupt = 83 "x86_intrcc", AvrInterrupt = 84 "avr_intrcc", AvrBuiltin = 86 "avr_builtincc",
+        AmdgpuVs = 87 "amdgpu_vscc", AmdgpuGs = 88 "amdgpu_gscc", AmdgpuCs = 90 "amdgpu_cscc",
+        AmdgpuKernel = 91 "amdgpu_kernelcc", X86RegCall = 92 "x86_regcallcc", AmdgpuHs = 93 "amdgpu_hscc",
+        Msp430Builtin = 94 "msp430_builtincc", AmdgpuLs = 95 "amdgpu_lscc", AmdgpuEs = 96 "amdgpu_escc",
+        Aarch64VectorCall = 97 "aarch64_vectorcallcc", Aarch64SveVectorCall = 98 "aarch64_sve_vectorcallcc",
+        WasmEmscriptenInvoke = 99 "wasm_emscripten_invokecc", AmdgpuGfx = 100 "amdgpu_gfxcc",
+        M68kInterrupt = 101 "m68k_intrcc",
     }
 }
 
 enumeration! {
     /// Whether a call may, must or must not be a tail call.
-    pub enum TailCallKind as DIALECT["llvm.tailcallkind"] { None = 0 "none", Tail = 1 "tail", MustTail = 2 "musttail", NoTail = 3 "notail" }
+    pub enum TailCallKind as DIALECT["llvm.tailcallkind"] {
+        None = 0 "none", Tail = 1 "tail", MustTail = 2 "musttail", NoTail = 3 "notail",
+    }
 }
 
 enumeration! {
@@ -73,9 +76,9 @@ enumeration! {
     /// What `llvm.atomicrmw` does.
     pub enum AtomicOp as Type::I64 {
         Xchg = 0 "xchg", Add = 1 "add", Sub = 2 "sub", And = 3 "_and", Nand = 4 "nand", Or = 5 "_or", Xor = 6 "_xor",
-        Max = 7 "max", Min = 8 "min", UMax = 9 "umax", UMin = 10 "umin", FAdd = 11 "fadd", FSub = 12 "fsub", FMax = 13 "fmax",
-        FMin = 14 "fmin", UIncWrap = 15 "uinc_wrap", UDecWrap = 16 "udec_wrap", USubCond = 17 "usub_cond",
-        USubSat = 18 "usub_sat", FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
+        Max = 7 "max", Min = 8 "min", UMax = 9 "umax", UMin = 10 "umin", FAdd = 11 "fadd", FSub = 12 "fsub",
+        FMax = 13 "fmax", FMin = 14 "fmin", UIncWrap = 15 "uinc_wrap", UDecWrap = 16 "udec_wrap",
+        USubCond = 17 "usub_cond", USubSat = 18 "usub_sat", FMaximum = 19 "fmaximum", FMinimum = 20 "fminimum",
     }
 }
 
@@ -90,8 +93,8 @@ enumeration! {
 enumeration! {
     /// How `llvm.icmp` compares.
     pub enum ICmpPredicate as Type::I64 {
-        Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge", Ult = 6 "ult", Ule = 7 "ule",
-        Ugt = 8 "ugt", Uge = 9 "uge",
+        Eq = 0 "eq", Ne = 1 "ne", Slt = 2 "slt", Sle = 3 "sle", Sgt = 4 "sgt", Sge = 5 "sge", Ult = 6 "ult",
+        Ule = 7 "ule", Ugt = 8 "ugt", Uge = 9 "uge",
     }
 }
 
@@ -107,7 +110,8 @@ enumeration! {
 enumeration! {
     /// Which functions keep a frame pointer.
     pub enum FramePointer as DIALECT["llvm.framePointerKind"] {
-        None = 0 "none", NonLeaf = 1 "non-leaf", All = 2 "all", Reserved = 3 "reserved", NonLeafNoReserve = 4 "non-leaf-no-reserve",
+        None = 0 "none", NonLeaf = 1 "non-leaf", All = 2 "all", Reserved = 3 "reserved",
+        NonLeafNoReserve = 4 "non-leaf-no-reserve",
     }
 }
 
@@ -124,7 +128,8 @@ enumeration! {
 enumeration! {
     /// How the linker picks among comdats of one name.
     pub enum ComdatKind as Type::I64 {
-        Any = 0 "any", ExactMatch = 1 "exactmatch", Largest = 2 "largest", NoDeduplicate = 3 "nodeduplicate", SameSize = 4 "samesize",
+        Any = 0 "any", ExactMatch = 1 "exactmatch", Largest = 2 "largest", NoDeduplicate = 3 "nodeduplicate",
+        SameSize = 4 "samesize",
     }
 }
 
@@ -143,7 +148,9 @@ enumeration! {
 
 enumeration! {
     /// How a profile was taken.
-    pub enum ProfileFormat as Type::I64 { Sample = 0 "SampleProfile", Instrumented = 1 "InstrProf", ContextSensitive = 2 "CSInstrProf" }
+    pub enum ProfileFormat as Type::I64 {
+        Sample = 0 "SampleProfile", Instrumented = 1 "InstrProf", ContextSensitive = 2 "CSInstrProf",
+    }
 }
 
 enumeration! {

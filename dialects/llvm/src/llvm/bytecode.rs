@@ -66,7 +66,10 @@ const NODES: Field = List(is_node);
 const LAYOUTS: &[Layout] = layouts! {
     DiBasicType [U32, Text, U64, U32];
     DiCompileUnit [Required(IS_ID), U32, Required(is!(DiFile)), NAME, Bool, Number(3), Number(3), Omitted];
-    DiCompositeType [ID, Bool, U32, NAME, FILE, U32, SCOPE, TYPE, U32, U64, U64, EXPRESSION, EXPRESSION, EXPRESSION, EXPRESSION, NODES];
+    DiCompositeType [
+        ID, Bool, U32, NAME, FILE, U32, SCOPE, TYPE, U32, U64, U64, EXPRESSION, EXPRESSION, EXPRESSION, EXPRESSION,
+        NODES,
+    ];
     DiDerivedType [U32, NAME, TYPE, U64, U32, U64, OptionalNumber, Optional(is_node)];
     DiExpressionElem [U32, Numbers];
     DiExpression [List(is!(DiExpressionElem))];
@@ -80,15 +83,16 @@ const LAYOUTS: &[Layout] = layouts! {
     DiLocalVariable [Required(is_scope), NAME, FILE, U32, U32, U32, TYPE, U32];
     DiNamespace [NAME, SCOPE, Bool];
     DiSubprogram [
-        ID, Bool, ID, Optional(is!(DiCompileUnit)), SCOPE, NAME, NAME, FILE, U32, U32, U32, Optional(is!(DiSubroutineType)),
-        NODES, NODES,
+        ID, Bool, ID, Optional(is!(DiCompileUnit)), SCOPE, NAME, NAME, FILE, U32, U32, U32,
+        Optional(is!(DiSubroutineType)), NODES, NODES,
     ];
     DiSubrange [ANY, ANY, ANY, ANY];
     DiSubroutineType [U32, List(is_type)];
     LoopAnnotation [
         SWITCH, Optional(is!(LoopVectorize)), Optional(is!(LoopInterleave)), Optional(is!(LoopUnroll)),
-        Optional(is!(LoopUnrollAndJam)), Optional(is!(LoopLicm)), Optional(is!(LoopDistribute)), Optional(is!(LoopPipeline)),
-        Optional(is!(LoopPeeled)), Optional(is!(LoopUnswitch)), SWITCH, SWITCH, LOCATION, LOCATION, List(is!(AccessGroup)),
+        Optional(is!(LoopUnrollAndJam)), Optional(is!(LoopLicm)), Optional(is!(LoopDistribute)),
+        Optional(is!(LoopPipeline)), Optional(is!(LoopPeeled)), Optional(is!(LoopUnswitch)), SWITCH, SWITCH, LOCATION,
+        LOCATION, List(is!(AccessGroup)),
     ];
 };
 

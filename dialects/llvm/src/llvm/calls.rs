@@ -18,21 +18,26 @@ ops! { DIALECT = "llvm";
         callee?: Symbol, op_bundle_sizes: I32Array, op_bundle_tags?: Array, var_callee_type?: Type,
         convention "CConv": CallingConvention = CallingConvention::C, arg_attrs?: DictArray, res_attrs?: DictArray,
         tail_call "TailCallKind": TailCallKind = TailCallKind::None, fastmathFlags: FastMath = FastMath::NONE,
-        memory_effects?: MemoryEffectsAttr, convergent: Flag, no_unwind: Flag, will_return: Flag, no_inline: Flag, always_inline: Flag,
-        inline_hint: Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
+        memory_effects?: MemoryEffectsAttr, convergent: Flag, no_unwind: Flag, will_return: Flag, no_inline: Flag,
+        always_inline: Flag, inline_hint: Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes,
+        noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (result?: VALUE) : ContextFreeSyntax, parse = parse_call, print = print_call, verify = verify_call,
         verify_symbols = verify_callee, implements = [CALL];
 
     /// A call that goes on in one block if it returns, and in another if it throws.
-    "invoke" InvokeOp(callee_operands: [VALUE], normal_operands: [VALUE], unwind_operands: [VALUE], op_bundle_operands: [VALUE]) {
-        callee?: Symbol, op_bundle_sizes: I32Array, op_bundle_tags?: Array, var_callee_type?: Type,
-        convention "CConv": CallingConvention = CallingConvention::C, arg_attrs?: DictArray, res_attrs?: DictArray, branch_weights?: I32Array,
-    } -> (result?: VALUE) successors(normal_dest, unwind_dest) : Terminator, parse = parse_call, print = print_call, verify = verify_invoke,
-        implements = [CALL, INVOKE];
+    "invoke" InvokeOp(
+        callee_operands: [VALUE], normal_operands: [VALUE], unwind_operands: [VALUE], op_bundle_operands: [VALUE],
+    )
+        {
+            callee?: Symbol, op_bundle_sizes: I32Array, op_bundle_tags?: Array, var_callee_type?: Type,
+            convention "CConv": CallingConvention = CallingConvention::C, arg_attrs?: DictArray, res_attrs?: DictArray,
+            branch_weights?: I32Array,
+        } -> (result?: VALUE) successors(normal_dest, unwind_dest) : Terminator, parse = parse_call, print = print_call,
+        verify = verify_invoke, implements = [CALL, INVOKE];
 
     /// Receives an exception. Each operand is a type to catch or, if it is an array, a filter.
-    "landingpad" LandingpadOp(clauses: [VALUE]) {cleanup: Flag} -> (res: VALUE), parse = parse_landingpad, print = print_landingpad,
-        verify = verify_landingpad;
+    "landingpad" LandingpadOp(clauses: [VALUE]) {cleanup: Flag} -> (res: VALUE), parse = parse_landingpad,
+        print = print_landingpad, verify = verify_landingpad;
 
     /// Lets an exception go on.
     "resume" ResumeOp(value: VALUE) "$value attr-dict `:` type($value)" : Terminator;
@@ -48,9 +53,11 @@ ops! { DIALECT = "llvm";
         asm_string: Ident, constraints: Ident, has_side_effects: Flag, is_align_stack: Flag,
         tail_call_kind: TailCallKind = TailCallKind::None, asm_dialect?: AsmDialect, operand_attrs?: Array,
     } -> (res?: VALUE)
-        "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? (`tail_call_kind` `=` $tail_call_kind^)? \
-         (`asm_dialect` `=` $asm_dialect^)? (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` \
-         functional-type(operands, results)", verify = verify_asm, implements = [ASM_EFFECTS];
+        "(`has_side_effects` $has_side_effects^)? (`is_align_stack` $is_align_stack^)? \
+         (`tail_call_kind` `=` $tail_call_kind^)? (`asm_dialect` `=` $asm_dialect^)? \
+         (`operand_attrs` `=` $operand_attrs^)? attr-dict $asm_string `,` $constraints operands `:` \
+         functional-type(operands, results)",
+        verify = verify_asm, implements = [ASM_EFFECTS];
 
     /// Takes the next of a function's variadic arguments.
     "va_arg" VaArgOp(arg: POINTER) -> (res: VALUE) "$arg attr-dict `:` functional-type($arg, $res)";
@@ -92,7 +99,9 @@ const ASM_EFFECTS: MemoryEffects = MemoryEffects(|ir, op, report| {
         || constraints.split(|&byte| byte == b',').any(is_memory)
         || op.args(ir).types().any(|ty| address_space(ir, scalar(ir, ty)).is_some())
     {
-        [EffectKind::Write, EffectKind::Read].into_iter().for_each(|kind| report(Effect { kind, value: None }));
+        for kind in [EffectKind::Write, EffectKind::Read] {
+            report(Effect { kind, value: None });
+        }
     }
 });
 
@@ -128,12 +137,14 @@ impl CallIntrinsicOp {
 
 /// Reads `["tag"(%a : t), ...]`, if it is there, into the op's operands and the property `sizes` and the one after it.
 fn parse_bundles(p: &mut OpParser<'_>, op: &mut ParsedOp, sizes: usize) -> Result {
-    let (mut counts, mut names) = (SmallVec::<[i32; 2]>::new(), Vec::new());
+    let mut counts = SmallVec::<[i32; 2]>::new();
+    let mut names = Vec::new();
     if p.at(TokenKind::LSquare) {
         p.list(TokenKind::LSquare, TokenKind::RSquare, |p| {
             names.push(p.string()?.into());
             p.expect(TokenKind::LParen)?;
-            let (operands, mut types) = (p.operand_list()?, TypeList::new());
+            let operands = p.operand_list()?;
+            let mut types = TypeList::new();
             if p.eat(TokenKind::Colon) {
                 p.type_list(&mut types)?;
             }
@@ -156,7 +167,8 @@ fn bundle_parts(ir: &Body, op: Op, sizes: usize) -> (&[i32], &[Attr]) {
 }
 
 fn print_bundles(op: Op, p: &mut Printer<'_>, sizes: usize) {
-    let (ir, (sizes, tags)) = (p.ir(), bundle_parts(p.ir(), op, sizes));
+    let ir = p.ir();
+    let (sizes, tags) = bundle_parts(p.ir(), op, sizes);
     if sizes.is_empty() {
         return;
     }
@@ -230,8 +242,12 @@ fn parse_call_end(
     }
     p.add_typed_operands(op, arguments, &signature.inputs)?;
     op.results = signature.results;
-    signature.arg_attrs.into_iter().for_each(|dicts| op.set(arg_attrs, dicts));
-    signature.res_attrs.into_iter().for_each(|dicts| op.set(arg_attrs + 1, dicts));
+    if let Some(dicts) = signature.arg_attrs {
+        op.set(arg_attrs, dicts);
+    }
+    if let Some(dicts) = signature.res_attrs {
+        op.set(arg_attrs + 1, dicts);
+    }
     let added = op.operands.len();
     op.operands.extend(later);
     Ok(added)
@@ -276,7 +292,8 @@ fn parse_call(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 
 fn print_call(op: Op, p: &mut Printer<'_>) {
     let ir = p.ir();
-    let (call, invoke) = (CallOp::wrap(op), op.cast::<InvokeOp>(ir));
+    let call = CallOp::wrap(op);
+    let invoke = op.cast::<InvokeOp>(ir);
     let convention = op.prop(ir, CallOp::CONVENTION).and_then(|attr| CallingConvention::get(ir, attr));
     let tail = op.prop(ir, CallOp::TAIL_CALL).and_then(|attr| TailCallKind::get(ir, attr));
     for keyword in [convention.map(CallingConvention::keyword), tail.map(TailCallKind::keyword)].into_iter().flatten() {
@@ -333,7 +350,8 @@ fn verify_call(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 fn check_signature(op: Op, ir: &Body, callee: Type) -> Result {
-    let (arguments, result) = (arguments(ir, op), op.results(ir).types().next());
+    let arguments = arguments(ir, op);
+    let result = op.results(ir).types().next();
     let fits = |signature: Signature<'_>| {
         let fixed = if signature.variadic { signature.params.iter().len() } else { usize::MAX };
         arguments.types().take(fixed).eq(signature.params.iter()) && result == signature.result
@@ -393,7 +411,8 @@ fn parse_landingpad(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         if !p.eat_keyword("catch") && !p.eat_keyword("filter") {
             return Err(p.expected("`catch` or `filter`"));
         }
-        let (clause, ty) = (p.operand()?, p.colon_type()?);
+        let clause = p.operand()?;
+        let ty = p.colon_type()?;
         p.add_operands(op, &[clause], ty)?;
         p.expect(TokenKind::RParen)?;
     }

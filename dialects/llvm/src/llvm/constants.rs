@@ -32,7 +32,8 @@ pub(super) fn fits(cx: &Context, value: Attr, ty: Type) -> bool {
                 && items.iter().all(|&item| is_blank(item) || tessir_engine::recurse(|| fits(cx, item, element)))
         }
         (AttrKind::Dense(_) | AttrKind::DenseResource(..) | AttrKind::Sparse { .. }, _) => {
-            let ((element, count, is_scalable), own) = (innermost(cx, ty), value.ty(cx).unwrap_or(Type::NONE));
+            let (element, count, is_scalable) = innermost(cx, ty);
+            let own = value.ty(cx).unwrap_or(Type::NONE);
             let own_element = own.element_or_self(cx);
             let has_count = match is_scalable {
                 true => value.as_dense(cx).is_some_and(|dense| dense.is_splat(cx)),
@@ -59,7 +60,8 @@ fn float_fits(cx: &Context, own: Type, ty: Type) -> bool {
 fn innermost(cx: &Context, mut ty: Type) -> (Type, Option<i64>, bool) {
     let mut count = Some(1i64);
     while let Some(LlvmType::Array(len, element)) = LlvmType::of(cx, ty) {
-        (ty, count) = (element, count.and_then(|count| count.checked_mul(len as i64)));
+        ty = element;
+        count = count.and_then(|count| count.checked_mul(len as i64));
     }
     match ty.as_vector(cx) {
         Some(vector) => (

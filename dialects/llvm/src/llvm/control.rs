@@ -21,33 +21,36 @@ ops! { DIALECT = "llvm";
     /// Branches to one of two blocks.
     "cond_br" CondBrOp(condition: Type::I1, true_operands: [VALUE], false_operands: [VALUE])
         {branch_weights?: I32Array, loop_annotation?: LoopAnnotation} successors(true_dest, false_dest)
-        "$condition (`weights` `(` $branch_weights^ `)`)? `,` $true_dest (`(` $true_operands^ `:` type($true_operands) `)`)? `,` \
-         $false_dest (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict" : Terminator + Pure, verify = verify_cond_br,
-        implements = [COND_BR];
+        "$condition (`weights` `(` $branch_weights^ `)`)? `,` $true_dest (`(` $true_operands^ `:` type($true_operands) \
+         `)`)? `,` $false_dest (`(` $false_operands^ `:` type($false_operands) `)`)? attr-dict"
+        : Terminator + Pure, verify = verify_cond_br, implements = [COND_BR];
 
     /// Branches to the block of the case that equals a value.
     "switch" SwitchOp(value: SIGNLESS_INT, default_operands: [ANY], case_operands: [ANY])
-        {case_values?: Attr, case_operand_segments: I32Array, branch_weights?: I32Array} successors(default_dest, case_dests: [Any])
-        : Terminator + Pure, parse = parse_switch, print = print_switch, verify = verify_switch,
-        implements = [SWITCH, SET_CASES];
+        {case_values?: Attr, case_operand_segments: I32Array, branch_weights?: I32Array}
+        successors(default_dest, case_dests: [Any]) : Terminator + Pure, parse = parse_switch, print = print_switch,
+        verify = verify_switch, implements = [SWITCH, SET_CASES];
 
     /// Returns from the function.
-    "return" ReturnOp(arg?: VALUE) "attr-dict ($arg^ `:` type($arg))?" : Terminator + ReturnLike + Pure, verify = verify_return;
+    "return" ReturnOp(arg?: VALUE)
+        "attr-dict ($arg^ `:` type($arg))?"
+        : Terminator + ReturnLike + Pure, verify = verify_return;
 
     /// Says that control never gets here.
     "unreachable" UnreachableOp "attr-dict" : Terminator;
 
     /// Branches to the block that an address names, which is one of its successors.
-    "indirectbr" IndirectBrOp(addr: POINTER, dest_operands: [ANY]) {indbr_operand_segments: I32Array} successors(dests: [Any])
-        : Terminator + Pure, parse = parse_indirect, print = print_indirect, verify = verify_indirect,
-        implements = [INDIRECT, SET_DESTS];
+    "indirectbr" IndirectBrOp(addr: POINTER, dest_operands: [ANY]) {indbr_operand_segments: I32Array}
+        successors(dests: [Any]) : Terminator + Pure, parse = parse_indirect, print = print_indirect,
+        verify = verify_indirect, implements = [INDIRECT, SET_DESTS];
 
     /// Names its block, so that its address can be taken.
     "blocktag" BlockTagOp {tag: BlockTag} "$tag attr-dict";
 
     /// The address of a block.
-    "blockaddress" BlockAddressOp {block_addr: BlockAddress} -> (res: POINTER) "$block_addr attr-dict `:` type($res)" : Pure,
-        verify_symbols = verify_block_address;
+    "blockaddress" BlockAddressOp {block_addr: BlockAddress} -> (res: POINTER)
+        "$block_addr attr-dict `:` type($res)"
+        : Pure, verify_symbols = verify_block_address;
 }
 
 const BR: Branch = Branch {
@@ -115,7 +118,8 @@ fn run(ir: &Body, op: Op, group: usize, slot: usize, index: usize) -> Range<usiz
 }
 
 fn set_run(ir: &mut Body, op: Op, group: usize, slot: usize, index: usize, values: &[Value]) {
-    let (start, range) = (op.operand_range(ir, group).start, run(ir, op, group, slot, index));
+    let start = op.operand_range(ir, group).start;
+    let range = run(ir, op, group, slot, index);
     let mut all: Vec<_> = op.operand_group(ir, group).collect();
     let mut sizes = op.prop(ir, slot).and_then(|sizes| sizes.as_i32_array(ir)).unwrap_or_default().to_vec();
     all.splice(range.start - start..range.end - start, values.iter().copied());
@@ -159,13 +163,16 @@ fn verify_switch(op: SwitchOp, ir: &Scope<'_>) -> Result {
 }
 
 fn parse_switch(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (value, ty) = (p.operand()?, p.colon_type()?);
+    let value = p.operand()?;
+    let ty = p.colon_type()?;
     if !ty.is_signless_integer() {
         return Err(p.error_at(value.offset(), "expected a signless integer to switch on"));
     }
     p.add_operands(op, &[value], ty)?;
     p.expect(TokenKind::Comma)?;
-    let (defaults, mut values, mut sizes) = (p.successor_with_operands(op)?, Vec::new(), Vec::new());
+    let defaults = p.successor_with_operands(op)?;
+    let mut values = Vec::new();
+    let mut sizes = Vec::new();
     p.list(TokenKind::LSquare, TokenKind::RSquare, |p| {
         values.push(p.attr_of_type(ty)?.as_int(p).ok_or_else(|| p.expected("an integer"))?.value());
         p.expect(TokenKind::Colon)?;
@@ -210,16 +217,19 @@ fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {
     let Some((func, outer)) = around.find_map(|parent| Some((parent.op.cast::<FuncOp>(parent.ir)?, parent.ir))) else {
         return Ok(());
     };
-    let (own, declared) = (op.arg(ir).map(|arg| arg.ty(ir)), func.function_type(outer).result);
+    let own = op.arg(ir).map(|arg| arg.ty(ir));
+    let declared = func.function_type(outer).result;
     if own == declared {
         return Ok(());
     }
-    let (own, declared) = (ir.type_list_text(own.as_slice()), ir.type_list_text(declared.as_slice()));
+    let own = ir.type_list_text(own.as_slice());
+    let declared = ir.type_list_text(declared.as_slice());
     Err(op.error(ir, format_args!("returns {own}, but @{} returns {declared}", func.sym_name(outer).text(ir))))
 }
 
 pub(super) fn check_weights(op: Op, ir: &Body, weights: Option<&[i32]>) -> Result {
-    let (count, successors) = (weights.map_or(0, <[_]>::len), op.successors(ir).len());
+    let count = weights.map_or(0, <[_]>::len);
+    let successors = op.successors(ir).len();
     if count > 0 && weights.is_some_and(|weights| weights.iter().all(|&weight| weight == 0)) {
         return Err(op.error(ir, "needs a weight that is not zero"));
     }
@@ -234,7 +244,9 @@ fn verify_cond_br(op: CondBrOp, ir: &Scope<'_>) -> Result {
 }
 
 fn parse_indirect(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (address, ty, mut sizes) = (p.operand()?, p.colon_type()?, Vec::new());
+    let address = p.operand()?;
+    let ty = p.colon_type()?;
+    let mut sizes = Vec::new();
     p.add_operands(op, &[address], ty)?;
     p.expect(TokenKind::Comma)?;
     p.list(TokenKind::LSquare, TokenKind::RSquare, |p| {

@@ -16,36 +16,83 @@ records! { DIALECT;
     DiFile = "llvm.di_file" { name: Text, directory: Text }.listed(" in ").aliased();
     /// What one run of a compiler compiled.
     DiCompileUnit = "llvm.di_compile_unit" {
-        id: Distinct, source_language "sourceLanguage": Language, file: DiFile, [producer]: Text, is_optimized "isOptimized": Bool,
-        emission_kind "emissionKind": EmissionKind, [name_table_kind "nameTableKind"]: NameTableKind,
+        id: Distinct,
+        source_language "sourceLanguage": Language,
+        file: DiFile,
+        [producer]: Text,
+        is_optimized "isOptimized": Bool,
+        emission_kind "emissionKind": EmissionKind,
+        [name_table_kind "nameTableKind"]: NameTableKind,
         [split_debug_filename "splitDebugFilename"]: Text,
     }.aliased();
     /// A type with no parts.
-    DiBasicType = "llvm.di_basic_type" { [tag]: Tag, name: Text, [size_in_bits "sizeInBits"]: U64, [encoding]: Encoding }.aliased();
+    DiBasicType = "llvm.di_basic_type" {
+        [tag]: Tag,
+        name: Text,
+        [size_in_bits "sizeInBits"]: U64,
+        [encoding]: Encoding,
+    }.aliased();
     /// A struct, array or the like. Inside one with a `recId`, one with the same and `isRecSelf` stands for it.
     DiCompositeType = "llvm.di_composite_type" {
-        [rec_id "recId"]: Distinct, [is_rec_self "isRecSelf"]: Bool, [tag]: Tag, [name]: Text, [file]: DiFile, [line]: U32, [scope]: DiScope,
-        [base_type "baseType"]: AnyDiType, [flags]: DiFlags, [size_in_bits "sizeInBits"]: U64, [align_in_bits "alignInBits"]: U64,
-        [data_location "dataLocation"]: DiExpression, [rank]: DiExpression, [allocated]: DiExpression, [associated]: DiExpression,
+        [rec_id "recId"]: Distinct,
+        [is_rec_self "isRecSelf"]: Bool,
+        [tag]: Tag,
+        [name]: Text,
+        [file]: DiFile,
+        [line]: U32,
+        [scope]: DiScope,
+        [base_type "baseType"]: AnyDiType,
+        [flags]: DiFlags,
+        [size_in_bits "sizeInBits"]: U64,
+        [align_in_bits "alignInBits"]: U64,
+        [data_location "dataLocation"]: DiExpression,
+        [rank]: DiExpression,
+        [allocated]: DiExpression,
+        [associated]: DiExpression,
         [elements]: List<DiNode>,
     }.aliased();
     /// A pointer, member, qualified type or the like.
     DiDerivedType = "llvm.di_derived_type" {
-        [tag]: Tag, [name]: Text, [base_type "baseType"]: AnyDiType, [size_in_bits "sizeInBits"]: U64, [align_in_bits "alignInBits"]: U32,
-        [offset_in_bits "offsetInBits"]: U64, [dwarf_address_space "dwarfAddressSpace"]: Given<U32>, [extra_data "extraData"]: DiNode,
+        [tag]: Tag,
+        [name]: Text,
+        [base_type "baseType"]: AnyDiType,
+        [size_in_bits "sizeInBits"]: U64,
+        [align_in_bits "alignInBits"]: U32,
+        [offset_in_bits "offsetInBits"]: U64,
+        [dwarf_address_space "dwarfAddressSpace"]: Given<U32>,
+        [extra_data "extraData"]: DiNode,
     }.aliased();
     /// A Fortran string.
     DiStringType = "llvm.di_string_type" {
-        [tag]: Tag, name: Text, [size_in_bits "sizeInBits"]: U64, [align_in_bits "alignInBits"]: U32, [string_length "stringLength"]: DiVariable,
-        [string_length_exp "stringLengthExp"]: DiExpression, [string_location_exp "stringLocationExp"]: DiExpression, [encoding]: Encoding,
+        [tag]: Tag,
+        name: Text,
+        [size_in_bits "sizeInBits"]: U64,
+        [align_in_bits "alignInBits"]: U32,
+        [string_length "stringLength"]: DiVariable,
+        [string_length_exp "stringLengthExp"]: DiExpression,
+        [string_location_exp "stringLocationExp"]: DiExpression,
+        [encoding]: Encoding,
     }.aliased();
     /// The type of a function: its result, then its parameters.
-    DiSubroutineType = "llvm.di_subroutine_type" { [calling_convention "callingConvention"]: Convention, [types]: List<AnyDiType> }.aliased();
+    DiSubroutineType = "llvm.di_subroutine_type" {
+        [calling_convention "callingConvention"]: Convention,
+        [types]: List<AnyDiType>,
+    }.aliased();
     /// A function. It can refer to itself as a [`DiCompositeType`] can.
     DiSubprogram = "llvm.di_subprogram" {
-        [rec_id "recId"]: Distinct, [is_rec_self "isRecSelf"]: Bool, [id]: Distinct, [compile_unit "compileUnit"]: DiCompileUnit, [scope]: DiScope,
-        [name]: Text, [linkage_name "linkageName"]: Text, [file]: DiFile, [line]: U32, [scope_line "scopeLine"]: U32,
-        [subprogram_flags "subprogramFlags"]: DiSubprogramFlags, [ty "type"]: DiSubroutineType, [retained_nodes "retainedNodes"]: List<DiNode>,
+        [rec_id "recId"]: Distinct,
+        [is_rec_self "isRecSelf"]: Bool,
+        [id]: Distinct,
+        [compile_unit "compileUnit"]: DiCompileUnit,
+        [scope]: DiScope,
+        [name]: Text,
+        [linkage_name "linkageName"]: Text,
+        [file]: DiFile,
+        [line]: U32,
+        [scope_line "scopeLine"]: U32,
+        [subprogram_flags "subprogramFlags"]: DiSubprogramFlags,
+        [ty "type"]: DiSubroutineType,
+        [retained_nodes "retainedNodes"]: List<DiNode>,
         [annotations]: List<DiNode>,
     }.aliased();
     /// A block of statements.
@@ -54,25 +101,57 @@ records! { DIALECT;
     DiLexicalBlockFile = "llvm.di_lexical_block_file" { scope: DiScope, [file]: DiFile, discriminator: U32 }.aliased();
     /// A module of the source language.
     DiModule = "llvm.di_module" {
-        [file]: DiFile, [scope]: DiScope, [name]: Text, [config_macros "configMacros"]: Text, [include_path "includePath"]: Text,
-        [apinotes]: Text, [line]: U32, [is_decl "isDecl"]: Bool,
+        [file]: DiFile,
+        [scope]: DiScope,
+        [name]: Text,
+        [config_macros "configMacros"]: Text,
+        [include_path "includePath"]: Text,
+        [apinotes]: Text,
+        [line]: U32,
+        [is_decl "isDecl"]: Bool,
     }.aliased();
     /// A namespace.
-    DiNamespace = "llvm.di_namespace" { [name]: Text, [scope]: DiScope, export_symbols "exportSymbols": Bool }.aliased();
+    DiNamespace = "llvm.di_namespace" {
+        [name]: Text,
+        [scope]: DiScope,
+        export_symbols "exportSymbols": Bool,
+    }.aliased();
     /// A Fortran common block.
-    DiCommonBlock = "llvm.di_common_block" { scope: DiScope, [decl]: DiGlobalVariable, name: Text, [file]: DiFile, [line]: U32 }.aliased();
+    DiCommonBlock = "llvm.di_common_block" {
+        scope: DiScope,
+        [decl]: DiGlobalVariable,
+        name: Text,
+        [file]: DiFile,
+        [line]: U32,
+    }.aliased();
     /// A local variable, or with `arg` a parameter.
     DiLocalVariable = "llvm.di_local_variable" {
-        scope: DiScope, [name]: Text, [file]: DiFile, [line]: U32, [arg]: U32, [align_in_bits "alignInBits"]: U32, [ty "type"]: AnyDiType,
+        scope: DiScope,
+        [name]: Text,
+        [file]: DiFile,
+        [line]: U32,
+        [arg]: U32,
+        [align_in_bits "alignInBits"]: U32,
+        [ty "type"]: AnyDiType,
         [flags]: DiFlags,
     }.aliased();
     /// A global variable.
     DiGlobalVariable = "llvm.di_global_variable" {
-        [scope]: DiScope, [name]: Text, [linkage_name "linkageName"]: Text, file: DiFile, line: U32, ty "type": AnyDiType,
-        [is_local_to_unit "isLocalToUnit"]: Bool, [is_defined "isDefined"]: Bool, [align_in_bits "alignInBits"]: U32,
+        [scope]: DiScope,
+        [name]: Text,
+        [linkage_name "linkageName"]: Text,
+        file: DiFile,
+        line: U32,
+        ty "type": AnyDiType,
+        [is_local_to_unit "isLocalToUnit"]: Bool,
+        [is_defined "isDefined"]: Bool,
+        [align_in_bits "alignInBits"]: U32,
     }.aliased();
     /// A global variable, and how to find it from a global's address.
-    DiGlobalVariableExpression = "llvm.di_global_variable_expression" { var: DiGlobalVariable, [expr]: DiExpression }.aliased();
+    DiGlobalVariableExpression = "llvm.di_global_variable_expression" {
+        var: DiGlobalVariable,
+        [expr]: DiExpression,
+    }.aliased();
     /// A label.
     DiLabel = "llvm.di_label" { scope: DiScope, [name]: Text, [file]: DiFile, [line]: U32 }.aliased();
     /// A name that a scope imports.
@@ -82,18 +161,34 @@ records! { DIALECT;
     /// A note on a function.
     DiAnnotation = "llvm.di_annotation" { name: Text, value: Text };
     /// The bounds of one dimension of an array.
-    DiSubrange = "llvm.di_subrange" { [count]: Any, [lower_bound "lowerBound"]: Any, [upper_bound "upperBound"]: Any, [stride]: Any };
+    DiSubrange = "llvm.di_subrange" {
+        [count]: Any,
+        [lower_bound "lowerBound"]: Any,
+        [upper_bound "upperBound"]: Any,
+        [stride]: Any,
+    };
     /// The bounds of each dimension of an array of unknown rank.
-    DiGenericSubrange = "llvm.di_generic_subrange" { [count]: Any, lower_bound "lowerBound": Any, [upper_bound "upperBound"]: Any, stride: Any };
+    DiGenericSubrange = "llvm.di_generic_subrange" {
+        [count]: Any,
+        lower_bound "lowerBound": Any,
+        [upper_bound "upperBound"]: Any,
+        stride: Any,
+    };
     /// A DWARF expression: a list of [`DiExpressionElem`].
     DiExpression = "llvm.di_expression" { [operations]: List<DiExpressionElem, '['> }.listed("");
     /// One operation of a DWARF expression.
-    DiExpressionElem = "llvm.di_expression_elem" { opcode: DiOpcode, [arguments]: DiArguments }.bare("").printed_by(print_operation);
+    DiExpressionElem = "llvm.di_expression_elem" {
+        opcode: DiOpcode,
+        [arguments]: DiArguments,
+    }.bare("").printed_by(print_operation);
 }
 
 enumeration! {
     /// How much debug info a compile unit has.
-    pub enum EmissionKind as Type::I64 { None = 0 "None", Full = 1 "Full", LineTablesOnly = 2 "LineTablesOnly", DebugDirectivesOnly = 3 "DebugDirectivesOnly" }
+    pub enum EmissionKind as Type::I64 {
+        None = 0 "None", Full = 1 "Full", LineTablesOnly = 2 "LineTablesOnly",
+        DebugDirectivesOnly = 3 "DebugDirectivesOnly",
+    }
 }
 
 enumeration! {
@@ -133,6 +228,10 @@ pub(super) fn is_node(cx: &Context, attr: Attr) -> bool {
 
 pub(super) fn is_type(cx: &Context, attr: Attr) -> bool {
     is_among(cx, attr, TYPES)
+}
+
+fn is_variable(cx: &Context, attr: Attr) -> bool {
+    is_among(cx, attr, &[DiLocalVariable::ATTR, DiGlobalVariable::ATTR])
 }
 
 pub(super) fn is_scope(cx: &Context, attr: Attr) -> bool {
@@ -176,8 +275,7 @@ params! {
     /// A debug info scope.
     DiScope => Option<Attr>, class!("a debug info scope", is_scope), |_, stored| stored;
     /// A local or global variable.
-    DiVariable => Option<Attr>, class!("a debug info variable", |cx, attr| is_among(cx, attr, &[DiLocalVariable::ATTR, DiGlobalVariable::ATTR])),
-        |_, stored| stored;
+    DiVariable => Option<Attr>, class!("a debug info variable", is_variable), |_, stored| stored;
     /// LLVM's `DIFlags`.
     DiFlags => u32,
         Syntax::new(|p| parse_flags(p, FLAGS), |p, attr| print_flags(p, FLAGS, attr))
@@ -235,19 +333,20 @@ fn print_operation(p: &mut AttrPrinter<'_>, attr: Attr) {
 /// In the order in which they are printed.
 #[rustfmt::skip]
 const FLAGS: &[(&str, u64)] = &[
-    ("Zero", 0), ("Public", 3), ("Protected", 2), ("Private", 1), ("Bit0", 1), ("Bit1", 2), ("FwdDecl", 1 << 2), ("AppleBlock", 1 << 3),
-    ("ReservedBit4", 1 << 4), ("Virtual", 1 << 5), ("Artificial", 1 << 6), ("Explicit", 1 << 7), ("Prototyped", 1 << 8),
-    ("ObjcClassComplete", 1 << 9), ("ObjectPointer", 1 << 10), ("Vector", 1 << 11), ("StaticMember", 1 << 12),
-    ("LValueReference", 1 << 13), ("RValueReference", 1 << 14), ("ExportSymbols", 1 << 15), ("SingleInheritance", 1 << 16),
-    ("MultipleInheritance", 1 << 16), ("VirtualInheritance", 1 << 16), ("IntroducedVirtual", 1 << 18), ("BitField", 1 << 19),
-    ("NoReturn", 1 << 20), ("TypePassByValue", 1 << 22), ("TypePassByReference", 1 << 23), ("EnumClass", 1 << 24), ("Thunk", 1 << 25),
-    ("NonTrivial", 1 << 26), ("BigEndian", 1 << 27), ("LittleEndian", 1 << 28), ("AllCallsDescribed", 1 << 29),
+    ("Zero", 0), ("Public", 3), ("Protected", 2), ("Private", 1), ("Bit0", 1), ("Bit1", 2), ("FwdDecl", 1 << 2),
+    ("AppleBlock", 1 << 3), ("ReservedBit4", 1 << 4), ("Virtual", 1 << 5), ("Artificial", 1 << 6), ("Explicit", 1 << 7),
+    ("Prototyped", 1 << 8), ("ObjcClassComplete", 1 << 9), ("ObjectPointer", 1 << 10), ("Vector", 1 << 11),
+    ("StaticMember", 1 << 12), ("LValueReference", 1 << 13), ("RValueReference", 1 << 14), ("ExportSymbols", 1 << 15),
+    ("SingleInheritance", 1 << 16), ("MultipleInheritance", 1 << 16), ("VirtualInheritance", 1 << 16),
+    ("IntroducedVirtual", 1 << 18), ("BitField", 1 << 19), ("NoReturn", 1 << 20), ("TypePassByValue", 1 << 22),
+    ("TypePassByReference", 1 << 23), ("EnumClass", 1 << 24), ("Thunk", 1 << 25), ("NonTrivial", 1 << 26),
+    ("BigEndian", 1 << 27), ("LittleEndian", 1 << 28), ("AllCallsDescribed", 1 << 29),
 ];
 
 #[rustfmt::skip]
 const SUBPROGRAM_FLAGS: &[(&str, u64)] = &[
-    ("Virtual", 1), ("PureVirtual", 2), ("LocalToUnit", 4), ("Definition", 8), ("Optimized", 16), ("Pure", 32), ("Elemental", 64),
-    ("Recursive", 128), ("MainSubprogram", 256), ("Deleted", 512), ("ObjCDirect", 2048),
+    ("Virtual", 1), ("PureVirtual", 2), ("LocalToUnit", 4), ("Definition", 8), ("Optimized", 16), ("Pure", 32),
+    ("Elemental", 64), ("Recursive", 128), ("MainSubprogram", 256), ("Deleted", 512), ("ObjCDirect", 2048),
 ];
 
 /// Reads one name, or a string of names with `|` between them.

@@ -19,7 +19,8 @@ pub(super) fn materialize(b: &mut Builder<'_>, attr: Attr, ty: Type) -> Option<V
 
 /// The integer that `value` is, with the width of its type.
 fn integer(f: &Folder<'_>, value: Value) -> Option<ApInt> {
-    let (bits, width) = (f.constant(value)?.as_int(f)?.value(), value.ty(f).width()?);
+    let bits = f.constant(value)?.as_int(f)?.value();
+    let width = value.ty(f).width()?;
     Some(if width < bits.width() { bits.trunc(width) } else { bits.sext(width) })
 }
 
@@ -46,7 +47,9 @@ pub(super) fn icmp(op: ICmpOp, f: &mut Folder<'_>) -> Option<Folded> {
         ICmpPredicate::Ne => false,
         _ => return None,
     };
-    let (lhs, rhs, ty) = (op.lhs(f), op.rhs(f), op.res(f).ty(f));
+    let lhs = op.lhs(f);
+    let rhs = op.rhs(f);
+    let ty = op.res(f).ty(f);
     let differ = |slot: Value, null: Value| {
         slot.defined_by::<AllocaOp>(f).is_some()
             && null.defined_by::<ZeroOp>(f).is_some()
@@ -59,7 +62,8 @@ pub(super) fn icmp(op: ICmpOp, f: &mut Folder<'_>) -> Option<Folded> {
 
 /// A cast to the same type, or back to the type before another, is its source. Two bitcasts in a row are one.
 pub(super) fn cast(op: Op, f: &mut Folder<'_>) -> Option<Folded> {
-    let (arg, to) = (op.operand(f, 0), op.result_at(f, 0).ty(f));
+    let arg = op.operand(f, 0);
+    let to = op.result_at(f, 0).ty(f);
     let earlier = arg.defining_op(f).filter(|earlier| earlier.def(f) == op.def(f)).map(|earlier| earlier.operand(f, 0));
     if let Some(source) = [Some(arg), earlier].into_iter().flatten().find(|source| source.ty(f) == to) {
         return Some(source.into());
@@ -91,10 +95,13 @@ pub(super) fn address(op: GepOp, f: &mut Folder<'_>) -> Option<Folded> {
 pub(super) fn extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> {
     /// Many extractions from one long chain would take quadratic time.
     const MOST_STEPS: usize = 1024;
-    let (cx, start) = (f.cx(), op.container(f));
-    let (mut container, mut position) = (start, op.position(f).to_vec());
+    let cx = f.cx();
+    let start = op.container(f);
+    let mut container = start;
+    let mut position = op.position(f).to_vec();
     if let Some(outer) = start.defined_by::<ExtractValueOp>(f).filter(|outer| **outer != *op) {
-        (container, position) = (outer.container(f), [outer.position(f), &position].concat());
+        container = outer.container(f);
+        position = [outer.position(f), &position].concat();
     } else if let Some(source) = start.defining_op(f) {
         let blanks =
             [(UndefOp::DEF, UndefAttr::ATTR), (PoisonOp::DEF, PoisonAttr::ATTR), (ZeroOp::DEF, ZeroAttr::ATTR)];
@@ -118,7 +125,8 @@ pub(super) fn extract(op: ExtractValueOp, f: &mut Folder<'_>) -> Option<Folded> 
         if written == position {
             return Some(insert.value(f).into());
         } else if let Some(rest) = position.strip_prefix(written) {
-            (container, position) = (insert.value(f), rest.to_vec());
+            container = insert.value(f);
+            position = rest.to_vec();
         } else if written.starts_with(&position) {
             break;
         } else {

@@ -15,9 +15,15 @@ ops! { DIALECT = "llvm";
     shape Float3<T: FLOAT>(a: T, b: T, c: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape Int1<T: INT>(a: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
-    shape Int2<T: INT>(a: T, b: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
-    shape Int3<T: INT>(a: T, b: T, c: T) -> (res: T) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
-    shape Compare<T: INT>(a: T, b: T) -> (res: INT) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
+    shape Int2<T: INT>(a: T, b: T) -> (res: T)
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)"
+        : Pure;
+    shape Int3<T: INT>(a: T, b: T, c: T) -> (res: T)
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)"
+        : Pure;
+    shape Compare<T: INT>(a: T, b: T) -> (res: INT)
+        "`(` operands `)` attr-dict `:` functional-type(operands, results)"
+        : Pure;
     shape ToInt(val: FLOAT) -> (res: VALUE) "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure;
     shape Rounded(arg: VALUE) {roundingmode: RoundingMode, fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
         "$arg $roundingmode $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
@@ -115,8 +121,10 @@ ops! { DIALECT = "llvm";
     /// Converts an unsigned integer to a float under the given rules.
     "intr.experimental.constrained.uitofp" ConstrainedUIToFPOp: Rounded;
     /// Widens a float under the given rule.
-    "intr.experimental.constrained.fpext" ConstrainedFPExtOp(arg: VALUE) {fpExceptionBehavior: ExceptionBehavior} -> (res: VALUE)
-        "$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)", implements = [RAISES, IGNORES_EXCEPTIONS];
+    "intr.experimental.constrained.fpext" ConstrainedFPExtOp(arg: VALUE) {fpExceptionBehavior: ExceptionBehavior}
+        -> (res: VALUE)
+        "$arg $fpExceptionBehavior attr-dict `:` type($arg) `to` type($res)",
+        implements = [RAISES, IGNORES_EXCEPTIONS];
     /// Sine and cosine, in a struct.
     "intr.sincos" SincosOp(val: FLOAT) {fastmathFlags: FastMath = FastMath::NONE} -> (res: AGGREGATE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_sincos;
@@ -202,7 +210,8 @@ const ROUNDS: MemoryEffects = MemoryEffects(|ir, op, report| {
 });
 
 fn verify_sincos(op: SincosOp, ir: &Scope<'_>) -> Result {
-    let (ty, result) = (op.val(ir).ty(ir), op.res(ir).ty(ir));
+    let ty = op.val(ir).ty(ir);
+    let result = op.res(ir).ty(ir);
     let is_struct = matches!(super::LlvmType::of(ir, result), Some(super::LlvmType::Struct(_)));
     if is_struct && [0, 1, 2].map(|field| super::element_at(ir, result, &[field])) == [Some(ty), Some(ty), None] {
         return Ok(());

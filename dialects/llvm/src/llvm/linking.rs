@@ -13,35 +13,43 @@ use super::*;
 ops! { DIALECT = "llvm";
     /// Another name for the address that its region computes.
     "mlir.alias" AliasOp {
-        sym_name: SymbolName, alias_type: Type, linkage: Linkage, link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default,
-        unnamed_addr?: UnnamedAddr, thread_local "thread_local_": Flag, dso_local: Flag,
-    } regions(initializer: OneBlock) : Isolated + Symbol, parse = parse_alias, print = print_alias, verify = verify_alias,
-        verify_regions = verify_aliasee;
+        sym_name: SymbolName, alias_type: Type, linkage: Linkage,
+        link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default, unnamed_addr?: UnnamedAddr,
+        thread_local "thread_local_": Flag, dso_local: Flag,
+    } regions(initializer: OneBlock) : Isolated + Symbol, parse = parse_alias, print = print_alias,
+        verify = verify_alias, verify_regions = verify_aliasee;
 
     /// A function whose address another function picks when the program is loaded.
     "mlir.ifunc" IFuncOp {
-        sym_name: SymbolName, i_func_type: Type, resolver: Symbol, resolver_type: Type, linkage: Linkage, dso_local: Flag,
-        address_space: i32 = 0, unnamed_addr: UnnamedAddr = UnnamedAddr::None,
+        sym_name: SymbolName, i_func_type: Type, resolver: Symbol, resolver_type: Type, linkage: Linkage,
+        dso_local: Flag, address_space: i32 = 0, unnamed_addr: UnnamedAddr = UnnamedAddr::None,
         link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default,
-    } "custom<BareLinkage>($linkage) ($link_visibility^)? ($unnamed_addr^)? $sym_name `:` $i_func_type `,` $resolver_type $resolver attr-dict"
+    }
+        "custom<BareLinkage>($linkage) ($link_visibility^)? ($unnamed_addr^)? $sym_name `:` $i_func_type `,` \
+         $resolver_type $resolver attr-dict"
         : Symbol, verify = verify_ifunc, verify_symbols = verify_resolver;
 
     /// The address of a function that does what another does, and is in the same shared object.
-    "dso_local_equivalent" DsoLocalEquivalentOp {function_name: Symbol} -> (res: POINTER) "$function_name attr-dict `:` type($res)" : Pure,
-        verify_symbols = verify_equivalent;
+    "dso_local_equivalent" DsoLocalEquivalentOp {function_name: Symbol} -> (res: POINTER)
+        "$function_name attr-dict `:` type($res)"
+        : Pure, verify_symbols = verify_equivalent;
 
     /// A table of comdat selectors.
     "comdat" ComdatOp {sym_name: SymbolName} regions(selectors: OneBlock) "$sym_name $selectors attr-dict"
         : Symbol + SymbolTable + NoTerminator + NoRegionArgs, verify_regions = verify_comdat;
     /// A group of sections, and how the linker picks among those of one name.
-    "comdat_selector" ComdatSelectorOp {sym_name: SymbolName, comdat: ComdatKind} "$sym_name $comdat attr-dict" : Symbol;
+    "comdat_selector" ComdatSelectorOp {sym_name: SymbolName, comdat: ComdatKind}
+        "$sym_name $comdat attr-dict"
+        : Symbol;
 
     /// The functions that run when the module is loaded.
     "mlir.global_ctors" GlobalCtorsOp {ctors: Symbols, priorities: Priorities, data: Array}
-        "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify_symbols = verify_structors;
+        "`ctors` `=` $ctors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+        verify_symbols = verify_structors;
     /// The functions that run when the module is unloaded.
     "mlir.global_dtors" GlobalDtorsOp {dtors: Symbols, priorities: Priorities, data: Array}
-        "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict", verify_symbols = verify_structors;
+        "`dtors` `=` $dtors `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+        verify_symbols = verify_structors;
 
     /// Options for the linker.
     "linker_options" LinkerOptionsOp {options: Strings} "$options attr-dict", verify = check_at_top;
@@ -88,7 +96,8 @@ fn parse_alias(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 fn print_alias(op: AliasOp, p: &mut Printer<'_>) {
     use AliasOp as This;
     let ir = p.ir();
-    let (linkage, visibility) = (Some(op.linkage(ir).keyword()), Some(op.link_visibility(ir).keyword()));
+    let linkage = Some(op.linkage(ir).keyword());
+    let visibility = Some(op.link_visibility(ir).keyword());
     print_keywords(
         p,
         &[

@@ -34,8 +34,9 @@ ops! { DIALECT = "llvm";
         ordering: AtomicOrdering = AtomicOrdering::NotAtomic, syncscope?: Ident, dereferenceable?: Dereferenceable,
         access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: LOADABLE)
-        "(`volatile` $volatile^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? (`invariant` $invariant^)? \
-         (`invariant_group` $invariantGroup^)? (`dereferenceable` `` $dereferenceable^)? attr-dict `:` type($addr) `->` type($res)",
+        "(`volatile` $volatile^)? $addr (`atomic` (`syncscope` `(` $syncscope^ `)`)? $ordering^)? \
+         (`invariant` $invariant^)? (`invariant_group` $invariantGroup^)? (`dereferenceable` `` $dereferenceable^)? \
+         attr-dict `:` type($addr) `->` type($res)",
         verify = verify_load, implements = [LOAD_EFFECTS];
 
     /// Writes memory.
@@ -52,19 +53,24 @@ ops! { DIALECT = "llvm";
         bin_op: AtomicOp, ordering: AtomicOrdering, syncscope?: Ident, alignment?: i64, volatile "volatile_": Flag,
         access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: T)
-        "(`volatile` $volatile^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict `:` type($ptr) `,` type($val)",
+        "(`volatile` $volatile^)? $bin_op $ptr `,` $val (`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict `:` \
+         type($ptr) `,` type($val)",
         verify = verify_rmw;
 
     /// Writes memory atomically if it holds a given value, and gives what it held and whether it was written.
     "cmpxchg" AtomicCmpXchgOp<T: LOADABLE>(ptr: POINTER, cmp: T, val: T) {
-        success_ordering: AtomicOrdering, failure_ordering: AtomicOrdering, syncscope?: Ident, alignment?: i64, weak: Flag,
-        volatile "volatile_": Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes, noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
+        success_ordering: AtomicOrdering, failure_ordering: AtomicOrdering, syncscope?: Ident, alignment?: i64,
+        weak: Flag, volatile "volatile_": Flag, access_groups?: AccessGroups, alias_scopes?: AliasScopes,
+        noalias_scopes?: AliasScopes, tbaa?: TbaaTags,
     } -> (res: with_flag(T))
-        "(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)? $success_ordering \
-         $failure_ordering attr-dict `:` type($ptr) `,` type($val)", verify = verify_cmpxchg;
+        "(`weak` $weak^)? (`volatile` $volatile^)? $ptr `,` $cmp `,` $val (`syncscope` `(` $syncscope^ `)`)? \
+         $success_ordering $failure_ordering attr-dict `:` type($ptr) `,` type($val)",
+        verify = verify_cmpxchg;
 
     /// Orders the accesses before it with those after it.
-    "fence" FenceOp {ordering: AtomicOrdering, syncscope?: Ident} "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict", verify = verify_fence;
+    "fence" FenceOp {ordering: AtomicOrdering, syncscope?: Ident}
+        "(`syncscope` `(` $syncscope^ `)`)? $ordering attr-dict",
+        verify = verify_fence;
 }
 
 fn with_flag(cx: &Context, ty: Type) -> Option<Type> {
@@ -136,7 +142,8 @@ fn parse_indices(p: &mut OpParser<'_>, parts: &mut Parts<'_>, args: &[Part]) -> 
             parts.add_operand(args[0], p.operand()?);
             raw.push(OPERAND);
         } else {
-            let (offset, number) = (p.offset(), p.integer()?);
+            let offset = p.offset();
+            let number = p.integer()?;
             raw.push(
                 i32::try_from(number)
                     .ok()
@@ -184,7 +191,8 @@ fn parse_alloca(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.set(AllocaOp::ELEM_TYPE, p.ty()?.into());
     p.op_attrs(op)?;
     op.attrs.retain(|entry| !entry.name.is(p, "alignment") || entry.value.as_i64(p) != Some(0));
-    let (offset, ty) = (p.offset(), p.colon_type()?);
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let signature =
         ty.as_function(p.cx()).ok_or_else(|| p.error_at(offset, "expected a type such as `(i64) -> !llvm.ptr`"))?;
     op.results.extend_from_slice(signature.results);
@@ -295,7 +303,8 @@ fn verify_rmw(op: AtomicRmwOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_cmpxchg(op: AtomicCmpXchgOp, ir: &Scope<'_>) -> Result {
-    let (ty, failure) = (op.val(ir).ty(ir), op.failure_ordering(ir));
+    let ty = op.val(ir).ty(ir);
+    let failure = op.failure_ordering(ir);
     if matches!(failure, AtomicOrdering::Release | AtomicOrdering::AcqRel) {
         return Err(op.error(ir, "writes nothing when it fails, so its failure ordering cannot release"));
     }

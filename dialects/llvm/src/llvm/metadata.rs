@@ -33,14 +33,21 @@ records! { DIALECT;
     /// Names a block of a function.
     BlockAddress = "llvm.blockaddress" { function: Symbol, tag: BlockTag };
     /// The integers from `lower` up to, but without, `upper`. It may wrap around.
-    ConstantRange = "llvm.constant_range" { lower: Integer, upper: Integer }.parsed_by(parse_range).printed_by(print_range);
+    ConstantRange = "llvm.constant_range" {
+        lower: Integer,
+        upper: Integer,
+    }.parsed_by(parse_range).printed_by(print_range);
     /// How many bytes can be read through a pointer.
     Dereferenceable = "llvm.dereferenceable" { bytes: U64, [may_be_null "mayBeNull"]: Bool };
 
     /// A set of alias scopes that are compared with each other.
     AliasScopeDomain = "llvm.alias_scope_domain" { id: Any, [description]: Text }.aliased();
     /// A set of accesses, which others can say that they do not alias.
-    AliasScope = "llvm.alias_scope" { id: Any, domain: AliasScopeDomain, [description]: Text }.aliased().checked(check_scope);
+    AliasScope = "llvm.alias_scope" {
+        id: Any,
+        domain: AliasScopeDomain,
+        [description]: Text,
+    }.aliased().checked(check_scope);
     /// A set of accesses, which a loop can say are independent between its iterations.
     AccessGroup = "llvm.access_group" { id: Distinct }.aliased();
     /// The root of a tree of types for type-based alias analysis.
@@ -50,46 +57,80 @@ records! { DIALECT;
     /// A type for type-based alias analysis.
     TbaaTypeDescriptor = "llvm.tbaa_type_desc" { id: Text, members: List<TbaaMember, '{'> }.aliased();
     /// Which part of which type an access touches.
-    TbaaTag = "llvm.tbaa_tag" { base_type: TbaaTypeDescriptor, access_type: TbaaTypeDescriptor, offset: I64, [constant]: Bool }.aliased();
+    TbaaTag = "llvm.tbaa_tag" {
+        base_type: TbaaTypeDescriptor,
+        access_type: TbaaTypeDescriptor,
+        offset: I64,
+        [constant]: Bool,
+    }.aliased();
     /// A tag that relaxes the memory model.
     MmraTag = "llvm.mmra_tag" { prefix: Text, suffix: Text }.listed(":").aliased();
 
     /// Hints for the loop that a branch closes.
     LoopAnnotation = "llvm.loop_annotation" {
-        [disable_nonforced "disableNonforced"]: Switch, [vectorize]: LoopVectorize, [interleave]: LoopInterleave, [unroll]: LoopUnroll,
-        [unroll_and_jam "unrollAndJam"]: LoopUnrollAndJam, [licm]: LoopLicm, [distribute]: LoopDistribute, [pipeline]: LoopPipeline,
-        [peeled]: LoopPeeled, [unswitch]: LoopUnswitch, [must_progress "mustProgress"]: Switch, [is_vectorized "isVectorized"]: Switch,
-        [start_loc "startLoc"]: FusedLocation, [end_loc "endLoc"]: FusedLocation, [parallel_accesses "parallelAccesses"]: List<AccessGroup>,
+        [disable_nonforced "disableNonforced"]: Switch,
+        [vectorize]: LoopVectorize,
+        [interleave]: LoopInterleave,
+        [unroll]: LoopUnroll,
+        [unroll_and_jam "unrollAndJam"]: LoopUnrollAndJam,
+        [licm]: LoopLicm,
+        [distribute]: LoopDistribute,
+        [pipeline]: LoopPipeline,
+        [peeled]: LoopPeeled,
+        [unswitch]: LoopUnswitch,
+        [must_progress "mustProgress"]: Switch,
+        [is_vectorized "isVectorized"]: Switch,
+        [start_loc "startLoc"]: FusedLocation,
+        [end_loc "endLoc"]: FusedLocation,
+        [parallel_accesses "parallelAccesses"]: List<AccessGroup>,
     }.aliased();
     /// Hints for vectorising.
     LoopVectorize = "llvm.loop_vectorize" {
-        [disable]: Switch, [predicate_enable "predicateEnable"]: Switch, [scalable_enable "scalableEnable"]: Switch, [width]: Integer,
-        [followup_vectorized "followupVectorized"]: LoopAnnotation, [followup_epilogue "followupEpilogue"]: LoopAnnotation,
+        [disable]: Switch,
+        [predicate_enable "predicateEnable"]: Switch,
+        [scalable_enable "scalableEnable"]: Switch,
+        [width]: Integer,
+        [followup_vectorized "followupVectorized"]: LoopAnnotation,
+        [followup_epilogue "followupEpilogue"]: LoopAnnotation,
         [followup_all "followupAll"]: LoopAnnotation,
     }.aliased();
     /// Hints for interleaving.
     LoopInterleave = "llvm.loop_interleave" { count: Integer }.aliased();
     /// Hints for unrolling.
     LoopUnroll = "llvm.loop_unroll" {
-        [disable]: Switch, [count]: Integer, [runtime_disable "runtimeDisable"]: Switch, [full]: Switch,
-        [followup_unrolled "followupUnrolled"]: LoopAnnotation, [followup_remainder "followupRemainder"]: LoopAnnotation,
+        [disable]: Switch,
+        [count]: Integer,
+        [runtime_disable "runtimeDisable"]: Switch,
+        [full]: Switch,
+        [followup_unrolled "followupUnrolled"]: LoopAnnotation,
+        [followup_remainder "followupRemainder"]: LoopAnnotation,
         [followup_all "followupAll"]: LoopAnnotation,
     }.aliased();
     /// Hints for unrolling an outer loop into an inner one.
     LoopUnrollAndJam = "llvm.loop_unroll_and_jam" {
-        [disable]: Switch, [count]: Integer, [followup_outer "followupOuter"]: LoopAnnotation, [followup_inner "followupInner"]: LoopAnnotation,
-        [followup_remainder_outer "followupRemainderOuter"]: LoopAnnotation, [followup_remainder_inner "followupRemainderInner"]: LoopAnnotation,
+        [disable]: Switch,
+        [count]: Integer,
+        [followup_outer "followupOuter"]: LoopAnnotation,
+        [followup_inner "followupInner"]: LoopAnnotation,
+        [followup_remainder_outer "followupRemainderOuter"]: LoopAnnotation,
+        [followup_remainder_inner "followupRemainderInner"]: LoopAnnotation,
         [followup_all "followupAll"]: LoopAnnotation,
     }.aliased();
     /// Hints for moving invariant code.
     LoopLicm = "llvm.loop_licm" { [disable]: Switch, [versioning_disable "versioningDisable"]: Switch }.aliased();
     /// Hints for splitting a loop into several.
     LoopDistribute = "llvm.loop_distribute" {
-        [disable]: Switch, [followup_coincident "followupCoincident"]: LoopAnnotation, [followup_sequential "followupSequential"]: LoopAnnotation,
-        [followup_fallback "followupFallback"]: LoopAnnotation, [followup_all "followupAll"]: LoopAnnotation,
+        [disable]: Switch,
+        [followup_coincident "followupCoincident"]: LoopAnnotation,
+        [followup_sequential "followupSequential"]: LoopAnnotation,
+        [followup_fallback "followupFallback"]: LoopAnnotation,
+        [followup_all "followupAll"]: LoopAnnotation,
     }.aliased();
     /// Hints for software pipelining.
-    LoopPipeline = "llvm.loop_pipeline" { [disable]: Switch, [initiation_interval "initiationinterval"]: Integer }.aliased();
+    LoopPipeline = "llvm.loop_pipeline" {
+        [disable]: Switch,
+        [initiation_interval "initiationinterval"]: Integer,
+    }.aliased();
     /// How many iterations have been peeled.
     LoopPeeled = "llvm.loop_peeled" { [count]: Integer }.aliased();
     /// Hints for unswitching.
@@ -97,8 +138,12 @@ records! { DIALECT;
 
     /// What a function may do to each kind of memory.
     MemoryEffectsAttr = "llvm.memory_effects" {
-        other: ModRef, arg_mem "argMem": ModRef, inaccessible_mem "inaccessibleMem": ModRef, errno_mem "errnoMem": ModRef,
-        target_mem0 "targetMem0": ModRef, target_mem1 "targetMem1": ModRef,
+        other: ModRef,
+        arg_mem "argMem": ModRef,
+        inaccessible_mem "inaccessibleMem": ModRef,
+        errno_mem "errnoMem": ModRef,
+        target_mem0 "targetMem0": ModRef,
+        target_mem1 "targetMem1": ModRef,
     };
     /// The features of a processor that are switched on or off.
     TargetFeatures = "llvm.target_features" { features: List<Text, '['> }.listed("").checked(check_features);
@@ -109,18 +154,33 @@ records! { DIALECT;
     /// OpenCL's hint of the type that a kernel computes with.
     VecTypeHint = "llvm.vec_type_hint" { hint: AnyType, [is_signed]: Bool };
     /// The size of the workgroup memory that an argument points at.
-    WorkgroupAttribution = "llvm.mlir.workgroup_attribution" { num_elements: Integer, element_type: AnyType }.listed(", ");
+    WorkgroupAttribution = "llvm.mlir.workgroup_attribution" {
+        num_elements: Integer,
+        element_type: AnyType,
+    }.listed(", ");
 
     /// The libraries that a module needs.
     DependentLibraries = "llvm.dependent_libraries" { [libs]: List<Text> }.listed("");
     /// A fact about a module, and how the linker merges it.
-    ModuleFlag = "llvm.mlir.module_flag" { behavior: FlagBehavior, key: Text, value: Any }.listed(", ").checked(check_flag);
+    ModuleFlag = "llvm.mlir.module_flag" {
+        behavior: FlagBehavior,
+        key: Text,
+        value: Any,
+    }.listed(", ").checked(check_flag);
     /// How often one function called another.
     CallGraphProfileEntry = "llvm.cgprofile_entry" { [from]: Symbol, [to]: Symbol, count: U64 };
     /// The totals of a profile.
     ProfileSummary = "llvm.profile_summary" {
-        format: ProfileFormat, total_count: U64, max_count: U64, max_internal_count: U64, max_function_count: U64, num_counts: U64,
-        num_functions: U64, [is_partial_profile]: Given<U64>, [partial_profile_ratio]: Real, detailed_summary: List<ProfileSummaryDetail>,
+        format: ProfileFormat,
+        total_count: U64,
+        max_count: U64,
+        max_internal_count: U64,
+        max_function_count: U64,
+        num_counts: U64,
+        num_functions: U64,
+        [is_partial_profile]: Given<U64>,
+        [partial_profile_ratio]: Real,
+        detailed_summary: List<ProfileSummaryDetail>,
     };
     /// One percentile of a profile.
     ProfileSummaryDetail = "llvm.profile_summary_detailed" { cut_off: U32, min_count: U64, num_counts: U32 };
@@ -169,7 +229,8 @@ arrays! {
     AliasScopes = "an array of #llvm.alias_scope", |cx, item| AliasScope::of(cx, item).is_some();
     TbaaTags = "an array of #llvm.tbaa_tag", |cx, item| TbaaTag::of(cx, item).is_some();
     ModuleFlags = "an array of #llvm.mlir.module_flag", |cx, item| ModuleFlag::of(cx, item).is_some();
-    GlobalExpressions = "an array of #llvm.di_global_variable_expression", |cx, item| super::DiGlobalVariableExpression::of(cx, item).is_some();
+    GlobalExpressions = "an array of #llvm.di_global_variable_expression",
+    |cx, item| super::DiGlobalVariableExpression::of(cx, item).is_some();
     Strings = "an array of strings", |cx, item| item.as_string(cx).is_some();
     Symbols = "an array of flat symbol references", |_, item| item.as_symbol().is_some();
     Priorities = "an array of i32", |cx, item| item.as_int(cx).is_some_and(|int| int.ty() == tessir_engine::Type::I32);
@@ -184,7 +245,8 @@ impl ConstantRange {
 
 fn parse_range(p: &mut Parser<'_>) -> Result<Attr> {
     p.expect(TokenKind::Less)?;
-    let (start, ty) = (p.offset(), p.ty()?);
+    let start = p.offset();
+    let ty = p.ty()?;
     let width = ty.width().filter(|_| ty.is_integer()).ok_or_else(|| p.error_at(start, "expected an integer type"))?;
     let mut bound = || {
         p.expect(TokenKind::Comma)?;

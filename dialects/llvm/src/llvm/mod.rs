@@ -48,18 +48,16 @@ use tessir_core_dialects::schema;
 
 /// The dialect's descriptor.
 #[rustfmt::skip]
-pub static DIALECT: DialectDef = DialectDef::new("llvm")
-    .ops(&[
-        aggregates::OPS, calls::OPS, control::OPS, intrinsics::OPS, linking::OPS, memory::OPS, runtime_intrinsics::OPS, scalar::OPS,
-        symbols::OPS, vector_intrinsics::OPS,
-    ])
-    .types(type_syntax::TYPES)
-    .attrs(&schema::join::<{ schema::count(ATTRS) }, _>(ATTRS))
-    .implements(&[
+pub static DIALECT: DialectDef = DialectDef::new("llvm").ops(&[aggregates::OPS, calls::OPS, control::OPS,
+    intrinsics::OPS, linking::OPS, memory::OPS, runtime_intrinsics::OPS, scalar::OPS, symbols::OPS,
+    vector_intrinsics::OPS]).types(type_syntax::TYPES).attrs(&schema::join::<{ schema::count(ATTRS) },
+        _>(ATTRS)).implements(
+    &[
         Implementation::of(&MaterializeConstant(folds::materialize)), Implementation::of(&attr_checks::VERIFY),
         Implementation::of(&bytecode::ENCODING), Implementation::of(&reliance::OF_LINKAGE),
-    ])
-    .promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION), Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER)]);
+    ]
+).promises(&[Promise::new::<TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION),
+    Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER)]);
 
 /// The ops that each call the intrinsic of LLVM whose name they have after `llvm.intr.`.
 pub const INTRINSICS: [&[&OpDef]; 3] = [intrinsics::OPS, runtime_intrinsics::OPS, vector_intrinsics::OPS];

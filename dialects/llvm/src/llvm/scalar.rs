@@ -19,7 +19,8 @@ ops! { DIALECT = "llvm";
     shape Nullary -> (res: VALUE) "attr-dict `:` type($res)" : Pure;
     shape Int<T: INT>(lhs: T, rhs: T) -> (res: T) "$lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
     shape Wrapping<T: INT>(lhs: T, rhs: T) {overflowFlags: Overflow = Overflow::NONE} -> (res: T)
-        "$lhs `,` $rhs (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($res)" : Pure, implements = [OVERFLOW_FLAGS];
+        "$lhs `,` $rhs (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($res)"
+        : Pure, implements = [OVERFLOW_FLAGS];
     shape Exact<T: INT>(lhs: T, rhs: T) {isExact: Flag} -> (res: T)
         "(`exact` $isExact^)? $lhs `,` $rhs attr-dict `:` type($res)" : NoEffects;
     shape Float<T: FLOAT>(lhs: T, rhs: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
@@ -28,8 +29,9 @@ ops! { DIALECT = "llvm";
     shape FloatToInt(arg: FLOAT) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
 
     /// A constant. An `index` attribute stands for an integer of the result's width.
-    "mlir.constant" ConstantOp {value: Attr} -> (res: VALUE) "`(` $value `)` attr-dict `:` type($res)" : Constant + Pure,
-        verify = verify_constant;
+    "mlir.constant" ConstantOp {value: Attr} -> (res: VALUE)
+        "`(` $value `)` attr-dict `:` type($res)"
+        : Constant + Pure, verify = verify_constant;
     /// A value that may be anything at each use.
     "mlir.undef" UndefOp: Nullary;
     /// A value that makes what depends on it poison too.
@@ -64,8 +66,9 @@ ops! { DIALECT = "llvm";
     /// Bitwise exclusive or.
     "xor" XOrOp: Int + Pure;
     /// Bitwise or.
-    "or" OrOp<T: INT>(lhs: T, rhs: T) {isDisjoint: Flag} -> (res: T) "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($res)" : Pure,
-        fold = folds::or;
+    "or" OrOp<T: INT>(lhs: T, rhs: T) {isDisjoint: Flag} -> (res: T)
+        "(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($res)"
+        : Pure, fold = folds::or;
 
     /// Float addition.
     "fadd" FAddOp: Float;
@@ -78,25 +81,34 @@ ops! { DIALECT = "llvm";
     /// Float remainder.
     "frem" FRemOp: Float;
     /// Float negation.
-    "fneg" FNegOp<T: FLOAT>(value: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T) "$value attr-dict `:` type($res)" : Pure;
+    "fneg" FNegOp<T: FLOAT>(value: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
+        "$value attr-dict `:` type($res)"
+        : Pure;
 
     /// Compares integers or pointers.
     "icmp" ICmpOp<T: INT_OR_POINTERS>(lhs: T, rhs: T) {predicate: ICmpPredicate} -> (res: bool_like(T))
         "custom<QuotedIcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)" : Pure, fold = folds::icmp;
     /// Compares floats.
-    "fcmp" FCmpOp<T: FLOAT>(lhs: T, rhs: T) {predicate: FCmpPredicate, fastmathFlags: FastMath = FastMath::NONE} -> (res: bool_like(T))
-        "custom<QuotedFcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)" : Pure;
+    "fcmp" FCmpOp<T: FLOAT>(lhs: T, rhs: T) {predicate: FCmpPredicate, fastmathFlags: FastMath = FastMath::NONE}
+        -> (res: bool_like(T))
+        "custom<QuotedFcmp>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)"
+        : Pure;
     /// One of two values, as a condition says.
-    "select" SelectOp<T: VALUE>(condition: BOOL, true_value: T, false_value: T) {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
-        "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($res)" : Pure;
+    "select" SelectOp<T: VALUE>(condition: BOOL, true_value: T, false_value: T)
+        {fastmathFlags: FastMath = FastMath::NONE} -> (res: T)
+        "$condition `,` $true_value `,` $false_value attr-dict `:` type($condition) `,` type($res)"
+        : Pure;
     /// Its operand, or one fixed value if that is poison or undefined.
     "freeze" FreezeOp<T: VALUE>(val: T) -> (res: T) "$val attr-dict `:` type($val)" : Pure;
 
     /// Widens an integer with its sign.
-    "sext" SExtOp(arg: INT) -> (res: INT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure, verify = verify_widens;
+    "sext" SExtOp(arg: INT) -> (res: INT)
+        "$arg attr-dict `:` type($arg) `to` type($res)"
+        : Pure, verify = verify_widens;
     /// Widens an integer with zeros.
-    "zext" ZExtOp(arg: INT) {nonNeg: Flag} -> (res: INT) "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        verify = verify_widens, fold = folds::zext;
+    "zext" ZExtOp(arg: INT) {nonNeg: Flag} -> (res: INT)
+        "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)"
+        : Pure, verify = verify_widens, fold = folds::zext;
     /// Narrows an integer.
     "trunc" TruncOp(arg: INT) {overflowFlags: Overflow = Overflow::NONE} -> (res: INT)
         "$arg (`overflow` `<` $overflowFlags^ `>`)? attr-dict `:` type($arg) `to` type($res)" : Pure,
@@ -104,7 +116,9 @@ ops! { DIALECT = "llvm";
     /// Converts a signed integer to a float.
     "sitofp" SIToFPOp(arg: INT) -> (res: FLOAT) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure;
     /// Converts an unsigned integer to a float.
-    "uitofp" UIToFPOp(arg: INT) {nonNeg: Flag} -> (res: FLOAT) "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)" : Pure;
+    "uitofp" UIToFPOp(arg: INT) {nonNeg: Flag} -> (res: FLOAT)
+        "(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)"
+        : Pure;
     /// Converts a float to a signed integer.
     "fptosi" FPToSIOp: FloatToInt;
     /// Converts a float to an unsigned integer.
@@ -121,11 +135,13 @@ ops! { DIALECT = "llvm";
         verify = verify_to_pointer,
         implements = [PROMISES_NOTHING];
     /// The same pointer in another address space.
-    "addrspacecast" AddrSpaceCastOp(arg: POINTERS) -> (res: POINTERS) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        fold = folds::cast;
+    "addrspacecast" AddrSpaceCastOp(arg: POINTERS) -> (res: POINTERS)
+        "$arg attr-dict `:` type($arg) `to` type($res)"
+        : Pure, fold = folds::cast;
     /// The same bits as another type.
-    "bitcast" BitcastOp(arg: NOT_AGGREGATE) -> (res: NOT_AGGREGATE) "$arg attr-dict `:` type($arg) `to` type($res)" : Pure,
-        verify = verify_bitcast, fold = folds::cast;
+    "bitcast" BitcastOp(arg: NOT_AGGREGATE) -> (res: NOT_AGGREGATE)
+        "$arg attr-dict `:` type($arg) `to` type($res)"
+        : Pure, verify = verify_bitcast, fold = folds::cast;
 }
 
 macro_rules! quoted_predicate {
@@ -163,7 +179,8 @@ fn verify_to_pointer(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_constant(op: ConstantOp, ir: &Scope<'_>) -> Result {
-    let (value, ty) = (op.value(ir), op.res(ir).ty(ir));
+    let value = op.value(ir);
+    let ty = op.res(ir).ty(ir);
     if super::constants::fits(ir, value, ty) {
         Ok(())
     } else {

@@ -16,33 +16,40 @@ property!(Signature<'_> => Signature<'a>, "an !llvm.func", |cx, attr| super::sig
 ops! { DIALECT = "llvm";
     /// A function, or with no body the declaration of one.
     "func" FuncOp {
-        sym_name: SymbolName, function_type: Signature<'static>, sym_visibility?: Ident, arg_attrs?: DictArray, res_attrs?: DictArray,
-        linkage: Linkage = Linkage::External, convention "CConv": CallingConvention = CallingConvention::C,
-        link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default, unnamed_addr?: UnnamedAddr, comdat?: SymbolPath,
-        dso_local: Flag, convergent: Flag, personality?: Symbol, garbageCollector?: Ident, passthrough?: Array,
-        function_entry_count?: i64, memory_effects?: MemoryEffectsAttr, arm_streaming: Flag, arm_locally_streaming: Flag,
-        arm_streaming_compatible: Flag, arm_new_za: Flag, arm_in_za: Flag, arm_out_za: Flag, arm_inout_za: Flag, arm_preserves_za: Flag,
-        section?: Ident, alignment?: i64, vscale_range?: VScaleRange, frame_pointer?: FramePointer, target_cpu?: Ident, tune_cpu?: Ident,
-        reciprocal_estimates?: Ident, prefer_vector_width?: Ident, target_features?: TargetFeatures, no_infs_fp_math?: bool,
-        no_nans_fp_math?: bool, no_signed_zeros_fp_math?: bool, denormal_fp_math?: Ident, denormal_fp_math_f32?: Ident,
-        fp_contract?: Ident, instrument_function_entry?: Ident, instrument_function_exit?: Ident, no_inline: Flag,
-        always_inline: Flag, inline_hint: Flag, no_unwind: Flag, will_return: Flag, optimize_none: Flag, vec_type_hint?: VecTypeHint,
-        work_group_size_hint?: I32Array, reqd_work_group_size?: I32Array, intel_reqd_sub_group_size?: i32, uwtable_kind?: UnwindTable,
-    } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope, parse = parse_func, print = print_func, verify = verify_func,
-        verify_regions = verify_body, verify_symbols = verify_comdat, implements = [FUNCTION, reliance::OF_LLVM_FUNC];
+        sym_name: SymbolName, function_type: Signature<'static>, sym_visibility?: Ident, arg_attrs?: DictArray,
+        res_attrs?: DictArray, linkage: Linkage = Linkage::External,
+        convention "CConv": CallingConvention = CallingConvention::C,
+        link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default, unnamed_addr?: UnnamedAddr,
+        comdat?: SymbolPath, dso_local: Flag, convergent: Flag, personality?: Symbol, garbageCollector?: Ident,
+        passthrough?: Array, function_entry_count?: i64, memory_effects?: MemoryEffectsAttr, arm_streaming: Flag,
+        arm_locally_streaming: Flag, arm_streaming_compatible: Flag, arm_new_za: Flag, arm_in_za: Flag,
+        arm_out_za: Flag, arm_inout_za: Flag, arm_preserves_za: Flag, section?: Ident, alignment?: i64,
+        vscale_range?: VScaleRange, frame_pointer?: FramePointer, target_cpu?: Ident, tune_cpu?: Ident,
+        reciprocal_estimates?: Ident, prefer_vector_width?: Ident, target_features?: TargetFeatures,
+        no_infs_fp_math?: bool, no_nans_fp_math?: bool, no_signed_zeros_fp_math?: bool, denormal_fp_math?: Ident,
+        denormal_fp_math_f32?: Ident, fp_contract?: Ident, instrument_function_entry?: Ident,
+        instrument_function_exit?: Ident, no_inline: Flag, always_inline: Flag, inline_hint: Flag, no_unwind: Flag,
+        will_return: Flag, optimize_none: Flag, vec_type_hint?: VecTypeHint, work_group_size_hint?: I32Array,
+        reqd_work_group_size?: I32Array, intel_reqd_sub_group_size?: i32, uwtable_kind?: UnwindTable,
+    } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope, parse = parse_func, print = print_func,
+        verify = verify_func, verify_regions = verify_body, verify_symbols = verify_comdat,
+        implements = [FUNCTION, reliance::OF_LLVM_FUNC];
 
     /// A global variable or constant, with a value, a region that computes one, or neither.
     "mlir.global" GlobalOp {
         sym_name: SymbolName, global_type: Type, linkage: Linkage, constant: Flag, value?: Attr,
-        link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default, unnamed_addr?: UnnamedAddr, comdat?: SymbolPath,
-        thread_local "thread_local_": Flag, addr_space: i32 = 0, dso_local: Flag, externally_initialized: Flag, alignment?: i64,
-        section?: Ident, dbg_exprs?: GlobalExpressions, target_specific_attrs?: Array,
-    } regions(initializer: AtMostOneBlock) : Isolated + Symbol, parse = parse_global, print = print_global, verify = verify_global,
-        verify_regions = verify_initializer, verify_symbols = verify_comdat, implements = [GLOBAL];
+        link_visibility "visibility_": SymbolVisibility = SymbolVisibility::Default, unnamed_addr?: UnnamedAddr,
+        comdat?: SymbolPath, thread_local "thread_local_": Flag, addr_space: i32 = 0, dso_local: Flag,
+        externally_initialized: Flag, alignment?: i64, section?: Ident, dbg_exprs?: GlobalExpressions,
+        target_specific_attrs?: Array,
+    } regions(initializer: AtMostOneBlock) : Isolated + Symbol, parse = parse_global, print = print_global,
+        verify = verify_global, verify_regions = verify_initializer, verify_symbols = verify_comdat,
+        implements = [GLOBAL];
 
     /// The address of a global or a function.
-    "mlir.addressof" AddressOfOp {global_name: Symbol} -> (res: POINTER) "$global_name attr-dict `:` type($res)" : Constant + Pure,
-        verify_symbols = verify_address;
+    "mlir.addressof" AddressOfOp {global_name: Symbol} -> (res: POINTER)
+        "$global_name attr-dict `:` type($res)"
+        : Constant + Pure, verify_symbols = verify_address;
 }
 
 const GLOBAL: tessir_gpu_dialects::gpu::Global = tessir_gpu_dialects::gpu::Global {
@@ -126,7 +133,8 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     parse_keywords(p, op, [FuncOp::LINKAGE, FuncOp::LINK_VISIBILITY, FuncOp::UNNAMED_ADDR], None)?;
     parse_keyword!(p, op, CallingConvention, FuncOp::CONVENTION);
     op.set(FuncOp::SYM_NAME, p.symbol_name()?.into());
-    let (offset, signature) = (p.offset(), function::parse_signature(p, true)?);
+    let offset = p.offset();
+    let signature = function::parse_signature(p, true)?;
     if signature.results.len() > 1 {
         return Err(p.error_at(offset, "an 'llvm.func' has at most one result; return several in an !llvm.struct"));
     }
@@ -162,7 +170,8 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 fn print_func(op: FuncOp, p: &mut Printer<'_>) {
-    let (ir, signature) = (p.ir(), op.function_type(p.ir()));
+    let ir = p.ir();
+    let signature = op.function_type(p.ir());
     let linkage = op.prop(ir, FuncOp::LINKAGE).map(|_| op.linkage(ir).keyword());
     let convention = op.prop(ir, FuncOp::CONVENTION).map(|_| op.convention(ir).keyword());
     print_keywords(
@@ -225,7 +234,9 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
 
 /// Checks that exceptions have one type, and that no two blocks have the same tag.
 fn verify_body(op: FuncOp, ir: &Scope<'_>) -> Result {
-    let (body, mut exception, mut tags) = (op.body(ir), None, HashSet::default());
+    let body = op.body(ir);
+    let mut exception = None;
+    let mut tags = HashSet::default();
     for inner in body.live_ops() {
         let def = inner.def(body);
         if def == LandingpadOp::DEF || def == ResumeOp::DEF {
@@ -281,13 +292,16 @@ fn parse_global(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 
 fn print_global(op: GlobalOp, p: &mut Printer<'_>) {
     let ir = p.ir();
-    let (linkage, visibility) = (Some(op.linkage(ir).keyword()), Some(op.link_visibility(ir).keyword()));
-    let (thread_local, constant) =
-        (op.thread_local(ir).then_some("thread_local"), op.constant(ir).then_some("constant"));
+    let linkage = Some(op.linkage(ir).keyword());
+    let visibility = Some(op.link_visibility(ir).keyword());
+    let thread_local = op.thread_local(ir).then_some("thread_local");
+    let constant = op.constant(ir).then_some("constant");
     print_keywords(p, &[linkage, visibility, thread_local, op.unnamed_addr(ir).map(UnnamedAddr::keyword), constant]);
     p.symbol_name(op.sym_name(ir));
     p.char(b'(');
-    op.value(ir).into_iter().for_each(|value| p.attr(value));
+    if let Some(value) = op.value(ir) {
+        p.attr(value);
+    }
     p.char(b')');
     print_comdat(p, op.comdat(ir));
     // The address space is written even when it is the default.

@@ -11,7 +11,8 @@ use super::{DIALECT, LlvmType, StructType};
 macro_rules! plain_types {
     ($($name:ident = $text:literal $(.$option:ident())?;)*) => {$(
         #[doc = concat!("`!", $text, "`.")]
-        pub(super) static $name: TypeDef = TypeDef::new(&DIALECT, $text, |p| Ok(Type::dialect(p, &$name, &[])), |_, _| {})$(.$option())?;
+        pub(super) static $name: TypeDef = TypeDef::new(&DIALECT, $text, |p| Ok(Type::dialect(p, &$name, &[])),
+            |_, _| {})$(.$option())?;
     )*};
 }
 
@@ -44,7 +45,8 @@ fn parse_part(p: &mut Parser<'_>) -> Result<Type> {
 }
 
 fn parse_field(p: &mut Parser<'_>) -> Result<Type> {
-    let (offset, ty) = (p.offset(), parse_part(p)?);
+    let offset = p.offset();
+    let ty = parse_part(p)?;
     if is_storable(p, ty) {
         Ok(ty)
     } else {
@@ -86,7 +88,10 @@ fn parse_array(p: &mut Parser<'_>) -> Result<Type> {
 
 fn parse_function(p: &mut Parser<'_>) -> Result<Type> {
     p.expect(TokenKind::Less)?;
-    let (offset, result, mut params, mut variadic) = (p.offset(), parse_part(p)?, TypeList::new(), false);
+    let offset = p.offset();
+    let result = parse_part(p)?;
+    let mut params = TypeList::new();
+    let mut variadic = false;
     check_result(p, offset, result)?;
     p.list(TokenKind::LParen, TokenKind::RParen, |p| {
         if variadic {
@@ -94,7 +99,8 @@ fn parse_function(p: &mut Parser<'_>) -> Result<Type> {
         }
         variadic = p.eat(TokenKind::Ellipsis);
         if !variadic {
-            let (offset, ty) = (p.offset(), parse_part(p)?);
+            let offset = p.offset();
+            let ty = parse_part(p)?;
             if matches!(LlvmType::of(p, ty), Some(LlvmType::Void | LlvmType::Function(_))) {
                 return Err(p.error_at(offset, format!("a parameter cannot have the type '{}'", ty.display(p))));
             }
@@ -116,7 +122,8 @@ pub(super) fn check_result(p: &Parser<'_>, offset: usize, ty: Type) -> Result {
 }
 
 fn parse_fields(p: &mut Parser<'_>) -> Result<Type> {
-    let (packed, mut fields) = (p.eat_keyword("packed"), TypeList::new());
+    let packed = p.eat_keyword("packed");
+    let mut fields = TypeList::new();
     p.list(TokenKind::LParen, TokenKind::RParen, |p| parse_field(p).map(|field| fields.push(field)))?;
     Ok(literal_struct(p, &fields, packed))
 }
@@ -129,7 +136,8 @@ fn parse_struct(p: &mut Parser<'_>) -> Result<Type> {
 }
 
 fn parse_named_struct(p: &mut Parser<'_>) -> Result<Type> {
-    let (offset, name) = (p.offset(), p.string()?);
+    let offset = p.offset();
+    let name = p.string()?;
     let ty = Type::dialect(p, &STRUCT, &[Some(name.into())]);
     if !p.enter_cycle(ty) {
         return Ok(ty);

@@ -33,8 +33,8 @@ ops! { DIALECT = "llvm";
     shape ReduceInts(input: INTS) -> (res: VALUE) : Pure, verify = verify_elements;
     shape ReduceFloats(input: FLOATS) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE)
         "`(` operands `)` attr-dict `:` functional-type(operands, results)" : Pure, verify = verify_elements;
-    shape Accumulate(start_value: SCALAR_FLOAT, input: FLOATS) {fastmathFlags: FastMath = FastMath::NONE} -> (res: VALUE) : Pure,
-        verify = verify_elements;
+    shape Accumulate(start_value: SCALAR_FLOAT, input: FLOATS) {fastmathFlags: FastMath = FastMath::NONE}
+        -> (res: VALUE) : Pure, verify = verify_elements;
     shape VpInts(lhs: INTS, rhs: INTS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
         implements = [LENGTH_IN_RANGE];
     shape VpFloats(lhs: FLOATS, rhs: FLOATS, mask: MASK, evl: Type::I32) -> (res: VALUE) : Pure,
@@ -102,30 +102,40 @@ ops! { DIALECT = "llvm";
     "intr.vector.deinterleave2" VectorDeinterleave2Op(vec: VECTOR) -> (res: VALUE) : Pure;
 
     /// Reads the lanes that a mask picks.
-    "intr.masked.load" MaskedLoadOp(data: POINTER, mask: MASK, pass_thru?: VECTOR) {alignment: i32, nontemporal: Flag} -> (res: VECTOR)
+    "intr.masked.load" MaskedLoadOp(data: POINTER, mask: MASK, pass_thru?: VECTOR) {alignment: i32, nontemporal: Flag}
+        -> (res: VECTOR)
         "operands attr-dict `:` functional-type(operands, results)";
     /// Writes the lanes that a mask picks.
     "intr.masked.store" MaskedStoreOp(value: VECTOR, data: POINTER, mask: MASK) {alignment: i32}
         "$value `,` $data `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($data)";
     /// Reads each lane that a mask picks from its own address.
-    "intr.masked.gather" MaskedGatherOp(ptrs: ADDRESSES, mask: MASK, pass_thru: [VECTOR]) {alignment: i32} -> (res: VECTOR)
-        "operands attr-dict `:` functional-type(operands, results)", verify = verify_gather;
+    "intr.masked.gather" MaskedGatherOp(ptrs: ADDRESSES, mask: MASK, pass_thru: [VECTOR]) {alignment: i32}
+        -> (res: VECTOR)
+        "operands attr-dict `:` functional-type(operands, results)",
+        verify = verify_gather;
     /// Writes each lane that a mask picks to its own address.
     "intr.masked.scatter" MaskedScatterOp(value: VECTOR, ptrs: ADDRESSES, mask: MASK) {alignment: i32}
-        "$value `,` $ptrs `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($ptrs)", verify = verify_scatter;
+        "$value `,` $ptrs `,` $mask attr-dict `:` type($value) `,` type($mask) `into` type($ptrs)",
+        verify = verify_scatter;
     /// Reads consecutive elements into the lanes that a mask picks.
-    "intr.masked.expandload" MaskedExpandLoadOp(ptr: POINTER, mask: MASK, passthru: VECTOR) {arg_attrs?: DictArray, res_attrs?: DictArray} -> (res: VALUE);
+    "intr.masked.expandload" MaskedExpandLoadOp(ptr: POINTER, mask: MASK, passthru: VECTOR)
+        {arg_attrs?: DictArray, res_attrs?: DictArray} -> (res: VALUE);
     /// Writes the lanes that a mask picks as consecutive elements.
-    "intr.masked.compressstore" MaskedCompressStoreOp(value: VECTOR, ptr: POINTER, mask: MASK) {arg_attrs?: DictArray, res_attrs?: DictArray};
+    "intr.masked.compressstore" MaskedCompressStoreOp(value: VECTOR, ptr: POINTER, mask: MASK)
+        {arg_attrs?: DictArray, res_attrs?: DictArray};
 
     /// Reads a matrix whose columns are a stride apart.
-    "intr.matrix.column.major.load" MatrixLoadOp(data: POINTER, stride: SIGNLESS_INT) {isVolatile: bool, rows: i32, columns: i32} -> (res: VECTOR)
+    "intr.matrix.column.major.load" MatrixLoadOp(data: POINTER, stride: SIGNLESS_INT)
+        {isVolatile: bool, rows: i32, columns: i32} -> (res: VECTOR)
         "$data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($res) `from` type($data) `stride` type($stride)";
     /// Writes a matrix with its columns a stride apart.
-    "intr.matrix.column.major.store" MatrixStoreOp(matrix: VECTOR, data: POINTER, stride: SIGNLESS_INT) {isVolatile: bool, rows: i32, columns: i32}
-        "$matrix `,` $data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($matrix) `to` type($data) `stride` type($stride)";
+    "intr.matrix.column.major.store" MatrixStoreOp(matrix: VECTOR, data: POINTER, stride: SIGNLESS_INT)
+        {isVolatile: bool, rows: i32, columns: i32}
+        "$matrix `,` $data `,` `<` `stride` `=` $stride `>` attr-dict `:` type($matrix) `to` type($data) `stride` \
+         type($stride)";
     /// The product of two matrices.
-    "intr.matrix.multiply" MatrixMultiplyOp(lhs: VECTOR, rhs: VECTOR) {lhs_rows: i32, lhs_columns: i32, rhs_columns: i32} -> (res: VECTOR)
+    "intr.matrix.multiply" MatrixMultiplyOp(lhs: VECTOR, rhs: VECTOR)
+        {lhs_rows: i32, lhs_columns: i32, rhs_columns: i32} -> (res: VECTOR)
         "$lhs `,` $rhs attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)";
     /// A matrix with rows and columns exchanged.
     "intr.matrix.transpose" MatrixTransposeOp(matrix: VECTOR) {rows: i32, columns: i32} -> (res: VECTOR)
@@ -240,9 +250,12 @@ ops! { DIALECT = "llvm";
     /// Writes the active lanes.
     "intr.vp.store" VpStoreOp(val: VECTOR, ptr: POINTER, mask: MASK, evl: Type::I32);
     /// Reads the active lanes from addresses that are a stride apart.
-    "intr.experimental.vp.strided.load" VpStridedLoadOp(ptr: POINTER, stride: SIGNLESS_INT, mask: MASK, evl: Type::I32) -> (res: VALUE);
+    "intr.experimental.vp.strided.load" VpStridedLoadOp(ptr: POINTER, stride: SIGNLESS_INT, mask: MASK, evl: Type::I32)
+        -> (res: VALUE);
     /// Writes the active lanes to addresses that are a stride apart.
-    "intr.experimental.vp.strided.store" VpStridedStoreOp(val: VECTOR, ptr: POINTER, stride: SIGNLESS_INT, mask: MASK, evl: Type::I32);
+    "intr.experimental.vp.strided.store" VpStridedStoreOp(
+        val: VECTOR, ptr: POINTER, stride: SIGNLESS_INT, mask: MASK, evl: Type::I32,
+    );
 }
 
 fn doubled(cx: &Context, ty: Type) -> Option<Type> {

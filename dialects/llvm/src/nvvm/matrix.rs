@@ -18,27 +18,38 @@ const MEMORY: TypeConstraint = TypeConstraint::new("a generic, global or shared 
 
 ops! { DIALECT = "nvvm";
     /// Loads this lane's part of a matrix.
-    "wmma.load" WmmaLoadOp(ptr: MEMORY, stride: Type::I32) {m: i32, n: i32, k: i32, layout: MmaLayout, eltype: MmaType, frag: MmaFragment}
-        -> (res: VALUE) "$ptr `,` $stride attr-dict `:` functional-type($ptr, $res)", verify = verify_load;
+    "wmma.load" WmmaLoadOp(ptr: MEMORY, stride: Type::I32)
+        {m: i32, n: i32, k: i32, layout: MmaLayout, eltype: MmaType, frag: MmaFragment} -> (res: VALUE)
+        "$ptr `,` $stride attr-dict `:` functional-type($ptr, $res)",
+        verify = verify_load;
     /// Stores this lane's part of an accumulator.
-    "wmma.store" WmmaStoreOp(ptr: MEMORY, args: [VALUE], stride: Type::I32) {m: i32, n: i32, k: i32, layout: MmaLayout, eltype: MmaType}
-        "$ptr `,` $stride `,` $args attr-dict `:` type($ptr) `,` type($args)", verify = verify_store;
+    "wmma.store" WmmaStoreOp(ptr: MEMORY, args: [VALUE], stride: Type::I32)
+        {m: i32, n: i32, k: i32, layout: MmaLayout, eltype: MmaType}
+        "$ptr `,` $stride `,` $args attr-dict `:` type($ptr) `,` type($args)",
+        verify = verify_store;
     /// `A * B + C`, from the registers of the three. `eltypeA` is that of the factors, and `eltypeB` that of the sum.
-    "wmma.mma" WmmaMmaOp(args: [VALUE]) {m: i32, n: i32, k: i32, layoutA: MmaLayout, layoutB: MmaLayout, eltypeA: MmaType, eltypeB: MmaType}
-        -> (res: STRUCT) "$args attr-dict `:` functional-type($args, $res)", verify = verify_wmma;
+    "wmma.mma" WmmaMmaOp(args: [VALUE])
+        {m: i32, n: i32, k: i32, layoutA: MmaLayout, layoutB: MmaLayout, eltypeA: MmaType, eltypeB: MmaType}
+        -> (res: STRUCT)
+        "$args attr-dict `:` functional-type($args, $res)",
+        verify = verify_wmma;
 
     /// `A * B + C`, with elements in the registers that the instruction set defines.
     "mma.sync" MmaOp(operandA: [VALUE], operandB: [VALUE], operandC: [VALUE]) {
-        sizes "shape": MmaShape, bit_op "b1Op"?: MmaBitOp, intOverflowBehavior?: MmaOverflow, layoutA: MmaLayout, layoutB: MmaLayout,
-        a_type "multiplicandAPtxType"?: MmaType, b_type "multiplicandBPtxType"?: MmaType,
+        sizes "shape": MmaShape, bit_op "b1Op"?: MmaBitOp, intOverflowBehavior?: MmaOverflow, layoutA: MmaLayout,
+        layoutB: MmaLayout, a_type "multiplicandAPtxType"?: MmaType, b_type "multiplicandBPtxType"?: MmaType,
     } -> (res: STRUCT), parse = parse_mma, print = print_mma, verify = verify_mma;
 
     /// Loads tiles from shared memory into the registers that `nvvm.mma.sync` takes.
-    "ldmatrix" LdMatrixOp(ptr: shared_pointer()) {num: i32, layout: MmaLayout, sizes "shape": TileShape, eltType: TileElement} -> (res: ANY)
-        "$ptr attr-dict `:` functional-type($ptr, $res)", verify = verify_ldmatrix;
+    "ldmatrix" LdMatrixOp(ptr: shared_pointer())
+        {num: i32, layout: MmaLayout, sizes "shape": TileShape, eltType: TileElement} -> (res: ANY)
+        "$ptr attr-dict `:` functional-type($ptr, $res)",
+        verify = verify_ldmatrix;
     /// Stores tiles to shared memory.
-    "stmatrix" StMatrixOp(ptr: shared_pointer(), sources: [Type::I32]) {layout: MmaLayout, sizes "shape": TileShape, eltType: TileElement}
-        "$ptr `,` $sources attr-dict `:` type(operands)", verify = verify_stmatrix;
+    "stmatrix" StMatrixOp(ptr: shared_pointer(), sources: [Type::I32])
+        {layout: MmaLayout, sizes "shape": TileShape, eltType: TileElement}
+        "$ptr `,` $sources attr-dict `:` type(operands)",
+        verify = verify_stmatrix;
 }
 
 fn half_pair(cx: &Context) -> Type {
@@ -48,7 +59,8 @@ fn half_pair(cx: &Context) -> Type {
 /// The type and number of the registers in which a lane holds a `wmma` fragment, if there is one for the product of the
 /// sizes `[m, n, k]`.
 pub fn wmma_registers(cx: &Context, sizes: [i32; 3], element: MmaType, fragment: MmaFragment) -> Option<(Type, usize)> {
-    let (is_sum, is_usual) = (fragment == MmaFragment::C, matches!(sizes, [16, 16, 16] | [32, 8, 16] | [8, 32, 16]));
+    let is_sum = fragment == MmaFragment::C;
+    let is_usual = matches!(sizes, [16, 16, 16] | [32, 8, 16] | [8, 32, 16]);
     Some(match element {
         MmaType::F16 if is_usual => (half_pair(cx), if is_sum { 4 } else { 8 }),
         MmaType::F32 if is_sum && (is_usual || sizes == [16, 16, 8]) => (Type::F32, 8),
@@ -92,10 +104,8 @@ fn check_operands(ir: &Body, op: Op, values: Values<'_>, needed: &[Type]) -> Res
 
 /// With `may_be_bare`, one register is not put in a struct.
 fn check_result(ir: &Body, op: Op, registers: &[Type], may_be_bare: bool) -> Result {
-    let (own, needed) = (
-        op.result_at(ir, 0).ty(ir),
-        if may_be_bare && registers.len() == 1 { registers[0] } else { llvm::structure(ir, registers) },
-    );
+    let own = op.result_at(ir, 0).ty(ir);
+    let needed = if may_be_bare && registers.len() == 1 { registers[0] } else { llvm::structure(ir, registers) };
     require(ir, op, own == needed, format_args!("must give {}, but gives {}", needed.display(ir), own.display(ir)))
 }
 
@@ -109,7 +119,8 @@ fn verify_store(op: WmmaStoreOp, ir: &Scope<'_>) -> Result {
 
 fn verify_wmma(op: WmmaMmaOp, ir: &Scope<'_>) -> Result {
     use MmaType::*;
-    let (factor, sum) = (op.eltype_a(ir), op.eltype_b(ir));
+    let factor = op.eltype_a(ir);
+    let sum = op.eltype_b(ir);
     let is_pair = matches!((factor, sum), (F16, F16 | F32) | (Tf32, F32) | (S8 | U8, S32) | (F64, F64));
     require(
         ir,
@@ -117,7 +128,8 @@ fn verify_wmma(op: WmmaMmaOp, ir: &Scope<'_>) -> Result {
         is_pair,
         format_args!("has no instruction that sums products of {} in {}", factor.keyword(), sum.keyword()),
     )?;
-    let (a, b) = (registers_of(ir, *op, factor, MmaFragment::A)?, registers_of(ir, *op, factor, MmaFragment::B)?);
+    let a = registers_of(ir, *op, factor, MmaFragment::A)?;
+    let b = registers_of(ir, *op, factor, MmaFragment::B)?;
     let c = registers_of(ir, *op, sum, MmaFragment::C)?;
     check_operands(ir, *op, op.args(ir), &[&a[..], &b, &c].concat())?;
     check_result(ir, *op, &c, false)
@@ -141,8 +153,8 @@ fn parse_mma(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
         *group = p.operands_in(TokenKind::LSquare, TokenKind::RSquare)?;
     }
     p.op_attrs(op)?;
-    let (offset, signature) =
-        (p.offset(), p.colon_type()?.as_function(p.cx()).filter(|signature| signature.inputs.len() == 3));
+    let offset = p.offset();
+    let signature = p.colon_type()?.as_function(p.cx()).filter(|signature| signature.inputs.len() == 3);
     let signature = signature
         .ok_or_else(|| p.error_at(offset, "expected `(A, B, C) -> result`, with the type of each one's registers"))?;
     groups.iter().zip(signature.inputs).try_for_each(|(group, &ty)| p.add_operands(op, group, ty))?;
@@ -181,8 +193,9 @@ fn verify_mma(op: MmaOp, ir: &Scope<'_>) -> Result {
         .b_type(ir)
         .and(op.a_type(ir))
         .ok_or_else(|| op.error(ir, "needs 'multiplicandAPtxType' and 'multiplicandBPtxType'"))?;
-    let (sizes @ [m, n, k], pair, is_integer) =
-        (op.sizes(ir), half_pair(ir), matches!(element, S8 | U8 | S4 | U4 | B1));
+    let sizes @ [m, n, k] = op.sizes(ir);
+    let pair = half_pair(ir);
+    let is_integer = matches!(element, S8 | U8 | S4 | U4 | B1);
     // The depth that one register of each factor covers.
     let depth = match element {
         Tf32 => 4,
@@ -192,7 +205,8 @@ fn verify_mma(op: MmaOp, ir: &Scope<'_>) -> Result {
         B1 => 128,
         _ => 0,
     };
-    let (register, steps) = (if element == F16 { pair } else { Type::I32 }, if k == depth { 1 } else { 2 });
+    let register = if element == F16 { pair } else { Type::I32 };
+    let steps = if k == depth { 1 } else { 2 };
     let (register, counts, sums): (_, _, &[(Type, usize)]) = match (sizes, element) {
         ([8, 8, 4], F16) => (pair, [2, 2], &[(pair, 4), (Type::F32, 8)]),
         ([8, 8, 4], F64) => (Type::F64, [1, 1], &[(Type::F64, 2)]),
@@ -216,8 +230,8 @@ fn verify_mma(op: MmaOp, ir: &Scope<'_>) -> Result {
         check_operands(ir, *op, op.operand_group(ir, group), &TypeList::from_elem(register, counts[group]))
     })?;
     let sum_of = |first: Option<Type>| sums.iter().find(|sum| Some(sum.0) == first).map_or(sums[0], |&sum| sum);
-    let (given, made) =
-        (sum_of(op.operand_c(ir).types().next()), sum_of(llvm::element_at(ir, op.res(ir).ty(ir), &[0])));
+    let given = sum_of(op.operand_c(ir).types().next());
+    let made = sum_of(llvm::element_at(ir, op.res(ir).ty(ir), &[0]));
     check_operands(ir, *op, op.operand_c(ir), &TypeList::from_elem(given.0, given.1))?;
     check_result(ir, *op, &TypeList::from_elem(made.0, made.1), false)?;
     require(ir, *op, element != B1 || op.bit_op(ir).is_some(), "multiplies single bits, so it needs 'b1Op'")?;

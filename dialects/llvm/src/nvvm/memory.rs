@@ -20,15 +20,21 @@ const STATE: TypeConstraint =
     TypeConstraint::new("an i64 state or an i32 phase", |_, ty| ty == Type::I32 || ty == Type::I64);
 
 ops! { DIALECT = "nvvm";
-    shape Arrive(addr: ANY_SHARED, count?: Type::I32) {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false} -> (res?: Type::I64)
-        "$addr (`,` $count^)? attr-dict `:` type($addr) (`->` type($res)^)?", verify = verify_barrier;
-    shape NoComplete(addr: NEAR, count: Type::I32) -> (res: Type::I64) "$addr `,` $count attr-dict `:` type(operands) `->` type($res)";
-    shape Transfer(addr: SHARED, txcount: Type::I32) {scope: MemoryScope = MemoryScope::Cta} "$addr `,` $txcount attr-dict `:` type(operands)",
+    shape Arrive(addr: ANY_SHARED, count?: Type::I32) {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false}
+        -> (res?: Type::I64)
+        "$addr (`,` $count^)? attr-dict `:` type($addr) (`->` type($res)^)?",
+        verify = verify_barrier;
+    shape NoComplete(addr: NEAR, count: Type::I32) -> (res: Type::I64)
+        "$addr `,` $count attr-dict `:` type(operands) `->` type($res)";
+    shape Transfer(addr: SHARED, txcount: Type::I32) {scope: MemoryScope = MemoryScope::Cta}
+        "$addr `,` $txcount attr-dict `:` type(operands)",
         verify = verify_barrier;
 
     /// Starts to copy 4, 8 or 16 bytes from global to shared memory. Those past `cpSize` are zero.
-    "cp.async.shared.global" CpAsyncOp(dst: shared_pointer(), src: global_pointer(), cpSize?: Type::I32) {size: i32, modifier: CacheModifier}
-        "$dst `,` $src `,` $size `,` `cache` `=` $modifier (`,` $cpSize^)? attr-dict `:` type(operands)", verify = verify_copy;
+    "cp.async.shared.global" CpAsyncOp(dst: shared_pointer(), src: global_pointer(), cpSize?: Type::I32)
+        {size: i32, modifier: CacheModifier}
+        "$dst `,` $src `,` $size `,` `cache` `=` $modifier (`,` $cpSize^)? attr-dict `:` type(operands)",
+        verify = verify_copy;
     /// Closes a group of asynchronous copies.
     "cp.async.commit.group" CpAsyncCommitOp "attr-dict";
     /// Waits until at most `n` groups of copies are pending.
@@ -38,7 +44,9 @@ ops! { DIALECT = "nvvm";
     /// Closes a group of bulk copies.
     "cp.async.bulk.commit.group" CpAsyncBulkCommitOp "attr-dict";
     /// Waits until at most some groups of bulk copies are pending.
-    "cp.async.bulk.wait_group" CpAsyncBulkWaitOp {group: i32, read: Flag} "$group attr-dict", verify = verify_wait, implements = [Chips::From(90)];
+    "cp.async.bulk.wait_group" CpAsyncBulkWaitOp {group: i32, read: Flag}
+        "$group attr-dict",
+        verify = verify_wait, implements = [Chips::From(90)];
 
     /// Sets up a barrier that expects `count` arrivals.
     "mbarrier.init" MbarrierInitOp(addr: NEAR, count: Type::I32, predicate?: Type::I1)
@@ -56,14 +64,17 @@ ops! { DIALECT = "nvvm";
     /// Arrives at a barrier, and makes it expect some bytes.
     "mbarrier.arrive.expect_tx" MbarrierArriveExpectOp(addr: ANY_SHARED, txcount: Type::I32, predicate?: Type::I1)
         {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false} -> (res?: Type::I64)
-        "$addr `,` $txcount (`,` `predicate` `=` $predicate^)? attr-dict `:` type(operands) (`->` type($res)^)?", verify = verify_expect;
+        "$addr `,` $txcount (`,` `predicate` `=` $predicate^)? attr-dict `:` type(operands) (`->` type($res)^)?",
+        verify = verify_expect;
     /// Makes a barrier expect some bytes.
     "mbarrier.expect_tx" MbarrierExpectOp: Transfer;
     /// Tells a barrier that some bytes have come.
     "mbarrier.complete_tx" MbarrierCompleteOp: Transfer;
     /// Whether a phase of a barrier is over.
-    "mbarrier.test.wait" MbarrierTestWaitOp(addr: NEAR, stateOrPhase: STATE) {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false}
-        -> (res: Type::I1) "$addr `,` $stateOrPhase attr-dict `:` type(operands) `->` type($res)", verify = verify_barrier;
+    "mbarrier.test.wait" MbarrierTestWaitOp(addr: NEAR, stateOrPhase: STATE)
+        {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false} -> (res: Type::I1)
+        "$addr `,` $stateOrPhase attr-dict `:` type(operands) `->` type($res)",
+        verify = verify_barrier;
     /// Waits for a while, and says whether a phase of a barrier is over.
     "mbarrier.try_wait" MbarrierTryWaitOp(addr: NEAR, stateOrPhase: STATE, ticks?: Type::I32)
         {scope: MemoryScope = MemoryScope::Cta, relaxed: bool = false} -> (res: Type::I1)

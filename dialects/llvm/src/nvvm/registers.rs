@@ -24,7 +24,8 @@ mod patterns {
 
     fn verify_range(op: Op, ir: &Scope<'_>) -> Result {
         let bounds = op.prop(ir, 0).and_then(|range| range.params(ir, crate::llvm::ConstantRange::ATTR));
-        let is_void = matches!(bounds, Some(&[Some(lower), Some(upper)]) if lower == upper && !matches!(lower.as_i64(ir), Some(0 | -1)));
+        let is_void = matches!(bounds,
+            Some(&[Some(lower), Some(upper)]) if lower == upper && !matches!(lower.as_i64(ir), Some(0 | -1)));
         tessir_gpu_dialects::gpu::require(
             ir,
             op,
@@ -57,7 +58,8 @@ families! { "nvvm.read.ptx.sreg.";
     LANE_ID: Index = "laneid";
     /// The number of threads in a warp.
     WARP_SIZE: Index = "warpsize";
-    /// The numbers of the warp, the multiprocessor and the grid, and how many warps, multiprocessors and blocks of a cluster there are.
+    /// The numbers of the warp, the multiprocessor and the grid, and how many warps, multiprocessors and blocks of a
+    /// cluster there are.
     PLACEMENT: Index = "warpid" "nwarpid" "smid" "nsmid" "gridid" "cluster.nctarank";
     /// The lanes that compare in one way to this one, as bits.
     LANE_MASKS: Fixed = "lanemask.eq" "lanemask.le" "lanemask.lt" "lanemask.ge" "lanemask.gt";
@@ -66,8 +68,10 @@ families! { "nvvm.read.ptx.sreg.";
     /// The bytes of a block's shared memory, with what the system reserves.
     AGGREGATE_SHARED_SIZE: ClusterFixed = "aggr.smem.size";
     /// What the driver has set for the launch.
-    ENVIRONMENT: Fixed = "envreg0" "envreg1" "envreg2" "envreg3" "envreg4" "envreg5" "envreg6" "envreg7" "envreg8" "envreg9" "envreg10"
-        "envreg11" "envreg12" "envreg13" "envreg14" "envreg15" "envreg16" "envreg17" "envreg18" "envreg19" "envreg20" "envreg21"
+    ENVIRONMENT: Fixed = "envreg0" "envreg1" "envreg2" "envreg3" "envreg4" "envreg5" "envreg6" "envreg7" "envreg8"
+        "envreg9" "envreg10"
+        "envreg11" "envreg12" "envreg13" "envreg14" "envreg15" "envreg16" "envreg17" "envreg18" "envreg19" "envreg20"
+            "envreg21"
         "envreg22" "envreg23" "envreg24" "envreg25" "envreg26" "envreg27" "envreg28" "envreg29" "envreg30" "envreg31";
     /// Counters of cycles and of nanoseconds.
     CLOCKS: Changing = "clock" "clock64" "globaltimer" "globaltimer.lo";

@@ -31,10 +31,11 @@ ops! { DIALECT = "nvvm";
     /// Waits for all threads of the block.
     "barrier0" Barrier0Op: Bare;
     /// Waits at a numbered barrier, and may combine a predicate from each thread.
-    "barrier" BarrierOp(barrierId?: Type::I32, numberOfThreads?: Type::I32, reductionPredicate?: Type::I32) {reductionOp?: BarrierReduction}
-        -> (res?: Type::I32)
-        "(`id` `=` $barrierId^)? (`number_of_threads` `=` $numberOfThreads^)? (custom<Reduction>($reductionOp)^ $reductionPredicate)? \
-         (`->` type($res)^)? attr-dict", verify = verify_barrier;
+    "barrier" BarrierOp(barrierId?: Type::I32, numberOfThreads?: Type::I32, reductionPredicate?: Type::I32)
+        {reductionOp?: BarrierReduction} -> (res?: Type::I32)
+        "(`id` `=` $barrierId^)? (`number_of_threads` `=` $numberOfThreads^)? (custom<Reduction>($reductionOp)^ \
+         $reductionPredicate)? (`->` type($res)^)? attr-dict",
+        verify = verify_barrier;
     /// Arrives at a numbered barrier without waiting.
     "barrier.arrive" BarrierArriveOp(barrierId?: Type::I32, numberOfThreads: Type::I32)
         "(`id` `=` $barrierId^)? `number_of_threads` `=` $numberOfThreads attr-dict";
@@ -65,14 +66,17 @@ ops! { DIALECT = "nvvm";
         "$kind $thread_mask `,` $val `,` $offset `,` $mask_and_clamp attr-dict `:` type($val) `->` type($res)",
         verify = verify_shuffle, implements = [Chips::From(30)];
     /// Combines a predicate from each lane.
-    "vote.sync" VoteOp(mask: Type::I32, pred: Type::I1) {kind: VoteKind} -> (res: VALUE) "$kind $mask `,` $pred attr-dict `->` type($res)",
+    "vote.sync" VoteOp(mask: Type::I32, pred: Type::I1) {kind: VoteKind} -> (res: VALUE)
+        "$kind $mask `,` $pred attr-dict `->` type($res)",
         verify = verify_vote;
     /// The lanes that have the same value.
     "match.sync" MatchOp(thread_mask: Type::I32, val: INT) {kind: MatchKind} -> (res: VALUE)
         "$kind $thread_mask `,` $val attr-dict `:` type($val) `->` type($res)", verify = verify_match;
     /// Combines a value from each lane.
-    "redux.sync" ReduxOp<T: WORD>(val: T, mask_and_clamp: Type::I32) {kind: ReduxKind, abs: bool = false, nan: bool = false} -> (res: T)
-        "$kind $val `,` $mask_and_clamp attr-dict `:` type($val) `->` type($res)", verify = verify_redux, implements = [Chips::From(80)];
+    "redux.sync" ReduxOp<T: WORD>(val: T, mask_and_clamp: Type::I32)
+        {kind: ReduxKind, abs: bool = false, nan: bool = false} -> (res: T)
+        "$kind $val `,` $mask_and_clamp attr-dict `:` type($val) `->` type($res)",
+        verify = verify_redux, implements = [Chips::From(80)];
     /// Is true in one lane.
     "elect.sync" ElectOp(membermask?: Type::I32) -> (pred: Type::I1) "($membermask^)? attr-dict `->` type(results)";
 
@@ -82,11 +86,13 @@ ops! { DIALECT = "nvvm";
     "prmt" PermuteOp(lo: Type::I32, hi?: Type::I32, selector: Type::I32) {mode: PermuteMode} -> (res: Type::I32)
         "$mode $selector `,` $lo (`,` $hi^)? attr-dict `:` type($res)" : Pure, verify = verify_permute;
     /// Adds the dot product of four bytes to a word.
-    "dot.accumulate.4way" Dot4Op(a: four_bytes(), b: four_bytes(), c: Type::I32) {a_type: DotSign, b_type: DotSign} -> (res: Type::I32)
+    "dot.accumulate.4way" Dot4Op(a: four_bytes(), b: four_bytes(), c: Type::I32) {a_type: DotSign, b_type: DotSign}
+        -> (res: Type::I32)
         "$a $a_type `,` $b $b_type `,` $c attr-dict `:` type($a) `,` type($b)";
     /// Adds the dot product of two half words and two bytes to a word.
-    "dot.accumulate.2way" Dot2Op(a: two_halves(), b: four_bytes(), c: Type::I32) {a_type: DotSign, b_type: DotSign, b_hi: bool}
-        -> (res: Type::I32) "$a $a_type `,` $b $b_type `,` $c attr-dict `:` type($a) `,` type($b)";
+    "dot.accumulate.2way" Dot2Op(a: two_halves(), b: four_bytes(), c: Type::I32)
+        {a_type: DotSign, b_type: DotSign, b_hi: bool} -> (res: Type::I32)
+        "$a $a_type `,` $b $b_type `,` $c attr-dict `:` type($a) `,` type($b)";
 
     /// Ends the thread.
     "exit" ExitOp: Bare;
@@ -95,25 +101,35 @@ ops! { DIALECT = "nvvm";
     /// Sleeps for about some nanoseconds.
     "nanosleep" NanosleepOp(duration: Type::I32) "attr-dict $duration";
     /// Counts an event for the profiler, or several by a mask.
-    "pmevent" EventOp {maskedEventId?: Short, eventId?: i32} "attr-dict (`id` `=` $eventId^)? (`mask` `=` $maskedEventId^)?", verify = verify_event;
+    "pmevent" EventOp {maskedEventId?: Short, eventId?: i32}
+        "attr-dict (`id` `=` $eventId^)? (`mask` `=` $maskedEventId^)?",
+        verify = verify_event;
     /// Waits for the kernel before, or lets the next start.
     "griddepcontrol" GridDependencyOp {kind: GridDependency} "$kind attr-dict";
     /// Changes the number of registers that each thread of the warp has.
-    "setmaxregister" SetMaxRegisterOp {regCount: i32, action: RegisterAction} "$action $regCount attr-dict", verify = verify_registers;
+    "setmaxregister" SetMaxRegisterOp {regCount: i32, action: RegisterAction}
+        "$action $regCount attr-dict",
+        verify = verify_registers;
 
     /// PTX in a string, in which `{$r0}`, `{$w0}` and `{$rw0}` stand for the operands and results.
-    "inline_ptx" InlinePtxOp(readOnlyArgs: [ANY], readWriteArgs: [ANY], predicate?: Type::I1) {ptxCode: Ident} -> (writeOnlyArgs: [ANY])
-        "$ptxCode (`ro` `(` $readOnlyArgs^ `:` type($readOnlyArgs) `)`)? (`rw` `(` $readWriteArgs^ `:` type($readWriteArgs) `)`)? \
-         (`,` `predicate` `=` $predicate^)? attr-dict (`->` type($writeOnlyArgs)^)?";
+    "inline_ptx" InlinePtxOp(readOnlyArgs: [ANY], readWriteArgs: [ANY], predicate?: Type::I1) {ptxCode: Ident}
+        -> (writeOnlyArgs: [ANY])
+        "$ptxCode (`ro` `(` $readOnlyArgs^ `:` type($readOnlyArgs) `)`)? (`rw` `(` $readWriteArgs^ `:` \
+         type($readWriteArgs) `)`)? (`,` `predicate` `=` $predicate^)? attr-dict (`->` type($writeOnlyArgs)^)?";
 }
 
 const REDUCTION: text::ops::Directive = text::ops::Directive::new(
     |p, parts, which| p.attr().map(|kind| parts.set(which[0], kind)),
-    |op, p, which| which[0].prop(p.ir(), op).into_iter().for_each(|kind| p.attr(kind)),
+    |op, p, which| {
+        if let Some(kind) = which[0].prop(p.ir(), op) {
+            p.attr(kind);
+        }
+    },
 );
 
 fn verify_barrier(op: BarrierOp, ir: &Scope<'_>) -> Result {
-    let (has_id, reduces) = (op.barrier_id(ir).is_some(), op.reduction_op(ir).is_some());
+    let has_id = op.barrier_id(ir).is_some();
+    let reduces = op.reduction_op(ir).is_some();
     require(
         ir,
         *op,
@@ -150,7 +166,8 @@ fn verify_match(op: MatchOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_redux(op: ReduxOp, ir: &Scope<'_>) -> Result {
-    let (is_float, kind) = (op.val(ir).ty(ir).is_float(), op.kind(ir));
+    let is_float = op.val(ir).ty(ir).is_float();
+    let kind = op.kind(ir);
     require(ir, *op, is_float || !(op.abs(ir) || op.nan(ir)), "can have `abs` and `nan` only for f32")?;
     let message =
         format_args!("cannot combine values of type {} with `{}`", op.val(ir).ty(ir).display(ir), kind.keyword());

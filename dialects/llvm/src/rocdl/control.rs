@@ -19,9 +19,11 @@ mod patterns {
         "signal_first" SignalFirst {id: i32} -> (res: Type::I1) "`id` `=` $id attr-dict `->` type($res)";
         "state" State {id: i32} -> (res: Type::I32) "`id` `=` $id attr-dict `->` type($res)";
         "wait" Wait {id: Short} "`id` `=` $id attr-dict";
-        "named_count" NamedCount(ptr: shared_pointer()) {memberCnt: i32} "$ptr `member_cnt` `=` $memberCnt attr-dict `:` type($ptr)";
+        "named_count" NamedCount(ptr: shared_pointer()) {memberCnt: i32}
+            "$ptr `member_cnt` `=` $memberCnt attr-dict `:` type($ptr)";
         "named" Named(ptr: shared_pointer()) "$ptr attr-dict `:` type($ptr)";
-        "named_state" NamedState(ptr: shared_pointer()) -> (res: Type::I32) "$ptr attr-dict `:` type($ptr) `->` type($res)";
+        "named_state" NamedState(ptr: shared_pointer()) -> (res: Type::I32)
+            "$ptr attr-dict `:` type($ptr) `->` type($res)";
         "counter" Counter {count: Short} "$count attr-dict";
         "counters" Counters {bitfield: i32} "attr-dict $bitfield";
         "nop" Nop {count: Short} "attr-dict $count";
@@ -67,7 +69,8 @@ families! { "rocdl.";
     /// The state of a barrier in shared memory.
     NAMED_BARRIER_STATE: NamedState = "s.get.named.barrier.state";
     /// Waits until at most some operations of one kind are pending.
-    COUNTER_WAITS: Counter = "s.wait.asynccnt" "s.wait.dscnt" "s.wait.expcnt" "s.wait.loadcnt" "s.wait.storecnt" "s.wait.tensorcnt";
+    COUNTER_WAITS: Counter = "s.wait.asynccnt" "s.wait.dscnt" "s.wait.expcnt" "s.wait.loadcnt" "s.wait.storecnt"
+        "s.wait.tensorcnt";
     /// Waits for several counters, whose limits are bits of one number.
     WAIT_COUNTERS: Counters = "s.waitcnt";
     /// Does nothing for some cycles.

@@ -13,25 +13,32 @@ mod patterns {
     use tessir_gpu_dialects::gpu::require;
 
     ops! { DIALECT = "rocdl";
-        "from_byte" FromByte(src: Type::I32) {byteSel: i32} -> (res: VALUE) "attr-dict $src `[` $byteSel `]` `:` type($res)" : Pure;
-        "from_pair" FromPair(src: Type::I32) {wordSel: Bit} -> (res: VALUE) "attr-dict $src `[` $wordSel `]` `:` type($res)" : Pure;
+        "from_byte" FromByte(src: Type::I32) {byteSel: i32} -> (res: VALUE)
+            "attr-dict $src `[` $byteSel `]` `:` type($res)"
+            : Pure;
+        "from_pair" FromPair(src: Type::I32) {wordSel: Bit} -> (res: VALUE)
+            "attr-dict $src `[` $wordSel `]` `:` type($res)"
+            : Pure;
         "to_pair" ToPair(a: Type::F32, b: Type::F32, old: Type::I32) {wordSel: Bit} -> (res: VALUE)
             "attr-dict $a `,` $b `->` $old `[` $wordSel `]` `:` type($res)" : Pure;
         "to_byte" ToByte(src: Type::F32, seed: Type::I32, old: Type::I32) {byteSel: i32} -> (res: VALUE)
             "attr-dict $src `,` $seed `->` $old `[` $byteSel `]` `:` type($res)" : Pure;
         "to_halves" ToHalves(a: Type::F32, b: Type::F32) -> (res: VALUE) "attr-dict $a `,` $b `:` type($res)" : Pure;
         "unpack" Unpack(src: VALUE, scale: Type::I32) {scaleSel: i32} -> (res: VECTOR)
-            "attr-dict $src `,` $scale `[` $scaleSel `]` `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
+            "attr-dict $src `,` $scale `[` $scaleSel `]` `:` type($res) `` custom<Source>(type($src))"
+            : Pure, verify = verify_types;
         "scaled" Scaled(src: VALUE, scale: Type::F32) -> (res: VALUE)
             "attr-dict $src `,` $scale `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
         "stochastic" Stochastic(src: VALUE, seed: Type::I32, scale: Type::F32) -> (res: VALUE)
-            "attr-dict $src `,` $seed `,` $scale `:` type($res) `` custom<Source>(type($src))" : Pure, verify = verify_types;
+            "attr-dict $src `,` $seed `,` $scale `:` type($res) `` custom<Source>(type($src))"
+            : Pure, verify = verify_types;
     }
 
     /// The source's and the result's types, from a name that ends like `pk8.f16.fp4`.
     fn types(cx: &Context, def: &OpDef) -> Option<[Type; 2]> {
         let mut words = def.name().rsplit('.');
-        let (formats, count) = ([words.next()?, words.next()?], words.next()?.strip_prefix("pk")?.parse::<i64>().ok()?);
+        let formats = [words.next()?, words.next()?];
+        let count = words.next()?.strip_prefix("pk")?.parse::<i64>().ok()?;
         let [from, to] = formats.map(|format| {
             let plain = [("f16", Type::F16), ("bf16", Type::BF16), ("f32", Type::F32)]
                 .into_iter()
@@ -47,7 +54,9 @@ mod patterns {
     /// The source's type, which is not written.
     const SOURCE: Directive = Directive::new(
         |p, parts, which| {
-            types(p, parts.op.def()).into_iter().for_each(|[from, _]| parts.add_type(which[0], from));
+            if let Some([from, _]) = types(p, parts.op.def()) {
+                parts.add_type(which[0], from);
+            }
             Ok(())
         },
         |_, _, _| {},
@@ -77,19 +86,30 @@ families! { "rocdl.cvt.";
     /// Converts two numbers to `f16`, rounding towards zero.
     TO_HALVES: ToHalves = "pkrtz";
     /// Unpacks numbers, and scales them by part of a word.
-    UNPACK: Unpack = "scale.pk8.f16.fp4" "scale.pk8.f16.fp8" "scale.pk8.f16.bf8" "scale.pk8.bf16.fp4" "scale.pk8.bf16.fp8" "scale.pk8.bf16.bf8"
-        "scale.pk8.f32.fp4" "scale.pk8.f32.fp8" "scale.pk8.f32.bf8" "scale.pk16.f16.fp6" "scale.pk16.f16.bf6" "scale.pk16.bf16.fp6"
+    UNPACK: Unpack = "scale.pk8.f16.fp4" "scale.pk8.f16.fp8" "scale.pk8.f16.bf8" "scale.pk8.bf16.fp4"
+        "scale.pk8.bf16.fp8" "scale.pk8.bf16.bf8"
+        "scale.pk8.f32.fp4" "scale.pk8.f32.fp8" "scale.pk8.f32.bf8" "scale.pk16.f16.fp6" "scale.pk16.f16.bf6"
+            "scale.pk16.bf16.fp6"
         "scale.pk16.bf16.bf6" "scale.pk16.f32.fp6" "scale.pk16.f32.bf6";
     /// Packs or unpacks numbers, with the exponent of an `f32` as their scale.
-    SCALED: Scaled = "scalef32.pk8.fp4.f16" "scalef32.pk8.fp4.bf16" "scalef32.pk8.fp4.f32" "scalef32.pk8.fp8.f16" "scalef32.pk8.fp8.bf16"
-        "scalef32.pk8.fp8.f32" "scalef32.pk8.bf8.f16" "scalef32.pk8.bf8.bf16" "scalef32.pk8.bf8.f32" "scalef32.pk16.fp6.f16"
-        "scalef32.pk16.fp6.bf16" "scalef32.pk16.fp6.f32" "scalef32.pk16.bf6.f16" "scalef32.pk16.bf6.bf16" "scalef32.pk16.bf6.f32"
-        "scalef32.pk32.fp6.f16" "scalef32.pk32.fp6.bf16" "scalef32.pk32.bf6.f16" "scalef32.pk32.bf6.bf16" "scalef32.pk32.f16.fp6"
-        "scalef32.pk32.f16.bf6" "scalef32.pk32.bf16.fp6" "scalef32.pk32.bf16.bf6" "scalef32.pk32.f32.fp6" "scalef32.pk32.f32.bf6";
+    SCALED: Scaled = "scalef32.pk8.fp4.f16" "scalef32.pk8.fp4.bf16" "scalef32.pk8.fp4.f32" "scalef32.pk8.fp8.f16"
+        "scalef32.pk8.fp8.bf16"
+        "scalef32.pk8.fp8.f32" "scalef32.pk8.bf8.f16" "scalef32.pk8.bf8.bf16" "scalef32.pk8.bf8.f32"
+            "scalef32.pk16.fp6.f16"
+        "scalef32.pk16.fp6.bf16" "scalef32.pk16.fp6.f32" "scalef32.pk16.bf6.f16" "scalef32.pk16.bf6.bf16"
+            "scalef32.pk16.bf6.f32"
+        "scalef32.pk32.fp6.f16" "scalef32.pk32.fp6.bf16" "scalef32.pk32.bf6.f16" "scalef32.pk32.bf6.bf16"
+            "scalef32.pk32.f16.fp6"
+        "scalef32.pk32.f16.bf6" "scalef32.pk32.bf16.fp6" "scalef32.pk32.bf16.bf6" "scalef32.pk32.f32.fp6"
+            "scalef32.pk32.f32.bf6";
     /// Packs numbers with a scale, rounding at random.
-    STOCHASTIC: Stochastic = "scalef32.sr.pk8.fp4.f16" "scalef32.sr.pk8.fp4.bf16" "scalef32.sr.pk8.fp4.f32" "scalef32.sr.pk8.fp8.f16"
-        "scalef32.sr.pk8.fp8.bf16" "scalef32.sr.pk8.fp8.f32" "scalef32.sr.pk8.bf8.f16" "scalef32.sr.pk8.bf8.bf16" "scalef32.sr.pk8.bf8.f32"
-        "scalef32.sr.pk16.fp6.f16" "scalef32.sr.pk16.fp6.bf16" "scalef32.sr.pk16.fp6.f32" "scalef32.sr.pk16.bf6.f16" "scalef32.sr.pk16.bf6.bf16"
-        "scalef32.sr.pk16.bf6.f32" "scalef32.sr.pk32.fp6.f16" "scalef32.sr.pk32.fp6.bf16" "scalef32.sr.pk32.fp6.f32" "scalef32.sr.pk32.bf6.f16"
+    STOCHASTIC: Stochastic = "scalef32.sr.pk8.fp4.f16" "scalef32.sr.pk8.fp4.bf16" "scalef32.sr.pk8.fp4.f32"
+        "scalef32.sr.pk8.fp8.f16"
+        "scalef32.sr.pk8.fp8.bf16" "scalef32.sr.pk8.fp8.f32" "scalef32.sr.pk8.bf8.f16" "scalef32.sr.pk8.bf8.bf16"
+            "scalef32.sr.pk8.bf8.f32"
+        "scalef32.sr.pk16.fp6.f16" "scalef32.sr.pk16.fp6.bf16" "scalef32.sr.pk16.fp6.f32" "scalef32.sr.pk16.bf6.f16"
+            "scalef32.sr.pk16.bf6.bf16"
+        "scalef32.sr.pk16.bf6.f32" "scalef32.sr.pk32.fp6.f16" "scalef32.sr.pk32.fp6.bf16" "scalef32.sr.pk32.fp6.f32"
+            "scalef32.sr.pk32.bf6.f16"
         "scalef32.sr.pk32.bf6.bf16" "scalef32.sr.pk32.bf6.f32";
 }

@@ -19,7 +19,13 @@ defaults! {
 
 tessir_core_dialects::records! { DIALECT;
     Settings = "rocdl.target" {
-        [level "O"]: Level, [triple]: Triple, [chip]: Chip, [features]: Features, [abi]: Abi, [flags]: Dict, [link]: Array,
+        [level "O"]: Level,
+        [triple]: Triple,
+        [chip]: Chip,
+        [features]: Features,
+        [abi]: Abi,
+        [flags]: Dict,
+        [link]: Array,
     }.or_nothing().checked(|cx, attr| Target::of(cx, attr).map_or(Ok(()), |target| target.check(cx)));
 }
 

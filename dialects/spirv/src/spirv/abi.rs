@@ -118,7 +118,8 @@ fn print_variable(p: &mut AttrPrinter<'_>, attr: Attr) {
 }
 
 pub(super) fn verify_attribute(op: Op, site: AttrSite, entry: NamedAttr, ir: &Scope<'_>) -> Result {
-    let (name, value) = (entry.name.text(ir), entry.value);
+    let name = entry.name.text(ir);
+    let value = entry.value;
     let is_right = match site {
         AttrSite::Op if name == EntryPointAbi::NAME => value.params(ir, records::EntryPointAbi::ATTR).is_some(),
         AttrSite::Op if name == TargetEnv::NAME => value.params(ir, &target::TARGET_ENV).is_some(),

@@ -12,9 +12,15 @@ const POSITIVE_DIVISOR: Precondition =
     Precondition(|ir, op, _| op.operand(ir, 1).constant_i64(ir).is_some_and(|divisor| divisor > 0));
 
 ops! { DIALECT = "spirv";
-    shape IntBinary<T: INT_MATH>(operand1: T, operand2: T) -> (result: T) "$operand1 `,` $operand2 attr-dict `:` type($result)" : Pure;
-    shape FloatBinary<T: FLOAT_MATH>(operand1: T, operand2: T) -> (result: T) "$operand1 `,` $operand2 attr-dict `:` type($result)" : Pure;
-    shape Bitwise<T: INTS>(operand1: T, operand2: T) -> (result: T) "$operand1 `,` $operand2 attr-dict `:` type($result)" : Pure + Commutative;
+    shape IntBinary<T: INT_MATH>(operand1: T, operand2: T) -> (result: T)
+        "$operand1 `,` $operand2 attr-dict `:` type($result)"
+        : Pure;
+    shape FloatBinary<T: FLOAT_MATH>(operand1: T, operand2: T) -> (result: T)
+        "$operand1 `,` $operand2 attr-dict `:` type($result)"
+        : Pure;
+    shape Bitwise<T: INTS>(operand1: T, operand2: T) -> (result: T)
+        "$operand1 `,` $operand2 attr-dict `:` type($result)"
+        : Pure + Commutative;
     shape BitUnary<T: INTS>(operand: T) -> (result: T) "$operand `:` type($operand) attr-dict" : Pure;
     shape Extended<T: INTS>(operand1: T, operand2: T) -> (result: STRUCT) : Pure,
         parse = parse_extended, print = print_with_result_type, verify = verify_extended;
@@ -23,9 +29,12 @@ ops! { DIALECT = "spirv";
     shape Extract<T: INTS>(base: T, offset: INT, count: INT) -> (result: T)
         "$base `,` $offset `,` $count attr-dict `:` type($base) `,` type($offset) `,` type($count)" : Pure;
     shape IntDot<T: INTS>(vector1: T, vector2: T) {format?: Case<spec::PackedVectorFormat>} -> (result: INT)
-        "$vector1 `,` $vector2 (`,` $format^)? attr-dict `:` type($vector1) `->` type($result)" : Pure, verify = verify_dot;
-    shape IntDotSum<T: INTS, R: INT>(vector1: T, vector2: T, accumulator: R) {format?: Case<spec::PackedVectorFormat>} -> (result: R)
-        "$vector1 `,` $vector2 `,` $accumulator (`,` $format^)? attr-dict `:` type($vector1) `->` type($result)" : Pure, verify = verify_dot;
+        "$vector1 `,` $vector2 (`,` $format^)? attr-dict `:` type($vector1) `->` type($result)"
+        : Pure, verify = verify_dot;
+    shape IntDotSum<T: INTS, R: INT>(vector1: T, vector2: T, accumulator: R) {format?: Case<spec::PackedVectorFormat>}
+        -> (result: R)
+        "$vector1 `,` $vector2 `,` $accumulator (`,` $format^)? attr-dict `:` type($vector1) `->` type($result)"
+        : Pure, verify = verify_dot;
 
     /// The sum of integers, which wraps around.
     "IAdd" IAddOp: IntBinary + Commutative, fold = fold::add;
@@ -44,7 +53,9 @@ ops! { DIALECT = "spirv";
     /// The unsigned remainder.
     "UMod" UModOp: IntBinary, fold = fold::mod_unsigned, implements = [POSITIVE_DIVISOR];
     /// Zero minus an integer.
-    "SNegate" SNegateOp<T: INT_MATH>(operand: T) -> (result: T) "$operand attr-dict `:` type($result)" : Pure + Involution, fold = fold::negate;
+    "SNegate" SNegateOp<T: INT_MATH>(operand: T) -> (result: T)
+        "$operand attr-dict `:` type($result)"
+        : Pure + Involution, fold = fold::negate;
     /// A sum and its carry.
     "IAddCarry" IAddCarryOp: Extended + Commutative;
     /// A difference and its borrow.
@@ -119,7 +130,8 @@ fn parse_extended(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     p.op_attrs(op)?;
     let operands = p.operand_list()?;
     p.op_attrs(op)?;
-    let (offset, ty) = (p.offset(), p.colon_type()?);
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let member = element_at(p, ty, 0).filter(|_| STRUCT.accepts(p, ty));
     let member = member.ok_or_else(|| p.error_at(offset, "expected the result's type, a struct of two members"))?;
     op.results.push(ty);
@@ -136,7 +148,8 @@ fn print_with_result_type(op: Op, p: &mut Printer<'_>) {
 }
 
 fn verify_extended(op: Op, ir: &Scope<'_>) -> Result {
-    let (operand, result) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+    let operand = op.operand(ir, 0).ty(ir);
+    let result = op.result_at(ir, 0).ty(ir);
     let is_pair =
         element_count(ir, result) == Some(2) && (0..2).all(|index| element_at(ir, result, index) == Some(operand));
     ensure!(op, ir, is_pair, "must give a struct of two '{}', but gives '{}'", operand.display(ir), result.display(ir));
@@ -144,7 +157,9 @@ fn verify_extended(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_dot(op: Op, ir: &Scope<'_>) -> Result {
-    let (factor, result, has_format) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir), op.prop(ir, 0).is_some());
+    let factor = op.operand(ir, 0).ty(ir);
+    let result = op.result_at(ir, 0).ty(ir);
+    let has_format = op.prop(ir, 0).is_some();
     if factor.is_integer() {
         ensure!(
             op,

@@ -7,13 +7,19 @@ use super::spec::{MemorySemantics, Scope};
 use super::{Case, DIALECT, Enumerant, pointee};
 
 ops! { DIALECT = "spirv";
-    shape Update<T: INT_POINTER>(pointer: T, value: pointee(T)) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
-        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)", verify = verify_order;
-    shape Step<T: INT_POINTER>(pointer: T) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
-        "$memory_scope $semantics $pointer attr-dict `:` type($pointer)", verify = verify_order;
+    shape Update<T: INT_POINTER>(pointer: T, value: pointee(T))
+        {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
+        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)",
+        verify = verify_order;
+    shape Step<T: INT_POINTER>(pointer: T) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>}
+        -> (result: pointee(T))
+        "$memory_scope $semantics $pointer attr-dict `:` type($pointer)",
+        verify = verify_order;
     shape Compare<T: INT_POINTER>(pointer: T, value: pointee(T), comparator: pointee(T))
-        {memory_scope: Case<Scope>, equal_semantics: Case<MemorySemantics>, unequal_semantics: Case<MemorySemantics>} -> (result: pointee(T))
-        "$memory_scope $equal_semantics $unequal_semantics $pointer `,` $value `,` $comparator attr-dict `:` type($pointer)";
+        {memory_scope: Case<Scope>, equal_semantics: Case<MemorySemantics>, unequal_semantics: Case<MemorySemantics>}
+        -> (result: pointee(T))
+        "$memory_scope $equal_semantics $unequal_semantics $pointer `,` $value `,` $comparator attr-dict `:` \
+         type($pointer)";
     shape Split {execution_scope: Case<Scope>, memory_scope: Case<Scope>, memory_semantics: Case<MemorySemantics>}
         "$execution_scope $memory_scope $memory_semantics attr-dict";
 
@@ -44,21 +50,30 @@ ops! { DIALECT = "spirv";
     /// As `AtomicCompareExchange`; SPIR-V 1.4 dropped it.
     "AtomicCompareExchangeWeak" AtomicCompareExchangeWeakOp: Compare;
     /// Writes a value.
-    "AtomicExchange" AtomicExchangeOp<T: NUMBER_POINTER>(pointer: T, value: pointee(T)) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>}
-        -> (result: pointee(T)) "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)";
+    "AtomicExchange" AtomicExchangeOp<T: NUMBER_POINTER>(pointer: T, value: pointee(T))
+        {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
+        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)";
     /// Adds a float.
-    "EXT.AtomicFAdd" ExtAtomicFAddOp<T: FLOAT_POINTER>(pointer: T, value: pointee(T)) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>}
-        -> (result: pointee(T)) "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)", verify = verify_order;
+    "EXT.AtomicFAdd" ExtAtomicFAddOp<T: FLOAT_POINTER>(pointer: T, value: pointee(T))
+        {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
+        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)",
+        verify = verify_order;
     /// Only reads. MLIR has no such op.
-    "AtomicLoad" AtomicLoadOp<T: NUMBER_POINTER>(pointer: T) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
-        "$memory_scope $semantics $pointer attr-dict `:` type($pointer)", verify = verify_order;
+    "AtomicLoad" AtomicLoadOp<T: NUMBER_POINTER>(pointer: T)
+        {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>} -> (result: pointee(T))
+        "$memory_scope $semantics $pointer attr-dict `:` type($pointer)",
+        verify = verify_order;
     /// Only writes. MLIR has no such op.
-    "AtomicStore" AtomicStoreOp<T: NUMBER_POINTER>(pointer: T, value: pointee(T)) {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>}
-        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)", verify = verify_order;
+    "AtomicStore" AtomicStoreOp<T: NUMBER_POINTER>(pointer: T, value: pointee(T))
+        {memory_scope: Case<Scope>, semantics: Case<MemorySemantics>}
+        "$memory_scope $semantics $pointer `,` $value attr-dict `:` type($pointer)",
+        verify = verify_order;
 
     /// Waits for the other invocations of a scope, and orders accesses to memory.
-    "ControlBarrier" ControlBarrierOp {execution_scope: Case<Scope>, memory_scope: Case<Scope>, memory_semantics: Case<MemorySemantics>}
-        "$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict", verify = verify_order;
+    "ControlBarrier" ControlBarrierOp
+        {execution_scope: Case<Scope>, memory_scope: Case<Scope>, memory_semantics: Case<MemorySemantics>}
+        "$execution_scope `,` $memory_scope `,` $memory_semantics attr-dict",
+        verify = verify_order;
     /// Orders accesses to memory.
     "MemoryBarrier" MemoryBarrierOp {memory_scope: Case<Scope>, memory_semantics: Case<MemorySemantics>}
         "$memory_scope `,` $memory_semantics attr-dict", verify = verify_order;

@@ -7,12 +7,18 @@ use super::spec::{AddressingModel, StorageClass};
 use super::{DIALECT, ModuleOp, SpirvType, fold, pointee, storage_class};
 
 ops! { DIALECT = "spirv";
-    shape FromFloat(operand: FLOAT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)"
-        : Pure, verify = verify_shape,
-        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
-    shape ToFloat(operand: INT_MATH) -> (result: FLOAT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_shape;
-    shape Resize(operand: INT_MATH) -> (result: INT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure, verify = verify_resize;
-    shape Pointers(pointer: POINTER) -> (result: POINTER) "$pointer attr-dict `:` type($pointer) `to` type($result)" : Pure, verify = verify_generic;
+    shape FromFloat(operand: FLOAT_MATH) -> (result: INT_MATH)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_shape, implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
+    shape ToFloat(operand: INT_MATH) -> (result: FLOAT_MATH)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_shape;
+    shape Resize(operand: INT_MATH) -> (result: INT_MATH)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_resize;
+    shape Pointers(pointer: POINTER) -> (result: POINTER)
+        "$pointer attr-dict `:` type($pointer) `to` type($result)"
+        : Pure, verify = verify_generic;
 
     /// A float as a signed integer, rounded toward zero.
     "ConvertFToS" ConvertFToSOp: FromFloat;
@@ -27,16 +33,20 @@ ops! { DIALECT = "spirv";
     /// An integer cut, or extended with zeros.
     "UConvert" UConvertOp: Resize;
     /// A float in another width.
-    "FConvert" FConvertOp(operand: FLOAT_MATH) -> (result: FLOAT_MATH) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure,
-        verify = verify_resize;
+    "FConvert" FConvertOp(operand: FLOAT_MATH) -> (result: FLOAT_MATH)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_resize;
     /// The same bits as another type.
-    "Bitcast" BitcastOp(operand: BITS) -> (result: BITS) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure,
-        verify = verify_bitcast, fold = fold::bitcast;
+    "Bitcast" BitcastOp(operand: BITS) -> (result: BITS)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure, verify = verify_bitcast, fold = fold::bitcast;
     /// The address in a physical pointer.
-    "ConvertPtrToU" ConvertPtrToUOp(pointer: POINTER) -> (result: UINT) "$pointer attr-dict `:` type($pointer) `to` type($result)",
+    "ConvertPtrToU" ConvertPtrToUOp(pointer: POINTER) -> (result: UINT)
+        "$pointer attr-dict `:` type($pointer) `to` type($result)",
         verify = verify_address;
     /// The physical pointer to an address.
-    "ConvertUToPtr" ConvertUToPtrOp(operand: UINT) -> (result: POINTER) "$operand attr-dict `:` type($operand) `to` type($result)",
+    "ConvertUToPtr" ConvertUToPtrOp(operand: UINT) -> (result: POINTER)
+        "$operand attr-dict `:` type($operand) `to` type($result)",
         verify = verify_address;
     /// A pointer in the storage class `Generic`.
     "PtrCastToGeneric" PtrCastToGenericOp: Pointers;
@@ -45,11 +55,17 @@ ops! { DIALECT = "spirv";
     /// As `GenericCastToPtr`, but null if it came from another.
     "GenericCastToPtrExplicit" GenericCastToPtrExplicitOp: Pointers;
     /// The bits of a `bf16` as an `f32`.
-    "INTEL.ConvertBF16ToF" IntelConvertBf16ToFOp(operand: I16S) -> (result: F32S) "$operand attr-dict `:` type($operand) `to` type($result)" : SameShape;
+    "INTEL.ConvertBF16ToF" IntelConvertBf16ToFOp(operand: I16S) -> (result: F32S)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : SameShape;
     /// An `f32` as the bits of a `bf16`.
-    "INTEL.ConvertFToBF16" IntelConvertFToBf16Op(operand: F32S) -> (result: I16S) "$operand attr-dict `:` type($operand) `to` type($result)" : SameShape;
+    "INTEL.ConvertFToBF16" IntelConvertFToBf16Op(operand: F32S) -> (result: I16S)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : SameShape;
     /// An `f32` rounded to the precision of `tf32`.
-    "INTEL.RoundFToTF32" IntelRoundFToTf32Op(operand: F32S) -> (result: F32S) "$operand attr-dict `:` type($operand) `to` type($result)" : SameShape;
+    "INTEL.RoundFToTF32" IntelRoundFToTf32Op(operand: F32S) -> (result: F32S)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : SameShape;
     /// An `f32` rounded to the precision of `f16`. MLIR has no such op.
     "QuantizeToF16" QuantizeToF16Op<T: F32S>(operand: T) -> (result: T) "$operand attr-dict `:` type($result)" : Pure;
 }

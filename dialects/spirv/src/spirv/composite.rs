@@ -13,7 +13,8 @@ pub enum Literals {}
 
 property!(Literals => Vec<i32>, "an array of i32",
     |cx, attr| attr.as_array(cx)?.iter().map(|&item| <i32 as tessir_engine::Property>::get(cx, item)).collect(),
-    |cx, values| Attr::array(cx, &values.iter().map(|&value| Attr::int(cx, Type::I32, value.into())).collect::<Vec<_>>()));
+    |cx, values| Attr::array(cx,
+        &values.iter().map(|&value| Attr::int(cx, Type::I32, value.into())).collect::<Vec<_>>()));
 
 ops! { DIALECT = "spirv";
     /// A composite of these parts. The parts of a vector may be shorter vectors.
@@ -23,23 +24,27 @@ ops! { DIALECT = "spirv";
     "CompositeExtract" CompositeExtractOp(composite: COMPOSITE) {indices: Literals} -> (component: VALUE) : Pure,
         parse = parse_extract, print = print_extract, verify = verify_extract, fold = fold::extract;
     /// A composite with the part at a constant position replaced.
-    "CompositeInsert" CompositeInsertOp<T: COMPOSITE>(object: VALUE, composite: T) {indices: Literals} -> (result: T) : Pure,
-        parse = parse_insert, print = print_insert, verify = verify_insert;
+    "CompositeInsert" CompositeInsertOp<T: COMPOSITE>(object: VALUE, composite: T) {indices: Literals} -> (result: T)
+        : Pure, parse = parse_insert, print = print_insert, verify = verify_insert;
     /// The component of a vector at a computed position.
     "VectorExtractDynamic" VectorExtractDynamicOp<T: VECTOR>(vector: T, index: INT) -> (result: element_of(T))
         "$vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
         implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// A vector with the component at a computed position replaced.
-    "VectorInsertDynamic" VectorInsertDynamicOp<T: VECTOR>(vector: T, component: element_of(T), index: INT) -> (result: T)
-        "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)" : Pure,
-        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
+    "VectorInsertDynamic" VectorInsertDynamicOp<T: VECTOR>(vector: T, component: element_of(T), index: INT)
+        -> (result: T)
+        "$component `,` $vector `[` $index `]` attr-dict `:` type($vector) `,` type($index)"
+        : Pure, implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// A vector of components chosen from two others; -1 leaves one undefined.
     "VectorShuffle" VectorShuffleOp(vector1: VECTOR, vector2: VECTOR) {components: Literals} -> (result: VECTOR)
-        "attr-dict $components $vector1 `,` $vector2 `:` type($vector1) `,` type($vector2) `->` type($result)" : Pure, verify = verify_shuffle;
+        "attr-dict $components $vector1 `,` $vector2 `:` type($vector1) `,` type($vector2) `->` type($result)"
+        : Pure, verify = verify_shuffle;
     /// Its operand, as a value that can have decorations of its own. MLIR has no such op.
     "CopyObject" CopyObjectOp<T: VALUE>(operand: T) -> (result: T) "$operand attr-dict `:` type($operand)" : Pure;
     /// A composite as a type that differs only in its layout. MLIR has no such op.
-    "CopyLogical" CopyLogicalOp(operand: COMPOSITE) -> (result: COMPOSITE) "$operand attr-dict `:` type($operand) `to` type($result)" : Pure;
+    "CopyLogical" CopyLogicalOp(operand: COMPOSITE) -> (result: COMPOSITE)
+        "$operand attr-dict `:` type($operand) `to` type($result)"
+        : Pure;
 }
 
 impl CompositeExtractOp {
@@ -81,7 +86,9 @@ fn parse_extract(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 fn print_access(op: Op, p: &mut Printer<'_>) {
     p.char(b' ');
     p.values(op.operands(p.ir()));
-    op.prop(p.ir(), 0).into_iter().for_each(|indices| p.attr(indices));
+    if let Some(indices) = op.prop(p.ir(), 0) {
+        p.attr(indices);
+    }
     p.op_attrs(op, &[0]);
     p.str(" : ");
 }
@@ -123,7 +130,8 @@ fn verify_insert(op: CompositeInsertOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_construct(op: CompositeConstructOp, ir: &Scope<'_>) -> Result {
-    let (ty, parts) = (op.result(ir).ty(ir), op.constituents(ir).types());
+    let ty = op.result(ir).ty(ir);
+    let parts = op.constituents(ir).types();
     let is_vector = ty.as_vector(ir).is_some();
     let Some(count) = element_count(ir, ty).or(COOPERATIVE.accepts(ir, ty).then_some(1)) else {
         return Err(op.error(ir, "cannot build an array whose length is not known"));
@@ -131,8 +139,8 @@ fn verify_construct(op: CompositeConstructOp, ir: &Scope<'_>) -> Result {
     let given: i64 = parts.clone().map(|part| if is_vector { length(ir, part) } else { 1 }).sum();
     ensure!(op, ir, given == count.into(), "needs {count} parts for '{}', but has {given}", ty.display(ir));
     for (part, index) in parts.zip(0..) {
-        let (found, expected) =
-            (if is_vector { component(ir, part) } else { part }, element_at(ir, ty, index).unwrap_or(ty));
+        let found = if is_vector { component(ir, part) } else { part };
+        let expected = element_at(ir, ty, index).unwrap_or(ty);
         if found != expected {
             return expect_type(*op, ir, &format!("part #{index}"), found, expected);
         }
@@ -142,8 +150,9 @@ fn verify_construct(op: CompositeConstructOp, ir: &Scope<'_>) -> Result {
 
 fn verify_shuffle(op: VectorShuffleOp, ir: &Scope<'_>) -> Result {
     let [first, second, result] = [op.vector1(ir), op.vector2(ir), op.result(ir)].map(|value| value.ty(ir));
-    let (components, count, available) =
-        (op.components(ir), length(ir, result), length(ir, first) + length(ir, second));
+    let components = op.components(ir);
+    let count = length(ir, result);
+    let available = length(ir, first) + length(ir, second);
     ensure!(
         op,
         ir,

@@ -29,19 +29,24 @@ ops! { DIALECT = "spirv";
     "SpecConstant" SpecConstantOp {sym_name: SymbolName, default_value: Typed} : Symbol,
         parse = parse_scalar, print = print_scalar, verify = verify_scalar;
     /// A composite of specialization constants.
-    "SpecConstantComposite" SpecConstantCompositeOp {r#type: Type, sym_name: SymbolName, constituents: Symbols} : Symbol,
-        parse = parse_composite, print = print_composite, verify = in_module, verify_symbols = verify_composite;
+    "SpecConstantComposite" SpecConstantCompositeOp {r#type: Type, sym_name: SymbolName, constituents: Symbols}
+        : Symbol, parse = parse_composite, print = print_composite, verify = in_module,
+        verify_symbols = verify_composite;
     /// A composite whose parts are all one specialization constant.
-    "EXT.SpecConstantCompositeReplicate" ExtSpecConstantCompositeReplicateOp {r#type: Type, sym_name: SymbolName, constituent: SymbolPath} : Symbol,
-        parse = parse_composite, print = print_composite, verify = in_module, verify_symbols = verify_composite;
+    "EXT.SpecConstantCompositeReplicate" ExtSpecConstantCompositeReplicateOp
+        {r#type: Type, sym_name: SymbolName, constituent: SymbolPath} : Symbol, parse = parse_composite,
+        print = print_composite, verify = in_module, verify_symbols = verify_composite;
     /// The value of a specialization constant.
-    "mlir.referenceof" ReferenceOfOp {spec_const: Symbol} -> (reference: VALUE) "$spec_const attr-dict `:` type($reference)" : Pure,
-        verify_symbols = verify_reference;
+    "mlir.referenceof" ReferenceOfOp {spec_const: Symbol} -> (reference: VALUE)
+        "$spec_const attr-dict `:` type($reference)"
+        : Pure, verify_symbols = verify_reference;
     /// The result of one op on constants, computed when the module is specialized.
     "SpecConstantOperation" SpecConstantOperationOp -> (result: ANY) regions(body_region: OneBlock) : Pure,
         parse = parse_operation, print = print_operation, verify = in_function, verify_regions = verify_operation;
     /// Gives the result of a `spirv.SpecConstantOperation`.
-    "mlir.yield" YieldOp(value: ANY) "attr-dict $value `:` type($value)" : Pure + Terminator, parent = SpecConstantOperationOp;
+    "mlir.yield" YieldOp(value: ANY)
+        "attr-dict $value `:` type($value)"
+        : Pure + Terminator, parent = SpecConstantOperationOp;
 }
 
 impl ConstantOp {
@@ -74,9 +79,11 @@ fn fits(cx: &Context, value: Attr, ty: Type) -> bool {
             array(ty).is_some_and(|(element, _)| recurse(|| items.iter().all(|&item| fits(cx, item, element))))
         }
         AttrKind::Dense(DenseElements { ty: shaped, .. }) | AttrKind::Sparse { ty: shaped, .. } => {
-            let (mut element, mut count) = (ty, 1i64);
+            let mut element = ty;
+            let mut count = 1i64;
             while let Some((inner, len)) = array(element) {
-                (element, count) = (inner, count.saturating_mul(len.into()));
+                element = inner;
+                count = count.saturating_mul(len.into());
             }
             let is_flattened = shaped.element(cx) == Some(element)
                 && shaped.shape(cx).and_then(tessir_engine::interned::element_count) == Some(count);
@@ -95,7 +102,8 @@ fn parse_constant(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 fn print_constant(op: ConstantOp, p: &mut Printer<'_>) {
-    let (value, ty) = (op.value(p.ir()), op.constant(p.ir()).ty(p.ir()));
+    let value = op.value(p.ir());
+    let ty = op.constant(p.ir()).ty(p.ir());
     p.char(b' ');
     p.attr(value);
     if let Some(SpirvType::Array(..)) = SpirvType::of(p.ir(), ty) {
@@ -105,14 +113,17 @@ fn print_constant(op: ConstantOp, p: &mut Printer<'_>) {
 }
 
 fn verify_constant(op: ConstantOp, ir: &Scope<'_>) -> Result {
-    let (value, ty) = (op.value(ir), op.constant(ir).ty(ir));
+    let value = op.value(ir);
+    let ty = op.constant(ir).ty(ir);
     ensure!(op, ir, fits(ir, value, ty), "cannot make a '{}' of {}", ty.display(ir), value.display(ir));
     Ok(())
 }
 
 fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
     let ir = names.ir();
-    let (value, result, mut name) = (op.value(ir), op.constant(ir), String::from("cst"));
+    let value = op.value(ir);
+    let result = op.constant(ir);
+    let mut name = String::from("cst");
     let ty = result.ty(ir);
     if let Some(truth) = value.as_bool() {
         return names.name(result, truth);
@@ -129,7 +140,8 @@ fn name_constant(op: ConstantOp, names: &mut ValueNames<'_>) {
 }
 
 fn verify_replicate(op: ExtConstantCompositeReplicateOp, ir: &Scope<'_>) -> Result {
-    let (value, ty) = (op.value(ir), op.replicated_constant(ir).ty(ir));
+    let value = op.value(ir);
+    let ty = op.replicated_constant(ir).ty(ir);
     let mut parts = std::iter::successors(element_at(ir, ty, 0), |&part| element_at(ir, part, 0)).take(MAX_NESTING);
     ensure!(
         op,
@@ -199,7 +211,8 @@ fn print_scalar(op: SpecConstantOp, p: &mut Printer<'_>) {
 }
 
 fn verify_scalar(op: SpecConstantOp, ir: &Scope<'_>) -> Result {
-    let (id, value) = (op.attr(ir, "spec_id"), op.default_value(ir));
+    let id = op.attr(ir, "spec_id");
+    let value = op.default_value(ir);
     ensure!(
         op,
         ir,
@@ -214,7 +227,8 @@ fn verify_scalar(op: SpecConstantOp, ir: &Scope<'_>) -> Result {
 
 fn parse_composite(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.set(SpecConstantCompositeOp::SYM_NAME, p.symbol_name()?.into());
-    let (offset, mut parts) = (p.offset(), Vec::new());
+    let offset = p.offset();
+    let mut parts = Vec::new();
     p.list(TokenKind::LParen, TokenKind::RParen, |p| p.symbol_name().map(|name| parts.push(Attr::symbol(name))))?;
     let parts = match parts[..] {
         _ if op.def() == SpecConstantCompositeOp::DEF => Attr::array(p, &parts),
@@ -235,7 +249,9 @@ fn constituents(ir: &Body, op: Op) -> Vec<Attr> {
 fn print_composite(op: Op, p: &mut Printer<'_>) {
     let ir = p.ir();
     p.char(b' ');
-    op.symbol_name(ir).into_iter().for_each(|name| p.symbol_name(name));
+    if let Some(name) = op.symbol_name(ir) {
+        p.symbol_name(name);
+    }
     p.str(" (");
     p.list(constituents(ir, op), |p, part| p.attr(part));
     p.char(b')');
@@ -245,7 +261,8 @@ fn print_composite(op: Op, p: &mut Printer<'_>) {
 }
 
 fn verify_composite(op: Op, ir: &Scope<'_>) -> Result {
-    let (ty, parts) = (spec_constant_type(ir, op).unwrap_or(Type::NONE), constituents(ir, op));
+    let ty = spec_constant_type(ir, op).unwrap_or(Type::NONE);
+    let parts = constituents(ir, op);
     let Some(count) = element_count(ir, ty).filter(|_| COMPOSITE.accepts(ir, ty)) else {
         return Err(op.error(ir, format_args!("needs a composite type of a known size, but has '{}'", ty.display(ir))));
     };
@@ -321,17 +338,22 @@ impl SpecConstantOperationOp {
 
 fn parse_operation(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     p.expect_keyword("wraps")?;
-    let (cx, offset, location, name) = (p.cx(), p.offset(), p.location(), p.string()?);
+    let cx = p.cx();
+    let offset = p.offset();
+    let location = p.location();
+    let name = p.string()?;
     let Some(&def) = SPECIALIZABLE.iter().find(|def| name.is(cx, def.name())) else {
         return Err(p.error_at(offset, format!("'{}' cannot be computed when a module is specialized", name.text(cx))));
     };
-    let (operands, mut attrs) = (p.operands_in(TokenKind::LParen, TokenKind::RParen)?, Vec::new());
+    let operands = p.operands_in(TokenKind::LParen, TokenKind::RParen)?;
+    let mut attrs = Vec::new();
     if p.eat(TokenKind::Less) {
         p.attr_dict(&mut attrs)?;
         p.expect(TokenKind::Greater)?;
     }
     attrs.extend(p.optional_dict()?.and_then(|dict| dict.as_dict(cx)).unwrap_or_default());
-    let (offset, ty) = (p.offset(), p.colon_type()?);
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let Some(FunctionType { inputs, results: results @ [_] }) = ty.as_function(cx) else {
         return Err(p.error_at(offset, "expected a function type with one result"));
     };

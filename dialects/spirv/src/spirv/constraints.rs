@@ -67,16 +67,28 @@ constraints! {
     FLOAT = "a float of 16, 32 or 64 bits", |_, ty| is_float(ty);
     NUMBER = "an integer or a float", |_, ty| is_int(ty) || is_float(ty);
     BOOLS = "i1, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| component(cx, ty) == Type::I1;
-    INTS = "an integer of 8, 16, 32 or 64 bits, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| is_int(component(cx, ty));
-    FLOATS = "a float of 16, 32 or 64 bits, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| is_float(component(cx, ty));
-    SHORT_FLOATS = "a float of 16 or 32 bits, or a vector of them", |cx, ty| FLOATS.accepts(cx, ty) && component(cx, ty) != Type::F64;
+    INTS = "an integer of 8, 16, 32 or 64 bits, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| is_int(
+        component(cx, ty)
+    );
+    FLOATS = "a float of 16, 32 or 64 bits, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| is_float(
+        component(cx, ty)
+    );
+    SHORT_FLOATS = "a float of 16 or 32 bits, or a vector of them", |cx, ty| FLOATS.accepts(
+        cx, ty,
+    ) && component(cx, ty) != Type::F64;
     I16S = "i16, or a vector of them", |cx, ty| component(cx, ty) == Type::I16;
-    INT32S = "a 32-bit integer, or a vector of them", |cx, ty| INTS.accepts(cx, ty) && component(cx, ty).width() == Some(32);
+    INT32S = "a 32-bit integer, or a vector of them", |cx, ty| INTS.accepts(
+        cx, ty,
+    ) && component(cx, ty).width() == Some(32);
     F32S = "f32, or a vector of them", |cx, ty| component(cx, ty) == Type::F32;
     NUMBERS = "an integer or a float, or a vector of them", |cx, ty| NUMBER.accepts(cx, component(cx, ty));
     SCALARS = "a scalar, or a vector of 2, 3, 4, 8 or 16 of them", |cx, ty| is_scalar(component(cx, ty));
-    INT_MATH = "an integer of 8, 16, 32 or 64 bits, or a vector or cooperative matrix of them", |cx, ty| is_int(number(cx, ty));
-    FLOAT_MATH = "a float of 16, 32 or 64 bits, or a vector or cooperative matrix of them", |cx, ty| is_float(number(cx, ty));
+    INT_MATH = "an integer of 8, 16, 32 or 64 bits, or a vector or cooperative matrix of them", |cx, ty| is_int(
+        number(cx, ty)
+    );
+    FLOAT_MATH = "a float of 16, 32 or 64 bits, or a vector or cooperative matrix of them", |cx, ty| is_float(
+        number(cx, ty)
+    );
     VECTOR = "a vector of 2, 3, 4, 8 or 16 scalars", |cx, ty| is_vector(cx, ty, is_scalar);
     BOOL_VECTOR = "a vector of i1", |cx, ty| is_vector(cx, ty, |element| element == Type::I1);
     FLOAT_VECTOR = "a vector of 2, 3, 4, 8 or 16 floats", |cx, ty| is_vector(cx, ty, is_float);
@@ -87,17 +99,25 @@ constraints! {
     POINTER = "an !spirv.ptr", |cx, ty| pointee(cx, ty).is_some();
     INT_POINTER = "a pointer to an integer", |cx, ty| pointee(cx, ty).is_some_and(is_int);
     FLOAT_POINTER = "a pointer to a float", |cx, ty| pointee(cx, ty).is_some_and(is_float);
-    NUMBER_POINTER = "a pointer to an integer or a float", |cx, ty| pointee(cx, ty).is_some_and(|ty| NUMBER.accepts(cx, ty));
+    NUMBER_POINTER = "a pointer to an integer or a float", |cx, ty| pointee(cx, ty).is_some_and(
+        |ty| NUMBER.accepts(cx, ty)
+    );
     BITS = "a scalar, a vector or an !spirv.ptr", |cx, ty| SCALARS.accepts(cx, ty) || POINTER.accepts(cx, ty);
     STRUCT = "an !spirv.struct", |cx, ty| matches!(SpirvType::of(cx, ty), Some(SpirvType::Struct(_)));
     COMPOSITE = "a vector, array, struct or matrix that SPIR-V has",
         |cx, ty| STRUCT.accepts(cx, ty) || is_spirv_type(cx, ty) && element_at(cx, ty, 0).is_some();
     SELECTABLE = "a scalar, a pointer or a composite", |cx, ty| BITS.accepts(cx, ty) || COMPOSITE.accepts(cx, ty);
     MATRIX = "an !spirv.matrix", |cx, ty| matches!(SpirvType::of(cx, ty), Some(SpirvType::Matrix(..)));
-    COOPERATIVE = "an !spirv.coopmatrix", |cx, ty| matches!(SpirvType::of(cx, ty), Some(SpirvType::CooperativeMatrix(..)));
-    ANY_MATRIX = "an !spirv.matrix or !spirv.coopmatrix", |cx, ty| MATRIX.accepts(cx, ty) || COOPERATIVE.accepts(cx, ty);
+    COOPERATIVE = "an !spirv.coopmatrix", |cx, ty| matches!(
+        SpirvType::of(cx, ty), Some(SpirvType::CooperativeMatrix(..)),
+    );
+    ANY_MATRIX = "an !spirv.matrix or !spirv.coopmatrix", |cx, ty| MATRIX.accepts(
+        cx, ty,
+    ) || COOPERATIVE.accepts(cx, ty);
     IMAGE = "an !spirv.image", |cx, ty| matches!(SpirvType::of(cx, ty), Some(SpirvType::Image(_)));
-    SAMPLED_IMAGE = "an !spirv.sampled_image", |cx, ty| matches!(SpirvType::of(cx, ty), Some(SpirvType::SampledImage(_)));
+    SAMPLED_IMAGE = "an !spirv.sampled_image", |cx, ty| matches!(
+        SpirvType::of(cx, ty), Some(SpirvType::SampledImage(_)),
+    );
 }
 
 pub(super) fn in_function(op: Op, ir: &Scope<'_>) -> Result {

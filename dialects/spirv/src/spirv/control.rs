@@ -22,23 +22,28 @@ ops! { DIALECT = "spirv";
         "$target (`(` $target_operands^ `:` type($target_operands) `)`)? attr-dict" : Pure + Terminator,
         verify = in_function, implements = [cf::BRANCH];
     /// Goes to one of two blocks.
-    "BranchConditional" BranchConditionalOp(condition: Type::I1, true_target_operands: [VALUE], false_target_operands: [VALUE])
-        {branch_weights?: Literals} successors(true_target, false_target) : Pure + Terminator,
-        parse = parse_conditional, print = print_conditional, verify = verify_conditional, implements = [cf::COND_BRANCH];
-    /// Goes to the block of the case that equals the selector, or else to the default one. It is laid out as `cf.switch` is.
-    "Switch" SwitchOp(selector: INT, default_operands: [ANY], target_operands: [ANY]) {literals?: Attr, case_operand_segments: I32Array}
-        successors(default_target, targets: [Any]) : Pure + Terminator,
-        parse = cf::switch::parse, print = print_switch, verify = verify_switch,
+    "BranchConditional" BranchConditionalOp(
+        condition: Type::I1, true_target_operands: [VALUE], false_target_operands: [VALUE],
+    ) {branch_weights?: Literals} successors(true_target, false_target) : Pure + Terminator, parse = parse_conditional,
+        print = print_conditional, verify = verify_conditional, implements = [cf::COND_BRANCH];
+    /// Goes to the block of the case that equals the selector, or else to the default one. It is laid out as
+    /// `cf.switch` is.
+    "Switch" SwitchOp(selector: INT, default_operands: [ANY], target_operands: [ANY])
+        {literals?: Attr, case_operand_segments: I32Array} successors(default_target, targets: [Any])
+        : Pure + Terminator, parse = cf::switch::parse, print = print_switch, verify = verify_switch,
         implements = [cf::switch::BRANCH, cf::switch::SET_ALL];
 
     /// Calls a function.
-    "FunctionCall" FunctionCallOp(arguments: [VALUE]) {callee: Symbol, arg_attrs?: DictArray, res_attrs?: DictArray} -> (return_value?: VALUE)
+    "FunctionCall" FunctionCallOp(arguments: [VALUE]) {callee: Symbol, arg_attrs?: DictArray, res_attrs?: DictArray}
+        -> (return_value?: VALUE)
         "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, results)",
         verify = in_function, verify_symbols = verify_call, implements = [CALL];
     /// Returns from the function, also from inside a selection or loop.
     "Return" ReturnOp "attr-dict" : Pure + Terminator + ReturnLike, verify = verify_return;
     /// Returns a value from the function, also from inside a selection or loop.
-    "ReturnValue" ReturnValueOp(value: VALUE) "$value attr-dict `:` type($value)" : Pure + Terminator + ReturnLike, verify = verify_return;
+    "ReturnValue" ReturnValueOp(value: VALUE)
+        "$value attr-dict `:` type($value)"
+        : Pure + Terminator + ReturnLike, verify = verify_return;
     /// Ends a block that control never reaches.
     "Unreachable" UnreachableOp "attr-dict" : Terminator, verify = verify_unreachable;
     /// Ends the invocation, and drops its fragment.
@@ -46,12 +51,17 @@ ops! { DIALECT = "spirv";
 
     /// A choice: its first block branches, and its last, the merge block, is where the paths meet.
     "mlir.selection" SelectionOp {selection_control: Case<SelectionControl>} -> (outputs: [ANY]) regions(body_region),
-        parse = parse_construct::<SelectionControl>, print = print_construct::<SelectionControl>, verify = in_function, verify_regions = verify_selection;
-    /// A loop. Its blocks are an entry that only branches, the header, any others, the continue block and the merge block.
+        parse = parse_construct::<SelectionControl>, print = print_construct::<SelectionControl>, verify = in_function,
+        verify_regions = verify_selection;
+    /// A loop. Its blocks are an entry that only branches, the header, any others, the continue block and the merge
+    /// block.
     "mlir.loop" LoopOp {loop_control: Case<LoopControl>} -> (outputs: [ANY]) regions(body_region),
-        parse = parse_construct::<LoopControl>, print = print_construct::<LoopControl>, verify = in_function, verify_regions = verify_loop;
+        parse = parse_construct::<LoopControl>, print = print_construct::<LoopControl>, verify = in_function,
+        verify_regions = verify_loop;
     /// The only op of a merge block. Its operands are the results of the selection or loop.
-    "mlir.merge" MergeOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Pure + Terminator + ReturnLike, parent = [SelectionOp, LoopOp];
+    "mlir.merge" MergeOp(values: [ANY])
+        "attr-dict ($values^ `:` type($values))?"
+        : Pure + Terminator + ReturnLike, parent = [SelectionOp, LoopOp];
 }
 
 const CALL: Call = Call {
@@ -150,15 +160,14 @@ fn verify_conditional(op: BranchConditionalOp, ir: &Scope<'_>) -> Result {
 }
 
 fn verify_call(op: FunctionCallOp, ir: &Scope<'_>) -> Result {
-    let (name, found) = (op.callee(ir).text(ir), ir.lookup(*op, Attr::symbol(op.callee(ir))));
+    let name = op.callee(ir).text(ir);
+    let found = ir.lookup(*op, Attr::symbol(op.callee(ir)));
     let Some(declared) = found.and_then(|found| Some(found.op.cast::<FuncOp>(found.ir)?.function_type(found.ir)))
     else {
         return Err(op.error(ir, format_args!("calls @{name}, but the nearest module has no such 'spirv.func'")));
     };
-    let (used, declared) = (
-        Type::function(ir, &op.arguments(ir).type_list(), &op.results(ir).type_list()),
-        Type::function(ir, declared.inputs, declared.results),
-    );
+    let used = Type::function(ir, &op.arguments(ir).type_list(), &op.results(ir).type_list());
+    let declared = Type::function(ir, declared.inputs, declared.results);
     ensure!(op, ir, used == declared, "uses @{name} as {}, but it is {}", used.display(ir), declared.display(ir));
     Ok(())
 }
@@ -197,7 +206,9 @@ fn parse_construct<T: Enumerant>(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Res
         control = Some(parse_case(p)?);
         p.expect(TokenKind::RParen)?;
     }
-    control.into_iter().for_each(|control| op.set(0, control.attr(p)));
+    if let Some(control) = control {
+        op.set(0, control.attr(p));
+    }
     if p.eat(TokenKind::Arrow) {
         p.type_list(&mut op.results)?;
     }
@@ -228,7 +239,8 @@ fn check_merge(op: Op, ir: &Scope<'_>) -> Result<Option<Vec<Block>>> {
     };
     let merges_early = blocks.iter().any(|block| block.last(ir).is_some_and(|last| last.is::<MergeOp>(ir)));
     ensure!(op, ir, !merges_early, "can have 'spirv.mlir.merge' only in its last block; branch there instead");
-    let (given, results) = (merge.values(ir).type_list(), op.results(ir).type_list());
+    let given = merge.values(ir).type_list();
+    let results = op.results(ir).type_list();
     ensure!(
         op,
         ir,

@@ -132,7 +132,9 @@ impl EnumDef {
 
     fn print_attr(&self, p: &mut AttrPrinter<'_>, attr: Attr) {
         p.char(b'<');
-        self.word(p.cx(), attr).into_iter().for_each(|word| self.print(p, word));
+        if let Some(word) = self.word(p.cx(), attr) {
+            self.print(p, word);
+        }
         p.char(b'>');
     }
 }
@@ -224,7 +226,8 @@ macro_rules! enumerants {
     (@is_flags flags) => { true };
     ($($style:ident $ty:ident $name:literal $([$($word:literal $keyword:literal),*])?;)* + $($other:expr),* $(,)?) => {
         $(const _: () = {
-            static ATTR: AttrDef = AttrDef::new(&DIALECT, $name, |p| DEF.parse_attr(p), |p, attr| DEF.print_attr(p, attr));
+            static ATTR: AttrDef = AttrDef::new(&DIALECT, $name, |p| DEF.parse_attr(p),
+                |p, attr| DEF.print_attr(p, attr));
             static DEF: EnumDef = EnumDef {
                 attr: &ATTR,
                 kind: OperandKind::$ty,
@@ -270,9 +273,10 @@ enumerants! {
     cases AddressingModel "spirv.addressing_model";
     cases BuiltIn "spirv.built_in";
     cases Capability "spirv.capability" [
-        4175 "StorageTensorArrayDynamicIndexingEXT", 4176 "StorageTensorArrayNonUniformIndexingEXT", 4434 "StorageUniform16",
-        5288 "ComputeDerivativeGroupQuadsNV", 5297 "GroupNonUniformPartitionedNV", 5350 "ComputeDerivativeGroupLinearNV",
-        5945 "BlockingPipesALTERA", 6089 "LongConstantCompositeINTEL", 6094 "OptNoneINTEL", 6115 "Bfloat16ConversionINTEL"
+        4175 "StorageTensorArrayDynamicIndexingEXT", 4176 "StorageTensorArrayNonUniformIndexingEXT",
+        4434 "StorageUniform16", 5288 "ComputeDerivativeGroupQuadsNV", 5297 "GroupNonUniformPartitionedNV",
+        5350 "ComputeDerivativeGroupLinearNV", 5945 "BlockingPipesALTERA", 6089 "LongConstantCompositeINTEL",
+        6094 "OptNoneINTEL", 6115 "Bfloat16ConversionINTEL"
     ];
     cases CooperativeMatrixLayout "spirv.coop_matrix_layout_khr" [0 "RowMajor", 1 "ColumnMajor"];
     flags CooperativeMatrixOperands "spirv.cooperative_matrix_operands_khr"
@@ -283,7 +287,9 @@ enumerants! {
     cases ExecutionMode "spirv.execution_mode" [5289 "DerivativeGroupQuadsNV", 5290 "DerivativeGroupLinearNV"];
     cases ExecutionModel "spirv.execution_model";
     cases FPEncoding "spirv.f_p_encoding";
-    flags FPFastMathMode "spirv.fastmath_mode" [1 "NotNaN", 4 "NSZ", 65536 "AllowContractFastINTEL", 131072 "AllowReassocINTEL"];
+    flags FPFastMathMode "spirv.fastmath_mode" [
+        1 "NotNaN", 4 "NSZ", 65536 "AllowContractFastINTEL", 131072 "AllowReassocINTEL"
+    ];
     cases FPRoundingMode "spirv.fp_rounding_mode";
     flags FunctionControl "spirv.function_control" [65536 "OptNoneINTEL"];
     cases GroupOperation "spirv.group_operation"
@@ -291,14 +297,18 @@ enumerants! {
     cases ImageFormat "spirv.image_format";
     flags ImageOperands "spirv.image_operands";
     cases LinkageType "spirv.linkage_type";
-    cases LoadCacheControl "spirv.load_cache_control" [0 "Uncached", 1 "Cached", 2 "Streaming", 3 "InvalidateAfterR", 4 "ConstCached"];
+    cases LoadCacheControl "spirv.load_cache_control" [
+        0 "Uncached", 1 "Cached", 2 "Streaming", 3 "InvalidateAfterR", 4 "ConstCached"
+    ];
     flags LoopControl "spirv.loop_control";
     cases MemoryModel "spirv.memory_model";
     cases PackedVectorFormat "spirv.packed_vector_format";
     flags SelectionControl "spirv.selection_control";
     cases StoreCacheControl "spirv.store_cache_control" [0 "Uncached", 1 "WriteThrough", 2 "WriteBack", 3 "Streaming"];
-    + &abi::INTERFACE_VAR_ABI, records::EntryPointAbi::ATTR, records::Linkage::ATTR, records::LoadCache::ATTR, records::StoreCache::ATTR,
-        records::MatrixKhr::ATTR, records::MatrixNv::ATTR, records::Limits::ATTR, &target::VCE, &target::TARGET_ENV, &target::EXTENSION,
+    + &abi::INTERFACE_VAR_ABI, records::EntryPointAbi::ATTR, records::Linkage::ATTR, records::LoadCache::ATTR,
+    records::StoreCache::ATTR,
+        records::MatrixKhr::ATTR, records::MatrixNv::ATTR, records::Limits::ATTR, &target::VCE, &target::TARGET_ENV,
+        &target::EXTENSION,
         Version::ATTR, ClientApi::ATTR, Vendor::ATTR, DeviceType::ATTR,
 }
 
@@ -306,7 +316,8 @@ enumeration! {
     /// A version of SPIR-V, numbered by its minor part.
     #[derive(PartialOrd, Ord)]
     pub enum Version as DIALECT["spirv.version"] {
-        V1_0 = 0 "v1.0", V1_1 = 1 "v1.1", V1_2 = 2 "v1.2", V1_3 = 3 "v1.3", V1_4 = 4 "v1.4", V1_5 = 5 "v1.5", V1_6 = 6 "v1.6",
+        V1_0 = 0 "v1.0", V1_1 = 1 "v1.1", V1_2 = 2 "v1.2", V1_3 = 3 "v1.3", V1_4 = 4 "v1.4", V1_5 = 5 "v1.5",
+        V1_6 = 6 "v1.6",
     }
 }
 
@@ -320,15 +331,17 @@ enumeration! {
 enumeration! {
     /// The maker of a device.
     pub enum Vendor as DIALECT["spirv.vendor"] {
-        Amd = 0 "AMD", Apple = 1 "Apple", Arm = 2 "ARM", Broadcom = 3 "Broadcom", Imagination = 4 "Imagination", Intel = 5 "Intel",
-        Nvidia = 6 "NVIDIA", Qualcomm = 7 "Qualcomm", SwiftShader = 8 "SwiftShader", Unknown = 9 "Unknown",
+        Amd = 0 "AMD", Apple = 1 "Apple", Arm = 2 "ARM", Broadcom = 3 "Broadcom", Imagination = 4 "Imagination",
+        Intel = 5 "Intel", Nvidia = 6 "NVIDIA", Qualcomm = 7 "Qualcomm", SwiftShader = 8 "SwiftShader",
+        Unknown = 9 "Unknown",
     }
 }
 
 enumeration! {
     /// The kind of a device.
     pub enum DeviceType as DIALECT["spirv.device_type"] {
-        Cpu = 0 "CPU", DiscreteGpu = 1 "DiscreteGPU", IntegratedGpu = 2 "IntegratedGPU", Other = 3 "Other", Unknown = 4 "Unknown",
+        Cpu = 0 "CPU", DiscreteGpu = 1 "DiscreteGPU", IntegratedGpu = 2 "IntegratedGPU", Other = 3 "Other",
+        Unknown = 4 "Unknown",
     }
 }
 
@@ -341,7 +354,8 @@ pub fn decoration_named(name: &[u8]) -> Option<spec::Decoration> {
 
 /// The name of the attribute that stands for `decoration`.
 pub fn decoration_name(decoration: spec::Decoration) -> String {
-    let (keyword, mut name) = (decoration.keyword().as_bytes(), String::new());
+    let keyword = decoration.keyword().as_bytes();
+    let mut name = String::new();
     for (index, letter) in keyword.iter().enumerate() {
         let is_lower = |index: usize| keyword.get(index).is_some_and(u8::is_ascii_lowercase);
         if index > 0 && letter.is_ascii_uppercase() && (is_lower(index - 1) || is_lower(index + 1)) {

@@ -15,11 +15,21 @@ ops! { DIALECT = "spirv";
     shape Int2<T: INTS>(lhs: T, rhs: T) -> (result: T) "$lhs `,` $rhs attr-dict `:` type($result)" : Pure;
     shape Float3<T: FLOATS>(x: T, y: T, z: T) -> (result: T) "$x `,` $y `,` $z attr-dict `:` type($result)" : Pure;
     shape Int3<T: INTS>(x: T, y: T, z: T) -> (result: T) "$x `,` $y `,` $z attr-dict `:` type($result)" : Pure;
-    shape Pack2(operand: F32X2) -> (result: Type::I32) "attr-dict $operand `:` type($operand) `->` type($result)" : Pure;
-    shape Pack4(operand: F32X4) -> (result: Type::I32) "attr-dict $operand `:` type($operand) `->` type($result)" : Pure;
-    shape Unpack2(operand: Type::I32) -> (result: F32X2) "attr-dict $operand `:` type($operand) `->` type($result)" : Pure;
-    shape Unpack4(operand: Type::I32) -> (result: F32X4) "attr-dict $operand `:` type($operand) `->` type($result)" : Pure;
-    shape Split(operand: FLOATS) -> (result: STRUCT) "attr-dict $operand `:` type($operand) `->` type($result)" : Pure, verify = verify_split;
+    shape Pack2(operand: F32X2) -> (result: Type::I32)
+        "attr-dict $operand `:` type($operand) `->` type($result)"
+        : Pure;
+    shape Pack4(operand: F32X4) -> (result: Type::I32)
+        "attr-dict $operand `:` type($operand) `->` type($result)"
+        : Pure;
+    shape Unpack2(operand: Type::I32) -> (result: F32X2)
+        "attr-dict $operand `:` type($operand) `->` type($result)"
+        : Pure;
+    shape Unpack4(operand: Type::I32) -> (result: F32X4)
+        "attr-dict $operand `:` type($operand) `->` type($result)"
+        : Pure;
+    shape Split(operand: FLOATS) -> (result: STRUCT)
+        "attr-dict $operand `:` type($operand) `->` type($result)"
+        : Pure, verify = verify_split;
 
     /// The arc cosine.
     "GL.Acos" GlAcosOp: Short1;
@@ -157,9 +167,13 @@ ops! { DIALECT = "spirv";
     "GL.FMix" GlFMixOp<T: FLOATS>(x: T, y: T, a: T) -> (result: T)
         "attr-dict $x `:` type($x) `,` $y `:` type($y) `,` $a `:` type($a) `->` type($result)" : Pure;
     /// A float times two to a power.
-    "GL.Ldexp" GlLdexpOp<T: FLOATS>(x: T, exp: INTS) -> (y: T) "attr-dict $x `:` type($x) `,` $exp `:` type($exp) `->` type($y)" : Pure + SameShape;
+    "GL.Ldexp" GlLdexpOp<T: FLOATS>(x: T, exp: INTS) -> (y: T)
+        "attr-dict $x `:` type($x) `,` $exp `:` type($exp) `->` type($y)"
+        : Pure + SameShape;
     /// The length of a vector.
-    "GL.Length" GlLengthOp<T: FLOATS>(operand: T) -> (result: component_of(T)) "$operand attr-dict `:` type($operand) `->` type($result)" : Pure;
+    "GL.Length" GlLengthOp<T: FLOATS>(operand: T) -> (result: component_of(T))
+        "$operand attr-dict `:` type($operand) `->` type($result)"
+        : Pure;
     /// The distance between two points.
     "GL.Distance" GlDistanceOp<T: FLOATS>(p0: T, p1: T) -> (result: component_of(T))
         "$p0 `,` $p1 attr-dict `:` type($p0) `,` type($p1) `->` type($result)" : Pure;
@@ -167,9 +181,13 @@ ops! { DIALECT = "spirv";
     "GL.Refract" GlRefractOp<T: FLOATS>(incident: T, normal: T, ratio: FLOAT) -> (result: T)
         "$incident `,` $normal `,` $ratio attr-dict `:` type($result) `,` type($ratio)" : Pure;
     /// The determinant. MLIR has no such op.
-    "GL.Determinant" GlDeterminantOp(matrix: MATRIX) -> (result: FLOAT) "$matrix attr-dict `:` type($matrix) `->` type($result)" : Pure;
+    "GL.Determinant" GlDeterminantOp(matrix: MATRIX) -> (result: FLOAT)
+        "$matrix attr-dict `:` type($matrix) `->` type($result)"
+        : Pure;
     /// The inverse of a matrix. MLIR has no such op.
-    "GL.MatrixInverse" GlMatrixInverseOp<T: MATRIX>(matrix: T) -> (result: T) "$matrix attr-dict `:` type($result)" : Pure;
+    "GL.MatrixInverse" GlMatrixInverseOp<T: MATRIX>(matrix: T) -> (result: T)
+        "$matrix attr-dict `:` type($result)"
+        : Pure;
 
     /// The arc cosine.
     "CL.acos" ClAcosOp: Float1;
@@ -243,7 +261,8 @@ ops! { DIALECT = "spirv";
 }
 
 fn verify_split(op: tessir_engine::Op, ir: &Scope<'_>) -> Result {
-    let (operand, result) = (op.operand(ir, 0).ty(ir), op.result_at(ir, 0).ty(ir));
+    let operand = op.operand(ir, 0).ty(ir);
+    let result = op.result_at(ir, 0).ty(ir);
     let (Some(2), Some(first), Some(second)) =
         (element_count(ir, result), element_at(ir, result, 0), element_at(ir, result, 1))
     else {

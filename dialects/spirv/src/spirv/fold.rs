@@ -12,7 +12,8 @@ use super::{
 };
 use tessir_core_dialects::arith::constant::{fold_binary, fold_unary, int_result, known, pair};
 
-/// Folds an op of two integers: by `shortcut`, which sees the right one if it is the same throughout, or else by computing.
+/// Folds an op of two integers: by `shortcut`, which sees the right one if it is the same throughout, or else by
+/// computing.
 fn binary(
     op: Op,
     f: &Folder<'_>,
@@ -168,7 +169,8 @@ pub(super) fn greater<const SIGNED: bool, const OR_EQUAL: bool>(op: Op, f: &mut 
 }
 
 pub(super) fn select(op: SelectOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (yes, no) = (op.true_value(f), op.false_value(f));
+    let yes = op.true_value(f);
+    let no = op.false_value(f);
     let chosen = if yes == no || known::<ApInt>(f, op.condition(f))?.is_one() { yes } else { no };
     (!is_enclosed(*op, f)).then(|| chosen.into())
 }
@@ -188,7 +190,8 @@ pub(super) fn extract(op: CompositeExtractOp, f: &mut Folder<'_>) -> Option<Fold
     if is_enclosed(*op, f) {
         return None;
     }
-    let (indices, mut composite) = (op.indices(f), op.composite(f));
+    let indices = op.indices(f);
+    let mut composite = op.composite(f);
     for _ in 0..LONGEST_CHAIN {
         let Some(insert) = composite.defined_by::<CompositeInsertOp>(f) else { break };
         let written = insert.indices(f);
@@ -224,7 +227,8 @@ pub(super) fn invert_comparison(op: LogicalNotOp, b: &mut Builder<'_>) -> Option
     let opposites = [[IEqualOp::DEF, INotEqualOp::DEF], [LogicalEqualOp::DEF, LogicalNotEqualOp::DEF]];
     let (_, opposite) =
         opposites.into_iter().flat_map(|[x, y]| [(x, y), (y, x)]).find(|pair| pair.0 == comparison.def(b))?;
-    let (operands, ty) = (pair(b, comparison), op.result(b).ty(b));
+    let operands = pair(b, comparison);
+    let ty = op.result(b).ty(b);
     let inverted = b.build(&OpState::new(opposite).operands(&operands).results(&[ty]));
     b.replace_op_with(*op, inverted);
     Some(())

@@ -15,15 +15,24 @@ ops! { DIALECT = "spirv";
         "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure + Convergent, verify = verify_scope;
     shape AllInts<T: INTS>(x: T) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: T)
         "$execution_scope $group_operation $x attr-dict `:` type($x)" : Pure + Convergent, verify = verify_scope;
-    shape Floats(value: FLOATS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: FLOATS)
+    shape Floats(value: FLOATS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>}
+        -> (result: FLOATS)
         "$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
-         `:` type($value) (`,` type($cluster_size)^)? `->` type($result)", verify = verify_reduction;
-    shape Ints(value: INTS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: INTS)
+         `:` \
+         type($value) (`,` type($cluster_size)^)? `->` type($result)",
+        verify = verify_reduction;
+    shape Ints(value: INTS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>}
+        -> (result: INTS)
         "$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
-         `:` type($value) (`,` type($cluster_size)^)? `->` type($result)", verify = verify_reduction;
-    shape Bools(value: BOOLS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: BOOLS)
+         `:` \
+         type($value) (`,` type($cluster_size)^)? `->` type($result)",
+        verify = verify_reduction;
+    shape Bools(value: BOOLS, cluster_size?: INT) {execution_scope: Across, group_operation: Case<GroupOperation>}
+        -> (result: BOOLS)
         "$execution_scope $group_operation $value (`cluster_size` `(` $cluster_size^ `)`)? attr-dict
-         `:` type($value) (`,` type($cluster_size)^)? `->` type($result)", verify = verify_reduction;
+         `:` \
+         type($value) (`,` type($cluster_size)^)? `->` type($result)",
+        verify = verify_reduction;
     shape Shuffle<T: SCALARS>(value: T, id: UINT) {execution_scope: Across} -> (result: T)
         "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure + Convergent,
         verify = verify_scope;
@@ -57,7 +66,8 @@ ops! { DIALECT = "spirv";
         "$execution_scope $value `,` $localid attr-dict `:` type($value) `,` type($localid)"
         : Pure + Convergent, verify = verify_broadcast;
     /// A bit for each invocation of the subgroup whose predicate is true.
-    "KHR.SubgroupBallot" KhrSubgroupBallotOp(predicate: Type::I1) -> (result: BALLOT) "$predicate attr-dict `:` type($result)";
+    "KHR.SubgroupBallot" KhrSubgroupBallotOp(predicate: Type::I1) -> (result: BALLOT)
+        "$predicate attr-dict `:` type($result)";
     /// Reads this invocation's part of a block.
     "INTEL.SubgroupBlockRead" IntelSubgroupBlockReadOp(ptr: POINTER) -> (value: VALUE)
         "$ptr attr-dict `:` type($ptr) `->` type($value)", verify = verify_block;
@@ -112,26 +122,35 @@ ops! { DIALECT = "spirv";
     "GroupNonUniformBallot" GroupNonUniformBallotOp(predicate: Type::I1) {execution_scope: Across} -> (result: BALLOT)
         "$execution_scope $predicate attr-dict `:` type($result)", verify = verify_scope;
     /// The number of bits in a ballot.
-    "GroupNonUniformBallotBitCount" GroupNonUniformBallotBitCountOp(value: BALLOT) {execution_scope: Across, group_operation: Case<GroupOperation>}
-        -> (result: UINT) "$execution_scope $group_operation $value attr-dict `:` type($value) `->` type($result)", verify = verify_subgroup;
+    "GroupNonUniformBallotBitCount" GroupNonUniformBallotBitCountOp(value: BALLOT)
+        {execution_scope: Across, group_operation: Case<GroupOperation>} -> (result: UINT)
+        "$execution_scope $group_operation $value attr-dict `:` type($value) `->` type($result)",
+        verify = verify_subgroup;
     /// The first invocation in a ballot.
     "GroupNonUniformBallotFindLSB" GroupNonUniformBallotFindLsbOp: Find;
     /// The last invocation in a ballot.
     "GroupNonUniformBallotFindMSB" GroupNonUniformBallotFindMsbOp: Find;
     /// Whether this invocation is in a ballot. MLIR has no such op.
-    "GroupNonUniformInverseBallot" GroupNonUniformInverseBallotOp(value: BALLOT) {execution_scope: Across} -> (result: Type::I1)
-        "$execution_scope $value attr-dict `:` type($value)", verify = verify_scope;
+    "GroupNonUniformInverseBallot" GroupNonUniformInverseBallotOp(value: BALLOT) {execution_scope: Across}
+        -> (result: Type::I1)
+        "$execution_scope $value attr-dict `:` type($value)",
+        verify = verify_scope;
     /// Whether an invocation is in a ballot. MLIR has no such op.
-    "GroupNonUniformBallotBitExtract" GroupNonUniformBallotBitExtractOp(value: BALLOT, index: UINT) {execution_scope: Across} -> (result: Type::I1)
-        "$execution_scope $value `,` $index attr-dict `:` type($value) `,` type($index)", verify = verify_scope;
+    "GroupNonUniformBallotBitExtract" GroupNonUniformBallotBitExtractOp(value: BALLOT, index: UINT)
+        {execution_scope: Across} -> (result: Type::I1)
+        "$execution_scope $value `,` $index attr-dict `:` type($value) `,` type($index)",
+        verify = verify_scope;
 
     /// The value of one invocation, the same for all.
-    "GroupNonUniformBroadcast" GroupNonUniformBroadcastOp<T: VALUE>(value: T, id: INT) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)" : Pure + Convergent,
-        verify = verify_lane;
+    "GroupNonUniformBroadcast" GroupNonUniformBroadcastOp<T: VALUE>(value: T, id: INT) {execution_scope: Across}
+        -> (result: T)
+        "$execution_scope $value `,` $id attr-dict `:` type($value) `,` type($id)"
+        : Pure + Convergent, verify = verify_lane;
     /// The value of the first active invocation. MLIR has no such op.
-    "GroupNonUniformBroadcastFirst" GroupNonUniformBroadcastFirstOp<T: SCALARS>(value: T) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value attr-dict `:` type($value)", verify = verify_scope;
+    "GroupNonUniformBroadcastFirst" GroupNonUniformBroadcastFirstOp<T: SCALARS>(value: T) {execution_scope: Across}
+        -> (result: T)
+        "$execution_scope $value attr-dict `:` type($value)",
+        verify = verify_scope;
     /// The value of any invocation.
     "GroupNonUniformShuffle" GroupNonUniformShuffleOp: Shuffle;
     /// The value of the invocation so many places earlier.
@@ -143,13 +162,17 @@ ops! { DIALECT = "spirv";
     /// The value of one invocation of this quad. MLIR has no such op.
     "GroupNonUniformQuadBroadcast" GroupNonUniformQuadBroadcastOp: Shuffle;
     /// The value of the neighbour in this quad that lies in a direction.
-    "GroupNonUniformQuadSwap" GroupNonUniformQuadSwapOp<T: SCALARS>(value: T, direction: UINT) {execution_scope: Across} -> (result: T)
-        "$execution_scope $value $direction attr-dict `:` type($value) `,` type($direction)", verify = verify_subgroup;
+    "GroupNonUniformQuadSwap" GroupNonUniformQuadSwapOp<T: SCALARS>(value: T, direction: UINT) {execution_scope: Across}
+        -> (result: T)
+        "$execution_scope $value $direction attr-dict `:` type($value) `,` type($direction)",
+        verify = verify_subgroup;
     /// The value of the invocation so many places later, wrapping around.
-    "GroupNonUniformRotateKHR" GroupNonUniformRotateKhrOp<T: SCALARS>(value: T, delta: UINT, cluster_size?: UINT) {execution_scope: Across} -> (result: T)
+    "GroupNonUniformRotateKHR" GroupNonUniformRotateKhrOp<T: SCALARS>(value: T, delta: UINT, cluster_size?: UINT)
+        {execution_scope: Across} -> (result: T)
         "$execution_scope $value `,` $delta (`,` `cluster_size` `(` $cluster_size^ `)`)? attr-dict
-         `:` type($value) `,` type($delta) (`,` type($cluster_size)^)? `->` type($result)" : Pure + Convergent,
-         verify = verify_rotate;
+         `:` \
+         type($value) `,` type($delta) (`,` type($cluster_size)^)? `->` type($result)"
+        : Pure + Convergent, verify = verify_rotate;
 }
 
 fn scope(op: Op, ir: &Scope<'_>) -> Option<spec::Scope> {
@@ -180,7 +203,8 @@ fn check_cluster(op: Op, ir: &Scope<'_>, size: Option<Value>) -> Result {
 }
 
 fn verify_reduction(op: Op, ir: &Scope<'_>) -> Result {
-    let (size, kind) = (op.operands(ir).get(1), op.prop(ir, 1).and_then(|attr| GroupOperation::of(ir, attr)));
+    let size = op.operands(ir).get(1);
+    let kind = op.prop(ir, 1).and_then(|attr| GroupOperation::of(ir, attr));
     ensure!(
         op,
         ir,
@@ -224,7 +248,9 @@ fn verify_block(op: Op, ir: &Scope<'_>) -> Result {
 }
 
 fn parse_block_write(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
-    let (class, operands, ty) = (parse_quoted::<StorageClass>(p)?, p.operand_list()?, p.colon_type()?);
+    let class = parse_quoted::<StorageClass>(p)?;
+    let operands = p.operand_list()?;
+    let ty = p.colon_type()?;
     let target = pointer(p, ty.element_or_self(p), class);
     p.add_typed_operands(op, &operands, &[target, ty])
 }

@@ -12,66 +12,91 @@ use super::{Case, DIALECT, Enumerant, ImageType, SpirvType, storage_class};
 
 ops! { DIALECT = "spirv";
     /// The image of a sampled image.
-    "Image" ImageOp<T: SAMPLED_IMAGE>(sampled_image: T) -> (result: image_of(T)) "$sampled_image attr-dict `:` type($sampled_image)" : Pure;
+    "Image" ImageOp<T: SAMPLED_IMAGE>(sampled_image: T) -> (result: image_of(T))
+        "$sampled_image attr-dict `:` type($sampled_image)"
+        : Pure;
     /// The size of an image in each dimension, and its layers.
-    "ImageQuerySize" ImageQuerySizeOp(image: IMAGE) -> (result: INTS) "$image attr-dict `:` type($image) `->` type($result)" : Pure,
-        verify = verify_size, implements = [Precondition::UNPROVEN];
+    "ImageQuerySize" ImageQuerySizeOp(image: IMAGE) -> (result: INTS)
+        "$image attr-dict `:` type($image) `->` type($result)"
+        : Pure, verify = verify_size, implements = [Precondition::UNPROVEN];
     /// The size of one level of an image. MLIR has no such op.
     "ImageQuerySizeLod" ImageQuerySizeLodOp(image: IMAGE, level: INT) -> (result: INTS)
         "$image `,` $level attr-dict `:` type($image) `,` type($level) `->` type($result)" : Pure,
         implements = [Precondition::UNPROVEN];
     /// A pointer to a texel, for atomic operations. MLIR has no such op.
     "ImageTexelPointer" ImageTexelPointerOp(image: POINTER, coordinate: INTS, sample: INT) -> (result: POINTER)
-        "$image `,` $coordinate `,` $sample attr-dict `:` type($image) `,` type($coordinate) `,` type($sample) `->` type($result)" : Pure;
+        "$image `,` $coordinate `,` $sample attr-dict `:` type($image) `,` type($coordinate) `,` type($sample) `->` \
+         type($result)"
+        : Pure;
     /// Reads a texel of a storage image.
-    "ImageRead" ImageReadOp(image: IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE]) {image_operands?: Case<ImageOperands>} -> (result: NUMBERS)
+    "ImageRead" ImageReadOp(image: IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE])
+        {image_operands?: Case<ImageOperands>} -> (result: NUMBERS)
         "$image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)", verify = verify_storage;
+         `:` \
+         type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)",
+        verify = verify_storage;
     /// Writes a texel of a storage image.
-    "ImageWrite" ImageWriteOp(image: IMAGE, coordinate: NUMBERS, texel: NUMBERS, operand_arguments: [VALUE]) {image_operands?: Case<ImageOperands>}
-        "$image `,` $coordinate `,` $texel custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($image) `,` type($coordinate) `,` type($texel) (`,` type($operand_arguments)^)?", verify = verify_storage;
+    "ImageWrite" ImageWriteOp(image: IMAGE, coordinate: NUMBERS, texel: NUMBERS, operand_arguments: [VALUE])
+        {image_operands?: Case<ImageOperands>}
+        "$image `,` $coordinate `,` $texel custom<Mask>($image_operands) (`,` $operand_arguments^)? \
+         attr-dict
+         `:` type($image) `,` type($coordinate) `,` type($texel) (`,` type($operand_arguments)^)?",
+        verify = verify_storage;
     /// Reads a texel of an image that is meant for sampling.
-    "ImageFetch" ImageFetchOp(image: IMAGE, coordinate: INTS, operand_arguments: [VALUE]) {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
+    "ImageFetch" ImageFetchOp(image: IMAGE, coordinate: INTS, operand_arguments: [VALUE])
+        {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
         "$image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)", verify = verify_fetch;
+         `:` \
+         type($image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)",
+        verify = verify_fetch;
     /// Samples an image at a given level of detail.
-    "ImageSampleExplicitLod" ImageSampleExplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE])
-        {image_operands: Case<ImageOperands>} -> (result: TEXEL)
+    "ImageSampleExplicitLod" ImageSampleExplicitLodOp(
+        sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE],
+    ) {image_operands: Case<ImageOperands>} -> (result: TEXEL)
         "$sampled_image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)" : Pure,
-        verify = verify_sample, implements = [Precondition::UNPROVEN];
-    /// Samples an image at the level of detail that the neighbouring fragments imply.
-    "ImageSampleImplicitLod" ImageSampleImplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE])
-        {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
-        "$sampled_image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
+         \
          `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)"
-         : Pure + Convergent,
-        verify = verify_sample;
+        : Pure, verify = verify_sample, implements = [Precondition::UNPROVEN];
+    /// Samples an image at the level of detail that the neighbouring fragments imply.
+    "ImageSampleImplicitLod" ImageSampleImplicitLodOp(
+        sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, operand_arguments: [VALUE],
+    ) {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
+        "$sampled_image `,` $coordinate custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
+         \
+         `:` type($sampled_image) `,` type($coordinate) (`,` type($operand_arguments)^)? `->` type($result)"
+        : Pure + Convergent, verify = verify_sample;
     /// Samples an image at a projected coordinate, and compares with a depth.
-    "ImageSampleProjDrefImplicitLod" ImageSampleProjDrefImplicitLodOp(sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, dref: Type::F32, operand_arguments: [VALUE])
-        {image_operands?: Case<ImageOperands>} -> (result: NUMBER)
-        "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)"
-         : Pure + Convergent,
-        verify = verify_sample;
+    "ImageSampleProjDrefImplicitLod" ImageSampleProjDrefImplicitLodOp(
+        sampled_image: SAMPLED_IMAGE, coordinate: NUMBERS, dref: Type::F32, operand_arguments: [VALUE],
+    ) {image_operands?: Case<ImageOperands>} -> (result: NUMBER)
+        "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? \
+         attr-dict
+         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` \
+         type($operand_arguments)^)? `->` type($result)"
+        : Pure + Convergent, verify = verify_sample;
     /// Compares four neighbouring texels with a depth.
-    "ImageDrefGather" ImageDrefGatherOp(sampled_image: SAMPLED_IMAGE, coordinate: FLOATS, dref: Type::F32, operand_arguments: [VALUE])
-        {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
-        "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? attr-dict
-         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` type($operand_arguments)^)? `->` type($result)"
-         : Pure,
-        verify = verify_sample, implements = [Precondition::UNPROVEN];
+    "ImageDrefGather" ImageDrefGatherOp(
+        sampled_image: SAMPLED_IMAGE, coordinate: FLOATS, dref: Type::F32, operand_arguments: [VALUE],
+    ) {image_operands?: Case<ImageOperands>} -> (result: TEXEL)
+        "$sampled_image `,` $coordinate `,` $dref custom<Mask>($image_operands) (`,` $operand_arguments^)? \
+         attr-dict
+         `:` type($sampled_image) `,` type($coordinate) `,` type($dref) (`,` \
+         type($operand_arguments)^)? `->` type($result)"
+        : Pure, verify = verify_sample, implements = [Precondition::UNPROVEN];
 
     /// Adds the outputs as a vertex to the current primitive.
     "EmitVertex" EmitVertexOp "attr-dict";
     /// Ends the current primitive.
     "EndPrimitive" EndPrimitiveOp "attr-dict";
     /// Ends a task shader, and starts a grid of mesh shaders.
-    "EXT.EmitMeshTasks" ExtEmitMeshTasksOp(group_count_x: UINT32, group_count_y: UINT32, group_count_z: UINT32, payload?: POINTER)
-        "operands attr-dict `:` type(operands)" : Terminator, verify = verify_payload;
+    "EXT.EmitMeshTasks" ExtEmitMeshTasksOp(
+        group_count_x: UINT32, group_count_y: UINT32, group_count_z: UINT32, payload?: POINTER,
+    )
+        "operands attr-dict `:` type(operands)"
+        : Terminator, verify = verify_payload;
     /// Says how many vertices and primitives a mesh shader gives.
-    "EXT.SetMeshOutputs" ExtSetMeshOutputsOp(vertex_count: UINT32, primitive_count: UINT32) "operands attr-dict `:` type(operands)";
+    "EXT.SetMeshOutputs" ExtSetMeshOutputsOp(vertex_count: UINT32, primitive_count: UINT32)
+        "operands attr-dict `:` type(operands)";
 }
 
 /// `["Lod"]`, if the op has image operands.
@@ -107,14 +132,14 @@ fn image(op: Op, ir: &Scope<'_>) -> Result<ImageType> {
 
 /// Checks what all ops that read or write texels share, and returns the image's type.
 fn check_access(op: Op, ir: &Scope<'_>) -> Result<ImageType> {
-    let (image, mask) =
-        (image(op, ir)?, op.prop(ir, 0).and_then(|attr| ImageOperands::of(ir, attr)).unwrap_or(ImageOperands::NONE));
+    let image = image(op, ir)?;
+    let mask = op.prop(ir, 0).and_then(|attr| ImageOperands::of(ir, attr)).unwrap_or(ImageOperands::NONE);
     let texel = component(ir, op.results(ir).get(0).unwrap_or_else(|| op.operand(ir, 2)).ty(ir));
     if image.element != Type::NONE {
         expect_type(op, ir, "the components of a texel", texel, image.element)?;
     }
-    let (needed, arguments) =
-        (ImageOperands::DEF.parameters(mask.bits()).len(), op.operand_group(ir, op.def(ir).operands.defs.len() - 1));
+    let needed = ImageOperands::DEF.parameters(mask.bits()).len();
+    let arguments = op.operand_group(ir, op.def(ir).operands.defs.len() - 1);
     ensure!(
         op,
         ir,
@@ -122,7 +147,8 @@ fn check_access(op: Op, ir: &Scope<'_>) -> Result<ImageType> {
         "needs {needed} arguments for its image operands, but has {}",
         arguments.len()
     );
-    let (is_explicit, is_fetch) = (op.is::<ImageSampleExplicitLodOp>(ir), op.is::<ImageFetchOp>(ir));
+    let is_explicit = op.is::<ImageSampleExplicitLodOp>(ir);
+    let is_fetch = op.is::<ImageFetchOp>(ir);
     let is_implicit = op.is::<ImageSampleImplicitLodOp>(ir) || op.is::<ImageSampleProjDrefImplicitLodOp>(ir);
     let [bias, lod, grad] =
         [ImageOperands::BIAS, ImageOperands::LOD, ImageOperands::GRAD].map(|flag| mask.contains(flag));
@@ -134,8 +160,8 @@ fn check_access(op: Op, ir: &Scope<'_>) -> Result<ImageType> {
         "cannot choose its level of detail in this way"
     );
     if bias || lod {
-        let (level, has_levels) =
-            (arguments.at(0).ty(ir), matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube));
+        let level = arguments.at(0).ty(ir);
+        let has_levels = matches!(image.dim, Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube);
         ensure!(op, ir, has_levels && !image.multisampled, "chooses a level of detail of an image that has none");
         ensure!(
             op,

@@ -37,7 +37,8 @@ impl<'a> SpecLength<'a> {
             let fixed = attr.as_int(cx).filter(|int| is_scalar(int.ty())).map(|_| Self::Fixed(attr));
             return fixed.or_else(|| attr.as_symbol().map(Self::Symbol));
         };
-        let (name, ty) = (name.as_string(cx)?, ty.as_type().filter(|&ty| is_scalar(ty))?);
+        let name = name.as_string(cx)?;
+        let ty = ty.as_type().filter(|&ty| is_scalar(ty))?;
         let def =
             COMPUTATIONS.iter().find(|def| name.is(cx, def.name()) && def.operands.defs.len() == operands.len())?;
         Some(Self::Computed(def, ty, operands))

@@ -7,9 +7,15 @@ use super::constraints::*;
 use super::{DIALECT, fold};
 
 ops! { DIALECT = "spirv";
-    shape IntCompare<T: INTS>(operand1: T, operand2: T) -> (result: bool_like(T)) "$operand1 `,` $operand2 `:` type($operand1) attr-dict" : Pure;
-    shape FloatCompare<T: FLOATS>(operand1: T, operand2: T) -> (result: bool_like(T)) "$operand1 `,` $operand2 `:` type($operand1) attr-dict" : Pure;
-    shape Logical<T: BOOLS>(operand1: T, operand2: T) -> (result: T) "$operand1 `,` $operand2 `:` type($operand1) attr-dict" : Pure + Commutative;
+    shape IntCompare<T: INTS>(operand1: T, operand2: T) -> (result: bool_like(T))
+        "$operand1 `,` $operand2 `:` type($operand1) attr-dict"
+        : Pure;
+    shape FloatCompare<T: FLOATS>(operand1: T, operand2: T) -> (result: bool_like(T))
+        "$operand1 `,` $operand2 `:` type($operand1) attr-dict"
+        : Pure;
+    shape Logical<T: BOOLS>(operand1: T, operand2: T) -> (result: T)
+        "$operand1 `,` $operand2 `:` type($operand1) attr-dict"
+        : Pure + Commutative;
     shape Classify<T: FLOATS>(operand: T) -> (result: bool_like(T)) "$operand `:` type($operand) attr-dict" : Pure;
     shape Reduce(vector: BOOL_VECTOR) -> (result: Type::I1) "$vector attr-dict `:` type($vector)" : Pure;
 
@@ -78,8 +84,9 @@ ops! { DIALECT = "spirv";
     /// Whether two truth values differ.
     "LogicalNotEqual" LogicalNotEqualOp: Logical, fold = fold::xor;
     /// The opposite truth value.
-    "LogicalNot" LogicalNotOp<T: BOOLS>(operand: T) -> (result: T) "$operand `:` type($operand) attr-dict" : Pure + Involution,
-        fold = fold::not, canonicalize = [fold::invert_comparison];
+    "LogicalNot" LogicalNotOp<T: BOOLS>(operand: T) -> (result: T)
+        "$operand `:` type($operand) attr-dict"
+        : Pure + Involution, fold = fold::not, canonicalize = [fold::invert_comparison];
     /// Whether some component is true. MLIR has no such op.
     "Any" AnyOp: Reduce;
     /// Whether every component is true. MLIR has no such op.

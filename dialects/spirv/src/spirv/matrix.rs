@@ -9,33 +9,39 @@ use super::{Case, DIALECT, SpirvType, pointee};
 
 ops! { DIALECT = "spirv";
     /// A matrix with its rows as columns.
-    "Transpose" TransposeOp(matrix: MATRIX) -> (result: MATRIX) "$matrix attr-dict `:` type($matrix) `->` type($result)" : Pure,
-        verify = verify_transpose;
+    "Transpose" TransposeOp(matrix: MATRIX) -> (result: MATRIX)
+        "$matrix attr-dict `:` type($matrix) `->` type($result)"
+        : Pure, verify = verify_transpose;
     /// A matrix with each element multiplied by a number.
     "MatrixTimesScalar" MatrixTimesScalarOp<T: ANY_MATRIX>(matrix: T, scalar: NUMBER) -> (result: T)
         "$matrix `,` $scalar attr-dict `:` type($matrix) `,` type($scalar)" : Pure, verify = verify_scale;
     /// A matrix times a column.
     "MatrixTimesVector" MatrixTimesVectorOp(matrix: MATRIX, vector: FLOAT_VECTOR) -> (result: FLOAT_VECTOR)
-        "$matrix `,` $vector attr-dict `:` type($matrix) `,` type($vector) `->` type($result)" : Pure, verify = verify_product::<false, false, false>;
+        "$matrix `,` $vector attr-dict `:` type($matrix) `,` type($vector) `->` type($result)"
+        : Pure, verify = verify_product::<false, false, false>;
     /// A row times a matrix.
     "VectorTimesMatrix" VectorTimesMatrixOp(vector: FLOAT_VECTOR, matrix: MATRIX) -> (result: FLOAT_VECTOR)
-        "$vector `,` $matrix attr-dict `:` type($vector) `,` type($matrix) `->` type($result)" : Pure, verify = verify_product::<true, false, true>;
+        "$vector `,` $matrix attr-dict `:` type($vector) `,` type($matrix) `->` type($result)"
+        : Pure, verify = verify_product::<true, false, true>;
     /// The product of two matrices.
     "MatrixTimesMatrix" MatrixTimesMatrixOp(leftmatrix: MATRIX, rightmatrix: MATRIX) -> (result: MATRIX)
         "$leftmatrix `,` $rightmatrix attr-dict `:` type($leftmatrix) `,` type($rightmatrix) `->` type($result)" : Pure,
         verify = verify_product::<false, false, false>;
     /// A column times a row. MLIR has no such op.
     "OuterProduct" OuterProductOp(column: FLOAT_VECTOR, row: FLOAT_VECTOR) -> (result: MATRIX)
-        "$column `,` $row attr-dict `:` type($column) `,` type($row) `->` type($result)" : Pure, verify = verify_product::<false, true, false>;
+        "$column `,` $row attr-dict `:` type($column) `,` type($row) `->` type($result)"
+        : Pure, verify = verify_product::<false, true, false>;
 
     /// How many elements of a cooperative matrix each invocation holds.
     "KHR.CooperativeMatrixLength" KhrCooperativeMatrixLengthOp {cooperative_matrix_type: Type} -> (result: Type::I32)
         "attr-dict `:` $cooperative_matrix_type" : Pure, verify = verify_length;
     /// Reads a cooperative matrix.
     "KHR.CooperativeMatrixLoad" KhrCooperativeMatrixLoadOp(pointer: POINTER, stride: INT)
-        {matrix_layout: Case<spec::CooperativeMatrixLayout>, memory_operand?: Case<MemoryAccess>, alignment?: i32} -> (result: COOPERATIVE)
+        {matrix_layout: Case<spec::CooperativeMatrixLayout>, memory_operand?: Case<MemoryAccess>, alignment?: i32}
+        -> (result: COOPERATIVE)
         "$pointer `,` $stride `,` $matrix_layout (`,` $memory_operand^)? (`,` $alignment^)? attr-dict
-         `:` type($pointer) `,` type($stride) `->` type($result)", verify = verify_transfer;
+         `:` type($pointer) `,` type($stride) `->` type($result)",
+        verify = verify_transfer;
     /// Writes a cooperative matrix.
     "KHR.CooperativeMatrixStore" KhrCooperativeMatrixStoreOp(pointer: POINTER, object: COOPERATIVE, stride: INT)
         {matrix_layout: Case<spec::CooperativeMatrixLayout>, memory_operand?: Case<MemoryAccess>, alignment?: i32}
@@ -72,8 +78,8 @@ fn verify_scale(op: MatrixTimesScalarOp, ir: &Scope<'_>) -> Result {
 
 /// The parameters say whether the left operand, the right one and the result are rows if they are vectors.
 fn verify_product<const LEFT: bool, const RIGHT: bool, const RESULT: bool>(op: Op, ir: &Scope<'_>) -> Result {
-    let (left, right) =
-        (dimensions(ir, op.operand(ir, 0).ty(ir), LEFT), dimensions(ir, op.operand(ir, 1).ty(ir), RIGHT));
+    let left = dimensions(ir, op.operand(ir, 0).ty(ir), LEFT);
+    let right = dimensions(ir, op.operand(ir, 1).ty(ir), RIGHT);
     let result = dimensions(ir, op.result_at(ir, 0).ty(ir), RESULT);
     ensure!(
         op,

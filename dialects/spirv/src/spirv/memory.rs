@@ -16,8 +16,9 @@ use super::{
 
 ops! { DIALECT = "spirv";
     shape Offset(base_ptr: POINTER, element: INT, indices: [INT]) -> (result: POINTER)
-        "$base_ptr `[` $element ($indices^)? `]` attr-dict `:` type($base_ptr) `,` type($element) (`,` type($indices)^)? `->` type($result)" : Pure,
-        verify = verify_chain::<2>;
+        "$base_ptr `[` $element ($indices^)? `]` attr-dict `:` type($base_ptr) `,` type($element) (`,` \
+         type($indices)^)? `->` type($result)"
+        : Pure, verify = verify_chain::<2>;
 
     /// A pointer to memory that lasts until the function returns.
     "Variable" VariableOp(initializer?: ANY) {storage_class: Case<StorageClass>} -> (pointer: POINTER),
@@ -29,7 +30,8 @@ ops! { DIALECT = "spirv";
     /// As `AccessChain`, after moving the pointer by a number of elements.
     "PtrAccessChain" PtrAccessChainOp: Offset;
     /// As `PtrAccessChain`, and known to stay inside its object.
-    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp: Offset, implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
+    "InBoundsPtrAccessChain" InBoundsPtrAccessChainOp : Offset,
+        implements = [tessir_engine::interfaces::Precondition::UNPROVEN];
     /// Reads through a pointer.
     "Load" LoadOp<T: POINTER>(ptr: T) {memory_access?: Case<MemoryAccess>, alignment?: i32} -> (value: pointee(T)),
         parse = parse_load, print = print_load, verify = verify_load;
@@ -37,9 +39,10 @@ ops! { DIALECT = "spirv";
     "Store" StoreOp<T: POINTER>(ptr: T, value: pointee(T)) {memory_access?: Case<MemoryAccess>, alignment?: i32},
         parse = parse_store, print = print_store, verify = verify_store;
     /// Copies what one pointer points to through another.
-    "CopyMemory" CopyMemoryOp(target: POINTER, source: POINTER)
-        {memory_access?: Case<MemoryAccess>, alignment?: i32, source_memory_access?: Case<MemoryAccess>, source_alignment?: i32},
-        parse = parse_copy, print = print_copy, verify = verify_copy;
+    "CopyMemory" CopyMemoryOp(target: POINTER, source: POINTER) {
+        memory_access?: Case<MemoryAccess>, alignment?: i32, source_memory_access?: Case<MemoryAccess>,
+        source_alignment?: i32,
+    }, parse = parse_copy, print = print_copy, verify = verify_copy;
     /// The length of the run-time array that ends a struct. MLIR has no such op.
     "ArrayLength" ArrayLengthOp(structure: POINTER) {member: i32} -> (result: UINT32)
         "$structure `[` $member `]` attr-dict `:` type($structure) `->` type($result)" : Pure, verify = verify_length;
@@ -82,14 +85,15 @@ impl AccessChainOp {
 }
 
 fn verify_chain<const FIRST_INDEX: usize>(op: Op, ir: &Scope<'_>) -> Result {
-    let (base, indices) = (op.operand(ir, 0).ty(ir), op.operands(ir).slice(FIRST_INDEX..));
+    let base = op.operand(ir, 0).ty(ir);
+    let indices = op.operands(ir).slice(FIRST_INDEX..);
     let expected = AccessChainOp::result_type(ir, base, indices).map_err(|why| op.error(ir, why))?;
     expect_type(op, ir, "its result", op.result_at(ir, 0).ty(ir), expected)
 }
 
 fn verify_length(op: ArrayLengthOp, ir: &Scope<'_>) -> Result {
-    let (ty, member) =
-        (pointee(ir, op.structure(ir).ty(ir)).filter(|&ty| STRUCT.accepts(ir, ty)), op.member(ir) as u32);
+    let ty = pointee(ir, op.structure(ir).ty(ir)).filter(|&ty| STRUCT.accepts(ir, ty));
+    let member = op.member(ir) as u32;
     let last = ty
         .filter(|&ty| element_count(ir, ty) == member.checked_add(1))
         .and_then(|ty| SpirvType::of(ir, element_at(ir, ty, member)?));
@@ -106,7 +110,8 @@ fn parse_variable(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     let initializer =
         if p.eat_keyword("init") { p.operands_in(TokenKind::LParen, TokenKind::RParen)? } else { Default::default() };
     p.op_attrs(op)?;
-    let (offset, ty) = (p.offset(), p.colon_type()?);
+    let offset = p.offset();
+    let ty = p.colon_type()?;
     let Some(SpirvType::Pointer(held, class)) = SpirvType::of(p, ty) else {
         return Err(p.error_at(offset, "expected an !spirv.ptr"));
     };
@@ -172,7 +177,9 @@ fn parse_pointer(p: &mut OpParser<'_>) -> Result<(StorageClass, Operand)> {
 
 fn print_pointer(p: &mut Printer<'_>, value: Value) {
     p.char(b' ');
-    storage_class(p.ir(), value.ty(p.ir())).into_iter().for_each(|class| print_quoted(p, class));
+    if let Some(class) = storage_class(p.ir(), value.ty(p.ir())) {
+        print_quoted(p, class);
+    }
     p.char(b' ');
     p.value(value);
 }

@@ -31,7 +31,11 @@ impl<T: Enumerant, const BRACKETS: bool> Param for Keyword<T, BRACKETS> {
     } else {
         Syntax::new(
             |p| Ok(parse_case::<T>(p)?.attr(p)),
-            |p, attr| T::of(p, attr).into_iter().for_each(|case| print_case(p, case)),
+            |p, attr| {
+                if let Some(case) = T::of(p, attr) {
+                    print_case(p, case);
+                }
+            },
         )
     }
     .accepting(|cx, attr| T::of(cx, attr).is_some());
@@ -78,8 +82,14 @@ defaults! {
 tessir_core_dialects::records! { DIALECT;
     EntryPointAbi = "spirv.entry_point_abi" { [workgroup_size]: Sizes, [subgroup_size]: I32, [target_width]: I32 };
     Linkage = "spirv.linkage_attributes" { linkage_name: Text, linkage_type: Keyword<spec::LinkageType, true> };
-    LoadCache = "spirv.cache_control_load_intel" { cache_level: I32, load_cache_control: Keyword<spec::LoadCacheControl> };
-    StoreCache = "spirv.cache_control_store_intel" { cache_level: I32, store_cache_control: Keyword<spec::StoreCacheControl> };
+    LoadCache = "spirv.cache_control_load_intel" {
+        cache_level: I32,
+        load_cache_control: Keyword<spec::LoadCacheControl>,
+    };
+    StoreCache = "spirv.cache_control_store_intel" {
+        cache_level: I32,
+        store_cache_control: Keyword<spec::StoreCacheControl>,
+    };
     MatrixKhr = "spirv.coop_matrix_props_khr" {
         m_size: I32, n_size: I32, k_size: I32, a_type: AnyType, b_type: AnyType, c_type: AnyType, result_type: AnyType,
         acc_sat: Bool, scope: Keyword<spec::Scope, true>,

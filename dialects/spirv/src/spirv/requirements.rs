@@ -111,11 +111,15 @@ impl List {
     /// Adds a capability, and what it needs itself.
     fn capability(&mut self, capability: Capability) {
         self.add(Requirement::AnyCapability(vec![capability]));
-        Requirement::of_capability(capability).into_iter().for_each(|requirement| self.add(requirement));
+        for requirement in Requirement::of_capability(capability) {
+            self.add(requirement);
+        }
     }
 
     fn case(&mut self, case: &Operand) {
-        first_version(case).into_iter().for_each(|version| self.add(Requirement::MinVersion(version)));
+        if let Some(version) = first_version(case) {
+            self.add(Requirement::MinVersion(version));
+        }
         self.add(Requirement::AnyExtension(case.required_extensions()));
         self.add(Requirement::AnyCapability(case.required_capabilities()));
     }
@@ -229,7 +233,9 @@ impl List {
             None if length(cx, ty) > 4 => self.capability(Capability::Vector16),
             _ => {}
         }
-        element_at(cx, ty, 0).into_iter().for_each(|element| part(self, element, class));
+        if let Some(element) = element_at(cx, ty, 0) {
+            part(self, element, class);
+        }
     }
 }
 
@@ -286,8 +292,11 @@ impl Requirement {
 
     /// The version and the extension that a module needs to declare `capability`.
     pub fn of_capability(capability: Capability) -> Vec<Self> {
-        let (mut list, case) = (List::default(), Operand::Capability(capability));
-        first_version(&case).into_iter().for_each(|version| list.add(Self::MinVersion(version)));
+        let mut list = List::default();
+        let case = Operand::Capability(capability);
+        if let Some(version) = first_version(&case) {
+            list.add(Self::MinVersion(version));
+        }
         list.add(Self::AnyExtension(case.required_extensions()));
         list.0
     }

@@ -24,13 +24,16 @@ pub enum Symbols {}
 /// The kind of a property that is a `#spirv.linkage_attributes`.
 pub enum Linkage {}
 
-property!(Symbols => Vec<Ident>, "an array of symbols", |cx, attr| attr.as_array(cx)?.iter().map(|item| item.as_symbol()).collect(),
+property!(Symbols => Vec<Ident>, "an array of symbols",
+    |cx, attr| attr.as_array(cx)?.iter().map(|item| item.as_symbol()).collect(),
     |cx, names| Attr::array(cx, &names.into_iter().map(Attr::symbol).collect::<Vec<_>>()));
-property!(Linkage => (Ident, LinkageType), "a #spirv.linkage_attributes", linkage_parts, |cx, (name, kind)| linkage(cx, name, kind));
+property!(Linkage => (Ident, LinkageType), "a #spirv.linkage_attributes", linkage_parts,
+    |cx, (name, kind)| linkage(cx, name, kind));
 
 ops! { DIALECT = "spirv";
     /// What one SPIR-V binary holds.
-    "module" ModuleOp {addressing_model: Case<AddressingModel>, memory_model: Case<MemoryModel>, vce_triple?: Vce, sym_name?: SymbolName}
+    "module" ModuleOp {addressing_model: Case<AddressingModel>, memory_model: Case<MemoryModel>, vce_triple?: Vce,
+        sym_name?: SymbolName}
         regions(body_region: OneBlock) : Isolated + Symbol + SymbolTable + NoTerminator + SingleBlock + NoRegionArgs,
         parse = parse_module, print = print_module, verify_regions = verify_module;
     /// A function, or with no body one that is imported.
@@ -41,14 +44,16 @@ ops! { DIALECT = "spirv";
         parse = parse_func, print = print_func, verify = verify_func, implements = [FUNCTION, RELIANCE];
     /// A variable that all functions share. Its type is that of the pointer to it.
     "GlobalVariable" GlobalVariableOp {
-        r#type: Type, sym_name: SymbolName, initializer?: Symbol, interface_location "location"?: i32, binding?: i32, descriptor_set?: i32,
-        built_in?: Ident, linkage_attributes?: Linkage,
+        r#type: Type, sym_name: SymbolName, initializer?: Symbol, interface_location "location"?: i32, binding?: i32,
+        descriptor_set?: i32, built_in?: Ident, linkage_attributes?: Linkage,
     } : Symbol, parse = parse_global, print = print_global, verify = verify_global, verify_symbols = verify_initializer;
     /// The pointer to a global variable.
-    "mlir.addressof" AddressOfOp {variable: Symbol} -> (pointer: POINTER) "$variable attr-dict `:` type($pointer)" : Pure,
-        verify = in_function, verify_symbols = verify_address, names = name_address;
+    "mlir.addressof" AddressOfOp {variable: Symbol} -> (pointer: POINTER)
+        "$variable attr-dict `:` type($pointer)"
+        : Pure, verify = in_function, verify_symbols = verify_address, names = name_address;
     /// Makes a function an entry point, with the global variables that are its interface.
-    "EntryPoint" EntryPointOp {execution_model: Case<ExecutionModel>, function "fn": Symbol, variables "interface": Symbols},
+    "EntryPoint" EntryPointOp
+        {execution_model: Case<ExecutionModel>, function "fn": Symbol, variables "interface": Symbols},
         parse = parse_entry, print = print_entry, verify = in_module;
     /// Says how an entry point runs, such as the size of its workgroups.
     "ExecutionMode" ExecutionModeOp {function "fn": Symbol, execution_mode: Case<ExecutionMode>, values: Literals},
@@ -77,7 +82,8 @@ impl ModuleOp {
 impl FuncOp {
     /// Gives a declaration its first block, which takes the arguments. [`Builder::inside`] builds in it.
     pub fn add_entry_block(self, ir: &mut Body) -> Block {
-        let (inputs, region) = (self.function_type(ir).inputs.to_vec(), self.body_region(ir));
+        let inputs = self.function_type(ir).inputs.to_vec();
+        let region = self.body_region(ir);
         self.body_mut(ir).append_block(region, &inputs)
     }
 
@@ -148,8 +154,8 @@ fn verify_module(module: ModuleOp, outer: &Scope<'_>) -> Result {
             }
             ensure!(op, ir, entries.insert((name, entry.execution_model(ir))), "repeats an earlier entry point");
         } else if let Some(func) = op.cast::<FuncOp>(ir) {
-            let (body, is_imported) =
-                (op.body(ir), matches!(func.linkage_attributes(ir), Some((_, LinkageType::Import))));
+            let body = op.body(ir);
+            let is_imported = matches!(func.linkage_attributes(ir), Some((_, LinkageType::Import)));
             ensure!(
                 op,
                 ir,
@@ -171,7 +177,8 @@ fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 }
 
 fn print_func(op: FuncOp, p: &mut Printer<'_>) {
-    let (ir, signature) = (p.ir(), op.function_type(p.ir()));
+    let ir = p.ir();
+    let signature = op.function_type(p.ir());
     p.char(b' ');
     p.symbol_name(op.sym_name(ir));
     function::print_signature(*op, p, signature.inputs, signature.results, false);
@@ -233,7 +240,8 @@ fn parse_global(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
 
 fn print_global(op: GlobalVariableOp, p: &mut Printer<'_>) {
     type Global = GlobalVariableOp;
-    let (ir, mut elided) = (p.ir(), vec![Global::TYPE, Global::SYM_NAME, Global::INITIALIZER, Global::BUILT_IN]);
+    let ir = p.ir();
+    let mut elided = vec![Global::TYPE, Global::SYM_NAME, Global::INITIALIZER, Global::BUILT_IN];
     p.char(b' ');
     p.symbol_name(op.sym_name(ir));
     if let Some(initializer) = op.initializer(ir) {

@@ -53,7 +53,8 @@ impl Vce {
 
     /// Its capabilities, each once, followed by those that they imply.
     pub fn implied_capabilities(&self) -> Vec<Capability> {
-        let (mut all, mut next) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut next = 0;
         let mut found = self.capabilities.clone();
         loop {
             for capability in found {
@@ -62,7 +63,8 @@ impl Vce {
                 }
             }
             let Some(&capability) = all.get(next) else { return all };
-            (found, next) = (Operand::Capability(capability).required_capabilities(), next + 1);
+            found = Operand::Capability(capability).required_capabilities();
+            next += 1;
         }
     }
 
@@ -182,8 +184,11 @@ impl TargetEnv {
 
     /// An unknown device with the default limits that offers `vce`.
     pub fn new(vce: Vce) -> Self {
-        let (capabilities, limits) = (vce.implied_capabilities(), ResourceLimits::default());
-        let (client_api, vendor, device_type) = (ClientApi::Unknown, Vendor::Unknown, DeviceType::Unknown);
+        let capabilities = vce.implied_capabilities();
+        let limits = ResourceLimits::default();
+        let client_api = ClientApi::Unknown;
+        let vendor = Vendor::Unknown;
+        let device_type = DeviceType::Unknown;
         Self { vce, capabilities, client_api, vendor, device_type, device_id: None, limits }
     }
 
@@ -268,7 +273,9 @@ pub(super) static EXTENSION: AttrDef = AttrDef::new(
     },
     |p, attr| {
         let name = attr.params(p.cx(), &EXTENSION).and_then(|params| (*params.first()?)?.as_string(p.cx()));
-        name.into_iter().for_each(|name| p.str(&format!("<{}>", name.text(p.cx()))));
+        if let Some(name) = name {
+            p.str(&format!("<{}>", name.text(p.cx())));
+        }
     },
 );
 

@@ -19,8 +19,9 @@ types! {
     POINTER = "spirv.ptr", |p| Ok(SpirvType::Pointer(parse_part(p)?, next_case(p)?));
     RUNTIME_ARRAY = "spirv.rtarray", |p| Ok(SpirvType::RuntimeArray(parse_part(p)?, parse_stride(p)?));
     MATRIX = "spirv.matrix", |p| parse_sizes(p).and_then(|[count]| Ok(SpirvType::Matrix(parse_part(p)?, count)));
-    COOPERATIVE_MATRIX = "spirv.coopmatrix",
-        |p| parse_sizes(p).and_then(|shape| Ok(SpirvType::CooperativeMatrix(parse_part(p)?, shape, next_case(p)?, next_case(p)?)));
+    COOPERATIVE_MATRIX = "spirv.coopmatrix", |p| parse_sizes(p).and_then(
+        |shape| Ok(SpirvType::CooperativeMatrix(parse_part(p)?, shape, next_case(p)?, next_case(p)?))
+    );
     IMAGE = "spirv.image", parse_image;
     SAMPLED_IMAGE = "spirv.sampled_image", |p| Ok(SpirvType::SampledImage(p.ty()?));
     STRUCT = "spirv.struct", |p| parse_struct(p).map(SpirvType::Struct);
@@ -44,7 +45,11 @@ fn parse(p: &mut Parser<'_>, parts: fn(&mut Parser<'_>) -> Result<SpirvType>) ->
 
 fn parse_array(p: &mut Parser<'_>) -> Result<Type> {
     p.expect(TokenKind::Less)?;
-    let (offset, [len], element, mut stride, mut length) = (p.offset(), parse_sizes(p)?, parse_part(p)?, 0, None);
+    let offset = p.offset();
+    let [len] = parse_sizes(p)?;
+    let element = parse_part(p)?;
+    let mut stride = 0;
+    let mut length = None;
     while length.is_none() && p.eat(TokenKind::Comma) {
         if p.eat_keyword("length") {
             p.expect(TokenKind::Equal)?;
@@ -60,7 +65,8 @@ fn parse_array(p: &mut Parser<'_>) -> Result<Type> {
 }
 
 fn parse_length(p: &mut Parser<'_>) -> Result<Attr> {
-    let (offset, attr) = (p.offset(), p.attr()?);
+    let offset = p.offset();
+    let attr = p.attr()?;
     match SpecLength::of(p, attr) {
         Some(SpecLength::Symbol(_) | SpecLength::Computed(..)) => Ok(attr),
         _ => Err(p.error_at(
@@ -72,7 +78,8 @@ fn parse_length(p: &mut Parser<'_>) -> Result<Attr> {
 
 /// Reads a type that another is made of.
 fn parse_part(p: &mut Parser<'_>) -> Result<Type> {
-    let (offset, ty) = (p.offset(), p.ty()?);
+    let offset = p.offset();
+    let ty = p.ty()?;
     let is_vector = ty.as_vector(p).is_some_and(|vector| matches!(vector.shape, [2..=4]) && is_scalar(vector.element));
     if is_vector || is_scalar(ty) || ty.is_float() || SpirvType::of(p, ty).is_some() {
         return Ok(ty);
@@ -146,7 +153,8 @@ fn parse_member(p: &mut Parser<'_>) -> Result<Member> {
 fn parse_contents(p: &mut Parser<'_>) -> Result<StructType> {
     let mut parts = StructType::default();
     p.list(TokenKind::LParen, TokenKind::RParen, |p| {
-        let (offset, member) = (p.offset(), parse_member(p)?);
+        let offset = p.offset();
+        let member = parse_member(p)?;
         if parts.members.first().is_some_and(|first| first.offset.is_some() != member.offset.is_some()) {
             return Err(p.error_at(offset, "either all members of a struct have an offset or none has"));
         }
@@ -163,7 +171,8 @@ fn parse_struct(p: &mut Parser<'_>) -> Result<Type> {
     if !p.at(TokenKind::BareIdent) {
         return Ok(parse_contents(p)?.literal(p));
     }
-    let (offset, text) = (p.offset(), p.keyword()?);
+    let offset = p.offset();
+    let text = p.keyword()?;
     let name = tessir_engine::Ident::new(p, text);
     let ty = StructType::named(p, name);
     if !p.enter_cycle(ty) {

@@ -14,7 +14,8 @@ use super::type_syntax::{ARRAY, COOPERATIVE_MATRIX, IMAGE, MATRIX, POINTER, RUNT
 pub enum SpirvType {
     /// `!spirv.ptr`, with what it points to.
     Pointer(Type, StorageClass),
-    /// `!spirv.array`, with its element type, length and stride. A [`SpecLength`](super::SpecLength) is not among these.
+    /// `!spirv.array`, with its element type, length and stride. A [`SpecLength`](super::SpecLength) is not among
+    /// these.
     Array(Type, u32, u32),
     /// `!spirv.rtarray`, with its element type and stride.
     RuntimeArray(Type, u32),

@@ -108,7 +108,8 @@ fn sum(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
     if rhs.as_constant() == Some(0) {
         return Some(lhs.clone());
     }
-    let ((left, left_factor), (right, right_factor)) = (lhs.as_scaled(), rhs.as_scaled());
+    let (left, left_factor) = lhs.as_scaled();
+    let (right, right_factor) = rhs.as_scaled();
     if left == right {
         return Some(left * left_factor.checked_add(right_factor)?);
     }

@@ -185,7 +185,8 @@ impl AffineExpr {
 
     /// The node as given, without simplification.
     pub(super) fn verbatim(op: AffineBinaryOp, lhs: Self, rhs: Self) -> Self {
-        let (left, right) = (lhs.largest_known_divisor(), rhs.largest_known_divisor());
+        let left = lhs.largest_known_divisor();
+        let right = rhs.largest_known_divisor();
         let constant_rhs = rhs.as_constant().is_some();
         let (divisor, linear) = match op {
             AffineBinaryOp::Add => (gcd(left, right), true),

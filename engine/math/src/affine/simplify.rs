@@ -28,7 +28,8 @@ impl AffineExpr {
             let (earlier, term) = rest.as_binary(Add).map_or((None, rest), |(earlier, term)| (Some(earlier), term));
             let Some(var) = var_of(term).filter(|&var| later.is_none_or(|later| var < later)) else { return false };
             let Some(earlier) = earlier else { return true };
-            (rest, later) = (earlier, Some(var));
+            rest = earlier;
+            later = Some(var);
         }
     }
 
@@ -124,8 +125,8 @@ impl AffineMap {
 }
 
 impl IntegerSet {
-    /// This set with each expression [simplified](AffineExpr::simplify), or the empty set if one becomes a constant that
-    /// breaks its constraint.
+    /// This set with each expression [simplified](AffineExpr::simplify), or the empty set if one becomes a constant
+    /// that breaks its constraint.
     pub fn simplify(&self) -> Self {
         let simplified = self.with_map(&self.to_map().simplify());
         if simplified.contains(&[]) == Some(false) {

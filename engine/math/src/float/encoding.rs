@@ -84,13 +84,15 @@ impl Float {
         if self.kind == FloatKind::F80 {
             // The leading bit is stored. Where it contradicts the exponent, the processor reads a NaN, or for a zero
             // exponent the smallest normal one.
-            let (biased, leading) = (pattern >> 64, pattern >> 63 & 1);
+            let biased = pattern >> 64;
+            let leading = pattern >> 63 & 1;
             if biased != 0 && leading == 0 {
                 return Magnitude::Nan(pattern << 65);
             }
             pattern = biased.max(leading) << 63 | pattern & low_mask(63);
         }
-        let (biased, fraction) = ((pattern >> fraction_bits) as i32, pattern & low_mask(fraction_bits));
+        let biased = (pattern >> fraction_bits) as i32;
+        let fraction = pattern & low_mask(fraction_bits);
         if pattern > self.kind.largest() {
             return match format.specials {
                 Specials::Ieee if fraction == 0 => Magnitude::Infinite,

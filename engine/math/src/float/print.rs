@@ -69,8 +69,9 @@ struct Decimal {
 impl Decimal {
     /// At most `precision` digits of `scaled`.
     ///
-    /// LLVM first cuts the exact digits to a count that it estimates from their bit length, and rounds only if more than
-    /// `precision` remain. That is why `0.7 : f32` prints as `0.699999988`, and matching it needs the same two steps.
+    /// LLVM first cuts the exact digits to a count that it estimates from their bit length, and rounds only if more
+    /// than `precision` remain. That is why `0.7 : f32` prints as `0.699999988`, and matching it needs the same two
+    /// steps.
     fn new(scaled: Scaled, precision: u32) -> Self {
         let zeros = scaled.significand.trailing_zeros();
         let odd = Scaled { significand: scaled.significand >> zeros, exponent: scaled.exponent + zeros as i32 };

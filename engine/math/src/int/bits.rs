@@ -31,7 +31,8 @@ impl ApInt {
 
     /// Shifts left. An amount of the width or more gives zero.
     pub fn shl(&self, amount: u32) -> Self {
-        let (skipped, bits) = (amount as usize / 64, amount % 64);
+        let skipped = amount as usize / 64;
+        let bits = amount % 64;
         let below = |index: usize, distance: usize| index.checked_sub(distance).map_or(0, |index| self.word(index));
         Self::from_fn(self.width, |index| {
             below(index, skipped) << bits | below(index, skipped + 1).unbounded_shr(64 - bits)
@@ -55,7 +56,8 @@ impl ApInt {
 
     /// The `width` bits that start at `offset`, with zeros beyond the end.
     pub fn extract(&self, offset: u32, width: u32) -> Self {
-        let (skipped, bits) = (offset as usize / 64, offset % 64);
+        let skipped = offset as usize / 64;
+        let bits = offset % 64;
         Self::from_fn(width, |index| {
             self.word(index + skipped) >> bits | self.word(index + skipped + 1).unbounded_shl(64 - bits)
         })

@@ -69,7 +69,8 @@ fn simplifying_semi_affine_expressions_matches_mlir() {
 
 /// Whether two operators join the same dimension and symbol. MLIR mistakes one such term for the other.
 fn pairs_variables_twice(expr: &AffineExpr) -> bool {
-    let (mut seen, mut twice) = (std::collections::HashMap::new(), false);
+    let mut seen = std::collections::HashMap::new();
+    let mut twice = false;
     expr.walk(&mut |part| {
         if let AffineExprKind::Binary(op @ (Mul | Mod | FloorDiv | CeilDiv), lhs, rhs) = part.kind()
             && let (Some(dim), Some(symbol)) = (lhs.as_dim(), rhs.as_var())

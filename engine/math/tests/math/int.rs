@@ -35,7 +35,10 @@ fn arithmetic_matches_unbounded_integers() {
             assert_eq!(got.0, wrapped(a.width(), &expected), "{a:?} {b:?}");
             assert_eq!(got.1, exact(&got.0, signed) != expected, "{a:?} {b:?}");
         };
-        let (sa, sb, ua, ub) = (exact(&a, true), exact(&b, true), exact(&a, false), exact(&b, false));
+        let sa = exact(&a, true);
+        let sb = exact(&b, true);
+        let ua = exact(&a, false);
+        let ub = exact(&b, false);
         check(true, a.overflowing_sadd(&b), &sa + &sb);
         check(true, a.overflowing_ssub(&b), &sa - &sb);
         check(true, a.overflowing_smul(&b), &sa * &sb);
@@ -57,7 +60,10 @@ fn divisions_round_as_named() {
             assert_eq!(got, [const { None }; 7]);
             continue;
         }
-        let (sa, sb, ua, ub) = (exact(&a, true), exact(&b, true), exact(&a, false), exact(&b, false));
+        let sa = exact(&a, true);
+        let sb = exact(&b, true);
+        let ua = exact(&a, false);
+        let ub = exact(&b, false);
         let floor = |x: &BigInt| (x - (x % &sb + &sb) % &sb) / &sb;
         let expected = [&ua / &ub, &ua % &ub, (&ua + &ub - 1) / &ub, &sa / &sb, &sa % &sb, floor(&sa), -floor(&-&sa)];
         for (index, (got, expected)) in got.into_iter().zip(expected).enumerate() {
@@ -70,8 +76,10 @@ fn divisions_round_as_named() {
 #[test]
 fn bits_and_text_match_unbounded_integers() {
     for (a, b) in pairs() {
-        let (width, amount) = (a.width(), (b.words()[0] % 260) as u32);
-        let (signed, unsigned) = (exact(&a, true), exact(&a, false));
+        let width = a.width();
+        let amount = (b.words()[0] % 260) as u32;
+        let signed = exact(&a, true);
+        let unsigned = exact(&a, false);
         assert_eq!(a.shl(amount), wrapped(width, &(&unsigned << amount)));
         assert_eq!(a.lshr(amount), wrapped(width, &(&unsigned >> amount)));
         assert_eq!(a.ashr(amount), wrapped(width, &(&signed >> amount)));

@@ -16,7 +16,8 @@ type List<T> = SmallVec<[T; 8]>;
 
 /// Reads the attribute whose entry has `index`.
 pub(super) fn attr(r: &mut Reader<'_>, index: u64) -> Result<Attr> {
-    let (cx, code) = (r.cx(), r.number()?);
+    let cx = r.cx();
+    let code = r.number()?;
     let new = |kind: AttrKind<'_>| Attr::new(cx, kind);
     let located = |kind: LocationKind<'_>| new(AttrKind::Location(Location::new(cx, kind)));
     let code = AttrCode::from_code(code).ok_or_else(|| r.input.missing("kind of attribute", code))?;
@@ -58,7 +59,8 @@ pub(super) fn attr(r: &mut Reader<'_>, index: u64) -> Result<Attr> {
         }
         AttrCode::DenseArray => dense_array(r)?,
         AttrCode::Dense => {
-            let ((ty, _), raw) = (static_type(r)?, r.blob()?);
+            let (ty, _) = static_type(r)?;
+            let raw = r.blob()?;
             let data =
                 rules::unpack(cx, ty, raw.into()).ok_or_else(|| r.error("the elements do not fit their type"))?;
             new(AttrKind::Dense(DenseElements { ty, data: &data }))
@@ -118,7 +120,9 @@ fn range(r: &mut Reader<'_>) -> Result<FileRange> {
 }
 
 fn dense_array(r: &mut Reader<'_>) -> Result<Attr> {
-    let (element, len, data) = (element(r, Holder::Array)?, r.input.count()?, r.blob()?);
+    let element = element(r, Holder::Array)?;
+    let len = r.input.count()?;
+    let data = r.blob()?;
     let fits = DenseElements::element_size(r, element).and_then(|size| size.checked_mul(len)) == Some(data.len());
     if !fits || element.width() == Some(1) && data.iter().any(|&byte| byte > 1) {
         return Err(r.error("the elements of an array do not fit its type and length"));
@@ -143,8 +147,12 @@ fn dense_strings(r: &mut Reader<'_>) -> Result<Attr> {
 }
 
 fn sparse(r: &mut Reader<'_>) -> Result<Attr> {
-    let (cx, (ty, shape), indices, values) = (r.cx(), static_type(r)?, r.attr()?, r.attr()?);
-    let (rank, unfit) = (shape.len() as i64, || r.error("the indices and values do not fit the sparse type"));
+    let cx = r.cx();
+    let (ty, shape) = static_type(r)?;
+    let indices = r.attr()?;
+    let values = r.attr()?;
+    let rank = shape.len() as i64;
+    let unfit = || r.error("the indices and values do not fit the sparse type");
     let dense = indices.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I64)).ok_or_else(unfit)?;
     let count = match dense.ty.shape(cx) {
         Some(&[count]) if rank == 1 => count,
@@ -163,7 +171,8 @@ fn sparse(r: &mut Reader<'_>) -> Result<Attr> {
 }
 
 pub(super) fn ty(r: &mut Reader<'_>) -> Result<Type> {
-    let (cx, code) = (r.cx(), r.number()?);
+    let cx = r.cx();
+    let code = r.number()?;
     let code = TypeCode::from_code(code).ok_or_else(|| r.input.missing("kind of type", code))?;
     let new = |kind: TypeKind<'_>| Type::new(cx, kind);
     let types = |r: &mut Reader<'_>| r.list::<_, List<_>>(Reader::ty);
@@ -189,7 +198,9 @@ pub(super) fn ty(r: &mut Reader<'_>) -> Result<Type> {
         TypeCode::UnrankedTensor => new(TypeKind::UnrankedTensor(element(r, Holder::Tensor)?)),
         TypeCode::MemRef | TypeCode::MemRefInSpace => {
             let space = (code == TypeCode::MemRefInSpace).then(|| memory_space(r)).transpose()?;
-            let (shape, element, layout) = (shape(r)?, element(r, Holder::MemRef)?, r.attr()?);
+            let shape = shape(r)?;
+            let element = element(r, Holder::MemRef)?;
+            let layout = r.attr()?;
             if rules::layout_rank(cx, layout) != Some(shape.len()) && !matches!(layout.kind(cx), AttrKind::Opaque(..)) {
                 return Err(r.error("expected a layout of the memref's rank"));
             }
@@ -201,7 +212,8 @@ pub(super) fn ty(r: &mut Reader<'_>) -> Result<Type> {
         }
         TypeCode::Vector | TypeCode::ScalableVector => {
             let flags = (code == TypeCode::ScalableVector).then(|| r.list::<_, List<_>>(Reader::bool)).transpose()?;
-            let (shape, element) = (shape(r)?, element(r, Holder::Vector)?);
+            let shape = shape(r)?;
+            let element = element(r, Holder::Vector)?;
             let scalable = flags.unwrap_or_else(|| List::from_elem(false, shape.len()));
             if scalable.len() != shape.len() || shape.iter().any(|&size| size <= 0) {
                 return Err(r.error("expected positive sizes in a vector type, and a flag for each"));

@@ -169,7 +169,8 @@ impl<'s> Cursor<'s> {
     }
 
     pub(super) fn section(&mut self) -> Result<(Section, Self)> {
-        let (id, len) = (self.byte()?, self.number()?);
+        let id = self.byte()?;
+        let len = self.number()?;
         let section =
             Section::from_code((id & !ALIGNED).into()).ok_or_else(|| self.missing("kind of section", id.into()))?;
         if id & ALIGNED != 0 {

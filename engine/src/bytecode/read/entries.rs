@@ -32,7 +32,8 @@ pub(super) struct Entries<'s> {
 impl<'s> Entries<'s> {
     /// The attributes and the types.
     pub(super) fn index(mut offsets: Cursor<'s>, data: Cursor<'s>, dialects: &[Dialect<'_>]) -> Result<[Self; 2]> {
-        let (counts, mut rest) = ([offsets.count()?, offsets.count()?], data);
+        let counts = [offsets.count()?, offsets.count()?];
+        let mut rest = data;
         let mut table = |count: usize| {
             let decoded: Vec<AtomicU64> = bytemuck::zeroed_vec(count);
             // A page that is read before it is written faults twice, and the second time stops all cores.
@@ -47,9 +48,12 @@ impl<'s> Entries<'s> {
 
     /// Finds the next `count` entries in `rest`.
     fn scan(count: usize, offsets: &mut Cursor<'s>, rest: &mut Cursor<'s>, dialects: &[Dialect<'_>]) -> Result<Self> {
-        let (data, mut starts, mut runs) = (*rest, Vec::with_capacity(count + 1), Vec::new());
+        let data = *rest;
+        let mut starts = Vec::with_capacity(count + 1);
+        let mut runs = Vec::new();
         while starts.len() < count {
-            let (dialect, len) = (offsets.number()?, offsets.count()?);
+            let dialect = offsets.number()?;
+            let len = offsets.count()?;
             if dialect >= dialects.len() as u64 || len > count - starts.len() {
                 return Err(offsets.corrupt("a group of entries has no dialect, or too many entries"));
             }
@@ -198,7 +202,9 @@ impl<'s> Reader<'s> {
             && data.byte().is_ok_and(|code| code == POSITION)
             && self.file.attrs.is_builtin(index)
         {
-            let (name, line, column) = (data.number()?, data.number()?, data.number()?);
+            let name = data.number()?;
+            let line = data.number()?;
+            let column = data.number()?;
             if let (Some(name), Ok(line), Ok(column), 0) =
                 (self.attr_at(name)?.as_string(self), line.try_into(), column.try_into(), data.len())
             {
@@ -248,7 +254,8 @@ impl<'s> Reader<'s> {
 
     #[cold]
     fn decode(&mut self, table: Table, index: u64) -> Result<u64> {
-        let (cx, noun) = (self.file.cx, if table == Table::Attrs { "attribute" } else { "type" });
+        let cx = self.file.cx;
+        let noun = if table == Table::Attrs { "attribute" } else { "type" };
         let (data, is_binary) = self.entries(table).get(index).ok_or_else(|| self.input.missing(noun, index))?;
         let too_deep =
             || data.refusal(format_args!("this {noun} holds itself, or ends a chain of more than {MAX_CHAIN} levels"));
@@ -275,7 +282,8 @@ impl<'s> Reader<'s> {
 
     fn binary(&mut self, table: Table, index: u64) -> Result<Attr> {
         let dialect = self.file.dialects[self.entries(table).dialect(index)];
-        let (is_builtin, subject) = (dialect.def == Some(&crate::builtin::DIALECT), dialect.def.map(Subject::Dialect));
+        let is_builtin = dialect.def == Some(&crate::builtin::DIALECT);
+        let subject = dialect.def.map(Subject::Dialect);
         match table {
             Table::Attrs if is_builtin => builtin::attr(self, index),
             Table::Types if is_builtin => builtin::ty(self).map(Attr::from),

@@ -63,10 +63,13 @@ pub(crate) fn read_file(cx: &Context, bytes: &[u8], options: &ParseOptions) -> R
     let location = Location::file(cx, Ident::new(cx, &options.file_name), 0, 0);
     let mut input = Cursor::new(bytes, location);
     input.part(MAGIC.len() as u64)?;
-    let (start, version, producer) = (input, input.number()?, input.terminated()?);
+    let start = input;
+    let version = input.number()?;
+    let producer = input.terminated()?;
     if version > super::NEWEST_VERSION {
         return Err(start.refusal(format_args!(
-            "the version is {version}, and the newest that Tessir reads is {0}; write it with --emit-bytecode-version={0}",
+            "the version is {version}, and the newest that Tessir reads is {0}; \
+             write it with --emit-bytecode-version={0}",
             super::NEWEST_VERSION
         )));
     }

@@ -75,7 +75,8 @@ pub(super) fn read_top_level<'s>(file: &'s File<'s>, input: Cursor<'s>, in_paral
 
 impl<'s> OpReader<'s> {
     fn new(file: &'s File<'s>, input: Cursor<'s>, in_parallel: bool) -> Self {
-        let (r, most_open) = (Reader::new(file, input), input.rest().len());
+        let r = Reader::new(file, input);
+        let most_open = input.rest().len();
         let (values, blocks, spares) = Default::default();
         Self { r, cache: Cache::new(), values, base: 0, blocks, depth: 0, most_open, in_parallel, spares }
     }
@@ -83,7 +84,9 @@ impl<'s> OpReader<'s> {
     fn close(&mut self, open: Open<'s>) -> Result<Box<Body>> {
         let Open { mut ir, jobs, orders, .. } = open;
         orders.apply(&mut ir)?;
-        let (file, input, most_open) = (self.r.file, self.r.input, self.most_open);
+        let file = self.r.file;
+        let input = self.r.input;
+        let most_open = self.most_open;
         let read_batch = |batch: &[Job<'s>]| {
             let mut reader = Self { most_open, ..Self::new(file, input, false) };
             let read = |job: &Job<'s>| {
@@ -95,7 +98,9 @@ impl<'s> OpReader<'s> {
         };
         for read in batches::map(batches::split(&jobs, |job| DENSITY * job.input.len()), read_batch) {
             let (bodies, view) = read?;
-            bodies.into_iter().for_each(|(op, weight, body)| ir.put_weighed_child(op, body, weight));
+            for (op, weight, body) in bodies {
+                ir.put_weighed_child(op, body, weight);
+            }
             self.r.view.merge(file.cx, &view).map_err(|error| input.refusal(error))?;
         }
         Ok(ir)
@@ -110,8 +115,8 @@ impl<'s> OpReader<'s> {
     }
 
     fn body(&mut self, regions: usize) -> Result<Box<Body>> {
-        let (mut ir, mut scratch) =
-            (Box::new(Body::new(self.r.cx(), self.r.file.view.clone())), self.spares.pop().unwrap_or_default());
+        let mut ir = Box::new(Body::new(self.r.cx(), self.r.file.view.clone()));
+        let mut scratch = self.spares.pop().unwrap_or_default();
         scratch.lend_to(&mut ir);
         let mut open = Open { ir, floor: self.values.len(), jobs: Vec::new(), orders: UseOrders::default() };
         for _ in 0..regions {
@@ -129,7 +134,9 @@ impl<'s> OpReader<'s> {
         if blocks == 0 {
             return Ok(());
         }
-        let (values, first_value, first_block) = (self.r.input.count()?, self.values.len(), self.blocks.len());
+        let values = self.r.input.count()?;
+        let first_value = self.values.len();
+        let first_block = self.blocks.len();
         if first_value + values + first_block + blocks > self.most_open {
             return Err(self.r.error("a region has more values and blocks than the file has room for"));
         }
@@ -154,7 +161,8 @@ impl<'s> OpReader<'s> {
     }
 
     fn block(&mut self, open: &mut Open<'s>, place: &mut Place, block: Block) -> Result {
-        let (version, (ops, has_args)) = (self.r.file.header.version, self.r.input.flagged()?);
+        let version = self.r.file.header.version;
+        let (ops, has_args) = self.r.input.flagged()?;
         if has_args {
             for _ in 0..self.r.input.count()? {
                 let (ty, has_location) = if version >= since::OPTIONAL_ARG_LOCATION {
@@ -162,8 +170,8 @@ impl<'s> OpReader<'s> {
                 } else {
                     (self.r.number()?, true)
                 };
-                let (ty, location) =
-                    (self.r.type_at(ty)?, if has_location { self.r.location()? } else { Location::UNKNOWN });
+                let ty = self.r.type_at(ty)?;
+                let location = if has_location { self.r.location()? } else { Location::UNKNOWN };
                 let arg = open.ir.add_arg(block, ty, location);
                 self.define(open, place, arg)?;
             }
@@ -203,14 +211,16 @@ impl<'s> OpReader<'s> {
 
     #[inline]
     fn op(&mut self, open: &mut Open<'s>, place: &mut Place, block: Block) -> Result {
-        let (index, byte) = (self.r.number()?, self.r.input.byte()?);
+        let index = self.r.number()?;
+        let byte = self.r.input.byte()?;
         let name = *self.r.input.lookup(&self.r.file.op_names, index, "name of an op")?;
         let parts = Parts::from_bits(byte).ok_or_else(|| self.r.error("an op has a part of an unknown kind"))?;
         let location = self.r.location()?;
         let mut optional = |part| parts.contains(part).then(|| self.r.number()).transpose();
         let indices = Indices { name: index, dict: optional(Parts::ATTRS)?, properties: optional(Parts::PROPERTIES)? };
-        let (mut results, mut operands, mut successors) =
-            (SmallVec::<[Type; 4]>::new(), SmallVec::<[Value; 8]>::new(), SmallVec::<[Block; 2]>::new());
+        let mut results = SmallVec::<[Type; 4]>::new();
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        let mut successors = SmallVec::<[Block; 2]>::new();
         for _ in 0..self.count(parts, Parts::RESULTS)? {
             results.push(self.r.ty()?);
         }
@@ -221,7 +231,8 @@ impl<'s> OpReader<'s> {
             successors.push(*self.r.input.item(&self.blocks[place.first_block..], "block")?);
         }
         let decoded = self.cache.get(&mut self.r, name, indices)?;
-        let (props, attrs) = (&*decoded.props, decoded.attrs);
+        let props = &*decoded.props;
+        let attrs = decoded.attrs;
         let state = OpState {
             def: name.def,
             operands: &operands,
@@ -246,7 +257,8 @@ impl<'s> OpReader<'s> {
 
     fn regions(&mut self, open: &mut Open<'s>, op: Op, parts: Parts) -> Result {
         let (count, counts_anew) = if parts.contains(Parts::REGIONS) { self.r.input.flagged()? } else { (0, false) };
-        let (regions, traits) = (self.r.input.fitting(count)?, op.def(&open.ir).traits);
+        let regions = self.r.input.fitting(count)?;
+        let traits = op.def(&open.ir).traits;
         let has_section = counts_anew && self.r.file.header.version >= since::REGION_SECTIONS;
         let section = has_section.then(|| self.r.input.expect_section(Section::Ir)).transpose()?;
         if let Some(input) = section.filter(|_| self.in_parallel && traits.contains(Traits::ISOLATED))

@@ -46,7 +46,8 @@ impl Cache {
 }
 
 fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded> {
-    let (cx, def) = (r.cx(), name.def);
+    let cx = r.cx();
+    let def = name.def;
     let mut props: SmallVec<[Option<Attr>; 4]> = smallvec![None; def.props.len()];
     // Beside encoded properties, an attribute with the name of a plain one is a thing apart.
     let is_plain = |slot| {
@@ -65,7 +66,8 @@ fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded>
         let data = *r.input.lookup(&r.file.properties, index, "entry of properties")?;
         r.within(data, |r| match (name.unregistered, name.was_registered) {
             (Some(name), true) => Err(r.input.refusal(format_args!(
-                "'{}' is not registered, so its properties cannot be decoded; pass the IR as generic text, or write it with --emit-bytecode-version=4",
+                "'{}' is not registered, so its properties cannot be decoded; pass the IR as generic text, \
+                 or write it with --emit-bytecode-version=4",
                 name.bytes(cx).escape_ascii()
             ))),
             (Some(_), false) => r.attr().map(|attr| props[1] = Some(attr)),
@@ -73,7 +75,8 @@ fn decode(r: &mut Reader<'_>, name: OpName, indices: Indices) -> Result<Decoded>
                 let entries = r.attr()?.as_dict(cx).ok_or_else(|| r.error("expected a dictionary of properties"))?;
                 Ok(_ = take(entries, &mut props))
             }
-            (None, true) => fields(def, r.file.header.version).try_for_each(|(slot, kind)| field(r, kind).map(|attr| props[slot] = attr)),
+            (None, true) => fields(def, r.file.header.version)
+                .try_for_each(|(slot, kind)| field(r, kind).map(|attr| props[slot] = attr)),
         })?;
     }
     let mut attrs = None;

@@ -13,7 +13,8 @@ pub(super) fn read(
     strings: &[&[u8]],
     dialects: &[Dialect<'_>],
 ) -> Result<(Resources, Vec<Ident>)> {
-    let (mut resources, mut handles) = (Resources::default(), Vec::new());
+    let mut resources = Resources::default();
+    let mut handles = Vec::new();
     let Some(mut index) = sections.optional(Section::ResourceOffsets) else { return Ok((resources, handles)) };
     let mut data = sections.required(Section::Resources)?;
     // Keys and strings are copied, so many entries that share a long one must not add up to gigabytes.
@@ -35,7 +36,9 @@ pub(super) fn read(
             None => return Err(index.refusal("only the dialect 'builtin' can have resources")),
         };
         for _ in 0..index.count()? {
-            let (key, len, kind) = (string(&mut index)?, index.number()?, index.byte()?);
+            let key = string(&mut index)?;
+            let len = index.number()?;
+            let kind = index.byte()?;
             let mut input = data.part(len)?;
             handles.extend(group.is_none().then(|| Ident::new(cx, key)));
             match (group, ResourceKind::from_code(kind.into())) {
@@ -58,7 +61,8 @@ pub(super) fn read(
 }
 
 fn blob(input: &mut Cursor<'_>) -> Result<Blob> {
-    let (alignment, len) = (input.number()?, input.number()?);
+    let alignment = input.number()?;
+    let len = input.number()?;
     input.align(alignment)?;
     let data = input.part(len)?.rest();
     let blob = u32::try_from(alignment).ok().and_then(|alignment| Blob::new([&alignment.to_le_bytes(), data].concat()));

@@ -48,17 +48,20 @@ pub(super) struct OpName {
 impl<'s> File<'s> {
     pub(super) fn read(cx: &'s Context, header: Header, sections: &Sections<'s>) -> Result<(Self, Resources)> {
         let strings = strings(sections.required(Section::Strings)?)?;
-        let (mut view, mut input) = (cx.base_view(), sections.required(Section::Dialects)?);
+        let mut view = cx.base_view();
+        let mut input = sections.required(Section::Dialects)?;
         let dialects = dialects(cx, header.version, &strings, &mut input, &mut view)?;
         let mut op_names = op_names(cx, header.version, &strings, &dialects, input, &view)?;
-        let (offsets, data) = (sections.required(Section::EntryOffsets)?, sections.required(Section::Entries)?);
+        let offsets = sections.required(Section::EntryOffsets)?;
+        let data = sections.required(Section::Entries)?;
         let [attrs, types] = Entries::index(offsets, data, &dialects)?;
         let mut properties = sections.optional(Section::Properties).map_or(Ok(Vec::new()), properties)?;
         if let Some(last) = properties.pop_if(|_| header.has_property_names) {
             add_property_names(last, &mut op_names)?;
         }
         let (resources, handles) = resources::read(cx, sections, &strings, &dialects)?;
-        let (state, most_expansion) = (FileState::default(), crate::text::most_expansion(16 * sections.end.offset()));
+        let state = FileState::default();
+        let most_expansion = crate::text::most_expansion(16 * sections.end.offset());
         let file = Self {
             cx,
             header,

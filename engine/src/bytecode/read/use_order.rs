@@ -30,8 +30,10 @@ impl<'s> UseOrders<'s> {
     pub(super) fn read(&mut self, input: &mut Cursor<'s>, values: &[Value]) -> Result {
         let is_one = values.len() <= 1;
         for _ in 0..if is_one { 1 } else { input.count()? } {
-            let (start, position) = (*input, if is_one { 0 } else { input.number()? });
-            let (value, (count, is_pairs)) = (*input.lookup(values, position, "value")?, input.flagged()?);
+            let start = *input;
+            let position = if is_one { 0 } else { input.number()? };
+            let value = *input.lookup(values, position, "value")?;
+            let (count, is_pairs) = input.flagged()?;
             let numbers = (0..input.fitting(count)?).map(|_| input.number().map(|number| number as usize));
             let order = Order { numbers: numbers.collect::<Result<_>>()?, is_pairs, start };
             self.values.extend(self.given.insert(value, order).is_none().then_some(value));

@@ -34,7 +34,9 @@ impl Writer<'_> {
     /// Writes the code `plain`, or else the code `with` and `part`.
     fn type_code_with(&mut self, part: Option<Attr>, plain: TypeCode, with: TypeCode) -> &mut Self {
         self.type_code(if part.is_some() { with } else { plain });
-        part.into_iter().for_each(|part| self.attr(part));
+        if let Some(part) = part {
+            self.attr(part);
+        }
         self
     }
 
@@ -49,7 +51,8 @@ impl Writer<'_> {
 
     fn bits(&mut self, ty: Type, value: &ApInt) {
         self.ty(ty);
-        let (words, word) = (value.words(), |w: &mut Self, word: u64| w.signed_number(word as i64));
+        let words = value.words();
+        let word = |w: &mut Self, word: u64| w.signed_number(word as i64);
         let low = words.first().copied().unwrap_or(0);
         match value.width() {
             ..=8 => self.out.byte(low as u8),
@@ -70,7 +73,9 @@ fn attr(w: &mut Writer<'_>, attr: Attr) -> Option<()> {
         }
         AttrKind::String(text, ty) => {
             w.attr_code(if ty.is_some() { AttrCode::TypedString } else { AttrCode::String }).string(text);
-            ty.into_iter().for_each(|ty| w.ty(ty));
+            if let Some(ty) = ty {
+                w.ty(ty);
+            }
         }
         AttrKind::Type(ty) => w.attr_code(AttrCode::Type).ty(ty),
         AttrKind::Array(items) => w.attr_code(AttrCode::Array).list(items, Writer::attr),
@@ -104,7 +109,9 @@ fn attr(w: &mut Writer<'_>, attr: Attr) -> Option<()> {
         }
         AttrKind::Sparse { ty, indices, values } => {
             w.attr_code(AttrCode::Sparse).ty(ty);
-            [indices, values].into_iter().for_each(|part| w.attr(part));
+            for part in [indices, values] {
+                w.attr(part);
+            }
         }
         AttrKind::Distinct(_, carried) => w.attr_code(AttrCode::Distinct).attr(carried),
         _ => return None,
@@ -119,7 +126,9 @@ fn location(w: &mut Writer<'_>, location: Location) {
             let number = |w: &mut Writer<'_>, number: u32| w.number(number.into());
             if (line, column) == (end_line, end_column) {
                 w.attr_code(AttrCode::Position).attr(file.into());
-                [line, column].into_iter().for_each(|part| number(w, part));
+                for part in [line, column] {
+                    number(w, part);
+                }
             } else {
                 w.attr_code(AttrCode::Range).attr(file.into());
                 w.list(&[line, column, end_line, end_column], number);
@@ -136,7 +145,9 @@ fn location(w: &mut Writer<'_>, location: Location) {
         LocationKind::Fused(metadata, parts) => {
             w.attr_code(if metadata.is_some() { AttrCode::FusedWithMetadata } else { AttrCode::Fused })
                 .list(parts, Writer::location);
-            metadata.into_iter().for_each(|metadata| w.attr(metadata));
+            if let Some(metadata) = metadata {
+                w.attr(metadata);
+            }
         }
     }
 }

@@ -165,7 +165,8 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn properties_index(&mut self, properties: Properties<'a>) -> usize {
-        let (Properties(def, props), (index, is_new)) = (properties, self.properties.insert_full(properties));
+        let Properties(def, props) = properties;
+        let (index, is_new) = self.properties.insert_full(properties);
         if is_new {
             if def == &UNREGISTERED {
                 self.field(Field::Required, props[1]);
@@ -242,7 +243,9 @@ impl<'a> Writer<'a> {
                 "an attribute that bytecode stores as text is too large without aliases; write the IR as text",
             ));
         }
-        let (mut ids, mut seen, mut pending) = (HashMap::default(), HashSet::default(), vec![element]);
+        let mut ids = HashMap::default();
+        let mut seen = HashSet::default();
+        let mut pending = vec![element];
         while let Some(part) = pending.pop() {
             if !part.summary(cx).holds.contains(Holds::FILE_STATE) || !seen.insert(part) {
                 continue;
@@ -256,7 +259,8 @@ impl<'a> Writer<'a> {
             }
             part.for_each_child(cx, &mut |child| pending.push(child));
         }
-        let (aliases, options) = (Aliases::with_distinct_ids(ids), PrintOptions::default());
+        let aliases = Aliases::with_distinct_ids(ids);
+        let options = PrintOptions::default();
         let mut printer = AttrPrinter::new(cx, &aliases, &options);
         printer.in_place(element);
         if printer.out.contains(&0) {
@@ -272,17 +276,24 @@ impl<'a> Writer<'a> {
 
     /// The offsets and the data of all entries, given the plain positions of each piece.
     pub(super) fn entry_sections(&mut self, positions: Vec<Positions>) -> (Bytes<'a>, Bytes<'a>) {
-        let (mut offsets, mut data) = (Bytes::default(), Bytes::default());
-        [self.attrs.len() + self.positions, self.types.len()].into_iter().for_each(|count| offsets.count(count));
+        let mut offsets = Bytes::default();
+        let mut data = Bytes::default();
+        for count in [self.attrs.len() + self.positions, self.types.len()] {
+            offsets.count(count);
+        }
         let types = (std::mem::take(&mut self.encoded_types), Positions::default());
         for (encoded, positions) in self.encoded_attrs.drain(..).zip(positions).chain([types]) {
             for run in encoded.entries.chunk_by(|first, second| first.0 == second.0) {
-                [run[0].0, run.len()].into_iter().for_each(|number| offsets.count(number));
+                for number in [run[0].0, run.len()] {
+                    offsets.count(number);
+                }
                 run.iter().for_each(|&(_, size, is_binary)| offsets.flagged(size, is_binary));
             }
             data.append(encoded.data);
             if positions.count > 0 {
-                [0, positions.count].into_iter().for_each(|number| offsets.count(number));
+                for number in [0, positions.count] {
+                    offsets.count(number);
+                }
                 offsets.append(positions.offsets);
                 data.append(positions.data);
             }
@@ -291,7 +302,10 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn dialect_section(&mut self) -> Bytes<'a> {
-        let (cx, version, mut out, mut names) = (self.cx, self.version, Bytes::default(), Vec::new());
+        let cx = self.cx;
+        let version = self.version;
+        let mut out = Bytes::default();
+        let mut names = Vec::new();
         for &Name { def, unregistered, .. } in &self.names {
             let full =
                 unregistered.and_then(|name| name.as_string(cx)).map_or(def.name().as_bytes(), |name| name.bytes(cx));
@@ -314,10 +328,12 @@ impl<'a> Writer<'a> {
             out.count(names.len());
         }
         for run in names.chunk_by(|first, second| first.0 == second.0) {
-            [run[0].0, run.len()].into_iter().for_each(|number| out.count(number));
-            run.iter().for_each(|&(_, mnemonic, is_registered)| {
+            for number in [run[0].0, run.len()] {
+                out.count(number);
+            }
+            for &(_, mnemonic, is_registered) in run.iter() {
                 flagged_since(&mut out, since::PROPERTIES, mnemonic, is_registered)
-            });
+            }
         }
         out
     }

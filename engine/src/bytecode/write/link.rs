@@ -26,7 +26,8 @@ impl Indices {
     /// Adds the tables of `piece` to the file's.
     pub(super) fn merge<'a>(piece: &Piece<'a>, writer: &mut Writer<'a>) -> io::Result<Self> {
         piece.fault.as_deref().map_or(Ok(()), |fault| Err(unwritable(fault)))?;
-        let (mut all, mut starts) = (vec![0; Kind::Name as usize], std::array::from_fn(|kind| kind));
+        let mut all = vec![0; Kind::Name as usize];
+        let mut starts = std::array::from_fn(|kind| kind);
         let mut add = |kind: Kind, indices: &mut dyn Iterator<Item = usize>| {
             starts[kind as usize] = all.len();
             all.extend(indices);
@@ -52,7 +53,9 @@ impl Indices {
             let start = entries.data.len();
             let numbers =
                 [AttrCode::Position as u64, self.get(Kind::Attr, file as usize) as u64, line.into(), column.into()];
-            numbers.into_iter().for_each(|number| entries.data.number(number));
+            for number in numbers {
+                entries.data.number(number);
+            }
             entries.offsets.flagged(entries.data.len() - start, true);
         }
         entries
@@ -68,7 +71,9 @@ impl Indices {
             true => out.section(Section::Ir, regions),
             false => out.append(regions),
         };
-        let (mut done, mut outer, mut out) = (Vec::new(), Vec::new(), Bytes::default());
+        let mut done = Vec::new();
+        let mut outer = Vec::new();
+        let mut out = Bytes::default();
         for token in &piece.tokens {
             let (kind, number) = token.split();
             match kind {

@@ -1,8 +1,8 @@
 //! Writing bytecode.
 //!
 //! The IR refers to tables that are complete only when all of it has been seen. So workers turn batches of isolated
-//! bodies into tokens that refer to small tables of their own, those tables are merged in source order, and workers then
-//! turn the tokens into bytes.
+//! bodies into tokens that refer to small tables of their own, those tables are merged in source order, and workers
+//! then turn the tokens into bytes.
 
 mod builtin;
 mod bytes;
@@ -48,7 +48,8 @@ pub(crate) fn write_module(module: &Module, options: &BytecodeOptions, sink: &mu
     let (outline, skipped) = Piece::outline(module.ir(), module.op(), version);
     let mut writer = Writer::new(module.ir(), version);
     let outline_indices = Indices::merge(&outline, &mut writer)?;
-    let (mut positions, mut bodies) = (vec![outline_indices.positions(&outline)], Vec::new());
+    let mut positions = vec![outline_indices.positions(&outline)];
+    let mut bodies = Vec::new();
     // Only a few pieces are in memory at once.
     let batches = batches::split(&skipped, |&(_, weight)| BYTES_PER_OP * weight);
     for wave in batches.chunks(BATCHES_PER_THREAD * batches.get(1).map_or(1, |_| rayon::current_num_threads())) {

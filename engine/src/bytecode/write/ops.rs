@@ -181,10 +181,10 @@ impl<'a> Piece<'a> {
         numbers.blocks.resize(ir.block_rows(), 0);
         numbers.ops.resize(ir.op_rows(), 0);
         numbers.use_order.reset(ir);
-        ir.walk().enumerate().for_each(|(position, op)| {
+        for (position, op) in ir.walk().enumerate() {
             numbers.ops[op.row()] = position as u32;
             numbers.use_order.pass(ir, op);
-        });
+        }
         numbers
     }
 
@@ -198,7 +198,8 @@ impl<'a> Piece<'a> {
 
     /// Writes a region whose values are numbered from `first`.
     fn region(&mut self, ir: &'a Body, numbers: &mut Numbers, region: Region, first: u32) {
-        let (mut blocks, mut next) = (SmallVec::<[(Block, usize); 2]>::new(), first);
+        let mut blocks = SmallVec::<[(Block, usize); 2]>::new();
+        let mut next = first;
         for block in region.blocks(ir) {
             let mut name = |value: Value| {
                 numbers.values[value.row()] = next;
@@ -226,7 +227,8 @@ impl<'a> Piece<'a> {
         }
         self.number(args.len());
         for arg in args.clone() {
-            let (ty, location) = (self.types.insert_full(arg.ty(ir)).0, arg.location(ir));
+            let ty = self.types.insert_full(arg.ty(ir)).0;
+            let location = arg.location(ir);
             let is_optional = self.version >= since::OPTIONAL_ARG_LOCATION;
             match is_optional {
                 true => self.push(Kind::FlaggedType, ty << 1 | usize::from(location != Location::UNKNOWN)),
@@ -249,7 +251,8 @@ impl<'a> Piece<'a> {
     fn op(&mut self, ir: &'a Body, numbers: &mut Numbers, op: Op, next_value: u32) {
         const MOST_REPEATED: usize = 8;
         const LOCATION: usize = 2;
-        let (mut signature, start) = (Signature::NONE, self.tokens.len());
+        let mut signature = Signature::NONE;
+        let start = self.tokens.len();
         let is_simple = op.is_leaf(ir) && !op.result_rows(ir).any(|row| numbers.use_order.is_row_shuffled(row));
         let hash = if is_simple { op.signature(ir, 0, &mut signature) } else { None };
         let known = hash.and_then(|hash| self.earlier.get(hash, &signature)).and_then(|earlier| {
@@ -273,7 +276,10 @@ impl<'a> Piece<'a> {
 
     #[inline(never)]
     fn unseen_op(&mut self, ir: &'a Body, numbers: &mut Numbers, op: Op, next_value: u32) {
-        let (def, props, results, operands) = (op.def(ir), op.props(ir), op.results(ir), op.operands(ir));
+        let def = op.def(ir);
+        let props = op.props(ir);
+        let results = op.results(ir);
+        let operands = op.operands(ir);
         let is_registered = op.is_registered(ir);
         let has_props = if is_registered { !props.is_empty() } else { props[1].is_some() };
         let mut is_native = self.version >= since::PROPERTIES;
@@ -299,7 +305,9 @@ impl<'a> Piece<'a> {
         self.push(Kind::Name, name);
         self.push(Kind::Byte, parts.bits().into());
         self.location(ir, op.location(ir));
-        attrs.into_iter().for_each(|attrs| self.attr(Element::Attr(attrs)));
+        if let Some(attrs) = attrs {
+            self.attr(Element::Attr(attrs));
+        }
         if parts.contains(Parts::PROPERTIES) {
             let index = self.properties.insert_full(Properties(def, props)).0;
             self.push(Kind::Properties, index);

@@ -11,14 +11,19 @@ const LARGEST_ALIGNMENT: usize = 1 << 20;
 
 /// The index of the resources, and their data.
 pub(super) fn sections<'a>(writer: &mut Writer<'a>, resources: &'a Resources) -> io::Result<(Bytes<'a>, Bytes<'a>)> {
-    let (mut index, mut data) = (Bytes::default(), Bytes::default());
+    let mut index = Bytes::default();
+    let mut data = Bytes::default();
     let entry = |index: &mut Bytes<'_>, key, len, kind: ResourceKind| {
-        [key, len].into_iter().for_each(|number| index.count(number));
+        for number in [key, len] {
+            index.count(number);
+        }
         index.byte(kind as u8);
     };
     index.count(resources.external_groups().len());
     for (group, entries) in resources.external_groups() {
-        [writer.string_index(group.as_bytes()), entries.len()].into_iter().for_each(|number| index.count(number));
+        for number in [writer.string_index(group.as_bytes()), entries.len()] {
+            index.count(number);
+        }
         for (key, value) in entries {
             let start = data.len();
             let kind = match value {
@@ -37,10 +42,13 @@ pub(super) fn sections<'a>(writer: &mut Writer<'a>, resources: &'a Resources) ->
     }
     let handles = std::mem::take(&mut writer.handles);
     if !handles.is_empty() {
-        [0, handles.len()].into_iter().for_each(|number| index.count(number));
+        for number in [0, handles.len()] {
+            index.count(number);
+        }
     }
     for name in handles {
-        let (name, start) = (name.bytes(writer.cx()), data.len());
+        let name = name.bytes(writer.cx());
+        let start = data.len();
         resources.aligned_blob(name).map_or(Ok(()), |own| blob(&mut data, own))?;
         entry(&mut index, writer.string_index(name), data.len() - start, ResourceKind::Blob);
     }
@@ -54,7 +62,9 @@ fn blob<'a>(out: &mut Bytes<'a>, blob: &'a Blob) -> io::Result<()> {
             "a blob asks for the alignment {alignment}; bytecode allows up to {LARGEST_ALIGNMENT}"
         )));
     }
-    [alignment, blob.data().len()].into_iter().for_each(|number| out.count(number));
+    for number in [alignment, blob.data().len()] {
+        out.count(number);
+    }
     out.align(alignment);
     out.push(blob.data());
     Ok(())

@@ -51,7 +51,8 @@ fn misspelt_names_get_the_nearest_match() {
 fn an_extension_runs_once_when_its_last_dialect_loads() {
     let runs = Counter::default();
     let cx = context([runs.lower(&[&A, &B])]);
-    let (mut left, mut right) = (cx.base_view(), cx.base_view());
+    let mut left = cx.base_view();
+    let mut right = cx.base_view();
     parse(&cx, &mut left, "alpha").unwrap();
     parse(&cx, &mut right, "beta").unwrap();
     assert_eq!(runs.get(), 0);
@@ -109,7 +110,8 @@ fn an_extension_adds_definitions_dialects_and_extensions() {
         changes.add_extension(extension("inner", &[&C], |changes| _ = changes.attach(&ADDED_TYPE, Cost(3))));
     })]);
     cx.load(&A).unwrap();
-    let (view, name) = (cx.base_view(), b"alpha.added");
+    let view = cx.base_view();
+    let name = b"alpha.added";
     assert_eq!(
         (view.op(name), view.type_def(name), view.attr_def(name)),
         (Some(&ADDED_OP), Some(&ADDED_TYPE), Some(&ADDED_ATTR))
@@ -142,7 +144,8 @@ fn an_id_is_an_identity() {
     let mut clashing = Registry::from(cost("cost", 1).needs(&[&B]));
     assert_eq!(
         cx.append(clashing.add_dialect(&C)).unwrap_err().to_string(),
-        "the extension `cost` was added twice with different dialects, [alpha] and [alpha, beta]; give one of them another ID"
+        "the extension `cost` was added twice with different dialects, [alpha] and [alpha, beta]; \
+         give one of them another ID"
     );
     assert_eq!(cx.load(&OTHER_A), Err(RegistryError::DialectClash { name: "alpha" }));
     assert!(cx.base_view().is_same(&before));

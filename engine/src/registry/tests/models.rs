@@ -13,7 +13,8 @@ type Step = fn(&Context, &Counter);
 fn race(before: Step, left: Step, right: Step, after: Step) {
     loom::model(move || {
         let model = spawn(move || {
-            let (cx, runs) = (context([]), Counter::default());
+            let cx = context([]);
+            let runs = Counter::default();
             before(&cx, &runs);
             let shared = (cx.clone(), runs.clone());
             let other = spawn(move || left(&shared.0, &shared.1));

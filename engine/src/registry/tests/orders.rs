@@ -25,7 +25,8 @@ fn extensions(runs: &Counter) -> [Extension; 5] {
 
 /// Takes each step in the base view (place 0) or in a worker's view, and describes the merged result.
 fn outcome(steps: &[(usize, usize)]) -> String {
-    let (cx, runs) = (context([]), Counter::default());
+    let cx = context([]);
+    let runs = Counter::default();
     let mut views = [(); 3].map(|()| cx.base_view());
     for &(step, place) in steps {
         let registry = || extensions(&runs)[step - LOADS.len()].clone().into();

@@ -38,10 +38,13 @@ fn ready_extensions_run_in_parallel() {
 fn nested_rayon_work_appends_and_loads_without_deadlock() {
     on_pool(8, || {
         for _ in 0..20 {
-            let (cx, runs) = (context([]), Counter::default());
+            let cx = context([]);
+            let runs = Counter::default();
             let batch = |first: usize| {
                 let mut registry = Registry::new();
-                (first..first + 4).for_each(|id| _ = registry.add_extension(counted(&(id % 16).to_string(), &runs)));
+                for id in first..first + 4 {
+                    registry.add_extension(counted(&(id % 16).to_string(), &runs));
+                }
                 registry
             };
             (0..16).into_par_iter().for_each(|outer| {
@@ -60,7 +63,8 @@ fn nested_rayon_work_appends_and_loads_without_deadlock() {
 
 /// What 1,000 workers see before and after their own appends, then the joined view and the explanation.
 fn parallel_pipeline() -> String {
-    let (cx, runs) = (context([]), Counter::default());
+    let cx = context([]);
+    let runs = Counter::default();
     let mut parent = cx.base_view();
     parent.require(&cx, &A, LoadReason::Parsed).unwrap();
     let registries = [

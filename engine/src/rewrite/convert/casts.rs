@@ -36,7 +36,8 @@ impl<'a> Converter<'a> {
     fn remove_single_casts(&mut self) {
         let ir = &mut *self.b;
         for cast in &self.casts {
-            let (input, output) = (cast.operand(ir, 0), cast.result_at(ir, 0));
+            let input = cast.operand(ir, 0);
+            let output = cast.result_at(ir, 0);
             let earlier = input.defined_by::<CastOp>(ir).filter(|_| self.converted.contains(input));
             let earlier = earlier.and_then(|earlier| {
                 self.converted.get(input).copied().filter(|&source| earlier.inputs(ir).eq([source]))

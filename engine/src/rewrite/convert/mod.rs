@@ -141,7 +141,8 @@ impl<'a> Converter<'a> {
     /// The type that stands for `ty`.
     #[inline]
     pub fn ty(&mut self, ty: Type) -> Option<Type> {
-        let (cx, types) = (self.b.cx(), self.types);
+        let cx = self.b.cx();
+        let types = self.types;
         if ty.is_number() { types(cx, ty) } else { *self.known_types.entry(ty).or_insert_with(|| types(cx, ty)) }
     }
 
@@ -265,7 +266,8 @@ impl<'a> Converter<'a> {
     #[inline]
     pub fn morph(&mut self, op: Op, def: &'static OpDef, props: &[Option<Attr>]) {
         for index in 0..op.operands(self).len() {
-            let (old, new) = (op.operand(&self.b, index), self.operand(op, index));
+            let old = op.operand(&self.b, index);
+            let new = self.operand(op, index);
             if old != new {
                 self.b.set_operand(op, index, new);
             }

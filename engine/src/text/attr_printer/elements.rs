@@ -65,7 +65,8 @@ impl AttrPrinter<'_> {
     }
 
     fn literal(&mut self, attr: Attr, allow_hex: bool, allow_splat: bool) {
-        let (cx, is_splat) = (self.cx, self.is_splat(attr));
+        let cx = self.cx;
+        let is_splat = self.is_splat(attr);
         let shape = attr.ty(cx).and_then(|ty| ty.shape(cx)).filter(|_| !(is_splat && allow_splat)).unwrap_or_default();
         let stored = |index| if is_splat { 0 } else { index };
         match attr.kind(cx) {
@@ -74,7 +75,8 @@ impl AttrPrinter<'_> {
             }
             AttrKind::Dense(DenseElements { ty, data }) => {
                 let element = ty.element_or_self(cx);
-                let (size, part) = (DenseElements::element_size(cx, element).unwrap_or(0), element.as_complex(cx));
+                let size = DenseElements::element_size(cx, element).unwrap_or(0);
+                let part = element.as_complex(cx);
                 self.lists(shape, &mut |printer, index| {
                     let bytes = &data[stored(index) * size..][..size];
                     let Some(part) = part else { return printer.scalar(element, bytes) };

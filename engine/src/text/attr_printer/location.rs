@@ -5,7 +5,8 @@ use crate::Location;
 use crate::interned::{FileRange, LocationKind};
 
 impl AttrPrinter<'_> {
-    /// Writes the ` loc(...)` after an op, which may be an alias defined later, or after a block argument, which may not.
+    /// Writes the ` loc(...)` after an op, which may be an alias defined later, or after a block argument, which may
+    /// not.
     pub(crate) fn trailing_location(&mut self, location: Location, allow_alias: bool) {
         if !self.collect(Element::Location(location), allow_alias) {
             self.char(b' ');

@@ -207,7 +207,8 @@ impl Parts<'_> {
                 Step::QualifiedProp(slot) => self.op.set(slot.into(), p.attr()?),
                 Step::Flag(slot) => self.op.set(slot.into(), Attr::UNIT),
                 Step::FunctionalType(inputs, results) => {
-                    let (cx, offset) = (p.cx(), p.offset());
+                    let cx = p.cx();
+                    let offset = p.offset();
                     let signature =
                         p.ty()?.as_function(cx).ok_or_else(|| p.error_at(offset, "expected a function type"))?;
                     signature.inputs.iter().for_each(|&ty| self.add_type(inputs, ty));
@@ -270,7 +271,8 @@ impl Parts<'_> {
     /// The types that the text gives to the op's type variables.
     #[inline]
     fn bind_vars(&self, p: &OpParser<'_>) -> [Option<Type>; MAX_TYPE_VARS] {
-        let (def, mut vars) = (self.op.def(), [None; MAX_TYPE_VARS]);
+        let def = self.op.def();
+        let mut vars = [None; MAX_TYPE_VARS];
         for (slot, prop) in def.props.iter().enumerate() {
             if let Some(var) = prop.var {
                 vars[usize::from(var)] = self.op.get(slot).and_then(|attr| attr.ty(p));
@@ -292,8 +294,11 @@ impl Parts<'_> {
 
     #[inline]
     fn resolve(&mut self, p: &mut OpParser<'_>) -> Result {
-        let (def, location, vars) = (self.op.def(), self.op.location(), self.bind_vars(p));
-        let (cx, written) = (p.cx(), |types: &[(Part, Type)], part| types.iter().any(|entry| entry.0 == part));
+        let def = self.op.def();
+        let location = self.op.location();
+        let vars = self.bind_vars(p);
+        let cx = p.cx();
+        let written = |types: &[(Part, Type)], part| types.iter().any(|entry| entry.0 == part);
         let infer = |value: &ValueDef| {
             let ty = match value.ty {
                 TypeRule::Constraint(_) => None,
@@ -327,7 +332,9 @@ impl Parts<'_> {
                 }
                 sizes.extend(def.results.segments.map(|_| (self.op.results.len() - before) as i32));
             }
-            def.results.segment_slot().into_iter().for_each(|slot| self.op.set(slot, Attr::i32_array(cx, &sizes)));
+            if let Some(slot) = def.results.segment_slot() {
+                self.op.set(slot, Attr::i32_array(cx, &sizes));
+            }
         }
         if written(&self.types, Part::OperandTypes(ALL))
             || self.operands.first().is_some_and(|first| first.0 == Part::Operands(ALL))
@@ -394,7 +401,9 @@ impl Format {
                     p.types(part.values(ir, op).types())
                 }
                 Step::Part(Part::Prop(slot)) => {
-                    prop(slot).into_iter().for_each(|attr| (op.def(ir).props[usize::from(slot)].kind.print)(p, attr));
+                    if let Some(attr) = prop(slot) {
+                        (op.def(ir).props[usize::from(slot)].kind.print)(p, attr);
+                    }
                 }
                 Step::Part(part @ (Part::Successor(index) | Part::Region(index))) => {
                     let count = if part.arity(op.def(ir)) == Arity::Single { 1 } else { usize::MAX };
@@ -404,7 +413,11 @@ impl Format {
                         p.list(op.regions(ir).skip(index.into()).take(count), |p, region| write_region(op, p, region));
                     }
                 }
-                Step::QualifiedProp(slot) => prop(slot).into_iter().for_each(|attr| p.attr(attr)),
+                Step::QualifiedProp(slot) => {
+                    if let Some(attr) = prop(slot) {
+                        p.attr(attr);
+                    }
+                }
                 Step::FunctionalType(inputs, results) => {
                     p.function_type(&inputs.values(ir, op).type_list(), &results.values(ir, op).type_list());
                 }

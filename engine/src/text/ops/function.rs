@@ -45,7 +45,8 @@ pub fn parse_visibility(p: &mut OpParser<'_>) -> Option<Attr> {
 
 /// Reads a signature. `...` is accepted if `allow_variadic` is set.
 pub fn parse_signature(p: &mut OpParser<'_>, allow_variadic: bool) -> Result<Signature> {
-    let (mut signature, mut dicts) = (Signature::default(), smallvec::SmallVec::<[Option<Attr>; 8]>::new());
+    let mut signature = Signature::default();
+    let mut dicts = smallvec::SmallVec::<[Option<Attr>; 8]>::new();
     p.list(TokenKind::LParen, TokenKind::RParen, |p| {
         if signature.variadic {
             return Err(p.error("`...` must come last among the arguments"));
@@ -86,8 +87,10 @@ pub fn parse_signature(p: &mut OpParser<'_>, allow_variadic: bool) -> Result<Sig
 
 /// Writes a signature. If the first region of `op` has a block, its arguments are named.
 pub fn print_signature(op: Op, p: &mut Printer<'_>, inputs: &[Type], results: &[Type], variadic: bool) {
-    let (ir, body) = (p.ir(), op.body(p.ir()));
-    let (arg_attrs, res_attrs) = (op.common_attr(ir, Common::ArgAttrs), op.common_attr(ir, Common::ResultAttrs));
+    let ir = p.ir();
+    let body = op.body(p.ir());
+    let arg_attrs = op.common_attr(ir, Common::ArgAttrs);
+    let res_attrs = op.common_attr(ir, Common::ResultAttrs);
     let entry = op.regions(ir).next().and_then(|region| region.entry(body));
     p.char(b'(');
     p.list(inputs.iter().enumerate(), |p, (index, &ty)| match entry.and_then(|entry| entry.args(body).get(index)) {
@@ -157,7 +160,8 @@ pub fn check(ir: &Body, op: Op, inputs: &[Type], results: &[Type]) -> Result {
     }
     match op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body)) {
         Some(args) if !args.types().eq(inputs.iter().copied()) => {
-            let (own, declared) = (ir.type_list_text(&args.type_list()), ir.type_list_text(inputs));
+            let own = ir.type_list_text(&args.type_list());
+            let declared = ir.type_list_text(inputs);
             Err(op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}")))
         }
         _ => Ok(()),

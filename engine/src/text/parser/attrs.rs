@@ -138,7 +138,8 @@ impl Parser<'_> {
         let carried = if self.at(TokenKind::Greater) { Attr::UNIT } else { self.attr()? };
         self.expect(TokenKind::Greater)?;
         self.source.file.distinct(self.cx, id, carried).map_err(|first| {
-            let (first, carried) = (first.display(self.cx), carried.display(self.cx));
+            let first = first.display(self.cx);
+            let carried = carried.display(self.cx);
             self.error_at(start, format!("expected `distinct[{id}]` to carry `{first}` as before, found `{carried}`"))
         })
     }

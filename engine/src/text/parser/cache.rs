@@ -109,7 +109,8 @@ impl<'s> Parser<'s> {
             self.lexer.resume_at(start + text.len());
             return Ok(attr);
         }
-        let (expansion, mark) = (self.expansion, self.mark());
+        let expansion = self.expansion;
+        let mark = self.mark();
         let attr = parse(self)?;
         // A hit counts no aliases, so text that stands for much more than itself is read each time.
         if self.lexer.previous_end == start + text.len()
@@ -127,7 +128,8 @@ impl<'s> Parser<'s> {
     /// A wrong guess does no harm: only text that a parse has consumed exactly is remembered.
     #[inline]
     fn guess_text(&self) -> Option<&'s [u8]> {
-        let (text, token) = (self.lexer.text, self.token());
+        let text = self.lexer.text;
+        let token = self.token();
         if self.lexer.byte(token.end) != b'<' {
             return Some(self.text());
         }

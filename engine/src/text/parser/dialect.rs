@@ -118,7 +118,8 @@ impl<'s> Parser<'s> {
     }
 
     fn dialect_element<T>(&mut self, noun: &str, find: fn(&View, &[u8]) -> Option<Hook<T>>) -> Result<Parsed<T>> {
-        let (start, name) = (self.offset(), &self.text()[1..]);
+        let start = self.offset();
+        let name = &self.text()[1..];
         let dot = name.iter().position(|&byte| byte == b'.');
         let dialect_name = &name[..dot.unwrap_or(name.len())];
         let dialect = self.load_dialect(start, dialect_name)?;

@@ -36,7 +36,8 @@ struct Literal {
 impl Parser<'_> {
     pub(super) fn dense_array_body(&mut self) -> Result<Attr> {
         let element = self.element_type(Holder::Array)?;
-        let (mut data, mut len) = (Vec::new(), 0);
+        let mut data = Vec::new();
+        let mut len = 0;
         let mut separator = TokenKind::Colon;
         while self.eat(separator) {
             if element.width() == Some(1) && self.at(TokenKind::Integer) {
@@ -65,10 +66,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn sparse(&mut self, ty: Option<Type>) -> Result<Attr> {
-        let (cx, start) = (self.cx, self.offset());
+        let cx = self.cx;
+        let start = self.offset();
         self.with_type_first(ty, |parser, ty, shape| {
-            let (element, rank) = (ty.element_or_self(cx), shape.len() as i64);
-            let (mut indices, mut values) = (parser.empty_literal(Type::I64), parser.empty_literal(element));
+            let element = ty.element_or_self(cx);
+            let rank = shape.len() as i64;
+            let mut indices = parser.empty_literal(Type::I64);
+            let mut values = parser.empty_literal(element);
             let is_empty = parser.at(TokenKind::Greater);
             if !is_empty {
                 if parser.at(TokenKind::String) {
@@ -193,7 +197,8 @@ impl Parser<'_> {
         if literal.shape.len() == depth {
             literal.shape.push(DYNAMIC);
         }
-        let (start, mut len) = (self.offset(), 0);
+        let start = self.offset();
+        let mut len = 0;
         self.nested(|parser| {
             parser.list(TokenKind::LSquare, TokenKind::RSquare, |parser| {
                 len += 1;
@@ -242,13 +247,15 @@ impl Parser<'_> {
         let shape = ty.shape(self.cx).unwrap_or_default();
         if !literal.shape.is_empty() && *literal.shape != *shape {
             let found = Type::tensor(self.cx, &literal.shape, literal.element);
-            let (wanted, found) = (ty.display(self.cx), found.display(self.cx));
+            let wanted = ty.display(self.cx);
+            let found = found.display(self.cx);
             return Err(self.error_at(start, format!("expected elements in the shape of `{wanted}`, found `{found}`")));
         }
         if literal.size.is_none() {
             return Ok(Attr::new(self.cx, AttrKind::DenseStrings(ty, &literal.strings)));
         }
-        let (found, data) = (literal.data.len(), literal.data.into());
+        let found = literal.data.len();
+        let data = literal.data.into();
         let Some(data) = (if literal.is_raw { rules::unpack(self.cx, ty, data) } else { Some(data) }) else {
             let message =
                 format!("expected the bytes of one or all elements of `{}`, found {found}", ty.display(self.cx));

@@ -87,7 +87,9 @@ impl Parser<'_> {
 
     /// Reads `#name = attribute` or `!name = type`.
     pub(crate) fn alias_definition(&mut self) -> Result {
-        let (start, name, is_type) = (self.offset(), self.text(), self.at(TokenKind::ExclamationIdent));
+        let start = self.offset();
+        let name = self.text();
+        let is_type = self.at(TokenKind::ExclamationIdent);
         if name.contains(&b'.') {
             return Err(self.error("the name of an alias cannot have a `.`, which marks the name of a dialect"));
         }
@@ -131,9 +133,11 @@ impl Parser<'_> {
 
     /// `text`, which starts at the current token, with the value of each alias in place of its name.
     pub(super) fn without_aliases(&self, text: &[u8]) -> Result<Vec<u8>> {
-        let (aliases, options) = (Aliases::default(), PrintOptions::default());
-        let (mut printer, mut lexer, mut copied) =
-            (AttrPrinter::new(self.cx, &aliases, &options), Lexer::new(text, 0, 1), 0);
+        let aliases = Aliases::default();
+        let options = PrintOptions::default();
+        let mut printer = AttrPrinter::new(self.cx, &aliases, &options);
+        let mut lexer = Lexer::new(text, 0, 1);
+        let mut copied = 0;
         while !matches!(lexer.token.kind, TokenKind::Eof | TokenKind::Error) {
             let Token { kind, start, end } = lexer.token;
             let is_name =

@@ -59,7 +59,8 @@ impl Parser<'_> {
     fn location_or_pending(&mut self) -> Result<Location> {
         self.expect(TokenKind::LParen)?;
         let location = if self.at(TokenKind::HashIdent) && self.at_alias() {
-            let (start, alias) = (self.offset(), self.source.file.alias(self.text()));
+            let start = self.offset();
+            let alias = self.source.file.alias(self.text());
             self.advance();
             alias.map_or(Ok(Location::pending(start)), |alias| self.as_location(start, alias.value))?
         } else {

@@ -52,12 +52,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn element_type(&mut self, holder: Holder) -> Result<Type> {
-        let (start, ty) = (self.offset(), self.ty()?);
+        let start = self.offset();
+        let ty = self.ty()?;
         holder.admit(self.cx, ty).map_err(|why| self.error_at(start, why))
     }
 
     pub(super) fn vector_body(&mut self) -> Result<Type> {
-        let (mut shape, mut scalable) = (SmallVec::<[i64; 4]>::new(), SmallVec::<[bool; 16]>::new());
+        let mut shape = SmallVec::<[i64; 4]>::new();
+        let mut scalable = SmallVec::<[bool; 16]>::new();
         while matches!(self.kind(), TokenKind::Integer | TokenKind::LSquare | TokenKind::Question) {
             let is_scalable = self.eat(TokenKind::LSquare);
             if !self.at(TokenKind::Integer) {
@@ -99,7 +101,8 @@ impl Parser<'_> {
     pub(super) fn memref_body(&mut self) -> Result<Type> {
         let shape = self.optional_shape()?;
         let element = self.element_type(Holder::MemRef)?;
-        let (mut layout, mut space) = (None, None);
+        let mut layout = None;
+        let mut space = None;
         while self.eat(TokenKind::Comma) {
             let start = self.offset();
             let attr = self.attr()?;

@@ -99,7 +99,8 @@ impl Parser<'_> {
     }
 
     fn function_type(&mut self) -> Result<Type> {
-        let (mut inputs, mut results) = (Types::new(), Types::new());
+        let mut inputs = Types::new();
+        let mut results = Types::new();
         self.result_types(&mut inputs)?;
         self.expect(TokenKind::Arrow)?;
         self.result_types(&mut results)?;

@@ -63,7 +63,8 @@ fn scalars_and_containers() {
         "a" : none ==> "a"
         {b = [unit], a = unit, "c d" = {}} ==> {a, b = [unit], "c d" = {}}
         @"a" :: @"b c"::@_d.$ ==> @a::@"b c"::@_d.$
-        affine_map<(i, mod)[n] -> (mod mod 2, - - i * n - 0x10)> ==> affine_map<(d0, d1)[s0] -> (d1 mod 2, d0 * s0 - 16)>
+        affine_map<(i, mod)[n] -> (mod mod 2, - - i * n)> ==> affine_map<(d0, d1)[s0] -> (d1 mod 2, d0 * s0)>
+        affine_map<(i) -> (i - 0x10)> ==> affine_map<(d0) -> (d0 - 16)>
         affine_set<(d) : (d <= 4, d == 3)> ==> affine_set<(d0) : (-d0 + 4 >= 0, d0 - 3 == 0)>
         affine_set<() : ()> ==> affine_set<() : (0 == 0)>
         loc(callsite("f"("a":1) at "g"(unknown))) ==> loc(callsite("f"("a":1:0) at "g"))

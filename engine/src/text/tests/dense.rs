@@ -6,8 +6,10 @@ use crate::{Attr, DYNAMIC};
 fn dense_elements_are_read_and_built() {
     let cx = &context();
     let attr = |text| parse_attr(cx, text).unwrap();
-    let (ints, floats) = (attr("dense<[1, -2, 3]> : tensor<3xi12>"), attr("dense<1.5> : vector<2x2xf16>"));
-    let (int_data, float_data) = (ints.as_dense(cx).unwrap(), floats.as_dense(cx).unwrap());
+    let ints = attr("dense<[1, -2, 3]> : tensor<3xi12>");
+    let floats = attr("dense<1.5> : vector<2x2xf16>");
+    let int_data = ints.as_dense(cx).unwrap();
+    let float_data = floats.as_dense(cx).unwrap();
     assert_eq!(int_data.get(cx, 1), Some(attr("-2 : i12")));
     assert_eq!((int_data.get(cx, 3), int_data.splat_value(cx)), (None, None));
     assert!(int_data.floats(cx).is_none() && float_data.ints(cx).is_none());

@@ -33,7 +33,8 @@ fn local_scope_has_no_aliases_but_numbers_distinct_attributes() {
 
 #[test]
 fn distinct_ids_can_follow_another_order_than_aliases() {
-    let (cx, options) = (&context(), &PrintOptions::default());
+    let cx = &context();
+    let options = &PrintOptions::default();
     assert!(!Aliases::need_print_order(cx, &Resources::default()));
     let all = parse_attr(cx, "[distinct[0]<affine_map<() -> ()>>, distinct[1]<>, distinct[2]<unit>, distinct[3]<1>]")
         .unwrap();
@@ -120,7 +121,8 @@ fn oddly_saved_files_are_read() {
 
 #[test]
 fn text_that_is_read_late_does_not_see_later_aliases() {
-    let (cx, file) = (context(), FileState::default());
+    let cx = context();
+    let file = FileState::default();
     let text = b"tensor<!t>\n!t = i8\ntensor<!t>";
     let mut parser =
         Parser::new(&cx, Source { text, name: Ident::new(&cx, "in"), first_line: 1, file: &file }, cx.base_view());

@@ -48,10 +48,12 @@ fn located(cx: &Context, error: &Diagnostic) -> String {
 
 /// Reads and prints a file in which `op attribute loc(...)` stands for an op.
 fn reprint(text: &[u8], options: &PrintOptions) -> Result<String, String> {
-    let (cx, file) = (context(), FileState::default());
+    let cx = context();
+    let file = FileState::default();
     let source = Source { text, name: Ident::new(&cx, "in"), first_line: 1, file: &file };
     let mut parser = Parser::new(&cx, source, cx.base_view());
-    let (mut ops, mut resources) = (Vec::new(), Resources::default());
+    let mut ops = Vec::new();
+    let mut resources = Resources::default();
     let mut parse = || -> Result {
         while !parser.at(TokenKind::Eof) {
             match parser.kind() {

@@ -60,7 +60,8 @@ impl Generator<'_> {
     }
 
     fn ty(&mut self) -> Type {
-        let (cx, element) = (self.cx, self.number_type());
+        let cx = self.cx;
+        let element = self.number_type();
         let shape = self.several(Self::size);
         match self.below(7) {
             0 | 1 => element,
@@ -96,7 +97,8 @@ impl Generator<'_> {
     }
 
     fn attr(&mut self) -> Attr {
-        let (cx, ty) = (self.cx, self.number_type());
+        let cx = self.cx;
+        let ty = self.number_type();
         match (self.below(9), ty.as_float()) {
             (0, None) => Attr::ap_int(cx, ty, &self.int(ty)),
             (0, Some(kind)) => Attr::float(cx, self.float(kind)),
@@ -108,7 +110,8 @@ impl Generator<'_> {
             (6, _) => Attr::new(cx, AttrKind::Location(self.location())),
             (_, kind) => {
                 let shape = self.several(|g| g.below(7) as i64);
-                let (tensor, all) = (Type::tensor(cx, &shape, ty), 0..crate::interned::element_count(&shape).unwrap());
+                let tensor = Type::tensor(cx, &shape, ty);
+                let all = 0..crate::interned::element_count(&shape).unwrap();
                 match kind {
                     Some(kind) => Attr::dense_floats(cx, tensor, all.map(|_| self.float(kind))),
                     None => Attr::dense_ints(cx, tensor, all.map(|_| self.int(ty))),
@@ -118,12 +121,13 @@ impl Generator<'_> {
     }
 }
 
-const PIECES: &str = r#"dense< sparse< array< affine_map< affine_set< strided< distinct[ loc( fused callsite( tensor< memref<
-    vector< tuple< complex< < > >:tensor< [ ] ( ) { } , : -> - * ? x 0 1 0x 0xF 1.5 99999999999999999999 i0 i1 i8 f16 index true
-    "a" "0x01" " \ @a #x.y !x #toy.node< !toy.named< #a = d to //"#;
+const PIECES: &str = r#"dense< sparse< array< affine_map< affine_set< strided< distinct[ loc( fused callsite( tensor<
+    memref< vector< tuple< complex< < > >:tensor< [ ] ( ) { } , : -> - * ? x 0 1 0x 0xF 1.5 99999999999999999999 i0 i1
+    i8 f16 index true "a" "0x01" " \ @a #x.y !x #toy.node< !toy.named< #a = d to //"#;
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None,
+        ..Config::default() })]
 
     #[test]
     fn printing_then_parsing_changes_nothing(choices in vec(any::<u64>(), 0..150)) {
@@ -138,7 +142,8 @@ proptest! {
     }
 
     #[test]
-    fn any_text_gives_an_error_or_prints_stably(pieces in vec(select(PIECES.split_whitespace().collect::<Vec<_>>()), 0..12)) {
+    fn any_text_gives_an_error_or_prints_stably(pieces in vec(select(PIECES.split_whitespace().collect::<Vec<_>>()),
+        0..12)) {
         let options = PrintOptions::default();
         if let Ok(printed) = reprint(format!("op {}", pieces.concat()).as_bytes(), &options) {
             prop_assert_eq!(reprint(printed.as_bytes(), &options), Ok(printed));

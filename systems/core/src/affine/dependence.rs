@@ -82,7 +82,8 @@ struct Collector<'a> {
 impl Collector<'_> {
     /// What the nest does to memory that outlives an iteration, each once. `None` if an op's effects are unknown.
     fn touches(mut self) -> Option<Vec<Touch>> {
-        let (ir, mut touches) = (self.ir, HashSet::default());
+        let ir = self.ir;
+        let mut touches = HashSet::default();
         let is_known = self.nest.last()?.all_effects(ir, |body, op, effect| {
             // The values of a nested body mean nothing in this one.
             let memref = effect.value.filter(|_| std::ptr::eq(body, ir));
@@ -178,7 +179,8 @@ fn has_mixed_solution(equations: &[Equation<'_>], reach: &[i128]) -> bool {
     let mut pairs = (0..reach.len()).flat_map(|ahead| (0..reach.len()).map(move |behind| (ahead, behind)));
     pairs.any(|(ahead, behind)| {
         let mut ranges: PerLoop<[i128; 2]> = reach.iter().map(|&reach| [-reach, reach]).collect();
-        (ranges[ahead][0], ranges[behind][1]) = (1, -1);
+        ranges[ahead][0] = 1;
+        ranges[behind][1] = -1;
         !is_empty(&ranges) && (0..ROUNDS).all(|_| equations.iter().all(|equation| equation.narrow(&mut ranges)))
     })
 }
@@ -196,8 +198,8 @@ impl Equation<'_> {
         }
         terms.all(|(index, &factor)| {
             if let Some([least, greatest]) = self.term_range(index, ranges) {
-                let ([least, greatest], size) =
-                    (if factor < 0 { [-greatest, -least] } else { [least, greatest] }, i128::from(factor).abs());
+                let [least, greatest] = if factor < 0 { [-greatest, -least] } else { [least, greatest] };
+                let size = i128::from(factor).abs();
                 let [low, high] = ranges[index];
                 ranges[index] = [low.max(-(-least).div_euclid(size)), high.min(greatest.div_euclid(size))];
             }

@@ -46,11 +46,11 @@ fn multiply(b: &mut Builder<'_>, lhs: Value, rhs: Value, flags: IntegerOverflowF
 fn strides(b: &mut Builder<'_>, op: Op, digits: usize, is_positive: bool) -> ValueList {
     let fixed =
         op.prop(b, LinearizeIndexOp::STATIC_BASIS).and_then(|basis| basis.as_i64_array(b.cx())).unwrap_or_default();
-    let (mut values, flags) = (
-        op.operand_group(b, LinearizeIndexOp::DYNAMIC_BASIS).to_list(),
-        if is_positive { NSW | IntegerOverflowFlags::NUW } else { NSW },
-    );
-    let (mut dynamic_part, mut static_part, mut strides) = (None, 1_i64, ValueList::new());
+    let mut values = op.operand_group(b, LinearizeIndexOp::DYNAMIC_BASIS).to_list();
+    let flags = if is_positive { NSW | IntegerOverflowFlags::NUW } else { NSW };
+    let mut dynamic_part = None;
+    let mut static_part = 1_i64;
+    let mut strides = ValueList::new();
     for &size in fixed.iter().rev().take(digits.saturating_sub(1)) {
         match (size == DYNAMIC).then(|| values.pop()).flatten() {
             Some(size) => dynamic_part = Some(dynamic_part.map_or(size, |part| multiply(b, part, size, flags))),
@@ -67,7 +67,8 @@ fn strides(b: &mut Builder<'_>, op: Op, digits: usize, is_positive: bool) -> Val
 
 /// Builds the results of `op`.
 pub(super) fn expand_delinearize(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> ValueList {
-    let (index, digits) = (op.linear_index(b), op.results(b).len());
+    let index = op.linear_index(b);
+    let digits = op.results(b).len();
     let strides = strides(b, *op, digits, true);
     let Some(&widest) = strides.first() else { return ValueList::from_elem(index, digits) };
     let zero = ConstantOp::index(b, 0);
@@ -98,7 +99,8 @@ fn invariant_loops(ir: &Body, op: Op, value: Value) -> usize {
 
 /// Builds the result of `op`. The terms that change least often are added first, so that their sum can be hoisted.
 pub(super) fn expand_linearize(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Value {
-    let (digits, disjoint) = (op.multi_index(b).to_list(), op.disjoint(b));
+    let digits = op.multi_index(b).to_list();
+    let disjoint = op.disjoint(b);
     let strides = strides(b, *op, digits.len(), disjoint);
     let term = |(position, &digit): (usize, &Value)| {
         (invariant_loops(b, *op, digit), strides.get(position).map_or(digit, |&stride| multiply(b, digit, stride, NSW)))

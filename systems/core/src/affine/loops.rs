@@ -86,7 +86,8 @@ pub fn promote_single_iteration(op: ForOp, cx: &Context, ir: &mut Body) -> bool 
     if constant_trips(op, ir) != Some(1) {
         return false;
     }
-    let ([lower, _], mut first) = (bounds(op, ir), counter(op, ir));
+    let [lower, _] = bounds(op, ir);
+    let mut first = counter(op, ir);
     let b = &mut Builder::before(cx, ir, *op);
     if !first.is_unused(b) {
         first = match (lower.map.as_constant(), lower.map.results()[0].as_dim()) {

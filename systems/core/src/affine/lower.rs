@@ -63,7 +63,9 @@ impl Replacements {
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let outside = Some(pass.outside());
-    let (cx, ir, mut replacements) = (pass.cx(), &mut *pass.ir, Replacements::default());
+    let cx = pass.cx();
+    let ir = &mut *pass.ir;
+    let mut replacements = Replacements::default();
     let is_cast = |ir: &Body, op: Op| op.is::<builtin::UnrealizedConversionCastOp>(ir);
     let is_lowered = |op: &Op| {
         is_cast(ir, *op) || std::ptr::eq(op.def(ir).dialect(), &affine::DIALECT) && !op.is::<affine::YieldOp>(ir)
@@ -92,8 +94,9 @@ fn lower(op: Op, b: &mut Builder<'_>) -> Result<Option<ValueList>> {
     } else if let Some(op) = op.cast(b) {
         lower_for(op, b)?;
     } else if op.is::<affine::ApplyOp>(b) || op.is::<affine::MinOp>(b) || op.is::<affine::MaxOp>(b) {
-        let (map, operands, is_min) =
-            (map_in(b, op, affine::ApplyOp::MAP), op.operands(b).to_list(), op.is::<affine::MinOp>(b));
+        let map = map_in(b, op, affine::ApplyOp::MAP);
+        let operands = op.operands(b).to_list();
+        let is_min = op.is::<affine::MinOp>(b);
         return extremum(b, map, map.results(), &operands, is_min).map(one);
     } else if let Some(op) = op.cast(b) {
         lower_if(op, b)?;
@@ -108,8 +111,9 @@ fn lower(op: Op, b: &mut Builder<'_>) -> Result<Option<ValueList>> {
     } else if op.is::<affine::VectorStoreOp>(b) {
         lower_access(op, b, vector::StoreOp::DEF)?;
     } else if let Some(prefetch) = op.cast::<affine::PrefetchOp>(b) {
-        let (is_write, locality, is_data) =
-            (prefetch.is_write(b), prefetch.locality_hint(b), prefetch.is_data_cache(b));
+        let is_write = prefetch.is_write(b);
+        let locality = prefetch.locality_hint(b);
+        let is_data = prefetch.is_data_cache(b);
         lower_access(op, b, memref::PrefetchOp::DEF)?;
         memref::PrefetchOp::wrap(op)
             .set_is_write(b, is_write)
@@ -148,7 +152,8 @@ fn extremum(
 }
 
 fn lower_access(op: Op, b: &mut Builder<'_>, def: &'static OpDef) -> Result {
-    let (map, mut operands) = (map_in(b, op, affine::LoadOp::MAP), op.operands(b).to_list());
+    let map = map_in(b, op, affine::LoadOp::MAP);
+    let mut operands = op.operands(b).to_list();
     let fixed = operands.len() - map.num_inputs();
     let indices = expand_map(b, map, &operands[fixed..])?;
     operands.truncate(fixed);
@@ -167,7 +172,9 @@ fn lower_dma(op: Op, b: &mut Builder<'_>) -> Result {
         accesses.into_iter().map(|one| (one.memref, one.map.clone(), one.inputs.to_list())).collect(),
         sizes.to_list(),
     );
-    let (mut operands, is_start, mut tag) = (ValueList::new(), op.is::<affine::DmaStartOp>(b), 0);
+    let mut operands = ValueList::new();
+    let is_start = op.is::<affine::DmaStartOp>(b);
+    let mut tag = 0;
     for (memref, map, inputs) in accesses {
         tag = operands.len();
         operands.push(memref);
@@ -193,7 +200,8 @@ fn become_structured(ir: &mut Body, op: Op, def: &'static OpDef, operands: &[Val
 fn lower_for(op: affine::ForOp, b: &mut Builder<'_>) -> Result {
     let mut operands = ValueList::new();
     for (group, slot) in [affine::ForOp::LOWER_BOUND_MAP, affine::ForOp::UPPER_BOUND_MAP].into_iter().enumerate() {
-        let (map, inputs) = (map_in(b, *op, slot), op.operand_group(b, group).to_list());
+        let map = map_in(b, *op, slot);
+        let inputs = op.operand_group(b, group).to_list();
         operands.push(extremum(b, map, map.results(), &inputs, slot == affine::ForOp::UPPER_BOUND_MAP)?);
     }
     let step = op.step(b);
@@ -204,8 +212,11 @@ fn lower_for(op: affine::ForOp, b: &mut Builder<'_>) -> Result {
 }
 
 fn lower_if(op: affine::IfOp, b: &mut Builder<'_>) -> Result {
-    let (set, inputs, zero) = (op.condition(b).clone(), op.inputs(b).to_list(), ConstantOp::index(b, 0));
-    let ((dims, symbols), mut all) = (inputs.split_at(set.num_dims() as usize), None);
+    let set = op.condition(b).clone();
+    let inputs = op.inputs(b).to_list();
+    let zero = ConstantOp::index(b, 0);
+    let (dims, symbols) = inputs.split_at(set.num_dims() as usize);
+    let mut all = None;
     for constraint in set.constraints() {
         let value = expand_expr(b, &constraint.expr, dims, symbols)?;
         let holds =
@@ -219,15 +230,20 @@ fn lower_if(op: affine::IfOp, b: &mut Builder<'_>) -> Result {
 fn lower_parallel(op: affine::ParallelOp, b: &mut Builder<'_>) -> Result {
     let [(lower_map, lower_inputs), (upper_map, upper_inputs)] =
         op.bounds(b).map(|(map, inputs)| (map.clone(), inputs.to_list()));
-    let (lower_groups, upper_groups) = (op.lower_bounds_groups(b), op.upper_bounds_groups(b));
-    let (mut lower, mut upper, mut inits, mut combiners) =
-        (ValueList::new(), ValueList::new(), ValueList::new(), Vec::new());
+    let lower_groups = op.lower_bounds_groups(b);
+    let upper_groups = op.upper_bounds_groups(b);
+    let mut lower = ValueList::new();
+    let mut upper = ValueList::new();
+    let mut inits = ValueList::new();
+    let mut combiners = Vec::new();
     for (starts, ends) in grouped(lower_map.results(), &lower_groups).zip(grouped(upper_map.results(), &upper_groups)) {
         lower.push(extremum(b, &lower_map, starts, &lower_inputs, false)?);
         upper.push(extremum(b, &upper_map, ends, &upper_inputs, true)?);
     }
     let mut steps: ValueList = op.steps(b).into_iter().map(|step| ConstantOp::index(b, step)).collect();
-    let (body, types, location) = (only_block(b, op.body_region(b)), op.results(b).type_list(), b.location);
+    let body = only_block(b, op.body_region(b));
+    let types = op.results(b).type_list();
+    let location = b.location;
     if steps.is_empty() {
         // `scf.parallel` needs a counter, so it gets one that takes one value.
         lower.push(ConstantOp::index(b, 0));
@@ -245,7 +261,8 @@ fn lower_parallel(op: affine::ParallelOp, b: &mut Builder<'_>) -> Result {
         inits.push(reduction.identity);
         combiners.push(reduction);
     }
-    let (end, groups) = (terminator_of(b, body), [lower, upper, steps, inits]);
+    let end = terminator_of(b, body);
+    let groups = [lower, upper, steps, inits];
     let values = end.operands(b).to_list();
     let reduce = scf::ReduceOp::build(&mut b.at(Position::End(body)), &values, values.len());
     b.erase(end);

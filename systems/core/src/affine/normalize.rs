@@ -54,7 +54,9 @@ fn redirect(b: &mut Builder<'_>, counter: Value, old: &ValueMap) {
 }
 
 fn normalize_for(op: ForOp, b: &mut Builder<'_>) -> Result<(), &'static str> {
-    let (step, body, counter) = (op.step(b), op.body_block(b), counter(op, b));
+    let step = op.step(b);
+    let body = op.body_block(b);
+    let counter = counter(op, b);
     if op.constant_bounds(b)[0] == Some(0) && step == 1 {
         return Ok(());
     }
@@ -70,7 +72,8 @@ fn normalize_for(op: ForOp, b: &mut Builder<'_>) -> Result<(), &'static str> {
 }
 
 fn normalize_parallel(op: ParallelOp, b: &mut Builder<'_>) -> Result<(), &'static str> {
-    let (steps, body) = (op.steps(b), only_block(b, op.body_region(b)));
+    let steps = op.steps(b);
+    let body = only_block(b, op.body_region(b));
     let [lower, upper] = op.bounds(b).map(|(map, operands)| ValueMap::new(map, operands));
     let is_plain = op.lower_bounds_groups(b).into_iter().chain(op.upper_bounds_groups(b)).all(|size| size == 1);
     let is_normal = lower.map.results().iter().zip(&steps).all(|(start, &step)| *start == 0.into() && step == 1);

@@ -136,7 +136,9 @@ struct Level {
 impl Level {
     /// `None` if a counter could overflow.
     fn plan(ir: &Body, op: ForOp, size: i64) -> Option<Self> {
-        let (step, bounds, trips) = (op.step(ir), bounds(op, ir), Trips::of(op, ir));
+        let step = op.step(ir);
+        let bounds = bounds(op, ir);
+        let trips = Trips::of(op, ir);
         let stride =
             step.checked_mul(size).filter(|&stride| stride > 0 && has_headroom(&AffineMap::constant(stride)))?;
         bounds.iter().all(|bound| has_headroom(&simplified(bound, ir, *op).map)).then_some(())?;
@@ -175,7 +177,8 @@ fn tile(b: &mut Builder<'_>, levels: &[Level]) -> ValueList {
 
 /// Puts the loops within a tile under a test for a full tile, for which a copy of them has no minimum to take.
 fn separate_full_tiles(b: &mut Builder<'_>, levels: &[Level], starts: &[Value]) -> Option<()> {
-    let (root, ragged) = (*levels[0].op, levels.iter().zip(starts).filter(|(level, _)| level.is_ragged));
+    let root = *levels[0].op;
+    let ragged = levels.iter().zip(starts).filter(|(level, _)| level.is_ragged);
     let room = |(level, &start): (&Level, &Value)| {
         let ends = level.ends(start);
         ends.with_results(ends.map.results()[1..].iter().map(|end| end - &ends.map.results()[0]))

@@ -41,7 +41,8 @@ fn footprint(ir: &Body, root: ForOp) -> Option<u64> {
     let mut boxes = HashMap::<Value, Vec<[i64; 2]>>::default();
     for op in root.walk(ir).filter(|op| kinds.contains(&op.def(ir))) {
         let Access { memref, map, inputs } = Access::of(ir, op);
-        let (shape, subscripts) = (memref.ty(ir).shape(ir)?, simplified(&ValueMap::new(map, inputs), ir, op));
+        let shape = memref.ty(ir).shape(ir)?;
+        let subscripts = simplified(&ValueMap::new(map, inputs), ir, op);
         let extents = boxes.entry(memref).or_insert_with(|| vec![[i64::MAX, 0]; shape.len()]);
         for ((extent, &size), [least, greatest]) in extents.iter_mut().zip(shape).zip(subscripts.ranges(ir)) {
             let last = greatest.into_iter().chain((size != DYNAMIC).then(|| size - 1)).min()?;

@@ -63,8 +63,11 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     if !is_on_code(pass) {
         return Ok(());
     }
-    let (factor, cleanup, up_to) = (*pass.option(&FACTOR), *pass.option(&CLEANUP), *pass.option(&UP_TO_FACTOR));
-    let (threshold, repetitions) = (pass.option(&THRESHOLD).0, *pass.option(&REPETITIONS));
+    let factor = *pass.option(&FACTOR);
+    let cleanup = *pass.option(&CLEANUP);
+    let up_to = *pass.option(&UP_TO_FACTOR);
+    let threshold = pass.option(&THRESHOLD).0;
+    let repetitions = *pass.option(&REPETITIONS);
     let budget = GROWTH + GROWTH_PER_OP * pass.ir.live_ops().count();
     let mut unroller = Unroller { cx: pass.cx(), ir: pass.ir, budget, remarks: Vec::new() };
     if let (Factor::Full, Some(threshold)) = (factor, threshold) {
@@ -93,14 +96,17 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         }
     }
     let remarks = unroller.remarks;
-    remarks.into_iter().for_each(|remark| pass.report(remark));
+    for remark in remarks {
+        pass.report(remark);
+    }
     Ok(())
 }
 
 fn innermost_loops(ir: &Body) -> Vec<ForOp> {
     let mut holds_loop = SideTable::<Op, ()>::default();
     let is_innermost = |&op: &Op| {
-        let (is_loop, is_outer) = (op.is::<ForOp>(ir), holds_loop.contains(op));
+        let is_loop = op.is::<ForOp>(ir);
+        let is_outer = holds_loop.contains(op);
         if let Some(parent) = op.parent(ir).filter(|_| is_loop || is_outer) {
             holds_loop.insert(parent, ());
         }
@@ -178,7 +184,8 @@ impl Unroller<'_> {
 
     /// Takes `copies` of the loop from the budget, if it has that much left.
     fn spend(&mut self, op: ForOp, copies: i64) -> Option<()> {
-        let (copies, mut size) = (usize::try_from(copies).ok()?, 0);
+        let copies = usize::try_from(copies).ok()?;
+        let mut size = 0;
         for inner in op.walk(self.ir) {
             size += 1;
             if inner.has(self.ir, Traits::ISOLATED) {
@@ -199,7 +206,8 @@ impl Unroller<'_> {
         let ir = &mut *self.ir;
         let [lower, upper] = bounds(op, ir);
         let both = lower.concat(&trips.0);
-        let (start, count) = (&both.map.results()[0], &both.map.results()[1]);
+        let start = &both.map.results()[0];
+        let count = &both.map.results()[1];
         let split = simplified(&both.with_results([start + (count - count.modulo(factor)) * op.step(ir)]), ir, *op);
         // With an upper bound below the lower one, the split lies below both, and the copy must not start there.
         let is_ordered = trips.constant().is_some() || is_ordered(ir, &lower, &upper);
@@ -217,11 +225,14 @@ impl Unroller<'_> {
 
     /// Appends copies of the body to it until there are `factor`, each for a counter that is `step` further on.
     fn repeat_body(&mut self, op: ForOp, factor: i64, step: i64) {
-        let (body, counter) = (op.body_block(self.ir), counter(op, self.ir));
-        let (end, uses_counter) = (terminator_of(self.ir, body), !counter.is_unused(self.ir));
+        let body = op.body_block(self.ir);
+        let counter = counter(op, self.ir);
+        let end = terminator_of(self.ir, body);
+        let uses_counter = !counter.is_unused(self.ir);
         let original = Snapshot::of_ops(self.ir, body.ops(self.ir).filter(|&inner| inner != end));
         let yielded = end.operands(self.ir).to_list();
-        let (mut carried, location) = (yielded.clone(), op.location(self.ir));
+        let mut carried = yielded.clone();
+        let location = op.location(self.ir);
         let b = &mut Builder::new(self.cx, self.ir, Position::Before(end), location);
         for copy in 1..factor {
             let mut mapping = Mapping::default();

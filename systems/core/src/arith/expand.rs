@@ -24,7 +24,8 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     let formats = [(&BF16, FloatKind::BF16), (&F4E2M1, FloatKind::F4E2M1FN), (&F8E8M0, FloatKind::F8E8M0FNU)];
     let formats = formats.map(|(option, kind)| pass.option(option).then_some(kind));
     let find = |ir: &Body, op: Op| expansion(ir, op, &formats);
-    let (cx, ir) = (pass.cx(), &mut *pass.ir);
+    let cx = pass.cx();
+    let ir = &mut *pass.ir;
     let mut pending: Vec<Op> = ir.walk().filter(|&op| find(ir, op).is_some()).collect();
     pending.reverse();
     while let Some(op) = pending.pop() {
@@ -80,7 +81,8 @@ fn expansion(ir: &Body, op: Op, formats: &[Option<FloatKind>]) -> Option<Expansi
 
 /// The first operand of `op` and its type, in whose shape the expansion will need constants.
 pub(super) fn static_operand(op: Op, ir: &Body) -> Result<(Value, Type)> {
-    let (value, ty) = (op.operand(ir, 0), op.operand(ir, 0).ty(ir));
+    let value = op.operand(ir, 0);
+    let ty = op.operand(ir, 0).ty(ir);
     if ty.is_number() || ty.shape(ir).is_some_and(|shape| !shape.contains(&DYNAMIC)) {
         return Ok((value, ty));
     }
@@ -104,7 +106,8 @@ fn needs_step(op: Op, b: &mut Builder<'_>, is_inexact: Value, zero: Value, signs
 
 /// Negates nothing, so it holds for the most negative dividend too.
 fn ceil_div_signed(op: Op, b: &mut Builder<'_>) -> Result<Value> {
-    let ((lhs, ty), rhs) = (static_operand(op, b)?, op.operand(b, 1));
+    let (lhs, ty) = static_operand(op, b)?;
+    let rhs = op.operand(b, 1);
     let [zero, one] = [0, 1].map(|value| ConstantOp::int(b, ty, value));
     let (quotient, is_inexact) = divide(b, lhs, rhs);
     let is_low = needs_step(op, b, is_inexact, zero, CmpIPredicate::Eq);
@@ -113,7 +116,8 @@ fn ceil_div_signed(op: Op, b: &mut Builder<'_>) -> Result<Value> {
 }
 
 fn floor_div_signed(op: Op, b: &mut Builder<'_>) -> Result<Value> {
-    let ((lhs, ty), rhs) = (static_operand(op, b)?, op.operand(b, 1));
+    let (lhs, ty) = static_operand(op, b)?;
+    let rhs = op.operand(b, 1);
     let (quotient, is_inexact) = divide(b, lhs, rhs);
     let zero = ConstantOp::int(b, ty, 0);
     let is_high = needs_step(op, b, is_inexact, zero, CmpIPredicate::Ne);
@@ -123,7 +127,8 @@ fn floor_div_signed(op: Op, b: &mut Builder<'_>) -> Result<Value> {
 }
 
 fn ceil_div_unsigned(op: Op, b: &mut Builder<'_>) -> Result<Value> {
-    let ((lhs, ty), rhs) = (static_operand(op, b)?, op.operand(b, 1));
+    let (lhs, ty) = static_operand(op, b)?;
+    let rhs = op.operand(b, 1);
     let zero = ConstantOp::int(b, ty, 0);
     let is_zero = CmpIOp::emit(b, lhs, zero, CmpIPredicate::Eq);
     let one = ConstantOp::int(b, ty, 1);
@@ -134,14 +139,17 @@ fn ceil_div_unsigned(op: Op, b: &mut Builder<'_>) -> Result<Value> {
 }
 
 fn choose_int(op: Op, b: &mut Builder<'_>, keeps_lhs: CmpIPredicate) -> Value {
-    let (lhs, rhs) = (op.operand(b, 0), op.operand(b, 1));
+    let lhs = op.operand(b, 0);
+    let rhs = op.operand(b, 1);
     let condition = CmpIOp::emit(b, lhs, rhs, keeps_lhs);
     SelectOp::emit(b, condition, lhs, rhs)
 }
 
 /// The left operand if `keeps_lhs` holds, unless the operand at `tested` is a NaN; otherwise the right one.
 fn choose_float(op: Op, b: &mut Builder<'_>, keeps_lhs: CmpFPredicate, tested: usize) -> Value {
-    let (lhs, rhs, tested) = (op.operand(b, 0), op.operand(b, 1), op.operand(b, tested));
+    let lhs = op.operand(b, 0);
+    let rhs = op.operand(b, 1);
+    let tested = op.operand(b, tested);
     let condition = CmpFOp::emit(b, lhs, rhs, keeps_lhs);
     let chosen = SelectOp::emit(b, condition, lhs, rhs);
     let is_nan = CmpFOp::emit(b, tested, tested, CmpFPredicate::Uno);
@@ -150,7 +158,9 @@ fn choose_float(op: Op, b: &mut Builder<'_>, keeps_lhs: CmpFPredicate, tested: u
 
 /// `maximumf` and `minimumf`. Zeros compare equal, so where both signs can meet, their bits decide.
 fn choose_or_nan(op: Op, b: &mut Builder<'_>, keeps_lhs: CmpFPredicate) -> Value {
-    let (lhs, rhs, is_maximum) = (op.operand(b, 0), op.operand(b, 1), keeps_lhs == CmpFPredicate::Ugt);
+    let lhs = op.operand(b, 0);
+    let rhs = op.operand(b, 1);
+    let is_maximum = keeps_lhs == CmpFPredicate::Ugt;
     let chosen = choose_float(op, b, keeps_lhs, 1);
     // A tie gives the right operand, which is wrong only if that is the losing zero and the left one the winning zero.
     let may_be_zero = |value: Value, negative: bool| {
@@ -161,7 +171,8 @@ fn choose_or_nan(op: Op, b: &mut Builder<'_>, keeps_lhs: CmpFPredicate) -> Value
     if !can_err || FastMathFlags::of(b, op).contains(FastMathFlags::NSZ) {
         return chosen;
     }
-    let (ty, [lhs_bits, rhs_bits]) = (lhs.ty(b), [lhs, rhs].map(|value| small_floats::bits_of(b, value)));
+    let ty = lhs.ty(b);
+    let [lhs_bits, rhs_bits] = [lhs, rhs].map(|value| small_floats::bits_of(b, value));
     let bits = if is_maximum { AndIOp::emit(b, lhs_bits, rhs_bits) } else { OrIOp::emit(b, lhs_bits, rhs_bits) };
     let merged = BitcastOp::emit(b, ty, bits);
     let is_tie = CmpFOp::emit(b, lhs, rhs, CmpFPredicate::Oeq);

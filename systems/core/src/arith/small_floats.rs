@@ -42,7 +42,8 @@ fn resize(b: &mut Builder<'_>, value: Value, to: u32) -> Value {
 
 /// Converts a float to a format of another width, with the flags of `op`.
 fn convert(op: Op, b: &mut Builder<'_>, value: Value, element: Type) -> Value {
-    let (from, ty) = (value.ty(b), value.ty(b).with_element(b, element));
+    let from = value.ty(b);
+    let ty = value.ty(b).with_element(b, element);
     let flags = Some(FastMathFlags::of(b, op)).filter(|&flags| flags != FastMathFlags::NONE);
     match width(b, ty).cmp(&width(b, from)) {
         Ordering::Equal => value,
@@ -53,7 +54,8 @@ fn convert(op: Op, b: &mut Builder<'_>, value: Value, element: Type) -> Value {
 
 /// The bits of an `f32` as the result of `op`.
 fn from_f32_bits(op: Op, b: &mut Builder<'_>, bits: Value) -> Value {
-    let (single, element) = (bits.ty(b).with_element(b, Type::F32), op.result_at(b, 0).ty(b).element_or_self(b));
+    let single = bits.ty(b).with_element(b, Type::F32);
+    let element = op.result_at(b, 0).ty(b).element_or_self(b);
     let value = BitcastOp::emit(b, single, bits);
     convert(op, b, value, element)
 }
@@ -62,7 +64,8 @@ fn from_f32_bits(op: Op, b: &mut Builder<'_>, bits: Value) -> Value {
 fn truncated_operand(op: Op, ir: &Body, supported: RoundingMode) -> Result<(Value, Type)> {
     match op.cast::<TruncFOp>(ir).and_then(|op| op.roundingmode(ir)) {
         Some(mode) if mode != supported => {
-            let (found, supported) = (mode.keyword(), supported.keyword());
+            let found = mode.keyword();
+            let supported = supported.keyword();
             Err(op.error(ir, format_args!("rounds {found}, but its expansion can only round {supported}")))
         }
         _ => static_operand(op, ir),
@@ -167,7 +170,8 @@ pub(super) fn to_f4e2m1(op: Op, b: &mut Builder<'_>) -> Result<Value> {
 
 /// The power of two that the scale of `op` holds, as a value of the type `wide`.
 fn scale_factor(op: Op, b: &mut Builder<'_>, wide: Type) -> Result<Value> {
-    let (scale, element) = (op.operand(b, 1), wide.element_or_self(b));
+    let scale = op.operand(b, 1);
+    let element = wide.element_or_self(b);
     let ty = scale.ty(b);
     if ty.element_or_self(b) != F8E8M0 && width(b, ty) < 16 {
         let ty = ty.display(b);
@@ -176,7 +180,8 @@ fn scale_factor(op: Op, b: &mut Builder<'_>, wide: Type) -> Result<Value> {
         );
     }
     if ty.with_element(b, element) != wide || width(b, wide) <= 8 {
-        let (ty, wide) = (ty.display(b), wide.display(b));
+        let ty = ty.display(b);
+        let wide = wide.display(b);
         return Err(
             op.error(b, format_args!("cannot be expanded, because its scale of {ty} does not extend to {wide}"))
         );
@@ -186,15 +191,21 @@ fn scale_factor(op: Op, b: &mut Builder<'_>, wide: Type) -> Result<Value> {
 }
 
 pub(super) fn scale_up(op: Op, b: &mut Builder<'_>) -> Result<Value> {
-    let (input, ty, flags) = (op.operand(b, 0), op.result_at(b, 0).ty(b), FastMathFlags::of(b, op));
-    let (factor, element) = (scale_factor(op, b, ty)?, ty.element_or_self(b));
+    let input = op.operand(b, 0);
+    let ty = op.result_at(b, 0).ty(b);
+    let flags = FastMathFlags::of(b, op);
+    let factor = scale_factor(op, b, ty)?;
+    let element = ty.element_or_self(b);
     let wide = convert(op, b, input, element);
     Ok(MulFOp::build(b, wide, factor).set_fastmath(b, flags).result(b))
 }
 
 pub(super) fn scale_down(op: Op, b: &mut Builder<'_>) -> Result<Value> {
     let cast = <ScalingTruncFOp as tessir_engine::OpKind>::wrap(op);
-    let (input, ty, flags, mode) = (cast.input(b), cast.out(b).ty(b), cast.fastmath(b), cast.roundingmode(b));
+    let input = cast.input(b);
+    let ty = cast.out(b).ty(b);
+    let flags = cast.fastmath(b);
+    let mode = cast.roundingmode(b);
     let wide = input.ty(b);
     let factor = scale_factor(op, b, wide)?;
     let scaled = DivFOp::build(b, input, factor).set_fastmath(b, flags.unwrap_or_default()).result(b);

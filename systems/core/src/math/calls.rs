@@ -60,9 +60,11 @@ type Need = (Routine, Location);
 /// Replaces each op that has a routine and does not fold. Tensors and scalable vectors are left as they are.
 pub fn outline(pass: &mut PassContext<'_>, outliner: &dyn Outliner) -> Result {
     let unmet = pass.fold_bodies(|body, inner: Vec<Vec<Need>>| {
-        let (cx, owner) = (body.cx(), body.owner());
+        let cx = body.cx();
+        let owner = body.owner();
         let ir = &mut *body.ir;
-        let (mut needs, mut names) = (Vec::new(), HashSet::default());
+        let mut needs = Vec::new();
+        let mut names = HashSet::default();
         let mut add = |need: Need| {
             if names.insert(need.0.name) {
                 needs.push(need);
@@ -83,7 +85,9 @@ pub fn outline(pass: &mut PassContext<'_>, outliner: &dyn Outliner) -> Result {
                 remarks.push(op.remark(&b, "stays: only a number or a vector of fixed size becomes calls"));
             }
         }
-        remarks.into_iter().for_each(|remark| body.report(remark));
+        for remark in remarks {
+            body.report(remark);
+        }
         let ir = &mut *body.ir;
         inner.into_iter().flatten().for_each(add);
         match ir.entry().filter(|_| !needs.is_empty() && owner.op.has(owner.ir, Traits::SYMBOL_TABLE)) {
@@ -109,7 +113,8 @@ fn provide(b: &mut Builder<'_>, table: Block, needs: &[Need], outliner: &dyn Out
         };
         if op.cast::<FuncOp>(b).is_none_or(|func| func.function_type(b) != routine.signature()) {
             let ty = Type::function(b, &routine.inputs, &routine.inputs[..1]);
-            let (name, ty) = (routine.name.text(b), ty.display(b));
+            let name = routine.name.text(b);
+            let ty = ty.display(b);
             let error =
                 op.error(b, format_args!("takes the name @{name}, which is needed for a function {ty}; rename it"));
             return Err(error.with_note(*user, format!("this '{}' becomes a call of it", routine.computes.name())));
@@ -124,7 +129,9 @@ fn each_element(
     b: &mut Builder<'_>,
     compute: &dyn Fn(&mut Builder<'_>, &[Value]) -> Value,
 ) -> Result<Option<Value>> {
-    let (cx, operands, ty) = (b.cx(), op.operands(b).to_list(), op.result_at(b, 0).ty(b));
+    let cx = b.cx();
+    let operands = op.operands(b).to_list();
+    let ty = op.result_at(b, 0).ty(b);
     if ty.is_number() {
         return Ok(Some(compute(b, &operands)));
     }
@@ -133,10 +140,12 @@ fn each_element(
     let count = element_count(vector.shape).filter(|&count| count <= MOST_ELEMENTS).ok_or_else(|| {
         op.error(b, format_args!("would become more than {MOST_ELEMENTS} calls; split {} first", ty.display(cx)))
     })?;
-    let (mut result, mut position) = (ConstantOp::emit(b, zero), vec![0; vector.shape.len()]);
+    let mut result = ConstantOp::emit(b, zero);
+    let mut position = vec![0; vector.shape.len()];
     for mut rest in 0..count {
         for (index, size) in position.iter_mut().zip(vector.shape).rev() {
-            (*index, rest) = (rest % size, rest / size);
+            *index = rest % size;
+            rest /= size;
         }
         let extract = |&operand: &Value| {
             let element = operand.ty(b).element_or_self(cx);

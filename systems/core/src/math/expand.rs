@@ -97,7 +97,8 @@ fn uniform(ir: &Body, x: Value) -> Option<Attr> {
 }
 
 fn tan(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let (sin, cos) = (SinOp::emit(b, x), CosOp::emit(b, x));
+    let sin = SinOp::emit(b, x);
+    let cos = CosOp::emit(b, x);
     Some(DivFOp::emit(b, sin, cos))
 }
 
@@ -108,7 +109,8 @@ fn rsqrt(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 }
 
 fn fma(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let (factor, addend) = (op.operand(b, 1), op.operand(b, 2));
+    let factor = op.operand(b, 1);
+    let addend = op.operand(b, 2);
     if FastMathFlags::of(b, op).contains(FastMathFlags::AFN) {
         let product = MulFOp::emit(b, x, factor);
         return Some(AddFOp::emit(b, product, addend));
@@ -121,7 +123,9 @@ fn fma(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 }
 
 fn clamp(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let (low, high, flags) = (op.operand(b, 1), op.operand(b, 2), FastMathFlags::of(b, op));
+    let low = op.operand(b, 1);
+    let high = op.operand(b, 2);
+    let flags = FastMathFlags::of(b, op);
     let capped = MinimumFOp::build(b, x, high).set_fastmath(b, flags).result(b);
     Some(MaximumFOp::build(b, capped, low).set_fastmath(b, flags).result(b))
 }
@@ -157,7 +161,8 @@ fn round_even(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 
 fn round(_: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let (magnitude, whole) = nearest_magnitude(b, x)?;
-    let ([half], dropped) = (constants(b, x, [0.5])?, SubFOp::emit(b, magnitude, whole));
+    let [half] = constants(b, x, [0.5])?;
+    let dropped = SubFOp::emit(b, magnitude, whole);
     let tie_went_down = CmpFOp::emit(b, dropped, half, CmpFPredicate::Oeq);
     step_up(b, tie_went_down, whole, x)
 }
@@ -171,7 +176,9 @@ fn ceil(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
 /// `x` to a constant power, by squaring.
 fn repeated_product(b: &mut Builder<'_>, x: Value, exponent: i64) -> Option<Value> {
     let [one] = constants(b, x, [1.0])?;
-    let (mut product, mut square, mut rest) = (None, x, exponent.unsigned_abs());
+    let mut product = None;
+    let mut square = x;
+    let mut rest = exponent.unsigned_abs();
     while rest != 0 {
         if rest & 1 == 1 {
             product = Some(product.map_or(square, |product| MulFOp::emit(b, square, product)));
@@ -208,7 +215,8 @@ fn signed_power(b: &mut Builder<'_>, x: Value, exponent: Value, is_odd: Value) -
 const SMALL_EXPONENTS: std::ops::RangeInclusive<i64> = -1..=8;
 
 fn integer_power(op: Op, b: &mut Builder<'_>, x: Value) -> Option<Value> {
-    let (ty, mut exponent) = (static_type(b, x)?, op.operand(b, 1));
+    let ty = static_type(b, x)?;
+    let mut exponent = op.operand(b, 1);
     if let Some(known) = uniform(b, exponent).and_then(|attr| attr.as_int(b)?.value().to_i64()) {
         return constant_power(b, x, known);
     }
@@ -280,13 +288,16 @@ fn general_power(b: &mut Builder<'_>, x: Value, exponent: Value) -> Option<Value
 pub fn count_leading_zeros(b: &mut Builder<'_>, x: Value) -> Option<Value> {
     let ty = static_type(b, x)?;
     let width = ty.element_or_self(b).width().filter(|&width| width > 0)?;
-    let (mut rest, mut count) = (x, ConstantOp::int(b, ty, 0));
+    let mut rest = x;
+    let mut count = ConstantOp::int(b, ty, 0);
     for step in (0..width.next_power_of_two().ilog2()).rev().map(|power| 1_u32 << power) {
-        let (shift, low) = (ConstantOp::int(b, ty, step.into()), ApInt::all_ones(width).lshr(step));
+        let shift = ConstantOp::int(b, ty, step.into());
+        let low = ApInt::all_ones(width).lshr(step);
         let low = if ty.is_number() { Attr::ap_int(b, ty, &low) } else { Attr::dense_ints(b, ty, [low]) };
         let low = ConstantOp::emit(b, low);
         let is_low = CmpIOp::emit(b, rest, low, CmpIPredicate::Ule);
-        let (more, shifted) = (AddIOp::emit(b, count, shift), ShLIOp::emit(b, rest, shift));
+        let more = AddIOp::emit(b, count, shift);
+        let shifted = ShLIOp::emit(b, rest, shift);
         rest = SelectOp::emit(b, is_low, shifted, rest);
         count = SelectOp::emit(b, is_low, more, count);
     }

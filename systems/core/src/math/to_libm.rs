@@ -51,7 +51,8 @@ impl Outliner for Libm {
     }
 
     fn invoke(&self, b: &mut Builder<'_>, routine: &Routine, operands: &[Value]) -> Value {
-        let (own, wide) = (operands[0].ty(b), routine.inputs[0]);
+        let own = operands[0].ty(b);
+        let wide = routine.inputs[0];
         let widen = |&operand: &Value| if own == wide { operand } else { ExtFOp::emit(b, wide, operand) };
         let operands: ValueList = operands.iter().map(widen).collect();
         let mut result = routine.call(b, &operands);

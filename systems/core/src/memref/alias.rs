@@ -37,7 +37,8 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
 /// Rewrites an access whose operand at `position` is a memref, and whose later operands are its indices.
 fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Type>) -> Option<()> {
-    let (view, indices) = (op.operand(b, position).defining_op(b)?, op.operands(b).slice(position + 1..).to_list());
+    let view = op.operand(b, position).defining_op(b)?;
+    let indices = op.operands(b).slice(position + 1..).to_list();
     let source = view.operands(b).get(0).filter(|&source| source != op.operand(b, position))?;
     // Each access would get index arithmetic for each link.
     if super::ends_long_chain(b, source) {
@@ -61,7 +62,8 @@ fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Ty
 
 /// Whether an access of the type `vector` covers the same elements in `view` as in its source.
 fn keeps_vector(ir: &Body, view: Op, vector: Type) -> Option<bool> {
-    let (source, vector) = (view.operand(ir, 0).ty(ir).as_memref(ir)?, vector.as_vector(ir)?);
+    let source = view.operand(ir, 0).ty(ir).as_memref(ir)?;
+    let vector = vector.as_vector(ir)?;
     let rank = vector.shape.len();
     if rank > source.shape.len() {
         return Some(false);
@@ -82,7 +84,9 @@ fn keeps_vector(ir: &Body, view: Op, vector: Type) -> Option<bool> {
 
 /// The indices in the source of `view` for `indices` in its result.
 fn through_subview(view: SubViewOp, b: &mut Builder<'_>, mut indices: impl Iterator<Item = FoldResult>) -> MixedList {
-    let (slice, dropped, zero) = (view.slice(b), view.dropped_dims(b), mixed::index(b, 0));
+    let slice = view.slice(b);
+    let dropped = view.dropped_dims(b);
+    let zero = mixed::index(b, 0);
     let resolve = |dim: usize| {
         let index = if dropped[dim] { None } else { indices.next() };
         apply(b, symbol(0) + symbol(1) * symbol(2), &[slice.offsets[dim], index.unwrap_or(zero), slice.strides[dim]])
@@ -91,7 +95,8 @@ fn through_subview(view: SubViewOp, b: &mut Builder<'_>, mut indices: impl Itera
 }
 
 fn through_expand(view: ExpandShapeOp, b: &mut Builder<'_>, indices: &[Value], in_bounds: bool) -> ValueList {
-    let (sizes, groups) = (view.mixed_output_shape(b), view.reassociation(b));
+    let sizes = view.mixed_output_shape(b);
+    let groups = view.reassociation(b);
     let linearize = |group: std::ops::Range<usize>| match indices[group.clone()] {
         [only] => only,
         ref indices => {
@@ -103,7 +108,8 @@ fn through_expand(view: ExpandShapeOp, b: &mut Builder<'_>, indices: &[Value], i
 }
 
 fn through_collapse(view: CollapseShapeOp, b: &mut Builder<'_>, indices: &[Value]) -> ValueList {
-    let (source, groups) = (view.src(b), view.reassociation(b));
+    let source = view.src(b);
+    let groups = view.reassociation(b);
     let shape = source.ty(b).shape(b.cx()).unwrap_or_default();
     if groups.is_empty() {
         return shape.iter().map(|_| ConstantOp::index(b, 0)).collect();
@@ -128,16 +134,20 @@ fn through_collapse(view: CollapseShapeOp, b: &mut Builder<'_>, indices: &[Value
 /// Two subviews in a row, both with strides of 1, become one.
 fn join_subviews(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
     let outer = op.source(b).defined_by::<SubViewOp>(b).filter(|&outer| outer != op)?;
-    let (inner, mut slice) = (op.slice(b), outer.slice(b));
+    let inner = op.slice(b);
+    let mut slice = outer.slice(b);
     if inner.strides.iter().chain(&slice.strides).any(|stride| stride.as_i64(b) != Some(1)) {
         return None;
     }
-    let (mut dropped, mut own) = (outer.dropped_dims(b), inner.sizes.iter().zip(op.dropped_dims(b)));
+    let mut dropped = outer.dropped_dims(b);
+    let mut own = inner.sizes.iter().zip(op.dropped_dims(b));
     for (size, dropped) in slice.sizes.iter_mut().zip(&mut dropped).filter(|entry| !*entry.1) {
         (*size, *dropped) = own.next().map(|(&size, dropped)| (size, dropped))?;
     }
-    let (source, old) = (outer.source(b), op.result(b).ty(b));
-    let (memref, first_new) = (source.ty(b).as_memref(b.cx())?, op.prev(b));
+    let source = outer.source(b);
+    let old = op.result(b).ty(b);
+    let memref = source.ty(b).as_memref(b.cx())?;
+    let first_new = op.prev(b);
     let slice = Slice { offsets: through_subview(outer, b, inner.offsets.iter().copied()), ..slice };
     let Some(ty) = SubViewOp::infer_type(b, memref, &slice, &dropped).filter(|&ty| CastOp::is_valid(b, ty, old)) else {
         while let Some(unused) = op.prev(b).filter(|&prev| Some(prev) != first_new) {

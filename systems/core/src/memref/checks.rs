@@ -46,7 +46,8 @@ fn both(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
 
 /// Whether `zero <= value < end`.
 fn is_within(b: &mut Builder<'_>, zero: Value, value: Value, end: Value) -> Value {
-    let (above, below) = (compare(b, value, Sge, zero), compare(b, value, Slt, end));
+    let above = compare(b, value, Sge, zero);
+    let below = compare(b, value, Slt, end);
     both(b, above, below)
 }
 
@@ -57,22 +58,27 @@ fn dim_op(b: &mut Builder<'_>, buffer: Value, dim: usize) -> DimOp {
 
 /// An op whose operand at `BUFFER` is followed by indices into it.
 fn access<const BUFFER: usize>(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (buffer, indices) = (op.operand(b, BUFFER), op.operands(b).slice(BUFFER + 1..).to_list());
+    let buffer = op.operand(b, BUFFER);
+    let indices = op.operands(b).slice(BUFFER + 1..).to_list();
     if indices.is_empty() {
         return;
     }
-    let (zero, mut all) = (ConstantOp::index(b, 0), None);
+    let zero = ConstantOp::index(b, 0);
+    let mut all = None;
     for (dim, index) in indices.into_iter().enumerate() {
         let size = dim_op(b, buffer, dim);
         let size = b.folded(size);
         let holds = is_within(b, zero, index, size);
         all = Some(all.map_or(holds, |earlier| both(b, earlier, holds)));
     }
-    all.into_iter().for_each(|holds| require(b, holds, message("out-of-bounds access")));
+    if let Some(holds) = all {
+        require(b, holds, message("out-of-bounds access"));
+    }
 }
 
 fn alignment(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (buffer, bytes) = (op.operand(b, 0), AssumeAlignmentOp::wrap(op).alignment(b));
+    let buffer = op.operand(b, 0);
+    let bytes = AssumeAlignmentOp::wrap(op).alignment(b);
     let address = ExtractAlignedPointerAsIndexOp::emit(b, buffer);
     let divisor = ConstantOp::index(b, bytes.into());
     let rest = RemUIOp::emit(b, address, divisor);
@@ -80,9 +86,11 @@ fn alignment(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
 }
 
 fn cast(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (cx, source) = (b.cx(), op.operand(b, 0));
+    let cx = b.cx();
+    let source = op.operand(b, 0);
     let Some(target) = op.result_at(b, 0).ty(b).as_memref(cx) else { return };
-    let (known, rank) = (source.ty(b).as_memref(cx), target.shape.len());
+    let known = source.ty(b).as_memref(cx);
+    let rank = target.shape.len();
     if known.is_none() {
         let found = RankOp::emit(b, source);
         require_equal(b, found, rank as i64, message("rank mismatch"));
@@ -114,7 +122,8 @@ fn cast(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
 }
 
 fn copy(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (cx, buffers) = (b.cx(), [op.operand(b, 0), op.operand(b, 1)]);
+    let cx = b.cx();
+    let buffers = [op.operand(b, 0), op.operand(b, 1)];
     let [Some(source), Some(target)] = buffers.map(|buffer| buffer.ty(b).shape(cx)) else { return };
     for dim in (0..source.len()).filter(|&dim| source[dim] == DYNAMIC || target[dim] == DYNAMIC) {
         let [from, to] = [(buffers[0], source[dim]), (buffers[1], target[dim])].map(|(buffer, size)| match size {
@@ -127,8 +136,10 @@ fn copy(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
 }
 
 fn dim(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (buffer, index) = (op.operand(b, 0), op.operand(b, 1));
-    let (rank, zero) = (RankOp::emit(b, buffer), ConstantOp::index(b, 0));
+    let buffer = op.operand(b, 0);
+    let index = op.operand(b, 1);
+    let rank = RankOp::emit(b, buffer);
+    let zero = ConstantOp::index(b, 0);
     let holds = is_within(b, zero, index, rank);
     require(b, holds, message("index is out of bounds"));
 }
@@ -154,8 +165,10 @@ fn choose(b: &mut Builder<'_>, condition: Value, branch: impl Fn(&mut Builder<'_
 }
 
 fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
-    let (source, slice) = (op.operand(b, 0), SubViewOp::wrap(op).slice(b));
-    let (zero, one) = (ConstantOp::index(b, 0), ConstantOp::index(b, 1));
+    let source = op.operand(b, 0);
+    let slice = SubViewOp::wrap(op).slice(b);
+    let zero = ConstantOp::index(b, 0);
+    let one = ConstantOp::index(b, 1);
     let extents = ExtractStridedMetadataOp::build(b, source).sizes(b).to_list();
     for (dim, extent) in extents.into_iter().enumerate() {
         let [offset, size, stride] =
@@ -166,7 +179,8 @@ fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
             if !is_empty {
                 return is_within(b, zero, offset, extent);
             }
-            let (above, below) = (CmpIOp::emit(b, offset, zero, Sge), CmpIOp::emit(b, offset, extent, Sle));
+            let above = CmpIOp::emit(b, offset, zero, Sge);
+            let below = CmpIOp::emit(b, offset, extent, Sle);
             AndIOp::emit(b, above, below)
         });
         require(b, starts_inside, message(&format!("offset {dim} is out-of-bounds")));

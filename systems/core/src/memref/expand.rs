@@ -39,8 +39,13 @@ fn rewrite_each<T: OpKind>(pass: &mut BodyContext<'_>, rewrite: impl Fn(T, &mut 
 
 /// A buffer that grows is copied to a new one; any other is viewed with its new size.
 fn expand_realloc(op: ReallocOp, b: &mut Builder<'_>, frees: bool) -> Option<()> {
-    let (cx, source, ty, dynamic_size) = (b.cx(), op.source(b), op.result(b).ty(b), op.dynamic_result_size(b));
-    let (old, new, alignment) = (source.ty(b).shape(cx)?[0], ty.as_memref(cx)?, op.alignment(b));
+    let cx = b.cx();
+    let source = op.source(b);
+    let ty = op.result(b).ty(b);
+    let dynamic_size = op.dynamic_result_size(b);
+    let old = source.ty(b).shape(cx)?[0];
+    let new = ty.as_memref(cx)?;
+    let alignment = op.alignment(b);
     let first = |size: FoldResult| Slice {
         offsets: smallvec![mixed::index(cx, 0)],
         sizes: smallvec![size],
@@ -75,11 +80,14 @@ fn expand_realloc(op: ReallocOp, b: &mut Builder<'_>, frees: bool) -> Option<()>
 }
 
 fn expand_reshape(op: ReshapeOp, b: &mut Builder<'_>) -> Option<()> {
-    let (cx, source, extents, ty) = (b.cx(), op.source(b), op.shape(b), op.result(b).ty(b));
+    let cx = b.cx();
+    let source = op.source(b);
+    let extents = op.shape(b);
+    let ty = op.result(b).ty(b);
     // A `reinterpret_cast` cannot change the memory space.
     let shape = ty.shape(cx).filter(|_| ty.memory_space(cx) == source.ty(b).memory_space(cx))?;
-    let (mut slice, mut stride) =
-        (Slice { offsets: smallvec![mixed::index(cx, 0)], ..Slice::default() }, mixed::index(cx, 1));
+    let mut slice = Slice { offsets: smallvec![mixed::index(cx, 0)], ..Slice::default() };
+    let mut stride = mixed::index(cx, 1);
     for (dim, &known) in shape.iter().enumerate().rev() {
         let mut size = ConstantOp::index(b, if known == DYNAMIC { dim as i64 } else { known });
         if known == DYNAMIC {

@@ -32,7 +32,8 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 });
 
 fn reinterpret_view(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let ((base, slice), ty) = (views::resolve(op, b)?, op.result_at(b, 0).ty(b));
+    let (base, slice) = views::resolve(op, b)?;
+    let ty = op.result_at(b, 0).ty(b);
     let cast = ReinterpretCastOp::with_slice(b, ty, base, &slice);
     b.replace_op_with(op, *cast);
     Some(())
@@ -53,8 +54,10 @@ fn strided_source(ir: &Body, view: Op) -> Option<Value> {
 }
 
 fn resolve_metadata(op: ExtractStridedMetadataOp, b: &mut Builder<'_>) -> Option<()> {
-    let (source, old_base) = (op.source(b), op.base_buffer(b));
-    let (maker, base_type) = (source.defining_op(b)?, old_base.ty(b));
+    let source = op.source(b);
+    let old_base = op.base_buffer(b);
+    let maker = source.defining_op(b)?;
+    let base_type = old_base.ty(b);
     let only_offset = |b: &Builder<'_>| Slice { offsets: smallvec![mixed::index(b, 0)], ..Slice::default() };
     let (mut base, slice) = if maker.is::<AllocOp>(b) || maker.is::<AllocaOp>(b) || maker.is::<GetGlobalOp>(b) {
         let memref = source.ty(b).as_memref(b.cx()).filter(|memref| memref.has_identity_layout(b))?;
@@ -88,7 +91,8 @@ fn resolve_metadata(op: ExtractStridedMetadataOp, b: &mut Builder<'_>) -> Option
         b.replace_uses(old_base, base);
     }
     for (position, &entry) in slice.offsets.iter().chain(&slice.sizes).chain(&slice.strides).enumerate() {
-        let (old, new) = (op.result_at(b, 1 + position), mixed::to_value(b, entry));
+        let old = op.result_at(b, 1 + position);
+        let new = mixed::to_value(b, entry);
         b.replace_uses(old, new);
     }
     b.erase(*op);

@@ -19,7 +19,8 @@ pub(super) fn resolve(op: Op, b: &mut Builder<'_>) -> Option<(Value, Slice)> {
     if !(op.is::<SubViewOp>(b) || op.is::<ExpandShapeOp>(b) || op.is::<CollapseShapeOp>(b)) {
         return None;
     }
-    let (cx, source) = (b.cx(), op.operand(b, 0));
+    let cx = b.cx();
+    let source = op.operand(b, 0);
     let metadata = ExtractStridedMetadataOp::build(b, source);
     let outer = metadata.known_slice(b);
     let mut slice = if let Some(op) = op.cast(b) {
@@ -39,8 +40,11 @@ pub(super) fn product(b: &mut Builder<'_>, factors: &[FoldResult]) -> FoldResult
 }
 
 fn subview(op: SubViewOp, b: &mut Builder<'_>, outer: &Slice) -> Slice {
-    let (inner, dropped) = (op.slice(b), op.dropped_dims(b));
-    let (mut offset, mut operands, mut strides) = (symbol(0), outer.offsets.clone(), MixedList::new());
+    let inner = op.slice(b);
+    let dropped = op.dropped_dims(b);
+    let mut offset = symbol(0);
+    let mut operands = outer.offsets.clone();
+    let mut strides = MixedList::new();
     for (dim, &stride) in outer.strides.iter().enumerate() {
         strides.push(product(b, &[inner.strides[dim], stride]));
         offset = offset + symbol(operands.len()) * symbol(operands.len() + 1);
@@ -61,7 +65,8 @@ fn expand(op: ExpandShapeOp, b: &mut Builder<'_>, outer: &Slice) -> Slice {
         strides: smallvec![mixed::index(b, 1); shape.len()],
     };
     for (dim, group) in op.reassociation(b).into_iter().enumerate() {
-        let (sizes, strides) = (&mut slice.sizes[group.clone()], &mut slice.strides[group.clone()]);
+        let sizes = &mut slice.sizes[group.clone()];
+        let strides = &mut slice.strides[group.clone()];
         if split_by_division(b, &shape[group], (outer.sizes[dim], outer.strides[dim]), sizes, strides).is_none() {
             for (inner, stride) in strides.iter_mut().enumerate() {
                 let factors: MixedList = sizes[inner + 1..].iter().copied().chain([outer.strides[dim]]).collect();
@@ -115,8 +120,9 @@ fn group_stride(b: &mut Builder<'_>, outer: &Slice, group: Range<usize>, has_lay
         stride = match (outer.sizes[dim], stride) {
             (size, _) if size.as_i64(b) == Some(1) => stride,
             (FoldResult::Value(size), Some(earlier)) if has_layout => {
-                let (one, earlier, own) =
-                    (ConstantOp::index(b, 1), mixed::to_value(b, earlier), mixed::to_value(b, outer.strides[dim]));
+                let one = ConstantOp::index(b, 1);
+                let earlier = mixed::to_value(b, earlier);
+                let own = mixed::to_value(b, outer.strides[dim]);
                 let is_unit = CmpIOp::emit(b, size, one, CmpIPredicate::Eq);
                 Some(SelectOp::emit(b, is_unit, earlier, own).into())
             }

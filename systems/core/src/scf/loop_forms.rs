@@ -19,7 +19,10 @@ pub static SCF_FOR_TO_WHILE: PassDef = PassDef::per_body("scf-for-to-while", "Tu
 pub static SCF_FORALL_TO_FOR: PassDef =
     PassDef::per_body("scf-forall-to-for", "Turn scf.forall into nested scf.for", |pass| {
         for_each_forall(pass, |op, b| {
-            forall_to_parallel(op, b).map(|parallel| parallel.into_iter().for_each(|op| parallel_to_for(op, b)))
+            if let Some(parallel) = forall_to_parallel(op, b)? {
+                parallel_to_for(parallel, b);
+            }
+            Ok(())
         })
     })
     .builds(&[&scf::DIALECT]);
@@ -38,8 +41,8 @@ fn for_each_forall(pass: &mut BodyContext<'_>, rewrite: fn(ForallOp, &mut Builde
 
 /// Builds the test that `op` makes before each iteration.
 pub fn emit_in_range(op: ForOp, b: &mut Builder<'_>, counter: Value) -> Value {
-    let (upper, predicate) =
-        (op.upper_bound(b), if op.unsigned_cmp(b) { CmpIPredicate::Ult } else { CmpIPredicate::Slt });
+    let upper = op.upper_bound(b);
+    let predicate = if op.unsigned_cmp(b) { CmpIPredicate::Ult } else { CmpIPredicate::Slt };
     CmpIOp::emit(b, counter, upper, predicate)
 }
 
@@ -49,14 +52,22 @@ pub fn first_arguments(op: ForOp, ir: &Body) -> ValueList {
 }
 
 fn for_to_while(op: ForOp, b: &mut Builder<'_>) -> Option<()> {
-    let (body, end, counter, step) = (op.body_block(b), op.yield_op(b), op.induction_var(b), op.step(b));
-    let (types, inits, attrs) = (body.args(b).type_list(), first_arguments(op, b), op.attr_dict(b));
+    let body = op.body_block(b);
+    let end = op.yield_op(b);
+    let counter = op.induction_var(b);
+    let step = op.step(b);
+    let types = body.args(b).type_list();
+    let inits = first_arguments(op, b);
+    let attrs = op.attr_dict(b);
     let new = WhileOp::build(b, &types, &inits);
-    let (before, after, unsigned) = (new.before(b), new.after(b), op.prop(b, ForOp::UNSIGNED_CMP));
+    let before = new.before(b);
+    let after = new.after(b);
+    let unsigned = op.prop(b, ForOp::UNSIGNED_CMP);
     b.set_attr_dict(*new, attrs);
     b.set_attr(*new, "unsignedCmp", unsigned);
     let header = b.append_block(before, &types);
-    let (args, in_header) = (header.args(b).to_list(), &mut b.at(Position::End(header)));
+    let args = header.args(b).to_list();
+    let in_header = &mut b.at(Position::End(header));
     let in_range = emit_in_range(op, in_header, args[0]);
     ConditionOp::build(in_header, in_range, &args);
     b.move_block_to_end(body, after);
@@ -82,7 +93,9 @@ pub fn forall_to_parallel(op: ForallOp, b: &mut Builder<'_>) -> Result<Option<Pa
     }
     let [lower, upper, steps] = op.bounds(b).map(|list| mixed::to_values(b, &list));
     let new = ParallelOp::build(b, &[], &lower, &upper, &steps, &[]);
-    let (region, end, mapping) = (new.body_region(b), terminator_of(b, body), op.prop(b, ForallOp::MAPPING));
+    let region = new.body_region(b);
+    let end = terminator_of(b, body);
+    let mapping = op.prop(b, ForallOp::MAPPING);
     b.set_attr(*new, "mapping", mapping);
     b.move_block_to_end(body, region);
     ReduceOp::build(&mut b.at(Position::End(body)), &[], 0);
@@ -92,8 +105,12 @@ pub fn forall_to_parallel(op: ForallOp, b: &mut Builder<'_>) -> Result<Option<Pa
 
 /// Replaces `op` by a nest of `scf.for` that carries the partial results of its reductions.
 pub fn parallel_to_for(op: ParallelOp, b: &mut Builder<'_>) {
-    let (body, reduce, mut b) = (op.body_block(b), op.reduce_op(b), b.at(Position::Before(*op)));
-    let (mut carried, mut counters, mut results) = (op.inits(&b).to_list(), ValueList::new(), ValueList::new());
+    let body = op.body_block(b);
+    let reduce = op.reduce_op(b);
+    let mut b = b.at(Position::Before(*op));
+    let mut carried = op.inits(&b).to_list();
+    let mut counters = ValueList::new();
+    let mut results = ValueList::new();
     for index in 0..op.steps(&b).len() {
         let [lower, upper, step] = [op.lower_bounds(&b), op.upper_bounds(&b), op.steps(&b)].map(|list| list.at(index));
         let level = ForOp::with_body(&mut b, lower, upper, step, &carried);

@@ -58,7 +58,8 @@ fn is_labelled(def: &OpDef, name: &str, label: &str) -> bool {
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let limit = |option| usize::try_from(*pass.option(option)).unwrap_or(usize::MAX);
     let mut driver = Greedy::canonicalizer();
-    (driver.max_iterations, driver.max_rewrites) = (limit(&MAX_ITERATIONS), limit(&MAX_REWRITES));
+    driver.max_iterations = limit(&MAX_ITERATIONS);
+    driver.max_rewrites = limit(&MAX_REWRITES);
     let disabled = pass.option(&DISABLE_PATTERNS);
     let enabled = pass.option(&ENABLE_PATTERNS);
     let filter = |def: &'static OpDef, name: &str| {

@@ -31,7 +31,8 @@ impl OptionValue for Detail {
 }
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
-    let (cx, ops) = (pass.cx(), super::ops_with::<RuntimeChecks>(pass.ir)?);
+    let cx = pass.cx();
+    let ops = super::ops_with::<RuntimeChecks>(pass.ir)?;
     let texts = if *pass.option(&VERBOSE_LEVEL) == Detail::Text { pass.ir.op_texts(&ops) } else { Vec::new() };
     for (index, op) in ops.into_iter().enumerate() {
         let Some(&RuntimeChecks(build)) = op.interface(pass.ir) else { continue };

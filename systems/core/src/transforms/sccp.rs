@@ -28,7 +28,9 @@ impl DataFlow for Constness {
     }
 
     fn transfer(&self, ir: Folder<'_>, op: Op, facts: &[Known], results: &mut Vec<Transfer<Known>>) {
-        let (def, operands, attrs) = (op.def(&ir), op.operands(&ir).to_list(), op.attr_dict(&ir));
+        let def = op.def(&ir);
+        let operands = op.operands(&ir).to_list();
+        let attrs = op.attr_dict(&ir);
         let props = SmallVec::<[Option<Attr>; 8]>::from_slice(op.props(&ir));
         let assumed = |value| self.constant(facts[operands.iter().position(|&operand| operand == value)?]);
         let mut ir = ir.assuming(&assumed);
@@ -70,7 +72,8 @@ fn run(pass: &mut PassContext<'_>) -> Result {
 fn rewrite(cx: &Context, ir: &mut Body, facts: &Facts<Known>) {
     let mut pool = ConstantPool::default();
     let mut replace = |ir: &mut Body, block: Block, value: Value| {
-        let ((attr, dialect), ty) = (facts.get(value)??, value.ty(ir));
+        let (attr, dialect) = facts.get(value)??;
+        let ty = value.ty(ir);
         let constant = pool.get(&mut Builder::new(cx, ir, Position::End(block), Location::UNKNOWN), dialect, attr, ty);
         let has_folded = |op: Op| op.def(ir).fold.is_some() && op.def(ir).dialect() == dialect;
         if constant.is_none() && value.defining_op(ir).is_some_and(has_folded) {

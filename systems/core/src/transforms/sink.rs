@@ -8,7 +8,8 @@ use tessir_engine::*;
 pub static CONTROL_FLOW_SINK: PassDef =
     PassDef::per_body("control-flow-sink", "Move ops into the conditional regions that alone use them", run);
 
-/// An op with more levels of regions stays. Otherwise a chain of conditionals would become a nest as deep as it is long.
+/// An op with more levels of regions stays. Otherwise a chain of conditionals would become a nest as deep as it is
+/// long.
 const DEEPEST_MOVED: usize = 16;
 
 fn nests_at_most(ir: &Body, op: Op, levels: usize) -> bool {
@@ -72,7 +73,8 @@ fn mark_affine(ir: &mut Body, ops: Vec<Op>) {
 /// Returns how many ops it moved into `region`.
 fn fill(ir: &mut Body, region: Region) -> usize {
     let Some(entry) = region.entry(ir) else { return 0 };
-    let (mut pending, mut sunk) = (region.ops(ir).collect::<Vec<_>>(), 0);
+    let mut pending = region.ops(ir).collect::<Vec<_>>();
+    let mut sunk = 0;
     while let Some(user) = pending.pop() {
         for index in 0..user.operands(ir).len() {
             let Some(op) = user.operand(ir, index).defining_op(ir) else { continue };

@@ -25,7 +25,8 @@ fn split(b: &mut Builder<'_>, op: Op) -> Option<ValueList> {
         Some((user, part(b, user, pointer)?, redirect))
     };
     let accesses: Vec<_> = pointer.users(b).map(access).collect::<Option<_>>()?;
-    let (mut parts, mut by_number) = (ValueList::new(), HashMap::default());
+    let mut parts = ValueList::new();
+    let mut by_number = HashMap::default();
     for (user, number, redirect) in accesses {
         let part = *by_number.entry(number).or_insert_with(|| {
             parts.push(allocate_part(b, op, number));

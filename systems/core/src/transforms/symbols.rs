@@ -85,6 +85,8 @@ fn privatize(pass: &mut PassContext<'_>) -> Result {
     let is_chosen =
         |op: &Op| op.has(ir, Traits::SYMBOL) && op.symbol_name(ir).is_some_and(|name| !excluded.contains(&name));
     let symbols: Vec<Op> = ir.roots().flat_map(|region| region.ops(ir)).filter(is_chosen).collect();
-    symbols.into_iter().for_each(|op| ir.set_visibility(op, Visibility::Private));
+    for op in symbols {
+        ir.set_visibility(op, Visibility::Private);
+    }
     Ok(())
 }

@@ -58,7 +58,8 @@ const ABOUT_FRAME: &[&str] = &[
 ];
 
 fn replaces_call(site: &CallSite<'_>) -> bool {
-    let (OpRef { ir, op: call }, OpRef { ir: outer, op: callee }) = (site.call, site.callee);
+    let OpRef { ir, op: call } = site.call;
+    let OpRef { ir: outer, op: callee } = site.callee;
     let Some((call, callee)) = call.cast::<CallOp>(ir).zip(callee.cast::<FuncOp>(outer)) else { return false };
     let caller = Some(site.parent).filter(|parent| parent.op.is::<FuncOp>(parent.ir));
     !call.no_inline(ir)

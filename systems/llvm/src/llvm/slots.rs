@@ -37,7 +37,8 @@ fn slot(ir: &Body, op: Op) -> Option<MemorySlot> {
     Some(MemorySlot { pointer: op.res(ir), content: op.elem_type(ir) })
 }
 
-/// The type and the alignment of a load or store through `pointer` that is not volatile and does not store `pointer` itself.
+/// The type and the alignment of a load or store through `pointer` that is not volatile and does not store `pointer`
+/// itself.
 fn access(ir: &Body, op: Op, pointer: Value) -> Option<(Type, Option<i64>)> {
     let is_plain = |is_volatile: bool, order| {
         !is_volatile && matches!(order, AtomicOrdering::NotAtomic | AtomicOrdering::Unordered)
@@ -94,7 +95,8 @@ fn path(ir: &Body, op: GepOp, ty: Type) -> Option<(Vec<i32>, Type)> {
     Some((rest.to_vec(), rest.iter().try_fold(ty, |ty, &index| inner(ir, ty, index.into()))?))
 }
 
-/// Whether `user` touches only the `ty` that `pointer` points at, and expects no more alignment than that has by itself.
+/// Whether `user` touches only the `ty` that `pointer` points at, and expects no more alignment than that has by
+/// itself.
 fn stays_inside(ir: &Body, user: Op, pointer: Value, ty: Type) -> bool {
     if let Some(address) = user.cast::<GepOp>(ir) {
         let result = address.res(ir);
@@ -120,7 +122,8 @@ fn part(ir: &Body, op: Op, whole: Value) -> Option<usize> {
 fn allocate_part(b: &mut Builder<'_>, op: Op, number: usize) -> Value {
     let op = AllocaOp::wrap(op);
     let element = element_at(b, op.elem_type(b), &[number as i64]).expect("an access has named this part");
-    let (ty, count) = (op.res(b).ty(b), op.array_size(b));
+    let ty = op.res(b).ty(b);
+    let count = op.array_size(b);
     let count = if count.constant_i64(b) == Some(1) { count } else { ConstantOp::int(b, Type::I32, 1) };
     AllocaOp::emit(b, ty, count, element)
 }

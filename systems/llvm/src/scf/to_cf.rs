@@ -33,8 +33,10 @@ fn single_block_kind(ir: &Body, op: Op) -> Option<&'static OpDef> {
 }
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
-    let (cx, owner) = (pass.cx(), pass.owner());
-    let (ir, owner) = (&mut *pass.ir, single_block_kind(owner.ir, owner.op));
+    let cx = pass.cx();
+    let owner = pass.owner();
+    let ir = &mut *pass.ir;
+    let owner = single_block_kind(owner.ir, owner.op);
     super::stack::reclaim(cx, ir);
     let mut pending: Vec<Block> = ir.roots().flat_map(|region| region.blocks(ir)).collect();
     while let Some(block) = pending.pop() {
@@ -50,7 +52,13 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
             }
             if let Some(parent) = block.parent(ir).map_or(owner, |parent| single_block_kind(ir, parent)) {
                 let name = parent.name();
-                return Err(op.error(ir, format_args!("cannot become branches in '{name}', which takes one block; lower that first, or wrap this in 'scf.execute_region'")));
+                return Err(op.error(
+                    ir,
+                    format_args!(
+                        "cannot become branches in '{name}', which takes one block; \
+                    lower that first, or wrap this in 'scf.execute_region'"
+                    ),
+                ));
             }
             let after = op.next(ir);
             if !lower(op, &mut Builder::before(cx, ir, op), &mut pending)? {
@@ -97,7 +105,8 @@ fn receive_results(ir: &mut Body, op: Op, block: Block) -> ValueList {
 
 /// Moves `block` before `next`, and makes it branch to `target` with what it yields.
 fn link(b: &mut Builder<'_>, block: Block, next: Block, target: Block) -> BranchOp {
-    let (end, values) = (terminator_of(b, block), yielded(b, block).to_list());
+    let end = terminator_of(b, block);
+    let values = yielded(b, block).to_list();
     b.erase(end);
     b.move_block_before(block, next);
     BranchOp::build(&mut b.at(Position::End(block)), &values, target)
@@ -118,8 +127,13 @@ fn keep_annotations(ir: &mut Body, op: Op, back_edge: Op) {
 
 /// Returns the block that holds the body's ops.
 fn lower_for(op: ForOp, b: &mut Builder<'_>) -> Block {
-    let (header, end, counter, step) = (op.body_block(b), op.yield_op(b), op.induction_var(b), op.step(b));
-    let (results, start, exit) = (op.iter_args(b).to_list(), Position::start(b, header), split_after(b, *op));
+    let header = op.body_block(b);
+    let end = op.yield_op(b);
+    let counter = op.induction_var(b);
+    let step = op.step(b);
+    let results = op.iter_args(b).to_list();
+    let start = Position::start(b, header);
+    let exit = split_after(b, *op);
     b.move_block_before(header, exit);
     let body = b.split_block(start);
     let at_end = &mut b.at(Position::End(body));
@@ -144,8 +158,10 @@ fn lower_if(op: IfOp, b: &mut Builder<'_>) {
     if join != rest {
         BranchOp::build(&mut b.at(Position::End(join)), &[], rest);
     }
-    let (results, condition, then_block, else_block) =
-        (receive_results(b, *op, join), op.condition(b), op.then_block(b), op.else_block(b));
+    let results = receive_results(b, *op, join);
+    let condition = op.condition(b);
+    let then_block = op.then_block(b);
+    let else_block = op.else_block(b);
     for block in std::iter::once(then_block).chain(else_block) {
         link(b, block, join, join);
     }
@@ -154,9 +170,13 @@ fn lower_if(op: IfOp, b: &mut Builder<'_>) {
 }
 
 fn lower_while(op: WhileOp, b: &mut Builder<'_>, pending: &mut Vec<Block>) {
-    let (before, after, test) = (op.before_block(b), op.after_block(b), op.condition_op(b));
-    let (condition, values, inits, exit) =
-        (test.condition(b), test.args(b).to_list(), op.inits(b).to_list(), split_after(b, *op));
+    let before = op.before_block(b);
+    let after = op.after_block(b);
+    let test = op.condition_op(b);
+    let condition = test.condition(b);
+    let values = test.args(b).to_list();
+    let inits = op.inits(b).to_list();
+    let exit = split_after(b, *op);
     b.move_block_before(before, exit);
     // A second region that only passes its arguments on needs no block.
     let is_do_while = is_trivial(b, after) && yielded(b, after).eq(after.args(b));
@@ -177,7 +197,9 @@ fn lower_while(op: WhileOp, b: &mut Builder<'_>, pending: &mut Vec<Block>) {
 }
 
 fn lower_switch(op: IndexSwitchOp, b: &mut Builder<'_>) {
-    let (join, default, selector) = (split_after(b, *op), only_block(b, op.default_region(b)), op.arg(b));
+    let join = split_after(b, *op);
+    let default = only_block(b, op.default_region(b));
+    let selector = op.arg(b);
     let case = |(&value, region): (&i64, Region)| (ApInt::from_i64(64, value), only_block(b, region), ValueList::new());
     let cases: SmallVec<[(ApInt, Block, ValueList); 4]> =
         op.cases(b).iter().zip(op.case_regions(b)).map(case).collect();

@@ -31,7 +31,8 @@ pub(super) const ALLOCATIONS: Table = lowerings! {
 
 impl Lowering<'_> {
     fn allocate(&mut self, plain: &str, generic: &str, arguments: &[Value]) -> Value {
-        let (name, pointer) = (if self.options.generic_allocators { generic } else { plain }, llvm::pointer(self, 0));
+        let name = if self.options.generic_allocators { generic } else { plain };
+        let pointer = llvm::pointer(self, 0);
         self.call(name, Some(pointer), arguments).expect("the call has a result")
     }
 
@@ -75,14 +76,17 @@ fn result_shape(op: Op, c: &mut Lowering<'_>) -> Option<Shape> {
 
 pub(super) fn shape(ty: Type, dynamic_sizes: &[Value], c: &mut Lowering<'_>) -> Option<Shape> {
     let memref = ty.as_memref(c.cx()).filter(|memref| memref.has_identity_layout(c))?;
-    let (element, pointer, mut dynamic) =
-        (c.ty(memref.element)?, c.options.data_pointer(c, ty)?, dynamic_sizes.iter().copied());
+    let element = c.ty(memref.element)?;
+    let pointer = c.options.data_pointer(c, ty)?;
+    let mut dynamic = dynamic_sizes.iter().copied();
     let sizes: ValueList = memref
         .shape
         .iter()
         .filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(c.index(size)) })
         .collect();
-    let (mut strides, mut count, mut known) = (sizes.clone(), c.index(1), Some(1i64));
+    let mut strides = sizes.clone();
+    let mut count = c.index(1);
+    let mut known = Some(1i64);
     for (dimension, &size) in memref.shape.iter().enumerate().rev() {
         strides[dimension] = count;
         let is_first = known == Some(1);
@@ -98,7 +102,8 @@ pub(super) fn shape(ty: Type, dynamic_sizes: &[Value], c: &mut Lowering<'_>) -> 
 
 fn finish(op: Op, c: &mut Lowering<'_>, shape: Shape, allocated: Value, aligned: Value) -> Option<()> {
     let ty = c.result_type(op, 0)?;
-    let (pointers, offset) = (c.pack(ty, &[allocated, aligned]), c.index(0));
+    let pointers = c.pack(ty, &[allocated, aligned]);
+    let offset = c.index(0);
     let descriptor = c.complete_descriptor(pointers, offset, &shape.sizes, &shape.strides);
     c.finish_with(op, descriptor)
 }
@@ -140,7 +145,8 @@ fn alloc(op: memref::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
         None => (!shape.element.is_number()).then(|| c.size_in_bytes(shape.element, GepIndex::Constant(1))),
     };
     let bytes = alignment.map_or(bytes, |alignment| llvm::AddOp::emit(c, bytes, alignment));
-    let (allocated, index) = (c.malloc(bytes), c.index_type());
+    let allocated = c.malloc(bytes);
+    let index = c.index_type();
     let allocated = c.in_space(allocated, shape.pointer);
     let aligned = alignment.map_or(allocated, |alignment| {
         let address = llvm::PtrToIntOp::emit(c, index, allocated);
@@ -173,12 +179,16 @@ fn global_type(c: &mut Lowering<'_>, memref: Type) -> Option<Type> {
 }
 
 fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, memref, initial) = (c.cx(), op.ty(c), op.initial_value(c));
-    let (ty, space) = (global_type(c, memref)?, llvm::address_space(cx, c.options.data_pointer(cx, memref)?)?);
+    let cx = c.cx();
+    let memref = op.ty(c);
+    let initial = op.initial_value(c);
+    let ty = global_type(c, memref)?;
+    let space = llvm::address_space(cx, c.options.data_pointer(cx, memref)?)?;
     let scalar =
         initial.filter(|_| memref.shape(cx) == Some(&[])).and_then(|value| value.as_dense(cx)?.splat_value(cx));
     let is_exported = op.visibility(c) == Visibility::Public;
-    let (name, constant) = (op.sym_name(c), op.constant(c));
+    let name = op.sym_name(c);
+    let constant = op.constant(c);
     let alignment = op.alignment(c).map(|asked| sufficient_alignment(cx, asked, ty, 1));
     let global =
         llvm::GlobalOp::build(c, name, ty, if is_exported { llvm::Linkage::External } else { llvm::Linkage::Private });
@@ -196,8 +206,10 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (memref, name) = (op.result(c).ty(c), op.global(c));
-    let (ty, shape) = (global_type(c, memref)?, result_shape(*op, c)?);
+    let memref = op.result(c).ty(c);
+    let name = op.global(c);
+    let ty = global_type(c, memref)?;
+    let shape = result_shape(*op, c)?;
     let address = llvm::AddressOfOp::emit(c, shape.pointer, name);
     let first = llvm::GepOp::at(c, ty, address, &vec![GepIndex::Constant(0); shape.sizes.len() + 1]).res(c);
     let marker = c.index(NOT_ALLOCATED);
@@ -207,8 +219,10 @@ fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// The scope's one block goes between a save and a restore of the stack.
 fn alloca_scope(op: memref::AllocaScopeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (block, pointer) = (op.body_region(c).entry(c)?, llvm::pointer(c, 0));
-    let (end, saved) = (block.last(c)?, llvm::StackSaveOp::emit(c, pointer));
+    let block = op.body_region(c).entry(c)?;
+    let pointer = llvm::pointer(c, 0);
+    let end = block.last(c)?;
+    let saved = llvm::StackSaveOp::emit(c, pointer);
     let values = end.operands(c).to_list();
     let gives_unranked = op.results(c).types().any(|ty| ty.is_memref(c) && ty.shape(c).is_none());
     c.frame.has_early_release |= gives_unranked;

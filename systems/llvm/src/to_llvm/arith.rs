@@ -89,7 +89,8 @@ pub(super) const INDEX: Table = lowerings! {
     index::CeilDivUOp => |op, c| c.map(*op, &ceil_div_unsigned),
     index::CastSOp => |op, c| resize(*op, c, llvm::SExtOp::DEF),
     index::CastUOp => |op, c| resize(*op, c, llvm::ZExtOp::DEF),
-    index::CmpOp => |op, c| c.one_to_one(*op, llvm::ICmpOp::DEF, &[Some(ICmpPredicate::from_bits(op.pred(c).bits())?.attr(c))]),
+    index::CmpOp =>
+        |op, c| c.one_to_one(*op, llvm::ICmpOp::DEF, &[Some(ICmpPredicate::from_bits(op.pred(c).bits())?.attr(c))]),
 };
 
 /// The op's fast-math flags as a property of an `llvm` op.
@@ -184,7 +185,8 @@ fn bitcast(op: arith::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn resize(op: Op, c: &mut Lowering<'_>, extend: &'static OpDef) -> Option<()> {
-    let (from, to) = (op.operand(c, 0).ty(c), op.result_at(c, 0).ty(c));
+    let from = op.operand(c, 0).ty(c);
+    let to = op.result_at(c, 0).ty(c);
     if c.ty(from.element_or_self(c.cx())) == c.ty(to.element_or_self(c.cx())) {
         let value = c.operand(op, 0);
         return c.finish_with(op, value);
@@ -194,23 +196,30 @@ fn resize(op: Op, c: &mut Lowering<'_>, extend: &'static OpDef) -> Option<()> {
 
 /// The truncated quotient, moved by one if it is inexact and on the wrong side. Nothing in it can overflow.
 fn rounded_division(c: &mut Lowering<'_>, values: &[Value], ty: Type, up: bool) -> Value {
-    let (lhs, rhs, zero, step) = (values[0], values[1], c.int(ty, 0), c.int(ty, if up { 1 } else { -1 }));
+    let lhs = values[0];
+    let rhs = values[1];
+    let zero = c.int(ty, 0);
+    let step = c.int(ty, if up { 1 } else { -1 });
     let quotient = llvm::SDivOp::emit(c, lhs, rhs);
     let product = llvm::MulOp::emit(c, quotient, rhs);
     let is_inexact = llvm::ICmpOp::emit(c, lhs, product, ICmpPredicate::Ne);
     let [lhs_sign, rhs_sign] = [lhs, rhs].map(|value| llvm::ICmpOp::emit(c, value, zero, ICmpPredicate::Slt));
     let is_wrong_side =
         llvm::ICmpOp::emit(c, lhs_sign, rhs_sign, if up { ICmpPredicate::Eq } else { ICmpPredicate::Ne });
-    let (moves, moved) = (llvm::AndOp::emit(c, is_inexact, is_wrong_side), llvm::AddOp::emit(c, quotient, step));
+    let moves = llvm::AndOp::emit(c, is_inexact, is_wrong_side);
+    let moved = llvm::AddOp::emit(c, quotient, step);
     llvm::SelectOp::emit(c, moves, moved, quotient)
 }
 
 /// `lhs == 0 ? 0 : (lhs - 1) / rhs + 1`.
 fn ceil_div_unsigned(c: &mut Lowering<'_>, values: &[Value], ty: Type) -> Value {
-    let (lhs, zero, one) = (values[0], c.int(ty, 0), c.int(ty, 1));
+    let lhs = values[0];
+    let zero = c.int(ty, 0);
+    let one = c.int(ty, 1);
     let less = llvm::SubOp::emit(c, lhs, one);
     let quotient = llvm::UDivOp::emit(c, less, values[1]);
-    let (rounded, is_zero) = (llvm::AddOp::emit(c, quotient, one), llvm::ICmpOp::emit(c, lhs, zero, ICmpPredicate::Eq));
+    let rounded = llvm::AddOp::emit(c, quotient, one);
+    let is_zero = llvm::ICmpOp::emit(c, lhs, zero, ICmpPredicate::Eq);
     llvm::SelectOp::emit(c, is_zero, zero, rounded)
 }
 
@@ -227,7 +236,8 @@ fn wide_product(op: Op, c: &mut Lowering<'_>, extend: &'static OpDef) -> Option<
         let wide = types[0].with_element(c, Type::int(2 * width));
         let [lhs, rhs] = [values[0], values[1]].map(|value| c.emit(extend, wide, &[value], &[]));
         let product = llvm::MulOp::emit(c, lhs, rhs);
-        let (low, shift) = (llvm::TruncOp::emit(c, types[0], product), c.int(wide, width.into()));
+        let low = llvm::TruncOp::emit(c, types[0], product);
+        let shift = c.int(wide, width.into());
         let shifted = llvm::LShrOp::emit(c, product, shift);
         ValueList::from_slice(&[low, llvm::TruncOp::emit(c, types[0], shifted)])
     })

@@ -33,9 +33,13 @@ fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef) -> Option<()> {
 }
 
 fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, condition, head) = (c.cx(), c.adapt(op, cf::AssertOp::arg), op.block(c)?);
-    let (message, rest, failure, region) =
-        (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)), c.create_block(), head.region(c)?);
+    let cx = c.cx();
+    let condition = c.adapt(op, cf::AssertOp::arg);
+    let head = op.block(c)?;
+    let message = op.msg(c).bytes(cx);
+    let rest = c.split_block(Position::Before(*op));
+    let failure = c.create_block();
+    let region = head.region(c)?;
     c.move_block_to_end(failure, region);
     c.position = Position::End(failure);
     let text = c.c_string("assert_msg", message);

@@ -58,9 +58,11 @@ impl Needs {
     pub(super) fn declare(self, cx: &Context, ir: &mut Body) {
         let Some(block) = ir.entry().filter(|_| !self.is_empty()) else { return };
         let mut taken: HashSet<Ident> = block.ops(ir).filter_map(|op| op.symbol_name(ir)).collect();
-        let (mut suffixes, mut shared) = (HashMap::<Ident, usize>::default(), HashMap::default());
+        let mut suffixes = HashMap::<Ident, usize>::default();
+        let mut shared = HashMap::default();
         let mut unused_name = |taken: &mut HashSet<Ident>, stem: Ident, is_numbered: bool| {
-            let (mut name, suffix) = (Some(stem).filter(|_| !is_numbered), suffixes.entry(stem).or_default());
+            let mut name = Some(stem).filter(|_| !is_numbered);
+            let suffix = suffixes.entry(stem).or_default();
             loop {
                 match name {
                     Some(name) if taken.insert(name) => return name,
@@ -75,7 +77,9 @@ impl Needs {
             match need {
                 Need::Function(name, ty, is_last) => {
                     b.position = if is_last { Position::End(block) } else { position };
-                    taken.insert(name).then(|| llvm::FuncOp::declare(&mut b, name, ty));
+                    if taken.insert(name) {
+                        llvm::FuncOp::declare(&mut b, name, ty);
+                    }
                 }
                 Need::Helper(name, ty, build) => {
                     if taken.insert(name) {
@@ -157,7 +161,9 @@ impl Lowering<'_> {
 
     /// Builds the address of `global`.
     pub(super) fn global(&mut self, naming: Naming, global: Global) -> Value {
-        let (pointer, unnamed, location) = (llvm::pointer(self, global.space), Ident::new(self, ""), self.location);
+        let pointer = llvm::pointer(self, global.space);
+        let unnamed = Ident::new(self, "");
+        let location = self.location;
         let user = llvm::AddressOfOp::build(self, pointer, unnamed);
         let address_of = Body::address(self, *user);
         self.needs.0.push((Need::Global { naming, global, user: address_of }, location));
@@ -166,16 +172,16 @@ impl Lowering<'_> {
 
     /// Builds the address of a new constant that holds `text` and a zero byte. Its name starts with `stem`.
     pub fn c_string(&mut self, stem: &'static str, text: &[u8]) -> Value {
-        let (cx, data) = (self.cx(), [text, &[0]].concat());
+        let cx = self.cx();
+        let data = [text, &[0]].concat();
         let bytes = Attr::new(
             cx,
             AttrKind::Dense(DenseElements { ty: Type::tensor(cx, &[data.len() as i64], Type::I8), data: &data }),
         );
-        let (ty, user) = (
-            llvm::array(cx, data.len() as u64, Type::I8),
-            llvm::AddressOfOp::build(self, llvm::pointer(cx, 0), Ident::new(cx, stem)),
-        );
-        let (address, location) = (user.res(self), self.location);
+        let ty = llvm::array(cx, data.len() as u64, Type::I8);
+        let user = llvm::AddressOfOp::build(self, llvm::pointer(cx, 0), Ident::new(cx, stem));
+        let address = user.res(self);
+        let location = self.location;
         let address_of = Body::address(self, *user);
         self.needs.0.push((Need::String { stem, bytes, ty, user: address_of }, location));
         self.element_address(ty, address, GepIndex::Constant(0))

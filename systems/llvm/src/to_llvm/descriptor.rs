@@ -98,7 +98,8 @@ impl Lowering<'_> {
 
     /// The descriptor of a memref of the fully static type `memref` whose data is at `pointer`.
     pub(super) fn static_descriptor(&mut self, memref: Type, pointer: Value) -> Option<Value> {
-        let (ty, parts) = (self.ty(memref)?, memref.as_memref(self.cx())?);
+        let ty = self.ty(memref)?;
+        let parts = memref.as_memref(self.cx())?;
         let (strides, offset) = parts.strides_and_offset(self)?;
         let offset = self.index(offset);
         let [sizes, strides] =
@@ -109,8 +110,9 @@ impl Lowering<'_> {
     /// The address of the element of `memref` at `indices`. With `in_bounds`, LLVM may assume that it is one.
     pub(super) fn address(&mut self, memref: Value, indices: &[Value], in_bounds: bool) -> Option<Value> {
         let parts = memref.ty(self).as_memref(self.cx())?;
-        let ((strides, offset), element, descriptor) =
-            (parts.strides_and_offset(self)?, self.ty(parts.element)?, self.value(memref));
+        let (strides, offset) = parts.strides_and_offset(self)?;
+        let element = self.ty(parts.element)?;
+        let descriptor = self.value(memref);
         let mut base = self.field(descriptor, &[ALIGNED]);
         if offset != 0 {
             let offset = self.known_field(descriptor, &[OFFSET], offset);
@@ -143,7 +145,8 @@ impl Lowering<'_> {
 
     /// The number of bytes that `count` values of the converted type `element` take.
     pub(super) fn size_in_bytes(&mut self, element: Type, count: GepIndex) -> Value {
-        let (pointer, index) = (llvm::pointer(self, 0), self.index_type());
+        let pointer = llvm::pointer(self, 0);
+        let index = self.index_type();
         let null = llvm::ZeroOp::emit(self, pointer);
         let end = self.element_address(element, null, count);
         llvm::PtrToIntOp::emit(self, index, end)
@@ -163,18 +166,21 @@ impl Lowering<'_> {
     /// The address of a field of the ranked descriptor at `ranked`, for a memref of type `memref`. The strides follow
     /// the sizes.
     pub(super) fn field_address(&mut self, memref: Type, ranked: Value, field: i64) -> Option<Value> {
-        let (pointer, index) = (self.options.data_pointer(self, memref)?, self.index_type());
+        let pointer = self.options.data_pointer(self, memref)?;
+        let index = self.index_type();
         let head = llvm::structure(self, &[pointer, pointer, index, index]);
         Some(llvm::GepOp::at(self, head, ranked, &[GepIndex::Constant(0), GepIndex::Constant(field as i32)]).res(self))
     }
 
     /// The pointer field `ALLOCATED` or `ALIGNED` of a ranked or unranked memref.
     pub(super) fn pointer_field(&mut self, memref: Value, field: i64) -> Option<Value> {
-        let (ty, descriptor) = (memref.ty(self), self.value(memref));
+        let ty = memref.ty(self);
+        let descriptor = self.value(memref);
         if ty.as_memref(self).is_some() {
             return Some(self.field(descriptor, &[field]));
         }
-        let (pointer, ranked) = (self.options.data_pointer(self, ty)?, self.field(descriptor, &[RANKED]));
+        let pointer = self.options.data_pointer(self, ty)?;
+        let ranked = self.field(descriptor, &[RANKED]);
         let address = self.field_address(ty, ranked, field)?;
         Some(llvm::LoadOp::emit(self, pointer, address))
     }
@@ -183,8 +189,8 @@ impl Lowering<'_> {
     pub(super) fn descriptor_bytes(&mut self, rank: Value) -> Value {
         let index_bytes = i64::from(self.index_type().width().unwrap_or(64).div_ceil(8));
         let numbers: SmallVec<[Value; 4]> = [1, 2, index_bytes, 8].map(|number| self.index(number)).into();
-        let (pointers, lists) =
-            (llvm::MulOp::emit(self, numbers[1], numbers[3]), llvm::MulOp::emit(self, numbers[1], rank));
+        let pointers = llvm::MulOp::emit(self, numbers[1], numbers[3]);
+        let lists = llvm::MulOp::emit(self, numbers[1], rank);
         let count = llvm::AddOp::emit(self, lists, numbers[0]);
         let indices = llvm::MulOp::emit(self, count, numbers[2]);
         llvm::AddOp::emit(self, pointers, indices)

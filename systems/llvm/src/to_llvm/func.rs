@@ -20,7 +20,8 @@ pub(super) const FUNC: Table = lowerings! {
     func::FuncOp => header,
     func::ReturnOp => lower_return,
     func::CallOp => |op, c| {
-        let (name, from) = (op.callee(c), c.outer);
+        let name = op.callee(c);
+        let from = c.outer;
         let callee = from.lookup(c.owner, Attr::symbol(name));
         call(*op, c, Some(name), callee.map_or(c.options, |callee| options_of(c.options, callee.ir, callee.op)))
     },
@@ -81,7 +82,9 @@ pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options<'_>) -> Option<
     }
     c.position = Position::start(c, entry);
     for &arg in &old {
-        let (ty, location, mut types) = (arg.ty(c), arg.location(c), TypeList::new());
+        let ty = arg.ty(c);
+        let location = arg.location(c);
+        let mut types = TypeList::new();
         options.add_params(c, ty, &mut types)?;
         c.location = location;
         let params: ValueList = types.iter().map(|&ty| c.add_arg(entry, ty, location)).collect();
@@ -94,8 +97,10 @@ pub(super) fn lower_entry(c: &mut Lowering<'_>, options: Options<'_>) -> Option<
 
 pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<()> {
     // As in MLIR, a return is lowered also in a function whose arguments cannot be.
-    let (options, types) = (options_of(c.options, c.outer, c.owner), op.values(c).type_list());
-    let (packed, mut values) = (options.packed_results(c, &types)?, c.operands(*op));
+    let options = options_of(c.options, c.outer, c.owner);
+    let types = op.values(c).type_list();
+    let packed = options.packed_results(c, &types)?;
+    let mut values = c.operands(*op);
     for (value, ty) in values.iter_mut().zip(&types) {
         match ty.kind(c) {
             TypeKind::MemRef(_) if options.bare_pointers => *value = c.field(*value, &[super::descriptor::ALLOCATED]),
@@ -111,13 +116,15 @@ pub(super) fn lower_return(op: func::ReturnOp, c: &mut Lowering<'_>) -> Option<(
 }
 
 fn call(op: Op, c: &mut Lowering<'_>, name: Option<Ident>, options: Options<'_>) -> Option<()> {
-    let (inputs, results) = (op.operands(c).type_list(), op.results(c).type_list());
+    let inputs = op.operands(c).type_list();
+    let results = op.results(c).type_list();
     let (_, packed) = options.signature(c, FunctionType { inputs: &inputs, results: &results })?;
     let mut params = ValueList::new();
     for (value, &ty) in c.operands(op).into_iter().zip(&inputs) {
         disassemble(c, options, ty, value, &mut params);
     }
-    let (call, attrs) = (llvm::CallOp::build(c, packed, &params, &[], &[]).set_callee(c, name), op.attr_dict(c));
+    let call = llvm::CallOp::build(c, packed, &params, &[], &[]).set_callee(c, name);
+    let attrs = op.attr_dict(c);
     c.set_attr_dict(*call, attrs);
     let mut values = ValueList::new();
     for (&ty, field) in results.iter().zip(0..) {
@@ -148,7 +155,8 @@ fn param_attrs(c: &Lowering<'_>, options: Options<'_>, op: func::FuncOp) -> Opti
 }
 
 pub(super) fn header(op: func::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, options) = (c.cx(), options_of(c.options, c, *op));
+    let cx = c.cx();
+    let options = options_of(c.options, c, *op);
     let signature = op.prop(c, func::FuncOp::FUNCTION_TYPE)?.as_type()?.as_function(cx)?;
     let (params, result) = options.signature(cx, signature)?;
     let variadic = op.attr(c, VARIADIC) == Some(Attr::bool(true));
@@ -178,13 +186,17 @@ fn add_c_interface(
     params: &[Type],
     result: Option<Type>,
 ) -> Option<()> {
-    let (cx, options, pointer) = (c.cx(), c.options, llvm::pointer(c, 0));
+    let cx = c.cx();
+    let options = c.options;
+    let pointer = llvm::pointer(c, 0);
     let by_address = result.filter(|&ty| matches!(llvm::LlvmType::of(cx, ty), Some(llvm::LlvmType::Struct(_))));
     let c_result = result.filter(|_| by_address.is_none());
     let inputs =
         signature.inputs.iter().map(|&ty| if ty.is_memref(cx) { Some(pointer) } else { options.convert(cx, ty) });
     let c_params: TypeList = by_address.map(|_| Some(pointer)).into_iter().chain(inputs).collect::<Option<_>>()?;
-    let (name, attrs, visibility) = (op.sym_name(c), op.attr_dict(c), op.sym_visibility(c));
+    let name = op.sym_name(c);
+    let attrs = op.attr_dict(c);
+    let visibility = op.sym_visibility(c);
     let c_name = Ident::new(cx, [b"_mlir_ciface_", name.bytes(cx)].concat());
     c.position = Position::after(c, *op);
     let wrapper = llvm::FuncOp::declare(c, c_name, llvm::function(cx, c_result, &c_params, false))
@@ -194,14 +206,18 @@ fn add_c_interface(
     let is_external = op.body(c).entry().is_none();
     let (caller, caller_params) =
         if is_external { (op.set_linkage(c, llvm::Linkage::Private), params) } else { (wrapper, &c_params[..]) };
-    let (location, outer, owner, region) = (c.location, c.outer, c.owner, caller.body_region(c));
+    let location = c.location;
+    let outer = c.outer;
+    let owner = c.owner;
+    let region = caller.body_region(c);
     let target = c.target;
     let body = caller.body_mut(c);
     let entry = body.append_block(region, caller_params);
     let types = move |cx: &Context, ty| options.convert(cx, ty);
     let c = &mut Lowering::new(Converter::new(cx, body, &types, |_, _| false)?, target, options, outer, owner);
     c.location = location;
-    let (mut args, mut passed) = (&entry.args(c).to_list()[..], ValueList::new());
+    let mut args = &entry.args(c).to_list()[..];
+    let mut passed = ValueList::new();
     let returned = if is_external {
         let slot = by_address.map(|ty| c.stack_slot(ty));
         passed.extend(slot);

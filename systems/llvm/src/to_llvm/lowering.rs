@@ -235,7 +235,8 @@ impl<'a> Lowering<'a> {
 
     /// Builds the `index` constant `value`.
     pub fn index(&mut self, value: i64) -> Value {
-        let (ty, attr) = (self.options.index, Attr::int(self, Type::INDEX, value));
+        let ty = self.options.index;
+        let attr = Attr::int(self, Type::INDEX, value);
         llvm::ConstantOp::emit(self, ty, attr)
     }
 
@@ -291,7 +292,8 @@ impl<'a> Lowering<'a> {
         let mut results: ValueList = types.iter().map(|&ty| llvm::PoisonOp::emit(self, ty)).collect();
         for mut linear in 0..count {
             for (index, size) in position.iter_mut().zip(outer).rev() {
-                (*index, linear) = (linear % size, linear / size);
+                *index = linear % size;
+                linear /= size;
             }
             let part = |&value: &Value| {
                 if value.ty(self).is_number() { value } else { llvm::ExtractValueOp::emit(self, value, &position) }

@@ -46,7 +46,8 @@ pub(super) const MATH: Table = lowerings! {
     math::CtPopOp => plain::<_, llvm::CtPopOp>,
     math::AbsIOp => |op, c| c.one_to_one(*op, llvm::AbsOp::DEF, &[Some(Attr::bool(false))]),
     math::CountLeadingZerosOp => |op, c| c.one_to_one(*op, llvm::CountLeadingZerosOp::DEF, &[Some(Attr::bool(false))]),
-    math::CountTrailingZerosOp => |op, c| c.one_to_one(*op, llvm::CountTrailingZerosOp::DEF, &[Some(Attr::bool(false))]),
+    math::CountTrailingZerosOp =>
+        |op, c| c.one_to_one(*op, llvm::CountTrailingZerosOp::DEF, &[Some(Attr::bool(false))]),
     math::IsNaNOp => |op, c| is_in_class(*op, c, NAN),
     math::IsInfOp => |op, c| is_in_class(*op, c, INFINITE),
     math::IsNormalOp => |op, c| is_in_class(*op, c, NORMAL),

@@ -13,7 +13,8 @@ use super::{Lowering, Table, lowerings};
 
 pub(super) const ACCESSES: Table = lowerings! {
     memref::LoadOp => |op, c| {
-        let (ty, address) = (c.result_type(*op, 0)?, c.address(op.memref(c), &op.indices(c).to_list(), true)?);
+        let ty = c.result_type(*op, 0)?;
+        let address = c.address(op.memref(c), &op.indices(c).to_list(), true)?;
         let load = llvm::LoadOp::build(c, ty, address);
         copy_hints(c, *load, op.nontemporal(c), op.alignment(c));
         c.finish_with(*op, load.res(c))
@@ -28,7 +29,9 @@ pub(super) const ACCESSES: Table = lowerings! {
     },
     memref::PrefetchOp => |op, c| {
         let address = c.address(op.memref(c), &op.indices(c).to_list(), false)?;
-        let (is_write, locality, is_data) = (op.is_write(c), op.locality_hint(c), op.is_data_cache(c));
+        let is_write = op.is_write(c);
+        let locality = op.locality_hint(c);
+        let is_data = op.is_data_cache(c);
         llvm::PrefetchOp::build(c, address, is_write.into(), locality, is_data.into());
         c.erase(*op);
         Some(())
@@ -37,14 +40,16 @@ pub(super) const ACCESSES: Table = lowerings! {
     memref::GenericAtomicRMWOp[splits_block] => generic_atomic,
     memref::CopyOp => copy,
     memref::AssumeAlignmentOp => |op, c| {
-        let (address, alignment) = (c.address(op.memref(c), &[], false)?, op.alignment(c));
+        let address = c.address(op.memref(c), &[], false)?;
+        let alignment = op.alignment(c);
         let alignment = c.index(alignment.into());
         assume(c, "align", [address, alignment]);
         c.replace_op_by_operands(*op);
         Some(())
     },
     memref::DistinctObjectsOp => |op, c| {
-        let pointers: Vec<Value> = op.inputs(c).to_list().into_iter().map(|memref| c.address(memref, &[], false)).collect::<Option<_>>()?;
+        let pointers: Vec<Value> =
+            op.inputs(c).to_list().into_iter().map(|memref| c.address(memref, &[], false)).collect::<Option<_>>()?;
         for (index, &first) in pointers.iter().enumerate() {
             pointers[index + 1..].iter().for_each(|&second| assume(c, "separate_storage", [first, second]));
         }
@@ -74,7 +79,8 @@ pub(super) fn copy_hints(c: &mut Lowering<'_>, access: Op, nontemporal: bool, al
 }
 
 fn assume(c: &mut Lowering<'_>, tag: &str, values: [Value; 2]) {
-    let (always, tag) = (c.int(Type::I1, 1), Attr::string(c, tag));
+    let always = c.int(Type::I1, 1);
+    let tag = Attr::string(c, tag);
     llvm::AssumeOp::build(c, always, &values, &[2]).set_op_bundle_tags(c, Some(&[tag]));
 }
 
@@ -107,8 +113,8 @@ fn atomic(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
         _ => return None,
     };
     c.native_floats(*op)?;
-    let (address, value) =
-        (c.address(op.memref(c), &op.indices(c).to_list(), false)?, c.adapt(op, memref::AtomicRMWOp::value));
+    let address = c.address(op.memref(c), &op.indices(c).to_list(), false)?;
+    let value = c.adapt(op, memref::AtomicRMWOp::value);
     let old = llvm::AtomicRmwOp::emit(c, address, value, kind, AtomicOrdering::AcqRel);
     c.finish_with(*op, old)
 }
@@ -132,13 +138,17 @@ fn atomic_product(op: memref::AtomicRMWOp, c: &mut Lowering<'_>, multiply: &'sta
 
 /// A loop that computes the new value until a compare-and-exchange succeeds. Floats are exchanged as their bits.
 fn generic_atomic(op: memref::GenericAtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, head, body) = (c.result_type(*op, 0)?, op.block(c)?, op.atomic_body(c).entry(c)?);
+    let ty = c.result_type(*op, 0)?;
+    let head = op.block(c)?;
+    let body = op.atomic_body(c).entry(c)?;
     let bits = Type::int(ty.width().filter(|_| has_atomic_width(c, op.memref(c)))?);
     let cast = |c: &mut Lowering<'_>, value: Value, ty: Type| {
         if value.ty(c) == ty { value } else { llvm::BitcastOp::emit(c, ty, value) }
     };
     let address = c.address(op.memref(c), &op.indices(c).to_list(), false)?;
-    let (first, rest, end) = (llvm::LoadOp::emit(c, ty, address), c.split_block(Position::Before(*op)), body.last(c)?);
+    let first = llvm::LoadOp::emit(c, ty, address);
+    let rest = c.split_block(Position::Before(*op));
+    let end = body.last(c)?;
     c.move_block_before(body, rest);
     c.convert_block(body);
     c.position = Position::End(head);
@@ -169,8 +179,10 @@ fn is_contiguous(cx: &Context, ty: Type) -> bool {
 }
 
 fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, memrefs) = (c.cx(), [op.source(c), op.target(c)]);
-    let (types, descriptors) = (memrefs.map(|memref| memref.ty(c)), memrefs.map(|memref| c.value(memref)));
+    let cx = c.cx();
+    let memrefs = [op.source(c), op.target(c)];
+    let types = memrefs.map(|memref| memref.ty(c));
+    let descriptors = memrefs.map(|memref| c.value(memref));
     let element = c.ty(types[0].element(cx)?)?;
     if types.iter().all(|&ty| is_contiguous(cx, ty)) {
         let mut count = c.index(1);
@@ -181,7 +193,8 @@ fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
         let each = c.size_in_bytes(element, GepIndex::Constant(1));
         let bytes = llvm::MulOp::emit(c, count, each);
         let [source, target] = descriptors.map(|descriptor| {
-            let (base, offset) = (c.field(descriptor, &[ALIGNED]), c.field(descriptor, &[OFFSET]));
+            let base = c.field(descriptor, &[ALIGNED]);
+            let offset = c.field(descriptor, &[OFFSET]);
             c.element_address(element, base, GepIndex::Value(offset))
         });
         llvm::MemcpyOp::build(c, target, source, bytes, false);
@@ -192,10 +205,8 @@ fn copy(op: memref::CopyOp, c: &mut Lowering<'_>) -> Option<()> {
                 .shape(cx)
                 .map_or(descriptors[side], |shape| c.erase_rank(descriptors[side], shape.len(), Home::Fresh))
         });
-        let ([source, target], each) = (
-            unranked.map(|descriptor| c.spill(descriptor, Home::Fresh)),
-            c.size_in_bytes(element, GepIndex::Constant(1)),
-        );
+        let [source, target] = unranked.map(|descriptor| c.spill(descriptor, Home::Fresh));
+        let each = c.size_in_bytes(element, GepIndex::Constant(1));
         c.call("memrefCopy", None, &[each, source, target]);
         llvm::StackRestoreOp::build(c, saved);
     }

@@ -42,7 +42,9 @@ pub fn lowering_extension(
 ) -> Extension {
     Extension::new(id).needs(&[dialect]).generates(&[&llvm::DIALECT]).run(move |changes| {
         changes.attach(dialect, LowersToLlvm);
-        lowerings.iter().copied().flatten().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
+        for &(def, lowering) in lowerings.iter().copied().flatten() {
+            changes.attach(def, lowering);
+        }
         Ok(())
     })
 }
@@ -93,7 +95,9 @@ fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
         &tessir_core_systems::transforms::RECONCILE_UNREALIZED_CASTS,
     ];
     let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());
-    passes.into_iter().for_each(|pass| _ = pipeline.add(pass));
+    for pass in passes {
+        pipeline.add(pass);
+    }
     pipeline
 }
 

@@ -37,7 +37,8 @@ static VECTOR_ALIGNMENT: PassOption<bool> =
 /// MLIR's options that concern only ops or mechanisms that Tessir lacks. They are accepted so that scripts work.
 macro_rules! without_effect {
     ($($name:ident: $ty:ty = $flag:literal, $default:literal;)*) => {$(
-        pub(super) static $name: PassOption<$ty> = PassOption::new($flag, $default, "Has no effect on the ops that Tessir has");
+        pub(super) static $name: PassOption<$ty> = PassOption::new($flag, $default,
+            "Has no effect on the ops that Tessir has");
     )*};
 }
 
@@ -59,7 +60,8 @@ without_effect! {
 macro_rules! extensions {
     ($($dialect:ident: $($table:expr),+;)*) => {$(
         pub(super) fn $dialect() -> Registry {
-            let extension = lowering_extension(concat!(stringify!($dialect), "-to-llvm"), &dialects::$dialect::DIALECT, &[$($table),+]);
+            let extension = lowering_extension(concat!(stringify!($dialect), "-to-llvm"), &dialects::$dialect::DIALECT,
+                &[$($table),+]);
             Registry::new().add_extension(extension).clone()
         }
     )*};
@@ -117,9 +119,10 @@ fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Optio
 }
 
 macro_rules! passes {
-    ($($name:ident = $flag:literal, $dialect:ident, [$($option:ident),*], $options:expr;)*) => {$(
+    ($($name:ident = $flag:literal, $dialect:ident, [$($option:ident),* $(,)?], $options:expr;)*) => {$(
         #[doc = concat!("Lowers the `", stringify!($dialect), "` dialect.")]
-        pub static $name: PassDef = PassDef::new($flag, concat!("Lower the ", stringify!($dialect), " dialect to the llvm dialect"), |pass| {
+        pub static $name: PassDef = PassDef::new($flag,
+            concat!("Lower the ", stringify!($dialect), " dialect to the llvm dialect"), |pass| {
             let options: fn(&PassContext<'_>) -> Result<Options<'static>> = $options;
             only(pass, &dialects::$dialect::DIALECT, options(pass)?)
         })
@@ -140,11 +143,13 @@ passes! {
     CONVERT_MATH_TO_LLVM = "convert-math-to-llvm", math, [APPROXIMATE_LOG1P],
         |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..of_layout(pass)? });
     CONVERT_UB_TO_LLVM = "convert-ub-to-llvm", ub, [INDEX_BITWIDTH], with_index_width;
-    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector,
-        [VECTOR_ALIGNMENT, REASSOCIATE, NARROW_INDICES, AMX, NEON, SVE, I8MM, ARM_BF16, X86, CONTRACTION, TRANSPOSITION],
-        |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..of_layout(pass)? });
-    FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS], |pass| {
-        let (aligned_alloc, generic_allocators) = (*pass.option(&ALIGNED_ALLOC), *pass.option(&GENERIC_ALLOCATORS));
+    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector, [
+        VECTOR_ALIGNMENT, REASSOCIATE, NARROW_INDICES, AMX, NEON, SVE, I8MM, ARM_BF16, X86, CONTRACTION, TRANSPOSITION,
+    ], |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..of_layout(pass)? });
+    FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS],
+    |pass| {
+        let aligned_alloc = *pass.option(&ALIGNED_ALLOC);
+        let generic_allocators = *pass.option(&GENERIC_ALLOCATORS);
         Ok(Options { aligned_alloc, generic_allocators, ..with_index_width(pass)? })
     };
 }

@@ -1,8 +1,9 @@
 //! Stack memory for lowered ops.
 //!
-//! An `llvm.alloca` takes more stack each time that it runs. So an op in a loop gets one slot at the start of the function,
-//! and overwrites it in each iteration. A block argument that carries an unranked memref into the next iteration
-//! gets a slot too, with a copy of the descriptor. Only an address that cannot be followed needs new memory each time.
+//! An `llvm.alloca` takes more stack each time that it runs. So an op in a loop gets one slot at the start of the
+//! function, and overwrites it in each iteration. A block argument that carries an unranked memref into the next
+//! iteration gets a slot too, with a copy of the descriptor. Only an address that cannot be followed needs new memory
+//! each time.
 
 use tessir_core_dialects::{affine, scf};
 use tessir_engine::analysis::Cycles;
@@ -102,7 +103,8 @@ impl Lowering<'_> {
         self.outside_loops().map_or(Home::Fresh, Home::Reused)
     }
 
-    /// The block at whose start the allocation `op` can be made once, if it is in a loop and nothing tells the difference.
+    /// The block at whose start the allocation `op` can be made once, if it is in a loop and nothing tells the
+    /// difference.
     pub(super) fn shared_allocation_start(&mut self, op: Op) -> Option<Block> {
         is_small_allocation(self, op).then_some(())?;
         let start = self.outside_loops()?;

@@ -128,7 +128,8 @@ impl Options<'_> {
     /// `(allocated, aligned, offset, sizes, strides)`; the last two only if the rank is not 0.
     fn descriptor(self, cx: &Context, ty: Type, memref: MemRefType<'_>) -> Option<Type> {
         memref.strides_and_offset(cx).and(self.convert(cx, memref.element))?;
-        let (pointer, list) = (self.data_pointer(cx, ty)?, llvm::array(cx, memref.shape.len() as u64, self.index));
+        let pointer = self.data_pointer(cx, ty)?;
+        let list = llvm::array(cx, memref.shape.len() as u64, self.index);
         Some(llvm::structure(
             cx,
             &[pointer, pointer, self.index, list, list][..if memref.shape.is_empty() { 3 } else { 5 }],

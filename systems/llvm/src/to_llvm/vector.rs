@@ -19,15 +19,28 @@ pub(super) const VECTOR: Table = lowerings! {
     vector::LoadOp => load,
     vector::StoreOp => store,
     vector::ExtractOp => |op, c| {
-        let (outer, lane) = split_position(c, op.source(c), op.result(c), op.static_position(c).to_vec(), op.dynamic_position(c).next_back())?;
+        let (outer, lane) = split_position(
+            c,
+            op.source(c),
+            op.result(c),
+            op.static_position(c).to_vec(),
+            op.dynamic_position(c).next_back(),
+        )?;
         let source = c.adapt(op, vector::ExtractOp::source);
         let inner = if outer.is_empty() { source } else { c.field(source, &outer) };
         let value = lane.map_or(inner, |lane| llvm::ExtractElementOp::emit(c, inner, lane));
         c.finish_with(*op, value)
     },
     vector::InsertOp => |op, c| {
-        let (outer, lane) = split_position(c, op.dest(c), op.value_to_store(c), op.static_position(c).to_vec(), op.dynamic_position(c).next_back())?;
-        let (mut value, dest) = (c.adapt(op, vector::InsertOp::value_to_store), c.adapt(op, vector::InsertOp::dest));
+        let (outer, lane) = split_position(
+            c,
+            op.dest(c),
+            op.value_to_store(c),
+            op.static_position(c).to_vec(),
+            op.dynamic_position(c).next_back(),
+        )?;
+        let mut value = c.adapt(op, vector::InsertOp::value_to_store);
+        let dest = c.adapt(op, vector::InsertOp::dest);
         if let Some(lane) = lane {
             let inner = if outer.is_empty() { dest } else { c.field(dest, &outer) };
             value = llvm::InsertElementOp::emit(c, inner, value, lane);
@@ -142,8 +155,10 @@ fn split_position(
 ) -> Option<(Vec<i64>, Option<Value>)> {
     let is_scalar = part.ty(c).as_vector(c).is_none();
     let lane = is_scalar.then(|| position.pop().unwrap_or(0));
-    let (whole, part) = (whole.ty(c), part.ty(c));
-    let (whole, part) = (c.ty(whole)?, c.ty(part)?);
+    let whole = whole.ty(c);
+    let part = part.ty(c);
+    let whole = c.ty(whole)?;
+    let part = c.ty(part)?;
     llvm::element_at(c, whole, &position).filter(|&inner| is_scalar || inner == part)?;
     Some((
         position,
@@ -213,7 +228,8 @@ fn print(op: vector::PrintOp, c: &mut Lowering<'_>) -> Option<()> {
         return Some(());
     }
     if let Some(source) = op.source(c) {
-        let (vector, printer) = (source.ty(c).as_vector(cx), printer(source.ty(c).element_or_self(cx))?);
+        let vector = source.ty(c).as_vector(cx);
+        let printer = printer(source.ty(c).element_or_self(cx))?;
         let shape = vector.map_or(&[][..], |vector| if vector.shape.is_empty() { &[1] } else { vector.shape });
         element_count(shape)
             .filter(|&count| count <= MOST_LANES && vector.is_none_or(|vector| !vector.scalable.contains(&true)))?;

@@ -17,13 +17,16 @@ pub(super) const VIEWS: Table = lowerings! {
         c.finish_with(*op, rank)
     },
     memref::ExtractAlignedPointerAsIndexOp => |op, c| {
-        let (pointer, index) = (c.pointer_field(op.source(c), ALIGNED)?, c.index_type());
+        let pointer = c.pointer_field(op.source(c), ALIGNED)?;
+        let index = c.index_type();
         let address = llvm::PtrToIntOp::emit(c, index, pointer);
         c.finish_with(*op, address)
     },
     memref::ExtractStridedMetadataOp => |op, c| {
-        let (ty, source) = (c.result_type(*op, 0)?, c.adapt(op, memref::ExtractStridedMetadataOp::source));
-        let (fields, zero) = (c.fields(source, op.sizes(c).len()), c.index(0));
+        let ty = c.result_type(*op, 0)?;
+        let source = c.adapt(op, memref::ExtractStridedMetadataOp::source);
+        let fields = c.fields(source, op.sizes(c).len());
+        let zero = c.index(0);
         let base = c.pack(ty, &[fields.allocated, fields.aligned, zero]);
         c.replace(*op, &std::iter::once(base).chain(fields.into_list().skip(2)).collect::<Vec<_>>());
         Some(())
@@ -43,8 +46,10 @@ fn finish(op: Op, c: &mut Lowering<'_>, fields: &Fields) -> Option<()> {
 }
 
 fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, index_type) = (op.source(c).ty(c), c.index_type());
-    let (descriptor, index) = (c.adapt(op, memref::DimOp::source), c.adapt(op, memref::DimOp::index));
+    let ty = op.source(c).ty(c);
+    let index_type = c.index_type();
+    let descriptor = c.adapt(op, memref::DimOp::source);
+    let index = c.adapt(op, memref::DimOp::index);
     let known = index.constant_i64(c).or(op.index(c).constant_i64(c));
     let sizes = match ty.shape(c.cx()) {
         Some(shape) => match known.and_then(|known| Some((known, *shape.get(usize::try_from(known).ok()?)?))) {
@@ -69,7 +74,9 @@ fn dim(op: memref::DimOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn cast(op: memref::CastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, source, ty) = (c.cx(), c.adapt(op, memref::CastOp::source), c.result_type(*op, 0)?);
+    let cx = c.cx();
+    let source = c.adapt(op, memref::CastOp::source);
+    let ty = c.result_type(*op, 0)?;
     let descriptor = match (op.source(c).ty(c).shape(cx), op.dest(c).ty(c).shape(cx)) {
         (Some(shape), None) => {
             let home = c.descriptor_home(*op);
@@ -102,18 +109,23 @@ fn pointers(c: &mut Lowering<'_>, memref: Value) -> Option<[Value; 2]> {
 }
 
 fn memory_space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (from, to, source) = (op.source(c).ty(c), op.dest(c).ty(c), c.adapt(op, memref::MemorySpaceCastOp::source));
+    let from = op.source(c).ty(c);
+    let to = op.dest(c).ty(c);
+    let source = c.adapt(op, memref::MemorySpaceCastOp::source);
     let pointer = c.options.data_pointer(c, to)?;
     if let Some(shape) = to.shape(c.cx()) {
         let fields = c.fields(source, shape.len());
         let [allocated, aligned] = [fields.allocated, fields.aligned].map(|old| c.in_space(old, pointer));
         return finish(*op, c, &Fields { allocated, aligned, ..fields });
     }
-    let (rank, old) = (c.field(source, &[RANK]), c.field(source, &[RANKED]));
+    let rank = c.field(source, &[RANK]);
+    let old = c.field(source, &[RANKED]);
     let pointers = pointers(c, op.source(c))?.map(|old| c.in_space(old, pointer));
     let new = new_ranked(*op, c, rank, pointers)?;
-    let (old_numbers, new_numbers) = (c.field_address(from, old, OFFSET)?, c.field_address(to, new, OFFSET)?);
-    let (lists, one) = (llvm::AddOp::emit(c, rank, rank), c.index(1));
+    let old_numbers = c.field_address(from, old, OFFSET)?;
+    let new_numbers = c.field_address(to, new, OFFSET)?;
+    let lists = llvm::AddOp::emit(c, rank, rank);
+    let one = c.index(1);
     let count = llvm::AddOp::emit(c, lists, one);
     let bytes = c.size_in_bytes(c.index_type(), GepIndex::Value(count));
     llvm::MemcpyOp::build(c, new_numbers, old_numbers, bytes, false);
@@ -132,7 +144,8 @@ fn fill(c: &mut Lowering<'_>, statics: &[i64], dynamic: &mut impl Iterator<Item 
 fn reinterpret(op: memref::ReinterpretCastOp, c: &mut Lowering<'_>) -> Option<()> {
     let lists = [op.static_offsets(c), op.static_sizes(c), op.static_strides(c)]
         .map(smallvec::SmallVec::<[i64; 4]>::from_slice);
-    let ([allocated, aligned], mut dynamic) = (pointers(c, op.source(c))?, c.operands(*op).into_iter().skip(1));
+    let [allocated, aligned] = pointers(c, op.source(c))?;
+    let mut dynamic = c.operands(*op).into_iter().skip(1);
     let [offsets, sizes, strides] = lists.map(|statics| fill(c, &statics, &mut dynamic));
     finish(*op, c, &Fields { allocated, aligned, offset: offsets[0], sizes, strides })
 }
@@ -160,9 +173,11 @@ fn dense_strides(c: &mut Lowering<'_>, sizes: &[Value]) -> ValueList {
 }
 
 fn view(op: memref::ViewOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (shape, [allocated, base], operands) =
-        (op.result(c).ty(c).shape(c.cx())?, pointers(c, op.source(c))?, c.operands(*op));
-    let (aligned, offset) = (c.element_address(Type::I8, base, GepIndex::Value(operands[1])), c.index(0));
+    let shape = op.result(c).ty(c).shape(c.cx())?;
+    let [allocated, base] = pointers(c, op.source(c))?;
+    let operands = c.operands(*op);
+    let aligned = c.element_address(Type::I8, base, GepIndex::Value(operands[1]));
+    let offset = c.index(0);
     let sizes = fill(c, shape, &mut operands[2..].iter().copied());
     let strides = dense_strides(c, &sizes);
     finish(*op, c, &Fields { allocated, aligned, offset, sizes, strides })
@@ -170,15 +185,18 @@ fn view(op: memref::ViewOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// The size at `position` of the list `shape`, as an index.
 fn load_size(c: &mut Lowering<'_>, shape: Value, position: Value) -> Option<Value> {
-    let (element, address) = (shape.ty(c).element(c)?, c.address(shape, &[position], false)?);
+    let element = shape.ty(c).element(c)?;
+    let address = c.address(shape, &[position], false)?;
     let element = c.ty(element)?;
     let size = llvm::LoadOp::emit(c, element, address);
     Some(c.resize(size, c.index_type(), llvm::SExtOp::DEF))
 }
 
 fn reshape(op: memref::ReshapeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, list, [allocated, aligned], offset) =
-        (op.result(c).ty(c), op.shape(c), pointers(c, op.source(c))?, c.index(0));
+    let ty = op.result(c).ty(c);
+    let list = op.shape(c);
+    let [allocated, aligned] = pointers(c, op.source(c))?;
+    let offset = c.index(0);
     if let Some(shape) = ty.shape(c.cx()) {
         let size = |(&size, position)| match c.index(if size == DYNAMIC { position } else { size }) {
             position if size == DYNAMIC => load_size(c, list, position),
@@ -189,15 +207,22 @@ fn reshape(op: memref::ReshapeOp, c: &mut Lowering<'_>) -> Option<()> {
         return finish(*op, c, &Fields { allocated, aligned, offset, sizes, strides });
     }
     // The rank is known only at run time, so a loop fills in the sizes and strides from the last dimension back.
-    let (index, list_descriptor, one, head) = (c.index_type(), c.value(list), c.index(1), op.block(c)?);
+    let index = c.index_type();
+    let list_descriptor = c.value(list);
+    let one = c.index(1);
+    let head = op.block(c)?;
     let rank = c.field(list_descriptor, &[SIZES, 0]);
     let ranked = new_ranked(*op, c, rank, [allocated, aligned])?;
-    let (offset_address, sizes) = (c.field_address(ty, ranked, OFFSET)?, c.field_address(ty, ranked, SIZES)?);
+    let offset_address = c.field_address(ty, ranked, OFFSET)?;
+    let sizes = c.field_address(ty, ranked, SIZES)?;
     llvm::StoreOp::build(c, offset, offset_address);
-    let (strides, descriptor) = (c.element_address(index, sizes, GepIndex::Value(rank)), c.unranked(rank, ranked));
+    let strides = c.element_address(index, sizes, GepIndex::Value(rank));
+    let descriptor = c.unranked(rank, ranked);
     let rest = c.split_block(Position::Before(*op));
-    let (test, body) = (c.insert_block_before(rest, &[index, index]), c.insert_block_before(rest, &[]));
-    let (left, stride) = (test.arg(c, 0), test.arg(c, 1));
+    let test = c.insert_block_before(rest, &[index, index]);
+    let body = c.insert_block_before(rest, &[]);
+    let left = test.arg(c, 0);
+    let stride = test.arg(c, 1);
     c.position = Position::End(head);
     llvm::BrOp::build(c, &[rank, one], test);
     c.position = Position::End(test);

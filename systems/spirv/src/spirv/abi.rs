@@ -18,7 +18,9 @@ pub static SPIRV_LOWER_ABI_ATTRS: PassDef =
 
 fn lower(pass: &mut PassContext<'_>) -> Result {
     let is_glsl = ModuleOp::wrap(pass.op).memory_model(pass.ir) == MemoryModel::GLSL450;
-    let (cx, env, ir) = (pass.cx(), super::vce::target_of(pass)?, pass.body_mut());
+    let cx = pass.cx();
+    let env = super::vce::target_of(pass)?;
+    let ir = pass.body_mut();
     let Some(block) = ir.entry() else { return Ok(()) };
     let mut taken: HashSet<Ident> = block.ops(ir).filter_map(|op| op.symbol_name(ir)).collect();
     let functions: HashMap<Ident, FuncOp> =
@@ -31,7 +33,8 @@ fn lower(pass: &mut PassContext<'_>) -> Result {
         block.ops(ir).filter_map(|op| Some(op.cast::<EntryPointOp>(ir)?.function(ir))).collect();
     let shares_buffers = is_glsl && orders_buffers(ir);
     for (func, mut abi) in entries {
-        let (name, b) = (func.sym_name(ir), &mut Builder::before(cx, ir, *func));
+        let name = func.sym_name(ir);
+        let b = &mut Builder::before(cx, ir, *func);
         lower_arguments(b, func, &mut taken, shares_buffers)?;
         let model = env.vce().implied_capabilities().into_iter().find_map(|capability| match capability {
             Capability::Kernel => Some(ExecutionModel::Kernel),
@@ -61,14 +64,17 @@ fn lower(pass: &mut PassContext<'_>) -> Result {
             ),
         ];
         for (mode, values) in modes {
-            values.into_iter().for_each(|values| _ = ExecutionModeOp::build(b, name, mode, values));
+            if let Some(values) = values {
+                ExecutionModeOp::build(b, name, mode, values);
+            }
         }
         b.set_attr(*func, EntryPointAbi::NAME, (abi != EntryPointAbi::default()).then(|| abi.attr(cx)));
     }
     Ok(())
 }
 
-/// Whether a barrier in `module` orders accesses to buffers. In GLSL's memory model it does so only for `Coherent` ones.
+/// Whether a barrier in `module` orders accesses to buffers. In GLSL's memory model it does so only for `Coherent`
+/// ones.
 fn orders_buffers(module: &Body) -> bool {
     let mut found = false;
     module.walk_nested(&mut |ir, op| {
@@ -81,7 +87,9 @@ fn orders_buffers(module: &Body) -> bool {
 
 /// The variables that `func` and its callees use. Before SPIR-V 1.4 an interface has only inputs and outputs.
 fn interface(ir: &Body, func: FuncOp, functions: &HashMap<Ident, FuncOp>, version: Version) -> Vec<Ident> {
-    let (mut pending, mut seen, mut variables) = (vec![func], HashSet::default(), Vec::new());
+    let mut pending = vec![func];
+    let mut seen = HashSet::default();
+    let mut variables = Vec::new();
     while let Some(body) = pending.pop().map(|func| func.body(ir)) {
         for op in body.walk() {
             let callee = op.cast::<FunctionCallOp>(body).map(|call| call.callee(body));
@@ -145,10 +153,8 @@ fn lower_arguments(b: &mut Builder<'_>, func: FuncOp, taken: &mut HashSet<Ident>
         b.position = start;
         let mut value = AddressOfOp::emit(b, variable, name);
         if pointee(b, ty).is_none() {
-            let (first, ty) = (
-                ConstantOp::int(b, Type::I32, 0),
-                pointer(b, ty, abi.storage_class.unwrap_or(StorageClass::StorageBuffer)),
-            );
+            let first = ConstantOp::int(b, Type::I32, 0);
+            let ty = pointer(b, ty, abi.storage_class.unwrap_or(StorageClass::StorageBuffer));
             value = AccessChainOp::emit(b, ty, value, &[first]);
             value = LoadOp::emit(b, value);
         }

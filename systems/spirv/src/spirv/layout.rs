@@ -47,7 +47,9 @@ fn lay_out(cx: &Context, ty: Type, known: &mut HashMap<Type, Layout>) -> Option<
             part(column).map(|column| Layout { ty, size: Some(column.alignment * count), ..column })?
         }
         Some(SpirvType::Struct(_)) => {
-            let (mut parts, mut end, mut alignment) = (StructType::of(cx, ty)?, Some(0u32), 1);
+            let mut parts = StructType::of(cx, ty)?;
+            let mut end = Some(0u32);
+            let mut alignment = 1;
             for member in &mut parts.members {
                 let own = part(member.ty)?;
                 let offset = *member.offset.get_or_insert(end?.checked_next_multiple_of(own.alignment)?);
@@ -63,7 +65,8 @@ fn lay_out(cx: &Context, ty: Type, known: &mut HashMap<Type, Layout>) -> Option<
                     member.decorations.extend([(Decoration::ColMajor, None), (Decoration::MatrixStride, Some(stride))]);
                 }
                 end = own.size.map_or(Some(None), |size| offset.checked_add(size).map(Some))?;
-                (member.ty, alignment) = (own.ty, alignment.max(own.alignment));
+                member.ty = own.ty;
+                alignment = alignment.max(own.alignment);
             }
             let size = end.map_or(Some(None), |end| end.checked_next_multiple_of(alignment).map(Some))?;
             Layout { ty: parts.get(cx)?, size, alignment }
@@ -72,10 +75,8 @@ fn lay_out(cx: &Context, ty: Type, known: &mut HashMap<Type, Layout>) -> Option<
             Layout { ty, size: Some(8), alignment: 8 }
         }
         _ => {
-            let (bytes, count) = (
-                ty.element_or_self(cx).width().filter(|width| width % 8 == 0)? / 8,
-                element_count(cx, ty).unwrap_or(1),
-            );
+            let bytes = ty.element_or_self(cx).width().filter(|width| width % 8 == 0)? / 8;
+            let count = element_count(cx, ty).unwrap_or(1);
             Layout {
                 ty,
                 size: Some(bytes.checked_mul(count)?),

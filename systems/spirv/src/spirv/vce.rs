@@ -12,7 +12,8 @@ pub static SPIRV_UPDATE_VCE: PassDef = PassDef::new(
 .on(ModuleOp::DEF);
 
 fn update(pass: &mut PassContext<'_>) -> Result {
-    let (module, env) = (ModuleOp::wrap(pass.op), target_of(pass)?);
+    let module = ModuleOp::wrap(pass.op);
+    let env = target_of(pass)?;
     let vce = minimal_vce(pass.ir, module, &env)?;
     module.set_vce_triple(pass.ir, Some(vce));
     Ok(())
@@ -61,7 +62,8 @@ impl Needs<'_> {
 
     /// Returns what is missing, if the target does not meet `requirement`.
     fn add(&mut self, requirement: &Requirement) -> Result<(), String> {
-        let (env, vce) = (self.env, &mut self.vce);
+        let env = self.env;
+        let vce = &mut self.vce;
         match requirement {
             _ if !env.allows(requirement) => return Err(requirement.to_string()),
             Requirement::MinVersion(version) => vce.version = vce.version.max(*version),

@@ -1,7 +1,7 @@
 //! Finding, reading and writing an element of a memref.
 //!
-//! A memref is a pointer to the start of its whole buffer. A logical pointer cannot be moved, so an access looks through
-//! the views that its memref was made by, and works out the position in the buffer.
+//! A memref is a pointer to the start of its whole buffer. A logical pointer cannot be moved, so an access looks
+//! through the views that its memref was made by, and works out the position in the buffer.
 
 use smallvec::SmallVec;
 use tessir_core_dialects::memref;
@@ -152,7 +152,8 @@ impl Lowering<'_> {
         let chain = chain(self, memref);
         let why = "its memref has a stride or an offset that is not known; index a memref of one dimension instead";
         self.require(layout(self, &chain).is_some(), why)?;
-        let (root, source) = (chain[chain.len() - 1], memref.ty(self).element(self)?);
+        let root = chain[chain.len() - 1];
+        let source = memref.ty(self).element(self)?;
         self.require_types(&[root.ty(self)])?;
         let Some(SpirvType::Pointer(held, class)) = SpirvType::of(self.cx(), self.value(root).ty(self)) else {
             return None;
@@ -173,13 +174,17 @@ impl Lowering<'_> {
 
     /// Builds the address of what lies `distance` elements after an element.
     pub(super) fn place_after(&mut self, memref: Value, indices: &[Value], distance: u32) -> Option<Place> {
-        let ((cell, class), chain) = (self.cells(memref)?, chain(self, memref));
-        let ((offset, strides), source) = (layout(self, &chain)?, memref.ty(self).element(self)?);
-        let (base, zero) = (self.value(chain[chain.len() - 1]), self.int(self.index_type(), 0));
+        let (cell, class) = self.cells(memref)?;
+        let chain = chain(self, memref);
+        let (offset, strides) = layout(self, &chain)?;
+        let source = memref.ty(self).element(self)?;
+        let base = self.value(chain[chain.len() - 1]);
+        let zero = self.int(self.index_type(), 0);
         let mut position =
             if indices.is_empty() && offset.0.iter().all(|term| term.0 == 0) { zero } else { self.evaluate(&offset) };
         for (&index, stride) in indices.iter().zip(&strides) {
-            let (index, stride) = (self.value(index), self.evaluate(stride));
+            let index = self.value(index);
+            let stride = self.evaluate(stride);
             let step = self.product(index, stride);
             position = self.sum(step, position);
         }
@@ -219,7 +224,8 @@ impl Lowering<'_> {
 
     /// `value` as the contents of the cell at `place`, with zeros for its neighbours.
     pub(super) fn pack(&mut self, place: Place, value: Value) -> Value {
-        let (ty, source) = (value.ty(self), place.source.element_or_self(self));
+        let ty = value.ty(self);
+        let source = place.source.element_or_self(self);
         let bits = match () {
             () if ty == place.cell => value,
             () if ty == Type::I1 => self.bool_to_int(value, place.cell, Upper::Zero),
@@ -258,7 +264,8 @@ impl Lowering<'_> {
         let contents = match place.shift {
             // Another invocation may be writing a neighbour.
             Some(shift) if place.is_shared() => {
-                let (packed, neighbours) = (self.pack(place, value), self.neighbours(place, shift));
+                let packed = self.pack(place, value);
+                let neighbours = self.neighbours(place, shift);
                 AtomicAndOp::build(self, place.pointer, neighbours, place.scope(), MemorySemantics::RELAXED);
                 AtomicOrOp::build(self, place.pointer, packed, place.scope(), MemorySemantics::RELAXED);
                 return None;

@@ -116,7 +116,9 @@ fn wrapping<T: OpKind>(op: Op, c: &mut Lowering<'_>, flags: arith::IntegerOverfl
             (arith::IntegerOverflowFlags::NUW, "no_unsigned_wrap"),
         ];
         for (_, name) in promises.into_iter().filter(|promise| can_promise && flags.contains(promise.0)) {
-            result.defining_op(c).into_iter().for_each(|new| c.set_attr(new, name, Some(Attr::UNIT)));
+            if let Some(new) = result.defining_op(c) {
+                c.set_attr(new, name, Some(Attr::UNIT));
+            }
         }
         result
     })
@@ -124,7 +126,9 @@ fn wrapping<T: OpKind>(op: Op, c: &mut Lowering<'_>, flags: arith::IntegerOverfl
 
 fn extreme(op: Op, c: &mut Lowering<'_>, kind: Kind) -> Option<()> {
     c.require_numbers(op)?;
-    let (source, flags, values) = (op.result_at(c, 0).ty(c), FastMathFlags::of(c, op), c.operands(op));
+    let source = op.result_at(c, 0).ty(c);
+    let flags = FastMathFlags::of(c, op);
+    let values = c.operands(op);
     let result = c.combine(kind, source, [values[0], values[1]], flags);
     c.finish_with(op, result)
 }
@@ -135,7 +139,8 @@ fn remainder(c: &mut Lowering<'_>, values: &[Value]) -> Value {
         return c.same::<SRemOp>(values);
     }
     let sizes = [values[0], values[1]].map(|value| c.same::<GlSAbsOp>(&[value]));
-    let (size, is_negative) = (c.same::<UModOp>(&sizes), c.test_int::<SLessThanOp>(values[0], 0));
+    let size = c.same::<UModOp>(&sizes);
+    let is_negative = c.test_int::<SLessThanOp>(values[0], 0);
     let negated = c.same::<SNegateOp>(&[size]);
     c.select(is_negative, negated, size)
 }
@@ -156,7 +161,8 @@ fn rounded_division(c: &mut Lowering<'_>, values: &[Value], up: bool) -> Value {
 fn ceil_div_unsigned(c: &mut Lowering<'_>, values: &[Value]) -> Value {
     let less = c.with_int::<ISubOp>(values[0], 1);
     let quotient = c.same::<UDivOp>(&[less, values[1]]);
-    let (rounded, is_zero) = (c.with_int::<IAddOp>(quotient, 1), c.test_int::<IEqualOp>(values[0], 0));
+    let rounded = c.with_int::<IAddOp>(quotient, 1);
+    let is_zero = c.test_int::<IEqualOp>(values[0], 0);
     c.select(is_zero, values[0], rounded)
 }
 
@@ -168,7 +174,9 @@ fn both_halves<T: OpKind>(c: &mut Lowering<'_>, values: &[Value]) -> [Value; 2] 
 }
 
 fn add_with_carry(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    let (source, ty, values) = (op.result_at(c, 0).ty(c), c.result_type(op)?, c.int_operands(op, Zero)?);
+    let source = op.result_at(c, 0).ty(c);
+    let ty = c.result_type(op)?;
+    let values = c.int_operands(op, Zero)?;
     let [sum, carry] = if c.bits(source) == c.bits(values[0].ty(c)) {
         both_halves::<IAddCarryOp>(c, &values)
     } else {
@@ -181,8 +189,11 @@ fn add_with_carry(op: Op, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn wide_product<T: OpKind>(op: Op, c: &mut Lowering<'_>, upper: Upper) -> Option<()> {
-    let (width, ty, values) = (c.bits(op.result_at(c, 0).ty(c)), c.result_type(op)?, c.int_operands(op, upper)?);
-    let ([low, mut high], spare) = (both_halves::<T>(c, &values), c.bits(values[0].ty(c)) - width);
+    let width = c.bits(op.result_at(c, 0).ty(c));
+    let ty = c.result_type(op)?;
+    let values = c.int_operands(op, upper)?;
+    let [low, mut high] = both_halves::<T>(c, &values);
+    let spare = c.bits(values[0].ty(c)) - width;
     if spare > 0 {
         let parts = [
             c.with_int::<ShiftLeftLogicalOp>(high, spare.into()),
@@ -218,7 +229,8 @@ fn compare_ints(op: Op, c: &mut Lowering<'_>, predicate: CmpIPredicate) -> Optio
 
 fn compare_floats(op: arith::CmpFOp, c: &mut Lowering<'_>) -> Option<()> {
     use CmpFPredicate::*;
-    let (predicate, has_no_nan) = (op.predicate(c), FastMathFlags::of(c, *op).contains(FastMathFlags::NNAN));
+    let predicate = op.predicate(c);
+    let has_no_nan = FastMathFlags::of(c, *op).contains(FastMathFlags::NNAN);
     let def = match predicate {
         AlwaysFalse | AlwaysTrue => return truth(*op, c, predicate == AlwaysTrue),
         Ord | Uno if has_no_nan => return truth(*op, c, predicate == Ord),
@@ -267,7 +279,8 @@ fn index_constant(op: Op, c: &mut Lowering<'_>, value: i64) -> Option<()> {
 }
 
 fn constant(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, value) = (c.result_type(op)?, op.prop(c, 0)?);
+    let ty = c.result_type(op)?;
+    let value = op.prop(c, 0)?;
     let value = c.constant(value, ty)?;
     c.finish_with(op, value)
 }
@@ -275,8 +288,10 @@ fn constant(op: Op, c: &mut Lowering<'_>) -> Option<()> {
 impl Lowering<'_> {
     /// Builds a constant of the converted type `ty` from a scalar or from dense elements.
     pub(super) fn constant(&mut self, value: Attr, ty: Type) -> Option<Value> {
-        let (cx, element) = (self.cx(), element_at(self, ty, 0).unwrap_or(ty));
-        let (source, dense) = (value.ty(cx)?.element_or_self(cx), value.as_dense(cx));
+        let cx = self.cx();
+        let element = element_at(self, ty, 0).unwrap_or(ty);
+        let source = value.ty(cx)?.element_or_self(cx);
+        let dense = value.as_dense(cx);
         self.require(
             source.is_number() && (dense.is_some() || value.ty(cx) == Some(source)),
             "its value must be a number or `dense`",

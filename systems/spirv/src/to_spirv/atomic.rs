@@ -62,7 +62,8 @@ fn require_words(c: &mut Lowering<'_>, memref: Value) -> Option<()> {
 /// Replaces the element at `place` by what `compute` makes of it, at the end of the block that it is given. Returns the
 /// element that was replaced.
 fn swap(c: &mut Lowering<'_>, place: Place, compute: impl FnOnce(&mut Lowering<'_>, Block, Value) -> Value) -> Value {
-    let (scope, found) = (place.scope(), VariableOp::holding(c, place.cell));
+    let scope = place.scope();
+    let found = VariableOp::holding(c, place.cell);
     let first = if place.is_shared() {
         let zero = c.int(place.cell, 0);
         AtomicOrOp::emit(c, place.pointer, zero, scope, MemorySemantics::RELAXED)
@@ -70,14 +71,16 @@ fn swap(c: &mut Lowering<'_>, place: Place, compute: impl FnOnce(&mut Lowering<'
         LoadOp::emit(c, place.pointer)
     };
     let [header, merge] = c.open_loop(&[first]);
-    let (expected, again) = (header.arg(c, 0), c.insert_block_before(merge, &[]));
+    let expected = header.arg(c, 0);
+    let again = c.insert_block_before(merge, &[]);
     let seen = c.in_block(header, |c| {
         let old = c.unpack(place, expected);
         let new = compute(c, header, old);
         let contents = c.merge(place, expected, new);
         StoreOp::build(c, found, expected);
         let (seen, is_done) = if place.is_shared() {
-            let (equal, unequal) = (semantics(place), MemorySemantics::RELAXED);
+            let equal = semantics(place);
+            let unequal = MemorySemantics::RELAXED;
             let seen = AtomicCompareExchangeOp::emit(c, place.pointer, contents, expected, scope, equal, unequal);
             (seen, c.test::<IEqualOp>(&[seen, expected]))
         } else {
@@ -93,15 +96,19 @@ fn swap(c: &mut Lowering<'_>, place: Place, compute: impl FnOnce(&mut Lowering<'
 }
 
 pub(super) fn update(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (memref, kind, source) = (op.memref(c), op.kind(c), op.value(c).ty(c));
-    let ((cell, class), ty) = (c.cells(memref)?, c.ty(source)?);
+    let memref = op.memref(c);
+    let kind = op.kind(c);
+    let source = op.value(c).ty(c);
+    let (cell, class) = c.cells(memref)?;
+    let ty = c.ty(source)?;
     c.require(ty.is_float() == source.is_float(), "a float of 8 bits can only be moved about")?;
     let is_whole = cell == ty && !matches!(class, StorageClass::Function | StorageClass::Private);
     let direct = instruction(c.env(), kind, source).filter(|_| is_whole);
     if direct.is_none() {
         require_words(c, memref)?;
     }
-    let (place, value) = (c.place(memref, &op.indices(c).to_list())?, c.adapt(op, memref::AtomicRMWOp::value));
+    let place = c.place(memref, &op.indices(c).to_list())?;
+    let value = c.adapt(op, memref::AtomicRMWOp::value);
     let old = match direct {
         Some(def) => {
             c.emit(def, cell, &[place.pointer, value], &[place.scope().attr(c), semantics(place).attr(c)].map(Some))
@@ -113,7 +120,8 @@ pub(super) fn update(op: memref::AtomicRMWOp, c: &mut Lowering<'_>) -> Option<()
 
 pub(super) fn generic_update(op: memref::GenericAtomicRMWOp, c: &mut Lowering<'_>) -> Option<()> {
     require_words(c, op.memref(c))?;
-    let (body, place) = (op.atomic_body(c).entry(c)?, c.place(op.memref(c), &op.indices(c).to_list())?);
+    let body = op.atomic_body(c).entry(c)?;
+    let place = c.place(op.memref(c), &op.indices(c).to_list())?;
     let old = swap(c, place, |c, block, old| c.adopt(body, block, &[old])[0]);
     c.finish_with(*op, old)
 }

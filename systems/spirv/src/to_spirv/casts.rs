@@ -15,7 +15,8 @@ fn elements(op: Op, c: &mut Lowering<'_>) -> Option<[Type; 3]> {
 
 pub(super) fn resize(op: Op, c: &mut Lowering<'_>, upper: Upper) -> Option<()> {
     c.require_numbers(op)?;
-    let ([from, to, element], mut value) = (elements(op, c)?, c.operand(op, 0));
+    let [from, to, element] = elements(op, c)?;
+    let mut value = c.operand(op, 0);
     if from == Type::I1 {
         value = c.bool_to_int(value, element, upper);
     } else if c.bits(to) > c.bits(from) {
@@ -78,8 +79,8 @@ pub(super) fn truncate_float(op: arith::TruncFOp, c: &mut Lowering<'_>) -> Optio
     })
 }
 
-/// `exact`, rounded in `direction` to the float type `to`. `near` has been rounded either way, so it is the answer or its
-/// neighbour, whose bits differ by one.
+/// `exact`, rounded in `direction` to the float type `to`. `near` has been rounded either way, so it is the answer or
+/// its neighbour, whose bits differ by one.
 fn redirect(c: &mut Lowering<'_>, exact: Value, near: Value, to: Type, direction: FPRoundingMode) -> Value {
     let bits = c.float_to_bits(near, to);
     let near = c.bits_to_float(bits, to, c.element(near));
@@ -98,7 +99,8 @@ fn redirect(c: &mut Lowering<'_>, exact: Value, near: Value, to: Type, direction
 }
 
 pub(super) fn bitcast(op: arith::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let ([from, to, element], ty) = (elements(*op, c)?, op.input(c).ty(c));
+    let [from, to, element] = elements(*op, c)?;
+    let ty = op.input(c).ty(c);
     c.require(ty.is_number() || ty.as_vector(c).is_some(), "it must work on scalars or vectors")?;
     let is_native = c.ty(from) == Some(from) && element == to;
     if !is_native {

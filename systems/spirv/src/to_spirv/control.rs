@@ -78,7 +78,9 @@ fn branch(op: Op, c: &mut Lowering<'_>, def: &'static OpDef, props: &[Option<Att
     c.require(keeps_types || c.converts_blocks, "another branch of its function cannot be")?;
     c.require(c.is_in_function(), "it is not inside a function")?;
     c.morph(op, def, props);
-    op.successors(c).collect::<Vec<_>>().into_iter().for_each(|block| c.convert_block(block));
+    for block in op.successors(c).collect::<Vec<_>>() {
+        c.convert_block(block);
+    }
     Some(())
 }
 
@@ -96,7 +98,9 @@ impl Lowering<'_> {
     }
 
     fn store_all(&mut self, variables: &[Value], values: &[Value]) {
-        variables.iter().zip(values).for_each(|(&variable, &value)| _ = StoreOp::build(self, variable, value));
+        for (&variable, &value) in variables.iter().zip(values) {
+            StoreOp::build(self, variable, value);
+        }
     }
 
     fn finish_with_variables(&mut self, op: Op, variables: &[Value]) -> Option<()> {
@@ -121,8 +125,8 @@ impl Lowering<'_> {
     /// Builds a loop whose header gets `inits`. Returns the header and the merge block, both still to be connected.
     pub(super) fn open_loop(&mut self, inits: &[Value]) -> [Block; 2] {
         let region = LoopOp::build(self, &[], LoopControl::NONE).body_region(self);
-        let ([entry, merge], types) =
-            (self.frame(region), inits.iter().map(|init| init.ty(self)).collect::<TypeList>());
+        let [entry, merge] = self.frame(region);
+        let types = inits.iter().map(|init| init.ty(self)).collect::<TypeList>();
         let header = self.insert_block_before(merge, &types);
         self.in_block(entry, |c| BranchOp::build(c, inits, header));
         [header, merge]
@@ -156,15 +160,18 @@ impl Lowering<'_> {
 }
 
 fn for_loop(op: scf::ForOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (source, is_unsigned) = (op.step(c).ty(c), op.unsigned_cmp(c));
+    let source = op.step(c).ty(c);
+    let is_unsigned = op.unsigned_cmp(c);
     c.require(source != Type::I1, "it cannot count in i1")?;
-    let (variables, operands) = (c.result_variables(*op)?, c.operands(*op));
+    let variables = c.result_variables(*op)?;
+    let operands = c.operands(*op);
     let upper = if is_unsigned { Upper::Zero } else { Upper::Sign };
     let [first, end, step] = [0, 1, 2].map(|index| c.extend(operands[index], source, upper));
     // These are the results of a loop that never runs.
     c.store_all(&variables, &operands[3..]);
     let [header, merge] = c.open_loop(&[&[first], &operands[3..]].concat());
-    let (args, body) = (header.args(c).to_list(), c.insert_block_before(merge, &[]));
+    let args = header.args(c).to_list();
+    let body = c.insert_block_before(merge, &[]);
     c.in_block(header, |c| {
         let goes_on =
             if is_unsigned { c.test::<ULessThanOp>(&[args[0], end]) } else { c.test::<SLessThanOp>(&[args[0], end]) };
@@ -180,7 +187,8 @@ fn for_loop(op: scf::ForOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn while_loop(op: scf::WhileOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (variables, inits) = (c.result_variables(*op)?, c.operands(*op));
+    let variables = c.result_variables(*op)?;
+    let inits = c.operands(*op);
     let [header, merge] = c.open_loop(&inits);
     let passed = c.adopt(op.before_block(c), header, &header.args(c).to_list());
     let types: TypeList = passed[1..].iter().map(|value| value.ty(c)).collect();
@@ -195,7 +203,8 @@ fn while_loop(op: scf::WhileOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn conditional(op: scf::IfOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (variables, condition) = (c.result_variables(*op)?, c.adapt(op, scf::IfOp::condition));
+    let variables = c.result_variables(*op)?;
+    let condition = c.adapt(op, scf::IfOp::condition);
     let [header, merge] = c.selection();
     let yes = c.arm(op.then_block(c), merge, &variables);
     let no = op.else_block(c).map_or(merge, |block| c.arm(block, merge, &variables));
@@ -209,7 +218,8 @@ fn switch(op: scf::IndexSwitchOp, c: &mut Lowering<'_>) -> Option<()> {
     let fits = literals.iter().all(|literal| literal.significant_bits() <= width);
     c.require(fits, "a case does not fit the bits that `index` has on the target")?;
     let blocks: Vec<Block> = op.regions(c).map(|region| region.entry(c)).collect::<Option<_>>()?;
-    let (variables, selector) = (c.result_variables(*op)?, c.adapt(op, scf::IndexSwitchOp::arg));
+    let variables = c.result_variables(*op)?;
+    let selector = c.adapt(op, scf::IndexSwitchOp::arg);
     let [header, merge] = c.selection();
     let case =
         |(literal, &block): (&ApInt, &Block)| (literal.trunc(width), c.arm(block, merge, &variables), ValueList::new());

@@ -1,8 +1,8 @@
 //! Functions that are built from `exp` and `log`, without the cancellation near zero and the early overflow of their
 //! defining formulas.
 //!
-//! Vulkan's `Log` has only an absolute error near 1, so no correction can recover the digits there. Small arguments take
-//! a series instead, as long as the type needs.
+//! Vulkan's `Log` has only an absolute error near 1, so no correction can recover the digits there. Small arguments
+//! take a series instead, as long as the type needs.
 
 use std::f64::consts::LN_2;
 

@@ -46,7 +46,8 @@ fn signature(c: &mut Lowering<'_>, ty: Type, is_kernel: bool) -> Option<[TypeLis
 
 /// The signature of the function whose body is being lowered.
 fn own_signature(c: &mut Lowering<'_>) -> Option<[TypeList; 2]> {
-    let (outer, owner) = (c.outer, c.owner);
+    let outer = c.outer;
+    let owner = c.owner;
     let ty = owner.cast::<gpu::FuncOp>(outer).map(|func| func.function_type(outer));
     let ty = ty.map(|ty| Type::function(outer, ty.inputs, ty.results)).or_else(|| declared_type(outer, owner))?;
     let is_in_module = outer.parent(owner).is_some_and(|parent| parent.op.has(parent.ir, Traits::SYMBOL_TABLE));
@@ -56,14 +57,16 @@ fn own_signature(c: &mut Lowering<'_>) -> Option<[TypeList; 2]> {
 
 /// Gives the first block of a function's body the converted arguments, and builds the buffers of a `gpu.func`.
 pub(super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
-    let (outer, entry) = (c.outer, c.entry()?);
+    let outer = c.outer;
+    let entry = c.entry()?;
     if !c.owner.is::<func::FuncOp>(outer) && !c.owner.is::<gpu::FuncOp>(outer) {
         return Some(());
     }
     let [inputs, _] = own_signature(c)?;
-    let (args, shared) =
-        (entry.args(c).to_list(), c.owner.cast::<gpu::FuncOp>(outer).map_or(0, |func| func.workgroup_count(outer)));
-    (c.position, c.location) = (Position::start(c, entry), c.owner.location(outer));
+    let args = entry.args(c).to_list();
+    let shared = c.owner.cast::<gpu::FuncOp>(outer).map_or(0, |func| func.workgroup_count(outer));
+    c.position = Position::start(c, entry);
+    c.location = c.owner.location(outer);
     for (index, &buffer) in args[inputs.len()..].iter().enumerate() {
         let pointer =
             c.allocate(buffer, if index < shared { StorageClass::Workgroup } else { StorageClass::Function })?;
@@ -102,7 +105,8 @@ pub(super) fn entry_point_abi(ir: &Body, func: gpu::FuncOp) -> Option<EntryPoint
 /// The attributes of the arguments of a shader's kernel. Unless they say where they are bound, the argument `n` has the
 /// binding `n` of the descriptor set 0.
 fn bound_arguments(c: &mut Lowering<'_>, func: gpu::FuncOp) -> Option<Attr> {
-    let (cx, inputs) = (c.cx(), func.function_type(c).inputs.to_vec());
+    let cx = c.cx();
+    let inputs = func.function_type(c).inputs.to_vec();
     let own: Vec<Attr> = func.arg_attrs(c).map_or_else(|| vec![Attr::dict(cx, &[]); inputs.len()], <[Attr]>::to_vec);
     let bound = own.iter().filter(|dict| dict.get(cx, InterfaceVarAbi::NAME).is_some()).count();
     c.require(bound == 0 || bound == own.len(), "all of its arguments need a 'spirv.interface_var_abi', or none")?;
@@ -119,9 +123,11 @@ fn bound_arguments(c: &mut Lowering<'_>, func: gpu::FuncOp) -> Option<Attr> {
 }
 
 pub(super) fn header(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, device) = (c.cx(), op.cast::<gpu::FuncOp>(c));
+    let cx = c.cx();
+    let device = op.cast::<gpu::FuncOp>(c);
     let ty = device.map(|func| Type::function(cx, func.function_type(c).inputs, func.function_type(c).results));
-    let (ty, kernel) = (ty.or_else(|| declared_type(c, op))?, device.filter(|func| func.is_kernel(c)));
+    let ty = ty.or_else(|| declared_type(c, op))?;
+    let kernel = device.filter(|func| func.is_kernel(c));
     let is_in_module = op.parent(c).map_or(c.owner.has(c.outer, Traits::SYMBOL_TABLE), |_| false);
     c.require(is_in_module, "it is not directly inside a module")?;
     let [inputs, results] = signature(c, ty, kernel.is_some())?;

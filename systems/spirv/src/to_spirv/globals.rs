@@ -75,10 +75,8 @@ impl Globals {
                 Contents::Text(text) => {
                     let name = free_name("printfMsg", true);
                     let letter = |&byte: &u8| {
-                        let (own, value) = (
-                            free_name(&format!("{}_sc", name.text(cx)), true),
-                            Attr::int(cx, Type::I8, (byte as i8).into()),
-                        );
+                        let own = free_name(&format!("{}_sc", name.text(cx)), true);
+                        let value = Attr::int(cx, Type::I8, (byte as i8).into());
                         SpecConstantOp::build(b, own, value).sym_name(b)
                     };
                     let letters = text.bytes(cx).iter().chain(&[0]).map(letter).collect();

@@ -21,7 +21,11 @@ pub(super) const GPU: Table = lowerings! {
     gpu::SubgroupSizeOp => |op, c| count(*op, c, BuiltIn::SubgroupSize),
     gpu::LaneIdOp => |op, c| count(*op, c, BuiltIn::SubgroupLocalInvocationId),
     gpu::BarrierOp => |op, c| {
-        let buffers = if c.target.is_kernel() { MemorySemantics::CROSS_WORKGROUP_MEMORY } else { MemorySemantics::UNIFORM_MEMORY };
+        let buffers = if c.target.is_kernel() {
+            MemorySemantics::CROSS_WORKGROUP_MEMORY
+        } else {
+            MemorySemantics::UNIFORM_MEMORY
+        };
         let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY | buffers;
         ControlBarrierOp::build(c, Scope::Workgroup, Scope::Workgroup, semantics);
         c.erase(*op);
@@ -38,7 +42,8 @@ pub(super) const GPU: Table = lowerings! {
 
 fn axis(op: Op, c: &mut Lowering<'_>, built_in: BuiltIn) -> Option<()> {
     let element = if c.target.is_kernel() { c.index_type() } else { Type::I32 };
-    let (all, axis) = (c.built_in(built_in, Type::vector(c, &[3], element)), gpu::ThreadIdOp::wrap(op).dimension(c));
+    let all = c.built_in(built_in, Type::vector(c, &[3], element));
+    let axis = gpu::ThreadIdOp::wrap(op).dimension(c);
     let own = CompositeExtractOp::emit(c, element, all, vec![axis.bits() as i32]);
     let own = c.resize(own, c.index_type(), Upper::Zero);
     c.finish_with(op, own)
@@ -95,7 +100,8 @@ fn shuffle(op: gpu::ShuffleOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_op(GroupNonUniformShuffleOp::DEF).or_else(|| {
         matches!(mode, ShuffleMode::Up | ShuffleMode::Down).then(|| c.require_op(GroupNonUniformShuffleUpOp::DEF))?
     })?;
-    let (values, lane) = (c.operands(*op), c.lane());
+    let values = c.operands(*op);
+    let lane = c.lane();
     let (source, def) = match mode {
         ShuffleMode::Xor => (c.same::<BitwiseXorOp>(&[lane, values[1]]), GroupNonUniformShuffleXorOp::DEF),
         ShuffleMode::Down => (c.same::<IAddOp>(&[lane, values[1]]), GroupNonUniformShuffleDownOp::DEF),
@@ -119,11 +125,14 @@ fn rotate(op: gpu::RotateOp, c: &mut Lowering<'_>) -> Option<()> {
     if !has_instruction {
         c.require_op(GroupNonUniformShuffleOp::DEF)?;
     }
-    let (offset, width) = (i64::from(op.offset(c)), i64::from(op.width(c)));
+    let offset = i64::from(op.offset(c));
+    let width = i64::from(op.width(c));
     c.require(width <= c.env().limits.subgroup_size, "its width is more than the target's 'subgroup_size'")?;
-    let (value, lane) = (c.adapt(op, gpu::RotateOp::value), c.lane());
+    let value = c.adapt(op, gpu::RotateOp::value);
+    let lane = c.lane();
     let result = if has_instruction {
-        let (offset, width) = (c.int(Type::I32, offset), c.int(Type::I32, width));
+        let offset = c.int(Type::I32, offset);
+        let width = c.int(Type::I32, width);
         GroupNonUniformRotateKhrOp::emit(c, value, offset, Some(width), Scope::Subgroup)
     } else {
         let moved = c.with_int::<IAddOp>(lane, offset);
@@ -155,7 +164,8 @@ fn print(op: gpu::PrintfOp, c: &mut Lowering<'_>) -> Option<()> {
     let can_print = c.target.is_kernel() && c.env().allows_capability(spec::Capability::Int8);
     c.require(can_print, "printing needs the capabilities Kernel and Int8")?;
     c.require_numbers(*op)?;
-    let (mut values, types) = (c.operands(*op), op.args(c).type_list());
+    let mut values = c.operands(*op);
+    let types = op.args(c).type_list();
     // As in C, a narrow argument is promoted.
     for (value, ty) in values.iter_mut().zip(types) {
         if ty.is_float() && c.bits(ty) < 32 {

@@ -73,7 +73,8 @@ fn passes_memrefs(module: &Body) -> bool {
 
 /// Converts the GPU modules that are directly in `body`.
 fn convert_modules(body: &mut BodyContext<'_>, options: Options, inlining: &Pipeline) -> Result {
-    let (cx, ir) = (body.cx(), &mut *body.ir);
+    let cx = body.cx();
+    let ir = &mut *body.ir;
     let modules: Vec<gpu::ModuleOp> = ir.walk().filter_map(|op| op.cast(ir)).collect();
     if modules.is_empty() {
         return Ok(());
@@ -88,7 +89,8 @@ fn convert_modules(body: &mut BodyContext<'_>, options: Options, inlining: &Pipe
     let envs =
         body.map_children(&copies, |body| lower_module(body, options)).inspect_err(|_| body.ir.erase_ops(&copies))?;
     for ((module, copy), env) in modules.into_iter().zip(copies).zip(envs) {
-        let (ir, allows) = (&mut *body.ir, |capability| env.allows_capability(capability));
+        let ir = &mut *body.ir;
+        let allows = |capability| env.allows_capability(capability);
         let name = Ident::new(cx, [b"__spv__", module.sym_name(ir).bytes(cx)].concat());
         if !allows(Capability::Kernel) && !taken.insert(name) {
             return Err(module.error(ir, format_args!("cannot become @{}, for that name is taken", name.text(cx))));

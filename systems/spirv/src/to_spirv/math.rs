@@ -18,20 +18,27 @@ pub(super) const MATH: Table = lowerings! {
     math::RsqrtOp => |op, c| exact::<GlInverseSqrtOp, ClRsqrtOp>(*op, c),
     math::FmaOp => |op, c| exact::<GlFmaOp, ClFmaOp>(*op, c),
     math::RoundOp => |op, c| c.map_floats(*op, round),
-    math::TruncOp => |op, c| c.map_floats(*op, |c, x| {
-        let size = abs(c, x[0]);
-        let whole = floor(c, size);
-        with_sign(c, whole, x[0])
-    }),
-    math::CopySignOp => |op, c| c.map_floats(*op, |c, x| {
-        let size = abs(c, x[0]);
-        with_sign(c, size, x[1])
-    }),
-    math::ClampFOp => |op, c| c.map_floats(*op, |c, x| {
-        let (is_low, is_high) = (c.test::<FOrdLessThanOp>(&[x[0], x[1]]), c.test::<FOrdGreaterThanOp>(&[x[0], x[2]]));
-        let raised = c.select(is_low, x[1], x[0]);
-        c.select(is_high, x[2], raised)
-    }),
+    math::TruncOp => |op, c| {
+        c.map_floats(*op, |c, x| {
+            let size = abs(c, x[0]);
+            let whole = floor(c, size);
+            with_sign(c, whole, x[0])
+        })
+    },
+    math::CopySignOp => |op, c| {
+        c.map_floats(*op, |c, x| {
+            let size = abs(c, x[0]);
+            with_sign(c, size, x[1])
+        })
+    },
+    math::ClampFOp => |op, c| {
+        c.map_floats(*op, |c, x| {
+            let is_low = c.test::<FOrdLessThanOp>(&[x[0], x[1]]);
+            let is_high = c.test::<FOrdGreaterThanOp>(&[x[0], x[2]]);
+            let raised = c.select(is_low, x[1], x[0]);
+            c.select(is_high, x[2], raised)
+        })
+    },
     math::IsNaNOp => |op, c| c.map_floats(*op, |c, x| c.test::<IsNanOp>(x)),
     math::IsInfOp => |op, c| c.map_floats(*op, |c, x| c.test::<IsInfOp>(x)),
     math::IsFiniteOp => |op, c| c.map_floats(*op, |c, x| is_finite(c, x[0])),
@@ -65,37 +72,48 @@ pub(super) const MATH: Table = lowerings! {
     math::LogOp => |op, c| direct::<GlLogOp, ClLogOp>(*op, c),
     math::SincosOp => |op, c| {
         require_functions(*op, c)?;
-        let (source, x) = (op.operand(c).ty(c), c.operands(*op));
+        let source = op.operand(c).ty(c);
+        let x = c.operands(*op);
         let results = [c.extended::<GlSinOp, ClSinOp>(&x), c.extended::<GlCosOp, ClCosOp>(&x)];
         let results = results.map(|result| c.round(result, source));
         c.replace(*op, &results);
         Some(())
     },
-    math::Exp2Op => |op, c| function(*op, c, |c, x| {
-        let two = c.target.is_kernel().then(|| c.float_like(x[0], 2.0));
-        if let Some(two) = two { c.same::<ClPowOp>(&[two, x[0]]) } else { c.same::<GlExp2Op>(x) }
-    }),
+    math::Exp2Op => |op, c| {
+        function(*op, c, |c, x| {
+            let two = c.target.is_kernel().then(|| c.float_like(x[0], 2.0));
+            if let Some(two) = two { c.same::<ClPowOp>(&[two, x[0]]) } else { c.same::<GlExp2Op>(x) }
+        })
+    },
     math::ExpM1Op => |op, c| function(*op, c, |c, x| exponentials::expm1(c, x[0])),
     math::Log1pOp => |op, c| function(*op, c, |c, x| exponentials::log1p(c, x[0])),
-    math::Log2Op => |op, c| function(*op, c, |c, x| {
-        if c.target.is_kernel() { scaled_log(c, x, consts::LOG2_E) } else { c.same::<GlLog2Op>(x) }
-    }),
+    math::Log2Op =>
+        |op, c| {
+            function(*op, c, |c, x| {
+                if c.target.is_kernel() { scaled_log(c, x, consts::LOG2_E) } else { c.same::<GlLog2Op>(x) }
+            })
+        },
     math::Log10Op => |op, c| function(*op, c, |c, x| scaled_log(c, x, consts::LOG10_E)),
     math::PowFOp => |op, c| function(*op, c, |c, x| power(c, x[0], x[1], None)),
     math::FPowIOp => |op, c| {
         let source = op.rhs(c).ty(c);
         function(*op, c, |c, x| {
             let whole = c.extend(x[1], source, Upper::Sign);
-            let (exponent, is_odd) = (c.convert::<ConvertSToFOp>(whole, c.element(x[0])), c.resize(whole, Type::I1, Upper::Any));
+            let exponent = c.convert::<ConvertSToFOp>(whole, c.element(x[0]));
+            let is_odd = c.resize(whole, Type::I1, Upper::Any);
             power(c, x[0], exponent, Some(is_odd))
         })
     },
-    math::CbrtOp => |op, c| function(*op, c, |c, x| {
-        let (size, third) = (abs(c, x[0]), c.float_like(x[0], 1.0 / 3.0));
-        let root = c.extended::<GlPowOp, ClPowOp>(&[size, third]);
-        with_sign(c, root, x[0])
-    }),
-    math::ErfOp => |op, c| function(*op, c, |c, x| if c.target.is_kernel() { c.same::<ClErfOp>(x) } else { erf(c, x[0]) }),
+    math::CbrtOp => |op, c| {
+        function(*op, c, |c, x| {
+            let size = abs(c, x[0]);
+            let third = c.float_like(x[0], 1.0 / 3.0);
+            let root = c.extended::<GlPowOp, ClPowOp>(&[size, third]);
+            with_sign(c, root, x[0])
+        })
+    },
+    math::ErfOp =>
+        |op, c| function(*op, c, |c, x| if c.target.is_kernel() { c.same::<ClErfOp>(x) } else { erf(c, x[0]) }),
 
     math::AbsIOp => |op, c| c.map_ints(*op, Upper::Sign, |c, x| c.extended::<GlSAbsOp, ClSAbsOp>(x)),
     math::CtPopOp => |op, c| c.map_ints(*op, Upper::Zero, |c, x| count_ones(c, x[0])),
@@ -186,7 +204,8 @@ fn round(c: &mut Lowering<'_>, x: &[Value]) -> Value {
     let size = abs(c, x[0]);
     let whole = floor(c, size);
     let rest = c.same::<FSubOp>(&[size, whole]);
-    let (goes_up, next) = (c.test_float::<FOrdGreaterThanEqualOp>(rest, 0.5), c.with_float::<FAddOp>(whole, 1.0));
+    let goes_up = c.test_float::<FOrdGreaterThanEqualOp>(rest, 0.5);
+    let next = c.with_float::<FAddOp>(whole, 1.0);
     let rounded = c.select(goes_up, next, whole);
     with_sign(c, rounded, x[0])
 }
@@ -206,8 +225,10 @@ fn power(c: &mut Lowering<'_>, base: Value, exponent: Value, is_odd: Option<Valu
     let is_one = c.same::<LogicalOrOp>(&unit);
     result = c.select(is_one, one, result);
     let is_odd = is_odd.unwrap_or_else(|| {
-        let (whole, half) = (floor(c, exponent), c.with_float::<FMulOp>(exponent, 0.5));
-        let (is_whole, whole_half) = (c.test::<FOrdEqualOp>(&[whole, exponent]), floor(c, half));
+        let whole = floor(c, exponent);
+        let half = c.with_float::<FMulOp>(exponent, 0.5);
+        let is_whole = c.test::<FOrdEqualOp>(&[whole, exponent]);
+        let whole_half = floor(c, half);
         let negative = [c.test_float::<FOrdLessThanOp>(base, 0.0), c.test::<FOrdNotEqualOp>(&[size, infinity])];
         let complex = [c.same::<LogicalAndOp>(&negative), c.same::<LogicalNotOp>(&[is_whole])];
         let is_complex = c.same::<LogicalAndOp>(&complex);
@@ -231,18 +252,22 @@ pub(super) fn polynomial(c: &mut Lowering<'_>, x: Value, coefficients: &[f64]) -
 
 /// Taylor's series below a half, and formula 7.1.26 of Abramowitz and Stegun above it.
 fn erf(c: &mut Lowering<'_>, x: Value) -> Value {
-    let (size, square) = (abs(c, x), c.same::<FMulOp>(&[x, x]));
+    let size = abs(c, x);
+    let square = c.same::<FMulOp>(&[x, x]);
     let terms = [-1320.0, 216.0, -42.0, 10.0, -3.0, 1.0].map(|divisor| consts::FRAC_2_SQRT_PI / divisor);
     let series = polynomial(c, square, &terms);
     let near = c.same::<FMulOp>(&[series, size]);
-    let (one, divisor) = (c.float_like(x, 1.0), polynomial(c, size, &[0.327_591_1, 1.0]));
-    let (t, exponent) = (c.same::<FDivOp>(&[one, divisor]), c.same::<FNegateOp>(&[square]));
+    let one = c.float_like(x, 1.0);
+    let divisor = polynomial(c, size, &[0.327_591_1, 1.0]);
+    let t = c.same::<FDivOp>(&[one, divisor]);
+    let exponent = c.same::<FNegateOp>(&[square]);
     let factors = [
         polynomial(c, t, &[1.061_405_429, -1.453_152_027, 1.421_413_741, -0.284_496_736, 0.254_829_592, 0.0]),
         c.same::<GlExpOp>(&[exponent]),
     ];
     let tail = c.same::<FMulOp>(&factors);
-    let (far, is_near) = (c.same::<FSubOp>(&[one, tail]), c.test_float::<FOrdLessThanOp>(size, 0.5));
+    let far = c.same::<FSubOp>(&[one, tail]);
+    let is_near = c.test_float::<FOrdLessThanOp>(size, 0.5);
     let result = c.select(is_near, near, far);
     with_sign(c, result, x)
 }

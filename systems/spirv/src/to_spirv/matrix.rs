@@ -11,14 +11,16 @@ use super::{Lowering, Table, lowerings};
 
 pub(super) const MATRIX: Table = lowerings! {
     gpu::MmaLoadOp => |op, c| {
-        let (ty, [pointer, stride]) = (c.result_type(*op)?, rows(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?);
+        let ty = c.result_type(*op)?;
+        let [pointer, stride] = rows(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?;
         let layout = layout(op.transpose(c));
         let matrix = KhrCooperativeMatrixLoadOp::emit(c, ty, pointer, stride, layout);
         c.finish_with(*op, matrix)
     },
     gpu::MmaStoreOp => |op, c| {
         let [pointer, stride] = rows(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?;
-        let (matrix, layout) = (c.adapt(op, gpu::MmaStoreOp::src), layout(op.transpose(c)));
+        let matrix = c.adapt(op, gpu::MmaStoreOp::src);
+        let layout = layout(op.transpose(c));
         KhrCooperativeMatrixStoreOp::build(c, pointer, matrix, stride, layout);
         c.erase(*op);
         Some(())
@@ -31,13 +33,15 @@ pub(super) const MATRIX: Table = lowerings! {
     gpu::MmaElementwiseOp => elementwise,
     gpu::MmaExtractOp => |op, c| {
         let Some(position) = position(op.indices(c), c) else { return c.refuse("it needs one constant index") };
-        let (matrix, ty) = (c.adapt(op, gpu::MmaExtractOp::matrix), c.result_type(*op)?);
+        let matrix = c.adapt(op, gpu::MmaExtractOp::matrix);
+        let ty = c.result_type(*op)?;
         let element = CompositeExtractOp::emit(c, ty, matrix, vec![position]);
         c.finish_with(*op, element)
     },
     gpu::MmaInsertOp => |op, c| {
         let Some(position) = position(op.indices(c), c) else { return c.refuse("it needs one constant index") };
-        let (element, matrix) = (c.adapt(op, gpu::MmaInsertOp::value), c.adapt(op, gpu::MmaInsertOp::matrix));
+        let element = c.adapt(op, gpu::MmaInsertOp::value);
+        let matrix = c.adapt(op, gpu::MmaInsertOp::matrix);
         let matrix = CompositeInsertOp::emit(c, element, matrix, vec![position]);
         c.finish_with(*op, matrix)
     },
@@ -57,7 +61,8 @@ fn position(mut indices: Values<'_>, c: &Lowering<'_>) -> Option<i32> {
 
 /// The address of a matrix's first row, and the distance to the next.
 fn rows(c: &mut Lowering<'_>, memref: Value, indices: &[Value], distance: i64) -> Option<[Value; 2]> {
-    let (element, (cell, _)) = (memref.ty(c).element(c)?, c.cells(memref)?);
+    let element = memref.ty(c).element(c)?;
+    let (cell, _) = c.cells(memref)?;
     c.require(
         c.bits(cell) == c.bits(element),
         "its memory is packed into words; the target needs storage for its elements",
@@ -67,7 +72,8 @@ fn rows(c: &mut Lowering<'_>, memref: Value, indices: &[Value], distance: i64) -
 }
 
 fn compute(op: gpu::MmaComputeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (values, mut signs) = (c.operands(*op), CooperativeMatrixOperands::empty());
+    let values = c.operands(*op);
+    let mut signs = CooperativeMatrixOperands::empty();
     let flags = [
         CooperativeMatrixOperands::MATRIX_A_SIGNED_COMPONENTS_KHR,
         CooperativeMatrixOperands::MATRIX_B_SIGNED_COMPONENTS_KHR,
@@ -100,7 +106,8 @@ fn elementwise(op: gpu::MmaElementwiseOp, c: &mut Lowering<'_>) -> Option<()> {
         ElementwiseKind::ExtF => (FConvertOp::DEF, 1),
         _ => return c.refuse("a cooperative matrix has no such operation"),
     };
-    let (result, args) = (op.res(c).ty(c), op.args(c).type_list());
+    let result = op.res(c).ty(c);
+    let args = op.args(c).type_list();
     let fits = args.len() == count && args.iter().all(|&ty| (ty == result) != (def == FConvertOp::DEF));
     c.require(fits, "its operands do not suit its operation")?;
     c.morph(*op, def, &[]);

@@ -11,7 +11,10 @@ use super::{Lowering, Table, atomic, lowerings};
 pub(super) const MEMREF: Table = lowerings! {
     memref::AllocOp => |op, c| {
         let class = c.target.class_of(c, op.memref(c).ty(c).as_memref(c)?);
-        c.require(class == Some(StorageClass::Workgroup), "only workgroup memory can be allocated; use 'memref.alloca'")?;
+        c.require(
+            class == Some(StorageClass::Workgroup),
+            "only workgroup memory can be allocated; use 'memref.alloca'",
+        )?;
         allocation(*op, c, StorageClass::Workgroup)
     },
     memref::AllocaOp => |op, c| match c.target.class_of(c, op.memref(c).ty(c).as_memref(c)?)? {
@@ -34,7 +37,8 @@ pub(super) const MEMREF: Table = lowerings! {
         c.finish_with(*op, value)
     },
     memref::StoreOp => |op, c| {
-        let (place, value) = (c.place(op.memref(c), &op.indices(c).to_list())?, c.adapt(op, memref::StoreOp::value));
+        let place = c.place(op.memref(c), &op.indices(c).to_list())?;
+        let value = c.adapt(op, memref::StoreOp::value);
         if let Some(store) = c.write(place, value) {
             describe(c, *store, place, op.nontemporal(c), op.prop(c, memref::StoreOp::ALIGNMENT));
         }
@@ -63,7 +67,8 @@ pub(super) const MEMREF: Table = lowerings! {
 fn describe(c: &mut Lowering<'_>, access: Op, place: Place, is_nontemporal: bool, alignment: Option<Attr>) {
     let natural = (place.class == StorageClass::PhysicalStorageBuffer).then(|| i64::from(c.bits(place.cell) / 8));
     let given = alignment.and_then(|bytes| bytes.as_i64(c)).filter(|&bytes| place.shift.is_none() && bytes < 1 << 31);
-    let (alignment, mut flags) = (given.or(natural).map(|bytes| Attr::int(c, Type::I32, bytes)), MemoryAccess::NONE);
+    let alignment = given.or(natural).map(|bytes| Attr::int(c, Type::I32, bytes));
+    let mut flags = MemoryAccess::NONE;
     flags.set(MemoryAccess::NONTEMPORAL, is_nontemporal);
     flags.set(MemoryAccess::ALIGNED, alignment.is_some());
     let flags = (!flags.is_empty()).then(|| flags.attr(c));
@@ -96,7 +101,8 @@ fn is_only_accessed(ir: &Body, memref: Value) -> bool {
 impl Lowering<'_> {
     /// Builds a variable in `class` for the buffer `memref`.
     pub(super) fn allocate(&mut self, memref: Value, class: StorageClass) -> Option<Value> {
-        let (cx, source) = (self.cx(), memref.ty(self));
+        let cx = self.cx();
+        let source = memref.ty(self);
         let parts = source.as_memref(cx)?;
         self.require_types(&[source])?;
         let is_sized = parts.shape.iter().all(|&size| size > 0) && parts.has_identity_layout(cx);
@@ -119,7 +125,8 @@ fn allocation(op: Op, c: &mut Lowering<'_>, class: StorageClass) -> Option<()> {
 /// A view that has the pointer of its source, and whose type tells all about it, is that pointer. Any other stays for
 /// its accesses to look through.
 fn view(op: Op, c: &mut Lowering<'_>) -> Option<()> {
-    let (source, result) = (op.operand(c, 0), op.result_at(c, 0));
+    let source = op.operand(c, 0);
+    let result = op.result_at(c, 0);
     if is_only_accessed(c, result) {
         c.views.push(op);
         return c.refuse("an access of it cannot be");
@@ -133,7 +140,8 @@ fn view(op: Op, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (from, to) = (c.ty(op.source(c).ty(c))?, c.result_type(*op)?);
+    let from = c.ty(op.source(c).ty(c))?;
+    let to = c.result_type(*op)?;
     let is_possible = |ty| {
         use StorageClass::{CrossWorkgroup, Function, Generic, Workgroup};
         matches!(storage_class(c, ty), Some(Generic | Workgroup | CrossWorkgroup | Function))
@@ -141,8 +149,8 @@ fn space_cast(op: memref::MemorySpaceCastOp, c: &mut Lowering<'_>) -> Option<()>
     let is_possible =
         c.target.is_kernel() && is_possible(from) && is_possible(to) && pointee(c, from) == pointee(c, to);
     c.require(from == to || is_possible, "only an OpenCL kernel has generic pointers")?;
-    let (generic, mut value) =
-        (pointer(c, pointee(c, from)?, StorageClass::Generic), c.adapt(op, memref::MemorySpaceCastOp::source));
+    let generic = pointer(c, pointee(c, from)?, StorageClass::Generic);
+    let mut value = c.adapt(op, memref::MemorySpaceCastOp::source);
     if from != to && from != generic {
         value = PtrCastToGenericOp::emit(c, generic, value);
     }
@@ -162,7 +170,8 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
     c.target.options.is_device_module.then_some(())?;
     if table(c, op).is_none() {
         c.require_types(&[op.ty(c)])?;
-        let (ty, name) = (c.ty(op.ty(c))?, op.sym_name(c));
+        let ty = c.ty(op.ty(c))?;
+        let name = op.sym_name(c);
         let is_scratch = storage_class(c, ty) == Some(StorageClass::Workgroup)
             && op.initial_value(c).is_none_or(|own| own == Attr::UNIT);
         c.require(is_scratch, "a global must be constant, or workgroup memory with no initial value")?;
@@ -173,7 +182,9 @@ fn global(op: memref::GlobalOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn get_global(op: memref::GetGlobalOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, outer, name) = (c.cx(), c.outer, op.global(c));
+    let cx = c.cx();
+    let outer = c.outer;
+    let name = op.global(c);
     let found = outer.lookup(c.owner, Attr::symbol(name)).filter(|_| c.target.options.is_device_module)?;
     let Some(elements) = table(found.ir, found.op.cast(found.ir)?) else {
         let ty = c.result_type(*op)?;

@@ -1,8 +1,8 @@
 //! Lowering to the `spirv` dialect, for the device that `spirv.target_env` describes.
 //!
-//! Each op's lowering is the interface [`LowerToSpirv`], which an extension such as `arith-to-spirv` attaches. Functions
-//! are lowered in parallel; the global variables that they need are added to their modules afterwards, in source order.
-//! The lowering of another dialect's type is the interface [`LowerTypeToSpirv`].
+//! Each op's lowering is the interface [`LowerToSpirv`], which an extension such as `arith-to-spirv` attaches.
+//! Functions are lowered in parallel; the global variables that they need are added to their modules afterwards, in
+//! source order. The lowering of another dialect's type is the interface [`LowerTypeToSpirv`].
 //!
 //! An integer that the device lacks lives in the low bits of a wider one. The other bits mean nothing, so an op that
 //! would see them extends its operands first. A float that it lacks lives in an `f32`, and is rounded after each op.

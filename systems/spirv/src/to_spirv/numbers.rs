@@ -98,7 +98,8 @@ impl Lowering<'_> {
         if self.element(value) == Type::I1 {
             return self.bool_to_int(value, Type::I32, upper);
         }
-        let (width, spare) = (self.bits(source), self.bits(value.ty(self)) - self.bits(source));
+        let width = self.bits(source);
+        let spare = self.bits(value.ty(self)) - self.bits(source);
         match upper {
             Upper::Zero if spare > 0 => self.with_int::<BitwiseAndOp>(value, ((1u64 << width) - 1) as i64),
             Upper::Sign if spare > 0 => {
@@ -112,7 +113,8 @@ impl Lowering<'_> {
 
     pub(super) fn bool_to_int(&mut self, value: Value, element: Type, upper: Upper) -> Value {
         let ty = self.like(value, element);
-        let (zero, one) = (self.int(ty, 0), self.int(ty, if upper == Upper::Sign { -1 } else { 1 }));
+        let zero = self.int(ty, 0);
+        let one = self.int(ty, if upper == Upper::Sign { -1 } else { 1 });
         self.select(value, one, zero)
     }
 
@@ -143,7 +145,8 @@ impl Lowering<'_> {
     /// The operands of `op` as integers with the `upper` bits as asked.
     pub(super) fn int_operands(&mut self, op: Op, upper: Upper) -> Option<ValueList> {
         self.require_numbers(op)?;
-        let (types, values) = (op.operands(self).type_list(), self.operands(op));
+        let types = op.operands(self).type_list();
+        let values = self.operands(op);
         Some(values.into_iter().zip(types).map(|(value, ty)| self.extend(value, ty, upper)).collect())
     }
 
@@ -154,7 +157,8 @@ impl Lowering<'_> {
         upper: Upper,
         build: impl FnOnce(&mut Self, &[Value]) -> Value,
     ) -> Option<()> {
-        let (ty, operands) = (self.result_type(op)?, self.int_operands(op, upper)?);
+        let ty = self.result_type(op)?;
+        let operands = self.int_operands(op, upper)?;
         let result = build(self, &operands);
         let result = self.resize(result, ty.element_or_self(self), upper);
         self.finish_with(op, result)
@@ -227,8 +231,8 @@ impl Lowering<'_> {
         let odd = self.with_int::<BitwiseAndOp>(upper, 1);
         let bias = self.with_int::<IAddOp>(odd, 0x7fff);
         let sum = self.same::<IAddOp>(&[bits, bias]);
-        let (rounded, quiet) =
-            (self.with_int::<ShiftRightLogicalOp>(sum, 16), self.with_int::<BitwiseOrOp>(upper, 0x40));
+        let rounded = self.with_int::<ShiftRightLogicalOp>(sum, 16);
+        let quiet = self.with_int::<BitwiseOrOp>(upper, 0x40);
         let is_nan = self.test::<IsNanOp>(&[value]);
         self.select(is_nan, quiet, rounded)
     }
@@ -268,14 +272,16 @@ impl Lowering<'_> {
             false => self.extended::<GlFMinOp, ClFMinOp>(&[a, b]),
         };
         if spreads_nan && !flags.contains(FastMathFlags::NSZ) {
-            let (is_tie, is_negative) = (self.test::<FOrdEqualOp>(&[a, b]), self.has_sign(a));
+            let is_tie = self.test::<FOrdEqualOp>(&[a, b]);
+            let is_negative = self.has_sign(a);
             let tie = if is_max { self.select(is_negative, b, a) } else { self.select(is_negative, a, b) };
             result = self.select(is_tie, tie, result);
         }
         if flags.contains(FastMathFlags::NNAN) || !spreads_nan && self.target.is_kernel() {
             return result;
         }
-        let (a_is_nan, b_is_nan) = (self.test::<IsNanOp>(&[a]), self.test::<IsNanOp>(&[b]));
+        let a_is_nan = self.test::<IsNanOp>(&[a]);
+        let b_is_nan = self.test::<IsNanOp>(&[b]);
         let result = self.select(a_is_nan, if spreads_nan { a } else { b }, result);
         self.select(b_is_nan, if spreads_nan { b } else { a }, result)
     }

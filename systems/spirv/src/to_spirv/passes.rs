@@ -39,9 +39,12 @@ macro_rules! extensions {
         pub fn extensions() -> Registry {
             let mut registry = Registry::new();
             $(
-                let extension = Extension::new(concat!(stringify!($dialect), "-to-spirv")).needs(&[&dialects::$dialect::DIALECT]);
+                let extension =
+                    Extension::new(concat!(stringify!($dialect), "-to-spirv")).needs(&[&dialects::$dialect::DIALECT]);
                 registry.add_extension(extension.generates(&[&spirv::DIALECT]).run(|changes| {
-                    [$($table),+].into_iter().flatten().for_each(|&(def, lowering)| _ = changes.attach(def, lowering));
+                    for &(def, lowering) in [$($table),+].into_iter().flatten() {
+                        changes.attach(def, lowering);
+                    }
                     Ok(())
                 }));
             )*
@@ -77,7 +80,8 @@ pub(super) fn with_index(pass: &PassContext<'_>) -> Options {
 }
 
 fn with_emulation(pass: &PassContext<'_>) -> Options {
-    let (emulates_narrow, emulates_small_floats) = (*pass.option(&EMULATE_NARROW), *pass.option(&EMULATE_FLOATS));
+    let emulates_narrow = *pass.option(&EMULATE_NARROW);
+    let emulates_small_floats = *pass.option(&EMULATE_FLOATS);
     Options { emulates_narrow, emulates_small_floats, ..Options::default() }
 }
 
@@ -93,7 +97,7 @@ fn run(pass: &mut PassContext<'_>, legality: &ConversionTarget<'_>, options: Opt
 }
 
 macro_rules! passes {
-    ($($name:ident = $flag:literal, $what:literal, $legality:expr, [$($option:ident),*], $options:expr;)*) => {$(
+    ($($name:ident = $flag:literal, $what:literal, $legality:expr, [$($option:ident),* $(,)?], $options:expr;)*) => {$(
         #[doc = concat!("Lowers ", $what, ".")]
         pub static $name: PassDef = PassDef::new($flag, concat!("Lower ", $what, " to the spirv dialect"), |pass| {
             let options: fn(&PassContext<'_>) -> Options = $options;
@@ -118,8 +122,12 @@ fn all_of(dialect: &'static DialectDef) -> ConversionTarget<'static> {
 passes! {
     CONVERT_ARITH_TO_SPIRV = "convert-arith-to-spirv", "the arith dialect", all_of(&dialects::arith::DIALECT),
         [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
-    CONVERT_CF_TO_SPIRV = "convert-cf-to-spirv", "the cf dialect", some!(cf), [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
-    CONVERT_FUNC_TO_SPIRV = "convert-func-to-spirv", "the func dialect", some!(func), [EMULATE_NARROW, EMULATE_FLOATS], with_emulation;
+    CONVERT_CF_TO_SPIRV = "convert-cf-to-spirv", "the cf dialect", some!(cf), [
+        EMULATE_NARROW, EMULATE_FLOATS,
+    ], with_emulation;
+    CONVERT_FUNC_TO_SPIRV = "convert-func-to-spirv", "the func dialect", some!(func), [
+        EMULATE_NARROW, EMULATE_FLOATS,
+    ], with_emulation;
     CONVERT_INDEX_TO_SPIRV = "convert-index-to-spirv", "the index dialect", all_of(&dialects::index::DIALECT),
         [WIDE_INDEX], with_index;
     CONVERT_MATH_TO_SPIRV = "convert-math-to-spirv", "the math dialect", some!(math), [], |_| Options::default();

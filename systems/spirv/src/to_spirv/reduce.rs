@@ -88,7 +88,8 @@ impl Group {
 
     /// Reduces `value`, which stands for a number of the type `source`.
     fn reduce(self, c: &mut Lowering<'_>, kind: AtomicRMWKind, source: Type, value: Value) -> Option<Value> {
-        let (def, element) = (self.instruction(c, kind)?, c.element(value));
+        let def = self.instruction(c, kind)?;
+        let element = c.element(value);
         if !element.is_float() {
             let wide = c.extend(value, source, instructions(kind)?.2);
             let result = self.emit(c, def, wide);
@@ -100,8 +101,9 @@ impl Group {
         }
         // The instruction skips NaN, and takes either zero. A rank for each lane finds out about both.
         let any = self.instruction(c, AtomicRMWKind::MaxU)?;
-        let (is_nan, is_zero, has_sign) =
-            (c.test::<IsNanOp>(&[value]), c.test_float::<FOrdEqualOp>(value, 0.0), c.has_sign(value));
+        let is_nan = c.test::<IsNanOp>(&[value]);
+        let is_zero = c.test_float::<FOrdEqualOp>(value, 0.0);
+        let has_sign = c.has_sign(value);
         let is_min = kind == AtomicRMWKind::MinimumF;
         let has_winning_sign = if is_min { has_sign } else { c.same::<LogicalNotOp>(&[has_sign]) };
         let is_winning_zero = c.same::<LogicalAndOp>(&[is_zero, has_winning_sign]);
@@ -110,8 +112,10 @@ impl Group {
         let rank = c.select(is_nan, two, rank);
         let rank = self.emit(c, any, rank);
         let ties = [c.test_float::<FOrdEqualOp>(result, 0.0), c.test_int::<IEqualOp>(rank, 1)];
-        let (is_tie, has_nan) = (c.same::<LogicalAndOp>(&ties), c.test::<IEqualOp>(&[rank, two]));
-        let (zero, nan) = (c.float_like(value, if is_min { -0.0 } else { 0.0 }), c.float_like(value, f64::NAN));
+        let is_tie = c.same::<LogicalAndOp>(&ties);
+        let has_nan = c.test::<IEqualOp>(&[rank, two]);
+        let zero = c.float_like(value, if is_min { -0.0 } else { 0.0 });
+        let nan = c.float_like(value, f64::NAN);
         let result = c.select(is_tie, zero, result);
         Some(c.select(has_nan, nan, result))
     }
@@ -119,9 +123,11 @@ impl Group {
 
 pub(super) fn subgroup(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_numbers(*op)?;
-    let (source, cluster, stride) = (op.value(c).ty(c), op.cluster_size(c), op.cluster_stride(c));
-    let (kind, mut value) =
-        (combiner(op.kind(c), source.element_or_self(c).is_float())?, c.adapt(op, gpu::SubgroupReduceOp::value));
+    let source = op.value(c).ty(c);
+    let cluster = op.cluster_size(c);
+    let stride = op.cluster_stride(c);
+    let kind = combiner(op.kind(c), source.element_or_self(c).is_float())?;
+    let mut value = c.adapt(op, gpu::SubgroupReduceOp::value);
     let span = i64::from(cluster.unwrap_or(1)) * i64::from(stride);
     c.require(span <= c.env().limits.subgroup_size, "its cluster is wider than the target's 'subgroup_size'")?;
     let group = Group { scope: Scope::Subgroup, is_uniform: op.uniform(c), cluster };
@@ -142,8 +148,10 @@ pub(super) fn subgroup(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Optio
 /// Vulkan has no instruction that spans a workgroup, so there the values meet pairwise in workgroup memory.
 pub(super) fn workgroup(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()> {
     c.require_numbers(*op)?;
-    let (source, value) = (op.value(c).ty(c), c.adapt(op, gpu::AllReduceOp::value));
-    let (kind, ty) = (op.kind(c).and_then(|kind| combiner(kind, source.is_float())), value.ty(c));
+    let source = op.value(c).ty(c);
+    let value = c.adapt(op, gpu::AllReduceOp::value);
+    let kind = op.kind(c).and_then(|kind| combiner(kind, source.is_float()));
+    let ty = value.ty(c);
     let group = Group { scope: Scope::Workgroup, is_uniform: op.uniform(c), cluster: None };
     if let Some(kind) = kind.filter(|&kind| c.target.is_kernel() && group.instruction(c, kind).is_some()) {
         let result = group.reduce(c, kind, source, value)?;
@@ -171,20 +179,24 @@ pub(super) fn workgroup(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()
         let semantics = MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::WORKGROUP_MEMORY;
         ControlBarrierOp::build(c, Scope::Workgroup, Scope::Workgroup, semantics);
     };
-    let (own_slot, one) = (slot(c, own), c.int_like(own, 1));
+    let own_slot = slot(c, own);
+    let one = c.int_like(own, 1);
     StoreOp::build(c, own_slot, value);
     let [header, merge] = c.open_loop(&[one]);
-    let (distance, round) = (header.arg(c, 0), c.insert_block_before(merge, &[]));
+    let distance = header.arg(c, 0);
+    let round = c.insert_block_before(merge, &[]);
     c.in_block(header, |c| {
         barrier(c);
         let goes_on = c.test_int::<ULessThanOp>(distance, count.into());
         BranchConditionalOp::build(c, goes_on, &[], &[], round, merge)
     });
     c.in_block(round, |c| {
-        let (next, other) = (c.same::<IAddOp>(&[distance, distance]), c.same::<IAddOp>(&[own, distance]));
+        let next = c.same::<IAddOp>(&[distance, distance]);
+        let other = c.same::<IAddOp>(&[own, distance]);
         let phase = c.same::<UModOp>(&[own, next]);
         let conditions = [c.test_int::<IEqualOp>(phase, 0), c.test_int::<ULessThanOp>(other, count.into())];
-        let (takes_part, [test, done]) = (c.same::<LogicalAndOp>(&conditions), c.selection());
+        let takes_part = c.same::<LogicalAndOp>(&conditions);
+        let [test, done] = c.selection();
         let pair = c.insert_block_before(done, &[]);
         c.in_block(test, |c| BranchConditionalOp::build(c, takes_part, &[], &[], pair, done));
         c.in_block(pair, |c| {
@@ -206,8 +218,8 @@ pub(super) fn workgroup(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()
 
 /// Copies the one block of `op` to the end of `to`, and has its ops lowered next.
 fn inline_region(op: gpu::AllReduceOp, c: &mut Lowering<'_>, to: tessir_engine::Block, values: [Value; 2]) -> Value {
-    let (copy, region) =
-        (Snapshot::of_region(op.body(c), op.body_region(c)), to.region(c).expect("the block is in a selection"));
+    let copy = Snapshot::of_region(op.body(c), op.body_region(c));
+    let region = to.region(c).expect("the block is in a selection");
     copy.append_to(c, region, &mut Mapping::default());
     let block = region.last(c).expect("the copy has a block");
     let ops: Vec<_> = block.ops(c).flat_map(|op| op.walk(c)).collect();

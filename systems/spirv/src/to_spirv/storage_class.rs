@@ -65,14 +65,16 @@ static CLIENT: PassOption<Client> = PassOption::new(
 /// Gives each memref a storage class for its memory space.
 pub static MAP_MEMREF_SPIRV_STORAGE_CLASS: PassDef =
     PassDef::new("map-memref-spirv-storage-class", "Give memrefs SPIR-V's storage classes as memory spaces", |pass| {
-        let (cx, env) = (pass.cx(), TargetEnv::lookup(&pass.scope(), pass.op));
+        let cx = pass.cx();
+        let env = TargetEnv::lookup(&pass.scope(), pass.op);
         let client = match env {
             Some(env) if env.allows_capability(Capability::Kernel) => Client::OpenCl,
             Some(env) if env.allows_capability(Capability::Shader) => Client::Vulkan,
             _ => *pass.option(&CLIENT),
         };
         pass.map_bodies(|body| {
-            let (mut mapper, ir) = (Mapper { cx, client, known: HashMap::default() }, &mut *body.ir);
+            let mut mapper = Mapper { cx, client, known: HashMap::default() };
+            let ir = &mut *body.ir;
             ir.roots().collect::<Vec<_>>().into_iter().try_for_each(|region| mapper.region(ir, region))?;
             ir.walk().collect::<Vec<_>>().into_iter().try_for_each(|op| mapper.op(ir, op))
         })?;
@@ -93,7 +95,8 @@ impl Mapper<'_> {
         op.results(ir).to_list().into_iter().try_for_each(|value| self.value(ir, value))?;
         op.local_regions(ir).collect::<Vec<_>>().into_iter().try_for_each(|region| self.region(ir, region))?;
         for slot in 0..op.props(ir).len() {
-            let (old, new) = (op.prop(ir, slot), op.prop(ir, slot).map(|attr| self.attr(attr, at)).transpose()?);
+            let old = op.prop(ir, slot);
+            let new = op.prop(ir, slot).map(|attr| self.attr(attr, at)).transpose()?;
             if old != new {
                 ir.set_prop(op, slot, new);
             }
@@ -136,7 +139,8 @@ impl Mapper<'_> {
     }
 
     fn map(&mut self, attr: Attr, at: Location) -> Result<Attr> {
-        let (cx, client) = (self.cx, self.client);
+        let cx = self.cx;
+        let client = self.client;
         if let Some(items) = attr.as_array(cx) {
             return Ok(Attr::array(cx, &items.iter().map(|&item| self.attr(item, at)).collect::<Result<Vec<_>>>()?));
         }

@@ -130,7 +130,8 @@ impl Target {
         if ty.is_index() {
             return Some(self.options.index);
         }
-        let (width, signedness) = (ty.width()?, ty.signedness().unwrap_or(Signedness::Signless));
+        let width = ty.width()?;
+        let signedness = ty.signedness().unwrap_or(Signedness::Signless);
         match (ty.is_float(), width) {
             (false, 1) => (ty == Type::I1).then_some(ty),
             (false, 8) if allows(Capability::Int8) => Some(ty),
@@ -237,7 +238,8 @@ fn extent(cx: &Context, memref: MemRefType<'_>) -> Option<Option<u64>> {
     if memref.shape.iter().any(|&size| size <= 0) || strides.contains(&DYNAMIC) || offset == DYNAMIC {
         return Some(None);
     }
-    let (mut last, mut padded) = (0i64, 1i64);
+    let mut last = 0i64;
+    let mut padded = 1i64;
     for (&size, &stride) in memref.shape.iter().zip(&strides) {
         last = last.checked_add((size - 1).checked_mul(stride.max(0))?)?;
         padded = padded.max(size.checked_mul(stride)?);

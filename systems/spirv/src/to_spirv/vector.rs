@@ -10,7 +10,8 @@ use super::{Lowering, Table, lowerings};
 
 pub(super) const VECTOR: Table = lowerings! {
     vector::ExtractOp => |op, c| {
-        let (whole, ty) = (c.adapt(op, vector::ExtractOp::source), c.result_type(*op)?);
+        let whole = c.adapt(op, vector::ExtractOp::source);
+        let ty = c.result_type(*op)?;
         let part = match (op.dynamic_position(c).next(), lane(op.static_position(c))) {
             _ if whole.ty(c) == ty => whole,
             (Some(index), _) => {
@@ -23,7 +24,8 @@ pub(super) const VECTOR: Table = lowerings! {
         c.finish_with(*op, part)
     },
     vector::InsertOp => |op, c| {
-        let (values, ty) = (c.operands(*op), c.result_type(*op)?);
+        let values = c.operands(*op);
+        let ty = c.result_type(*op)?;
         let whole = match (values.get(2), lane(op.static_position(c))) {
             _ if values[0].ty(c) == ty => values[0],
             (Some(&index), _) => VectorInsertDynamicOp::emit(c, values[1], values[0], index),
@@ -33,7 +35,8 @@ pub(super) const VECTOR: Table = lowerings! {
         c.finish_with(*op, whole)
     },
     vector::LoadOp => |op, c| {
-        let (ty, places) = (c.result_type(*op)?, places(c, op.base(c), op.indices(c).to_list(), op.result(c))?);
+        let ty = c.result_type(*op)?;
+        let places = places(c, op.base(c), op.indices(c).to_list(), op.result(c))?;
         let read = |&place: &Place| {
             let cell = LoadOp::emit(c, place.pointer);
             c.unpack(place, cell)

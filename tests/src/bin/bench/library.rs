@@ -21,7 +21,8 @@ pub(crate) const BENCHMARKS: &[Benchmark] = &[
 
 /// Adds a chain of additions.
 fn fill(module: &mut Module) -> Vec<Op> {
-    let (cx, ir) = (module.ir().context().clone(), module.body_mut());
+    let cx = module.ir().context().clone();
+    let ir = module.body_mut();
     let end = Position::End(ir.entry().expect("a module has a block"));
     let b = &mut Builder::new(&cx, ir, end, Location::UNKNOWN);
     let one = ConstantOp::int(b, Type::I32, 1);
@@ -52,15 +53,17 @@ fn erase(module: &mut Module, ops: &[Op]) {
 
 /// Asks for a thousand memref types over and over.
 fn intern(module: &mut Module, _: &[Op]) {
-    (0..OPS as i64)
-        .for_each(|index| _ = black_box(Type::memref(module.ir(), &[index % 1000, 4], Type::F32, None, None)));
+    for index in 0..OPS as i64 {
+        black_box(Type::memref(module.ir(), &[index % 1000, 4], Type::F32, None, None));
+    }
 }
 
 /// Times `work` on a new chain, and gives the time for each of its ops.
 fn per_op(settings: &Settings, work: fn(&mut Module, &[Op])) -> Result<String, String> {
     let run = |_| {
         let mut module = Module::new(&Context::new(&tessir::all_dialects()));
-        let (ops, start) = (fill(&mut module), Instant::now());
+        let ops = fill(&mut module);
+        let start = Instant::now();
         work(&mut module, &ops);
         start.elapsed().as_secs_f64() * 1e9 / OPS as f64
     };

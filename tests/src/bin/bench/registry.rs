@@ -1,4 +1,5 @@
-//! Times the registry in this process. Each figure is the least of its runs, because noise only adds to times this short.
+//! Times the registry in this process. Each figure is the least of its runs, because noise only adds to times this
+//! short.
 
 use std::hint::black_box;
 use std::time::Instant;
@@ -32,7 +33,9 @@ fn everything() -> Registry {
 fn nanoseconds<R>(settings: &Settings, calls: u32, mut work: impl FnMut() -> R) -> f64 {
     let run = |_| {
         let start = Instant::now();
-        (0..calls).for_each(|_| _ = black_box(work()));
+        for _ in 0..calls {
+            black_box(work());
+        }
         start.elapsed().as_secs_f64() * 1e9 / f64::from(calls)
     };
     (0..settings.runs * 10).map(run).fold(f64::INFINITY, f64::min)
@@ -45,7 +48,9 @@ fn leaked_ops(count: usize) -> Vec<&'static OpDef> {
 
 fn weighing(id: String, ops: Vec<&'static OpDef>) -> Extension {
     Extension::new(id).needs(&[&DIALECT]).run(move |changes| {
-        ops.iter().for_each(|&op| _ = changes.attach(op, Weight(1)));
+        for &op in ops.iter() {
+            changes.attach(op, Weight(1));
+        }
         Ok(())
     })
 }
@@ -58,14 +63,16 @@ fn loaded(registry: &Registry) -> Context {
 
 fn new_context(settings: &Settings) -> Result<String, String> {
     let registry = everything();
-    let (dialects, extensions) = (registry.dialects().len(), registry.extensions().len());
+    let dialects = registry.dialects().len();
+    let extensions = registry.extensions().len();
     let time = nanoseconds(settings, 100, || Context::new(&registry)) / 1e3;
     Ok(format!("{time:.1} µs with {dialects} dialects and {extensions} extensions registered"))
 }
 
 fn append_again(settings: &Settings) -> Result<String, String> {
     let extension = || weighing("bench-weights".into(), Vec::new());
-    let (cx, again) = (loaded(everything().add_extension(extension())), Registry::from(extension()));
+    let cx = loaded(everything().add_extension(extension()));
+    let again = Registry::from(extension());
     Ok(format!("{:.0} ns", nanoseconds(settings, 10_000, || cx.append(black_box(&again)))))
 }
 

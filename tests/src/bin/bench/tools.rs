@@ -106,7 +106,9 @@ fn beside_mlir(settings: &Settings, input: Input, job: Job) -> Result<String, St
     let megabytes = bytes.len() as f64 / 1e6;
     fs::write(&path, bytes).map_err(|error| error.to_string())?;
 
-    let ((our_tool, their_tool, flags), mut ours, mut theirs) = (job.command(), Vec::new(), Vec::new());
+    let (our_tool, their_tool, flags) = job.command();
+    let mut ours = Vec::new();
+    let mut theirs = Vec::new();
     for _ in 0..settings.runs {
         ours.push(measure(&tool::folder().join(our_tool), flags, &path, &our_output)?);
         theirs.push(measure(Path::new(their_tool), flags, &path, &their_output)?);
@@ -114,15 +116,16 @@ fn beside_mlir(settings: &Settings, input: Input, job: Job) -> Result<String, St
 
     // A time counts only if the output is right.
     let read = |path: &Path| fs::read(path).map_err(|error| error.to_string());
-    if let (found, expected) = (read(&our_output)?, read(&their_output)?)
-        && found != expected
-    {
+    let found = read(&our_output)?;
+    let expected = read(&their_output)?;
+    if found != expected {
         // MLIR's optimiser changes what some generated programs print, so the input is the judge of that job.
         let expected = if matches!(job, Job::Optimise) { read(&path)? } else { expected };
         compare("the output", &job.meaning(&expected)?, &job.meaning(&found)?)?;
     }
 
-    let (ours, theirs) = (median(&ours), median(&theirs));
+    let ours = median(&ours);
+    let theirs = median(&theirs);
     Ok(format!(
         "{megabytes:>7.1} MB   Tessir {ours}   MLIR {theirs}   {:>5.1} times as fast in {:.2} of the memory",
         theirs.milliseconds / ours.milliseconds,

@@ -19,7 +19,8 @@ use super::{TranslateToLlvmIr, Translated, Translator, base_translations};
 pub(crate) const PTX_KERNEL: u32 = 71;
 pub(crate) const AMD_KERNEL: u32 = 91;
 
-/// For an attribute that is the handler of a `gpu.binary`: how the host's code holds the binary, and starts its kernels.
+/// For an attribute that is the handler of a `gpu.binary`: how the host's code holds the binary, and starts its
+/// kernels.
 #[derive(Clone, Copy)]
 pub struct TranslateOffloading {
     /// Adds the binary to the module, before any function's body is translated. The builder has no place.
@@ -30,8 +31,8 @@ pub struct TranslateOffloading {
 
 interface!(TranslateOffloading);
 
-/// A registry of the translations that device and host code need: those of `builtin`, `llvm`, `gpu`, `nvvm`, `rocdl` and
-/// `#gpu.select_object`. It has no dialect, and none of the [`gpu_targets`](crate::gpu_targets).
+/// A registry of the translations that device and host code need: those of `builtin`, `llvm`, `gpu`, `nvvm`, `rocdl`
+/// and `#gpu.select_object`. It has no dialect, and none of the [`gpu_targets`](crate::gpu_targets).
 pub fn gpu_translations() -> Registry {
     let own = Extension::new(gpu::TRANSLATION).needs(&[&gpu::DIALECT]).run(|changes| {
         changes
@@ -72,7 +73,8 @@ fn embed(op: Op, t: &mut Translator<'_, '_>) -> Result {
 }
 
 fn launch(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    let (ir, launch) = (t.ir, LaunchFuncOp::wrap(op));
+    let ir = t.ir;
+    let launch = LaunchFuncOp::wrap(op);
     t.check_placed(op)?;
     if launch.async_token(ir).is_some() || !launch.dependencies(ir).is_empty() {
         return Err(op.error(ir, "has tokens, which LLVM lacks; lower it with --gpu-to-llvm first"));
@@ -114,7 +116,8 @@ impl Translator<'_, '_> {
 
     /// The operands of `op`, and then its properties that are numbers.
     fn operands_and_numbers(&mut self, op: Op) -> Result<super::List> {
-        let (ir, mut all) = (self.ir, self.get_all(op.operands(self.ir))?);
+        let ir = self.ir;
+        let mut all = self.get_all(op.operands(self.ir))?;
         for &number in op.props(ir).iter().flatten().filter(|prop| prop.as_int(ir).is_some()) {
             all.push(self.immediate(op, number)?);
         }
@@ -128,7 +131,8 @@ impl Translator<'_, '_> {
 
     /// Calls an intrinsic that gives what `op` does, and says of the call what `op` says of itself.
     fn device_op(&mut self, op: Op, name: &str, arguments: &[Val]) -> Result<Val> {
-        let (ir, result) = (self.ir, self.result_or_void(op)?);
+        let ir = self.ir;
+        let result = self.result_or_void(op)?;
         let call = self.device_call(op, name, arguments, result)?;
         if let Some(range) = op.attr(ir, "range").and_then(|range| ConstantRange::of(ir, range)) {
             raw::add_call_attribute(call, raw::RESULT, self.range_attribute(op, range)?);

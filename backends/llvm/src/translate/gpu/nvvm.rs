@@ -40,33 +40,42 @@ const ALL: Table = translations! {
     ClusterArriveOp => |op, t| cluster_barrier(*op, t, "arrive", op.aligned(t.ir)),
     ClusterArriveRelaxedOp => |op, t| cluster_barrier(*op, t, "arrive.relaxed", op.aligned(t.ir)),
     ClusterWaitOp => |op, t| cluster_barrier(*op, t, "wait", op.aligned(t.ir)),
-    MemoryBarrierOp => |op, t| t.nvvm_plain(*op, match op.scope(t.ir) {
-        MemoryScope::Cta => "membar.cta",
-        MemoryScope::Cluster => "fence.sc.cluster",
-        MemoryScope::Gpu => "membar.gl",
-        _ => "membar.sys",
-    }),
+    MemoryBarrierOp => |op, t| {
+        t.nvvm_plain(
+            *op,
+            match op.scope(t.ir) {
+                MemoryScope::Cta => "membar.cta",
+                MemoryScope::Cluster => "fence.sc.cluster",
+                MemoryScope::Gpu => "membar.gl",
+                _ => "membar.sys",
+            },
+        )
+    },
     FenceMbarrierInitOp => |op, t| t.nvvm_plain(*op, "fence.mbarrier_init.release.cluster"),
     WgmmaFenceOp => |op, t| t.nvvm_plain(*op, "wgmma.fence.sync.aligned"),
     WgmmaCommitOp => |op, t| t.nvvm_plain(*op, "wgmma.commit_group.sync.aligned"),
     WgmmaWaitOp => |op, t| t.nvvm_plain(*op, "wgmma.wait_group.sync.aligned"),
 
     ShflOp => |op, t| {
-        let (kind, ty) = (op.kind(t.ir).keyword(), op.val(t.ir).ty(t.ir).display(t.ir));
+        let kind = op.kind(t.ir).keyword();
+        let ty = op.val(t.ir).ty(t.ir).display(t.ir);
         t.nvvm_plain(*op, &format!("shfl.sync.{kind}.{ty}{}", when(op.return_value_and_is_valid(t.ir), "p")))
     },
     VoteOp => |op, t| t.nvvm_plain(*op, &format!("vote.{}.sync", op.kind(t.ir).keyword())),
     MatchOp => |op, t| {
-        let (kind, ty) = (op.kind(t.ir), op.val(t.ir).ty(t.ir).display(t.ir));
+        let kind = op.kind(t.ir);
+        let ty = op.val(t.ir).ty(t.ir).display(t.ir);
         t.nvvm_plain(*op, &format!("match.{}.sync.{ty}{}", kind.keyword(), when(kind == MatchKind::All, "p")))
     },
     ReduxOp => |op, t| {
-        let (ir, arguments) = (t.ir, t.operands::<2>(*op)?);
+        let ir = t.ir;
+        let arguments = t.operands::<2>(*op)?;
         let name = ["redux.sync.", op.kind(ir).keyword(), when(op.abs(ir), ".abs"), when(op.nan(ir), ".NaN")];
         t.nvvm(*op, &name.concat(), &arguments)
     },
     ElectOp => |op, t| {
-        let (mask, pair) = (t.word_or(op.membermask(t.ir), -1)?, [32, 1].map(|width| raw::int_type(t.cx(), width)));
+        let mask = t.word_or(op.membermask(t.ir), -1)?;
+        let pair = [32, 1].map(|width| raw::int_type(t.cx(), width));
         let leader = t.device_call(*op, "llvm.nvvm.elect.sync", &[mask], raw::struct_type(t.cx(), &pair, false))?;
         Ok(raw::extract_value(t.b(), leader, &[1]))
     },
@@ -83,7 +92,8 @@ const ALL: Table = translations! {
         let mask = op.masked_event_id(t.ir).unwrap_or_else(|| 1 << op.event_id(t.ir).unwrap_or(0));
         t.nvvm(*op, "pm.event.mask", &[t.int(16, mask.into())])
     },
-    GridDependencyOp => |op, t| t.nvvm_plain(*op, &format!("griddepcontrol.{}", op.kind(t.ir).keyword().replace('_', "."))),
+    GridDependencyOp =>
+        |op, t| t.nvvm_plain(*op, &format!("griddepcontrol.{}", op.kind(t.ir).keyword().replace('_', "."))),
     SetMaxRegisterOp => |op, t| {
         let action = if op.action(t.ir) == RegisterAction::Increase { "inc" } else { "dec" };
         t.nvvm_plain(*op, &format!("setmaxnreg.{action}.sync.aligned.u32"))
@@ -118,7 +128,8 @@ fn cluster_barrier(op: Op, t: &mut Translator<'_, '_>, step: &str, is_aligned: b
 }
 
 fn barrier(op: BarrierOp, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let (ir, id) = (t.ir, t.word_or(op.barrier_id(t.ir), 0)?);
+    let ir = t.ir;
+    let id = t.word_or(op.barrier_id(t.ir), 0)?;
     let Some((kind, predicate)) = op.reduction_op(ir).zip(op.reduction_predicate(ir)) else {
         return match op.number_of_threads(ir).map(|count| t.get(count)).transpose()? {
             Some(count) => t.nvvm(*op, "barrier.cta.sync.aligned.count", &[id, count]),
@@ -126,10 +137,8 @@ fn barrier(op: BarrierOp, t: &mut Translator<'_, '_>) -> Result<Val> {
         };
     };
     let holds = raw::compare_ints(t.b(), LLVMIntPredicate::LLVMIntNE, t.get(predicate)?, t.word(0));
-    let (name, width) = (
-        format!("llvm.nvvm.barrier.cta.red.{}.aligned.all", kind.keyword()),
-        if kind == BarrierReduction::Popc { 32 } else { 1 },
-    );
+    let name = format!("llvm.nvvm.barrier.cta.red.{}.aligned.all", kind.keyword());
+    let width = if kind == BarrierReduction::Popc { 32 } else { 1 };
     let combined = t.device_call(*op, &name, &[id, holds], raw::int_type(t.cx(), width))?;
     Ok(raw::cast(t.b(), LLVMOpcode::LLVMZExt, combined, raw::int_type(t.cx(), 32)))
 }
@@ -151,7 +160,8 @@ fn translate_attribute<'ctx>(
     translated: Translated<'_, 'ctx>,
     t: &mut Translator<'_, 'ctx>,
 ) -> Result {
-    let (ir, name) = (t.ir, &*entry.name.text(t.ir));
+    let ir = t.ir;
+    let name = &*entry.name.text(t.ir);
     if let Translated::Parameter(function, position) = translated {
         if name == "nvvm.grid_constant" {
             t.set_text_attribute(function.as_value_ref(), 1 + position, name, "");

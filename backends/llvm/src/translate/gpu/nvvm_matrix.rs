@@ -11,15 +11,25 @@ use super::when;
 pub(super) const ALL: Table = translations! {
     WmmaLoadOp => |op, t| {
         let ir = t.ir;
-        let (fragment, layout, element) = (op.frag(ir).keyword(), op.layout(ir).keyword(), op.eltype(ir).keyword());
-        call(*op, t, &format!("wmma.{}.load.{fragment}.{layout}.stride.{element}", shape([op.m(ir), op.n(ir), op.k(ir)])))
+        let fragment = op.frag(ir).keyword();
+        let layout = op.layout(ir).keyword();
+        let element = op.eltype(ir).keyword();
+        call(
+            *op,
+            t,
+            &format!("wmma.{}.load.{fragment}.{layout}.stride.{element}", shape([op.m(ir), op.n(ir), op.k(ir)])),
+        )
     },
     WmmaStoreOp => |op, t| {
-        let (ir, layout, element) = (t.ir, op.layout(t.ir).keyword(), op.eltype(t.ir).keyword());
+        let ir = t.ir;
+        let layout = op.layout(t.ir).keyword();
+        let element = op.eltype(t.ir).keyword();
         call(*op, t, &format!("wmma.{}.store.d.{layout}.stride.{element}", shape([op.m(ir), op.n(ir), op.k(ir)])))
     },
     WmmaMmaOp => |op, t| {
-        let (ir, a, b) = (t.ir, op.layout_a(t.ir).keyword(), op.layout_b(t.ir).keyword());
+        let ir = t.ir;
+        let a = op.layout_a(t.ir).keyword();
+        let b = op.layout_b(t.ir).keyword();
         let types = match op.eltype_a(ir) {
             MmaType::F16 => [op.eltype_b(ir).keyword(); 2].join("."),
             factor => factor.keyword().into(),

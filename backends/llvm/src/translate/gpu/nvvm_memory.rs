@@ -14,12 +14,16 @@ const REMOTE: u32 = MemorySpace::SharedCluster as u32;
 
 pub(super) const ALL: Table = translations! {
     CpAsyncOp => |op, t| {
-        let (ir, arguments) = (t.ir, t.get_all(op.operands(t.ir))?);
-        let (cache, size, is_padded) = (op.modifier(ir).keyword(), op.size(ir), op.cp_size(ir).is_some());
+        let ir = t.ir;
+        let arguments = t.get_all(op.operands(t.ir))?;
+        let cache = op.modifier(ir).keyword();
+        let size = op.size(ir);
+        let is_padded = op.cp_size(ir).is_some();
         t.nvvm(*op, &format!("cp.async.{cache}.shared.global.{size}{}", when(is_padded, ".s")), &arguments)
     },
     CpAsyncArriveOp => |op, t| by_space(*op, t, &format!("cp.async.mbarrier.arrive{}", when(op.noinc(t.ir), ".noinc"))),
-    CpAsyncBulkWaitOp => |op, t| t.nvvm_plain(*op, &format!("cp.async.bulk.wait.group{}", when(op.read(t.ir), ".read"))),
+    CpAsyncBulkWaitOp =>
+        |op, t| t.nvvm_plain(*op, &format!("cp.async.bulk.wait.group{}", when(op.read(t.ir), ".read"))),
 
     MbarrierInitOp => |op, t| match op.predicate(t.ir) {
         Some(_) => Err(t.needs_inline_ptx(*op)),
@@ -43,7 +47,8 @@ pub(super) const ALL: Table = translations! {
     },
     MbarrierExpectOp => |op, t| scoped(*op, t, "expect.tx", op.scope(t.ir), false),
     MbarrierCompleteOp => |op, t| scoped(*op, t, "complete.tx", op.scope(t.ir), false),
-    MbarrierTestWaitOp => |op, t| scoped(*op, t, &format!("test.wait{}", parity(t.ir, *op)), op.scope(t.ir), op.relaxed(t.ir)),
+    MbarrierTestWaitOp =>
+        |op, t| scoped(*op, t, &format!("test.wait{}", parity(t.ir, *op)), op.scope(t.ir), op.relaxed(t.ir)),
     MbarrierTryWaitOp => |op, t| {
         let action = format!("try.wait{}{}", parity(t.ir, *op), when(op.ticks(t.ir).is_some(), ".tl"));
         scoped(*op, t, &action, op.scope(t.ir), op.relaxed(t.ir))
@@ -68,12 +73,14 @@ fn by_space(op: Op, t: &mut Translator<'_, '_>, name: &str) -> Result<Val> {
 
 /// The barrier's address, for an intrinsic that takes no generic one.
 fn barrier_address(op: Op, t: &mut Translator<'_, '_>) -> Result<Val> {
-    let ([address], shared) = (t.operands(op)?, raw::pointer_type(t.cx(), SHARED));
+    let [address] = t.operands(op)?;
+    let shared = raw::pointer_type(t.cx(), SHARED);
     Ok(if space(t.ir, op) == 0 { raw::cast(t.b(), LLVMOpcode::LLVMAddrSpaceCast, address, shared) } else { address })
 }
 
 fn scoped_name(ir: &Body, op: Op, action: &str, scope: MemoryScope, is_relaxed: bool) -> String {
-    let (order, space) = (when(is_relaxed, ".relaxed"), if space(ir, op) == REMOTE { "cluster" } else { "cta" });
+    let order = when(is_relaxed, ".relaxed");
+    let space = if space(ir, op) == REMOTE { "cluster" } else { "cta" };
     format!("llvm.nvvm.mbarrier.{action}{order}.scope.{}.space.{space}", scope.keyword())
 }
 
@@ -85,7 +92,8 @@ fn scoped(op: Op, t: &mut Translator<'_, '_>, action: &str, scope: MemoryScope, 
 
 /// A barrier of the thread's own block gives its state, whether or not the op takes it.
 fn arrive(op: Op, t: &mut Translator<'_, '_>, action: &str, scope: MemoryScope, is_relaxed: bool) -> Result<Val> {
-    let (ir, cx) = (t.ir, t.cx());
+    let ir = t.ir;
+    let cx = t.cx();
     let arguments = [barrier_address(op, t)?, t.word_or(op.operands(ir).get(1), 1)?];
     let state = if space(ir, op) == REMOTE { raw::void_type(cx) } else { raw::int_type(cx, 64) };
     t.device_call(op, &scoped_name(ir, op, action, scope, is_relaxed), &arguments, state)

@@ -67,17 +67,20 @@ fn bits(op: Op, t: &Translator<'_, '_>) -> List {
 }
 
 fn float_product(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    let ([a, b, sum], takes_upper) = (t.operands(op)?, bits(op, t)[0]);
+    let [a, b, sum] = t.operands(op)?;
+    let takes_upper = bits(op, t)[0];
     call(op, t, &[a, b, sum, takes_upper])
 }
 
 fn integer_product(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    let ([a, b, sum], bits) = (t.operands(op)?, bits(op, t));
+    let [a, b, sum] = t.operands(op)?;
+    let bits = bits(op, t);
     call(op, t, &[bits[0], a, bits[1], b, sum, bits[2]])
 }
 
 fn barrier(op: Op, t: &mut Translator<'_, '_>) -> Result {
-    let (b, cx) = (t.b(), t.cx());
+    let b = t.b();
+    let cx = t.cx();
     let fence = |ordering| raw::set_sync_scope(cx, raw::fence(b, ordering), b"workgroup");
     t.check_placed(op)?;
     fence(LLVMAtomicOrdering::LLVMAtomicOrderingRelease);
@@ -88,7 +91,9 @@ fn barrier(op: Op, t: &mut Translator<'_, '_>) -> Result {
 
 /// As in MLIR, a size is a call of ROCm's library. The target defines these two functions itself.
 fn size(op: Op, t: &mut Translator<'_, '_>, axes: &[&OpDef], function: &str) -> Result {
-    let (ir, result, wide) = (t.ir, op.result_at(t.ir, 0), raw::int_type(t.cx(), 64));
+    let ir = t.ir;
+    let result = op.result_at(t.ir, 0);
+    let wide = raw::int_type(t.cx(), 64);
     let width = result.ty(ir).width().filter(|_| result.ty(ir).is_integer());
     let width = width.ok_or_else(|| op.error(ir, "must give an integer"))?;
     let axis = axes.iter().position(|&def| def == op.def(ir)).unwrap_or(0);
@@ -117,7 +122,8 @@ fn translate_attribute<'ctx>(
     translated: Translated<'_, 'ctx>,
     t: &mut Translator<'_, 'ctx>,
 ) -> Result {
-    let (ir, value) = (t.ir, entry.value);
+    let ir = t.ir;
+    let value = entry.value;
     let function = || function_with(ir, op, entry, translated);
     let wrong = |needed| wrong_value(ir, op, entry, needed);
     let number = || value.as_i64(ir).ok_or_else(|| wrong("an integer"));

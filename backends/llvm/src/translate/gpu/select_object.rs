@@ -60,8 +60,11 @@ fn add_hook(
 }
 
 fn embed(op: BinaryOp, t: &mut Translator<'_, '_>) -> Result {
-    let (ir, address, void) = (t.ir, raw::pointer_type(t.cx(), 0), raw::void_type(t.cx()));
-    let (object, name) = (op.selected_object(ir)?, op.sym_name(ir).bytes(ir));
+    let ir = t.ir;
+    let address = raw::pointer_type(t.cx(), 0);
+    let void = raw::void_type(t.cx());
+    let object = op.selected_object(ir)?;
+    let name = op.sym_name(ir).bytes(ir);
     let property = |key| object.properties.and_then(|properties| properties.get(ir, key));
     // A driver reads assembly code up to a zero byte.
     let is_text = object.format == ObjectFormat::Assembly;
@@ -84,7 +87,8 @@ fn embed(op: BinaryOp, t: &mut Translator<'_, '_>) -> Result {
 
 /// Room on the stack. It is made in the entry block, so that a launch in a loop does not grow the stack.
 fn stack_slot(t: &Translator<'_, '_>, element: Ty, count: Val) -> Val {
-    let (slot, here) = (raw::alloca(t.b(), element, 0, count, false), raw::current_block(t.b()));
+    let slot = raw::alloca(t.b(), element, 0, count, false);
+    let here = raw::current_block(t.b());
     let entry = raw::first_block(raw::function_of(here));
     if entry != here {
         raw::move_to_start(slot, entry);
@@ -95,10 +99,12 @@ fn stack_slot(t: &Translator<'_, '_>, element: Ty, count: Val) -> Val {
 /// An array with the address of each argument.
 fn pack(t: &Translator<'_, '_>, arguments: &[Val]) -> Val {
     const FIELD: u32 = LLVMGEPFlagInBounds | LLVMGEPFlagNUSW | LLVMGEPFlagNUW;
-    let (b, address, record) = (t.b(), raw::pointer_type(t.cx(), 0), raw::named_struct_type(t.cx(), c""));
+    let b = t.b();
+    let address = raw::pointer_type(t.cx(), 0);
+    let record = raw::named_struct_type(t.cx(), c"");
     raw::set_fields(record, &arguments.iter().map(|&value| raw::type_of(value)).collect::<Vec<_>>(), false);
-    let (values, addresses) =
-        (stack_slot(t, record, t.word(1)), stack_slot(t, address, t.int(64, arguments.len() as i64)));
+    let values = stack_slot(t, record, t.word(1));
+    let addresses = stack_slot(t, address, t.int(64, arguments.len() as i64));
     for (&argument, position) in arguments.iter().zip(0..) {
         let field = raw::address(b, record, values, &[t.word(0), t.word(position)], FIELD);
         raw::store(b, argument, field);
@@ -109,7 +115,8 @@ fn pack(t: &Translator<'_, '_>, arguments: &[Val]) -> Val {
 
 /// The name that the kernel has in an object for `target`, as a C string.
 fn kernel_name(t: &mut Translator<'_, '_>, path: Attr, target: Attr) -> Val {
-    let (ir, known) = (t.ir, t.kernel_names.get(&path).copied());
+    let ir = t.ir;
+    let known = t.kernel_names.get(&path).copied();
     known.unwrap_or_else(|| {
         let AttrKind::SymbolRef(binary, nested) = path.kind(ir) else { unreachable!("the verifier has checked it") };
         let kernel = nested.last().unwrap_or(&binary).bytes(ir);
@@ -123,13 +130,17 @@ fn kernel_name(t: &mut Translator<'_, '_>, path: Attr, target: Attr) -> Val {
 }
 
 fn launch(op: LaunchFuncOp, binary: BinaryOp, top: &Body, t: &mut Translator<'_, '_>) -> Result {
-    let (ir, b, address, void) = (t.ir, t.b(), raw::pointer_type(t.cx(), 0), raw::void_type(t.cx()));
-    let (cluster, handle) = (op.cluster_size(ir), t.raw_symbol(*op, binary.sym_name(top))?);
+    let ir = t.ir;
+    let b = t.b();
+    let address = raw::pointer_type(t.cx(), 0);
+    let void = raw::void_type(t.cx());
+    let cluster = op.cluster_size(ir);
+    let handle = t.raw_symbol(*op, binary.sym_name(top))?;
     let sizes = t.get_all(cluster.into_iter().chain([op.grid_size(ir), op.block_size(ir)]).flatten())?;
     let widen = |size| raw::cast(b, LLVMOpcode::LLVMZExt, size, raw::int_type(t.cx(), 64));
     let sizes: List = sizes.into_iter().map(widen).collect();
-    let (shared_bytes, arguments) =
-        (t.word_or(op.dynamic_shared_memory_size(ir), 0)?, t.get_all(op.kernel_operands(ir))?);
+    let shared_bytes = t.word_or(op.dynamic_shared_memory_size(ir), 0)?;
+    let arguments = t.get_all(op.kernel_operands(ir))?;
     let given_stream = op.async_object(ir).map(|stream| t.get(stream)).transpose()?;
     if given_stream.is_some_and(|stream| raw::type_of(stream) != address) {
         return Err(op.error(ir, "needs its stream to be an !llvm.ptr"));

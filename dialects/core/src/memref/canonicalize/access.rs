@@ -22,17 +22,20 @@ fn can_load_early(ir: &Body, op: DimOp, reshape: ReshapeOp) -> bool {
 
 /// Reads a size of a `reshape` from its shape. The load comes right after it, since the shape may change later.
 pub fn load_reshaped_dim(op: DimOp, b: &mut Builder<'_>) -> Option<()> {
-    let (reshape, index) = (op.source(b).defined_by::<ReshapeOp>(b)?, op.index(b));
+    let reshape = op.source(b).defined_by::<ReshapeOp>(b)?;
+    let index = op.index(b);
     let is_available = if index.parent_block(b) == reshape.block(b) {
         index.defining_op(b).is_none_or(|maker| maker.is_before(b, *reshape))
     } else {
-        let (outer, inner) = (index.parent_region(b)?, reshape.parent_region(b)?);
+        let outer = index.parent_region(b)?;
+        let inner = reshape.parent_region(b)?;
         op.block(b) == reshape.block(b) || outer != inner && outer.contains(b, inner)
     };
     if !is_available || !can_load_early(b, op, reshape) {
         return None;
     }
-    let (shape, position) = (reshape.shape(b), Position::after(b, *reshape));
+    let shape = reshape.shape(b);
+    let position = Position::after(b, *reshape);
     let b = &mut b.at(position);
     let size = LoadOp::emit(b, shape, &[index]);
     let size = if size.ty(b).is_index() { size } else { IndexCastOp::emit(b, Type::INDEX, size) };

@@ -31,7 +31,9 @@ pub fn erase_unread(op: Op, b: &mut Builder<'_>) -> Option<()> {
         let source = realloc.source(b);
         DeallocOp::build(b, source);
     }
-    dead.into_iter().for_each(|op| b.erase(op));
+    for op in dead {
+        b.erase(op);
+    }
     Some(())
 }
 
@@ -75,12 +77,14 @@ pub fn inline_scope(op: AllocaScopeOp, b: &mut Builder<'_>) -> Option<()> {
 /// Moves allocations out to the next scope, if nothing runs between the ends of the two. They stay under a
 /// condition, which may be what keeps them small or rare.
 pub fn hoist_from_scope(op: AllocaScopeOp, b: &mut Builder<'_>) -> Option<()> {
-    let (mut inner, mut outer) = (*op, *op);
+    let mut inner = *op;
+    let mut outer = *op;
     while let Some(parent) = outer.parent(b).filter(|parent| !parent.has(b, Traits::ALLOCATION_SCOPE)) {
         if parent.interface::<RegionFlow>(b).is_some_and(|flow| flow.edges(b, parent, parent, &|_| None).count() > 1) {
             return None;
         }
-        (inner, outer) = (Some(outer).filter(|&outer| is_last(b, outer))?, parent);
+        inner = Some(outer).filter(|&outer| is_last(b, outer))?;
+        outer = parent;
     }
     if outer == *op || !is_last(b, outer) || !frees_stack(b, outer.parent(b)) {
         return None;

@@ -28,7 +28,8 @@ fn replace_as(op: Op, b: &mut Builder<'_>, ty: Type, build: impl FnOnce(&mut Bui
 fn with_constant_sizes(ir: &Body, memref: Value, mut sizes: Values<'_>) -> Option<(Type, ValueList)> {
     let constant = |size: Value| size.constant_i64(ir).filter(|&size| size >= 0);
     sizes.clone().find_map(constant)?;
-    let (memref, rest) = (ranked(ir, memref), sizes.clone().filter(|&size| constant(size).is_none()).collect());
+    let memref = ranked(ir, memref);
+    let rest = sizes.clone().filter(|&size| constant(size).is_none()).collect();
     let known = |&size: &i64| if size == DYNAMIC { sizes.next().and_then(constant).unwrap_or(DYNAMIC) } else { size };
     Some((reshaped(ir, memref, &memref.shape.iter().map(known).collect::<StaticList>()), rest))
 }

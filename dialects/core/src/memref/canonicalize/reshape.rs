@@ -16,7 +16,8 @@ use crate::mixed::{self, MixedList, count_dynamic};
 /// The reshape that makes the source of `op`, and its own source, if that has no layout.
 fn earlier<T: tessir_engine::OpKind>(ir: &Body, op: Op) -> Option<(T, Value)> {
     let maker = op.operand(ir, 0).defining_op(ir).filter(|&maker| maker != op)?;
-    let (inner, source) = (maker.cast(ir)?, maker.operand(ir, 0));
+    let inner = maker.cast(ir)?;
+    let source = maker.operand(ir, 0);
     ranked(ir, source).has_identity_layout(ir).then_some((inner, source))
 }
 
@@ -59,7 +60,8 @@ fn regroup(many: &[i64], few: &[i64]) -> Option<Groups> {
     };
     // The static sizes before the open group are matched from the front, and those after it from the back.
     let open = few.iter().position(|&size| size == DYNAMIC).unwrap_or(few.len().checked_sub(1)?);
-    let (mut groups, mut rest) = (Groups::from_elem(0..0, few.len()), 0..many.len());
+    let mut groups = Groups::from_elem(0..0, few.len());
+    let mut rest = 0..many.len();
     for dim in 0..open {
         groups[dim] = rest.start..rest.start + run(&mut many[rest.clone()].iter(), few[dim])?;
         rest.start = groups[dim].end;
@@ -87,7 +89,8 @@ fn regroup_each(many: (&[i64], Groups), few: (&[i64], Groups)) -> Option<Groups>
 
 pub fn expand_expanded(op: ExpandShapeOp, b: &mut Builder<'_>) -> Option<()> {
     let (inner, source) = earlier::<ExpandShapeOp>(b, *op)?;
-    let (groups, sizes) = (compose(&inner.reassociation(b), &op.reassociation(b)), op.mixed_output_shape(b));
+    let groups = compose(&inner.reassociation(b), &op.reassociation(b));
+    let sizes = op.mixed_output_shape(b);
     replace_by_expand(*op, b, source, groups, &sizes)
 }
 
@@ -99,32 +102,36 @@ pub fn collapse_collapsed(op: CollapseShapeOp, b: &mut Builder<'_>) -> Option<()
 
 pub fn expand_collapsed(op: ExpandShapeOp, b: &mut Builder<'_>) -> Option<()> {
     let (inner, source) = earlier::<CollapseShapeOp>(b, *op)?;
-    let (from, to) =
-        ((ranked(b, source).shape, inner.reassociation(b)), (ranked(b, op.result(b)).shape, op.reassociation(b)));
+    let from = (ranked(b, source).shape, inner.reassociation(b));
+    let to = (ranked(b, op.result(b)).shape, op.reassociation(b));
     if from.0.len() > to.0.len() {
         let groups = regroup_each(from, to)?;
         return replace_by_collapse(*op, b, source, groups);
     }
-    let (groups, sizes) = ((from.0.len() < to.0.len()).then(|| regroup_each(to, from))??, op.mixed_output_shape(b));
+    let groups = (from.0.len() < to.0.len()).then(|| regroup_each(to, from))??;
+    let sizes = op.mixed_output_shape(b);
     replace_by_expand(*op, b, source, groups, &sizes)
 }
 
 pub fn collapse_expanded(op: CollapseShapeOp, b: &mut Builder<'_>) -> Option<()> {
     let (inner, source) = earlier::<ExpandShapeOp>(b, *op)?;
-    let (from, to) = (inner.reassociation(b), op.reassociation(b));
+    let from = inner.reassociation(b);
+    let to = op.reassociation(b);
     if from == to {
         return replace_as(*op, b, source.ty(b), |_| source);
     }
     if from.len() >= to.len() {
         return replace_by_collapse(*op, b, source, factor(&to, &from)?);
     }
-    let (groups, parts) = (factor(&from, &to)?, inner.mixed_output_shape(b));
+    let groups = factor(&from, &to)?;
+    let parts = inner.mixed_output_shape(b);
     let sizes: MixedList = to.into_iter().map(|group| product(b, &parts[group])).collect();
     replace_by_expand(*op, b, source, groups, &sizes)
 }
 
 fn product(b: &mut Builder<'_>, sizes: &[FoldResult]) -> FoldResult {
-    let (mut constant, mut dynamic) = (1i64, None);
+    let mut constant = 1i64;
+    let mut dynamic = None;
     for &size in sizes {
         match (size.as_i64(b), size) {
             (None, FoldResult::Value(size)) => {
@@ -145,15 +152,19 @@ fn product(b: &mut Builder<'_>, sizes: &[FoldResult]) -> FoldResult {
 
 /// Moves a cast that forgets from the source to the result.
 pub fn collapse_before_cast(op: CollapseShapeOp, b: &mut Builder<'_>) -> Option<()> {
-    let (source, groups) = (sharper(b, op.src(b))?, op.reassociation(b));
+    let source = sharper(b, op.src(b))?;
+    let groups = op.reassociation(b);
     replace_by_collapse(*op, b, source, groups)
 }
 
 /// Moves a cast that forgets from the source to the result, if the sizes that it forgot are constants there too.
 pub fn expand_before_cast(op: ExpandShapeOp, b: &mut Builder<'_>) -> Option<()> {
-    let (source, groups, mut sizes) = (sharper(b, op.src(b))?, op.reassociation(b), op.mixed_output_shape(b));
+    let source = sharper(b, op.src(b))?;
+    let groups = op.reassociation(b);
+    let mut sizes = op.mixed_output_shape(b);
     mixed::fold_constants(b, &mut sizes, |size| size >= 0);
-    let (memref, shape) = (ranked(b, source), mixed::statics(b, &sizes));
+    let memref = ranked(b, source);
+    let shape = mixed::statics(b, &sizes);
     let fits = |(group, &size): (&Range<usize>, &i64)| {
         group_size(&shape[group.clone()]) == size && (size != DYNAMIC || shape[group.clone()].contains(&DYNAMIC))
     };

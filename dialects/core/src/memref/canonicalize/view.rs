@@ -21,7 +21,8 @@ pub fn reinterpret_own_metadata(op: ReinterpretCastOp, b: &mut Builder<'_>) -> O
 /// Makes constant operands static.
 pub fn fold_reinterpret_constants(op: ReinterpretCastOp, b: &mut Builder<'_>) -> Option<()> {
     op.operands(b).skip(1).find_map(|operand| operand.constant(b))?;
-    let (source, slice) = (op.source(b), Some(op.known_slice(b)).filter(|known| *known != op.slice(b))?);
+    let source = op.source(b);
+    let slice = Some(op.known_slice(b)).filter(|known| *known != op.slice(b))?;
     let ty = ReinterpretCastOp::infer_type(b, source.ty(b), &slice);
     replace_as(*op, b, ty, |b| ReinterpretCastOp::with_slice(b, ty, source, &slice).result(b))
 }
@@ -34,7 +35,8 @@ fn replace_subview(op: SubViewOp, b: &mut Builder<'_>, source: Value, slice: &Sl
 /// Makes constant operands static, one list at a time, so that one that is out of bounds stays as it is.
 pub fn fold_subview_constants(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
     op.operands(b).skip(1).find_map(|operand| operand.constant(b))?;
-    let (source, mut slice) = (op.source(b), op.slice(b));
+    let source = op.source(b);
+    let mut slice = op.slice(b);
     let changed = mixed::fold_constants(b, &mut slice.offsets, |offset| offset >= 0)
         || mixed::fold_constants(b, &mut slice.sizes, |size| size >= 0)
         || mixed::fold_constants(b, &mut slice.strides, |stride| stride != 0);
@@ -51,7 +53,8 @@ pub fn subview_before_cast(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// A view of all of a memref is that memref.
 pub fn drop_whole_subview(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
-    let (source, [offsets, sizes, strides]) = (op.source(b), op.statics(b));
+    let source = op.source(b);
+    let [offsets, sizes, strides] = op.statics(b);
     let is_whole = op.operands(b).len() == 1
         && offsets.iter().all(|&offset| offset == 0)
         && strides.iter().all(|&stride| stride == 1)
@@ -62,7 +65,8 @@ pub fn drop_whole_subview(op: SubViewOp, b: &mut Builder<'_>) -> Option<()> {
 /// Moves constant sizes into the type.
 pub fn fold_view_sizes(op: ViewOp, b: &mut Builder<'_>) -> Option<()> {
     let (ty, sizes) = with_constant_sizes(b, op.result(b), op.sizes(b))?;
-    let (source, shift) = (op.source(b), op.byte_shift(b));
+    let source = op.source(b);
+    let shift = op.byte_shift(b);
     replace_as(*op, b, ty, |b| ViewOp::emit(b, ty, source, shift, &sizes))
 }
 

@@ -18,7 +18,8 @@ fn negated(ir: &Body, condition: Value) -> Option<Value> {
 
 /// Swaps the branches instead of negating the condition.
 pub fn fold_negation(op: IfOp, f: &mut Folder<'_>) -> Option<Folded> {
-    let (blocks, condition) = ([op.else_block(f)?, op.then_block(f)], negated(f, op.condition(f))?);
+    let blocks = [op.else_block(f)?, op.then_block(f)];
+    let condition = negated(f, op.condition(f))?;
     f.set_operand(*op, 0, condition);
     for (index, block) in blocks.into_iter().enumerate() {
         let region = op.region(f, index);
@@ -39,7 +40,9 @@ fn is_defined_directly_in(ir: &Body, value: Value, op: IfOp) -> bool {
 /// The blocks of `op` that run if `condition` holds and if it does not, where `op` tests that or its negation.
 fn branches_on(ir: &Body, op: Op, condition: Value) -> Option<[Option<Block>; 2]> {
     let op: IfOp = op.cast(ir)?;
-    let (own, then_block, else_block) = (op.condition(ir), Some(op.then_block(ir)), op.else_block(ir));
+    let own = op.condition(ir);
+    let then_block = Some(op.then_block(ir));
+    let else_block = op.else_block(ir);
     let is_opposite = negated(ir, own) == Some(condition) || negated(ir, condition) == Some(own);
     if is_opposite { Some([else_block, then_block]) } else { (own == condition).then_some([then_block, else_block]) }
 }
@@ -49,7 +52,8 @@ pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
     /// A longer run is merged at once, as pair by pair takes quadratic time.
     const LONG_RUN: usize = 16;
     let first: IfOp = second.prev(b)?.cast(b)?;
-    let (condition, following) = (first.condition(b), std::iter::successors(Some(*first), |op| op.next(b)));
+    let condition = first.condition(b);
+    let following = std::iter::successors(Some(*first), |op| op.next(b));
     let (mut ops, branches): (Vec<Op>, Vec<_>) =
         following.map_while(|op| Some((op, branches_on(b, op, condition)?))).unzip();
     ops.get(1)?;
@@ -74,7 +78,8 @@ pub fn combine_adjacent(second: IfOp, b: &mut Builder<'_>) -> Option<()> {
 fn concatenate(ir: &mut Body, region: Region, mut blocks: impl Iterator<Item = Block>, results: &[Value]) {
     let Some(head) = blocks.next() else { return };
     ir.move_block_to_end(head, region);
-    let (end, mut values) = (terminator_of(ir, head), yielded(ir, head).to_list());
+    let end = terminator_of(ir, head);
+    let mut values = yielded(ir, head).to_list();
     blocks.for_each(|block| values.extend(inline_yielding(ir, block, Position::Before(end), &[])));
     ir.set_operands(end, &values);
     for (index, &result) in results.iter().enumerate() {
@@ -93,8 +98,8 @@ pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
     if [outer, inner].iter().any(|op| op.else_block(b).is_some_and(|block| !is_trivial(b, block))) {
         return None;
     }
-    let (mut pairs, inner_pairs) =
-        (alternatives(outer, b).unwrap_or_default(), alternatives(inner, b).unwrap_or_default());
+    let mut pairs = alternatives(outer, b).unwrap_or_default();
+    let inner_pairs = alternatives(inner, b).unwrap_or_default();
     // A result that does not come from the inner op depends on the outer condition alone.
     let mut selected = SmallVec::<[usize; 4]>::new();
     for (index, pair) in pairs.iter_mut().enumerate() {
@@ -104,7 +109,9 @@ pub fn combine_nested(outer: IfOp, b: &mut Builder<'_>) -> Option<()> {
         }
         *pair = Some(inner_pairs[pair[0].position(b)]).filter(|inner_pair| inner_pair[1] == pair[1])?;
     }
-    let (condition, inner_condition, types) = (outer.condition(b), inner.condition(b), outer.results(b).type_list());
+    let condition = outer.condition(b);
+    let inner_condition = inner.condition(b);
+    let types = outer.results(b).type_list();
     // The inner condition may be poison where the outer one fails, and `arith.andi` would pass that on.
     let both = SelectOp::emit(b, condition, inner_condition, condition);
     let selects: ValueList =
@@ -148,7 +155,9 @@ pub fn propagate_condition(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
         let uses = uses_within(b, condition, region);
         if !uses.is_empty() {
             let constant = emit_bool(b, holds);
-            uses.into_iter().for_each(|operand| b.set_operand(operand.op, operand.index, constant));
+            for operand in uses {
+                b.set_operand(operand.op, operand.index, constant);
+            }
             changed = Some(());
         }
     }
@@ -157,7 +166,8 @@ pub fn propagate_condition(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// Turns each result that chooses between two values from outside into a select.
 pub fn select_outer_values(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
-    let (pairs, condition) = (alternatives(op, b)?, op.condition(b));
+    let pairs = alternatives(op, b)?;
+    let condition = op.condition(b);
     let stays = |ir: &Body, pair: &[Value; 2]| pair.iter().any(|&value| is_defined_directly_in(ir, value, op));
     let kept: SmallVec<[[Value; 2]; 4]> = pairs.iter().copied().filter(|pair| stays(b, pair)).collect();
     if kept.len() == pairs.len() {
@@ -189,7 +199,8 @@ pub fn inline_taken_branch(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// Replaces a result that is the same in both branches, or is the condition, or is its negation.
 pub fn forward_known_results(op: IfOp, b: &mut Builder<'_>) -> Option<()> {
-    let (condition, mut changed) = (op.condition(b), None);
+    let condition = op.condition(b);
+    let mut changed = None;
     for (result, [first, second]) in op.results(b).to_list().into_iter().zip(alternatives(op, b)?) {
         let known = match (constant_bool(b, first), constant_bool(b, second)) {
             _ if result.is_unused(b) => continue,
@@ -236,8 +247,10 @@ pub fn inline_execute_region(op: ExecuteRegionOp, b: &mut Builder<'_>) -> Option
 impl ExecuteRegionOp {
     /// Splits the op's block around it, and links the region's blocks in with `cf.br`.
     pub fn inline_as_branches(self, b: &mut Builder<'_>) {
-        let (region, after) = (self.body_region(b), Position::after(b, *self));
-        let (entry, rest) = (only_block(b, region), b.split_block(after));
+        let region = self.body_region(b);
+        let after = Position::after(b, *self);
+        let entry = only_block(b, region);
+        let rest = b.split_block(after);
         let ends: SmallVec<[YieldOp; 4]> = region.blocks(b).filter_map(|block| block.last(b)?.cast(b)).collect();
         for end in ends {
             let values = end.values(b).to_list();

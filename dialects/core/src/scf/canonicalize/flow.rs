@@ -61,7 +61,8 @@ impl Flow {
             let sources = smallvec![(op, ForOp::INITS), (*counted.yield_op(ir), 0)];
             smallvec![to_results(sources, Some((counted.body_block(ir), 1)))]
         } else if let Some(looped) = op.cast::<WhileOp>(ir) {
-            let (sources, block) = (smallvec![(op, 0), (*looped.yield_op(ir), 0)], Some((looped.before_block(ir), 0)));
+            let sources = smallvec![(op, 0), (*looped.yield_op(ir), 0)];
+            let block = Some((looped.before_block(ir), 0));
             smallvec![
                 Channel { sources, block, feeds_results: false, width: op.operands(ir).len() },
                 to_results(smallvec![(*looped.condition_op(ir), 1)], Some((looped.after_block(ir), 0))),
@@ -81,7 +82,8 @@ impl Flow {
 
     /// The number of the slot that feeds `value`, if that is an argument.
     fn slot_of(&self, ir: &Body, value: Value) -> Option<usize> {
-        let (owner, mut first) = (value.owner_block(ir)?, 0);
+        let owner = value.owner_block(ir)?;
+        let mut first = 0;
         for channel in &self.channels {
             match channel.block {
                 Some((block, start)) if block == owner => return Some(first + value.position(ir).checked_sub(start)?),
@@ -93,7 +95,8 @@ impl Flow {
 
     /// What reaches each slot. A slot changes at most twice, so the cost is linear.
     fn reach(&self, ir: &Body) -> SmallVec<[Reach; 8]> {
-        let (mut reach, mut edges) = (SmallVec::<[Reach; 8]>::new(), SmallVec::<[(usize, usize); 8]>::new());
+        let mut reach = SmallVec::<[Reach; 8]>::new();
+        let mut edges = SmallVec::<[(usize, usize); 8]>::new();
         for (slot, (channel, position)) in self.slots().enumerate() {
             reach.push(Reach::Nothing);
             for input in channel.inputs(ir, position) {
@@ -128,7 +131,8 @@ fn redirect(ir: &mut Body, old: Value, new: Value) -> bool {
 
 /// Replaces an argument or result that can only ever be one value from outside the op.
 pub fn forward_invariants(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (flow, mut changed) = (Flow::of(b, op)?, false);
+    let flow = Flow::of(b, op)?;
+    let mut changed = false;
     for ((channel, position), reach) in flow.slots().zip(flow.reach(b)) {
         if let Reach::Only(value) = reach
             && value.parent_region(b).and_then(|region| region.op(b)) != Some(op)
@@ -143,7 +147,8 @@ pub fn forward_invariants(op: Op, b: &mut Builder<'_>) -> Option<()> {
 
 /// Where two positions of a channel get the same values, uses the first in place of the second.
 pub fn merge_duplicates(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let (flow, mut changed) = (Flow::of(b, op)?, false);
+    let flow = Flow::of(b, op)?;
+    let mut changed = false;
     for channel in flow.channels.iter().filter(|channel| channel.width > 1) {
         let mut first_with = HashMap::<ValueList, usize>::default();
         let firsts = (0..channel.width)
@@ -166,7 +171,8 @@ pub fn remove_unused(op: Op, b: &mut Builder<'_>) -> Option<()> {
     };
     let unused: SmallVec<[bool; 8]> = flow.slots().map(is_unused).collect();
     unused.contains(&true).then_some(())?;
-    let (mut rest, mut kept_results) = (&unused[..], op.results(b).to_list());
+    let mut rest = &unused[..];
+    let mut kept_results = op.results(b).to_list();
     for channel in &flow.channels {
         let own = rest.split_off(..channel.width).unwrap_or_default();
         let goes = |start: usize, index: usize| index >= start && own[index - start];

@@ -8,7 +8,8 @@ use crate::scf::ForOp;
 
 /// Removes a loop that runs never or once, or that only yields values from outside.
 pub fn remove_trivial_for(op: ForOp, b: &mut Builder<'_>) -> Option<()> {
-    let (body, inits) = (op.body_block(b), op.inits(b));
+    let body = op.body_block(b);
+    let inits = op.inits(b);
     let results: ValueList = match op.trip_count(b)? {
         0 => inits.collect(),
         1 => {

@@ -43,11 +43,14 @@ const BOUND_GROUPS: [usize; 3] = [ParallelOp::LOWER_BOUNDS, ParallelOp::UPPER_BO
 /// Removes a loop that never runs, and the dimensions that run once.
 pub fn remove_trivial_dimensions(op: ParallelOp, b: &mut Builder<'_>) -> Option<()> {
     let bounds: Bounds = BOUND_GROUPS.map(|group| op.operand_group(b, group).map(FoldResult::Value).collect());
-    let (counts, body, inits) = (trip_counts(b, &bounds), op.body_block(b), op.inits(b).to_list());
+    let counts = trip_counts(b, &bounds);
+    let body = op.body_block(b);
+    let inits = op.inits(b).to_list();
     if counts.contains(&Some(0)) {
         b.replace_op(*op, &inits);
     } else if counts.iter().all(|&count| count == Some(1)) {
-        let (reduce, lower) = (op.reduce_op(b), op.lower_bounds(b).slice(..counts.len()).to_list());
+        let reduce = op.reduce_op(b);
+        let lower = op.lower_bounds(b).slice(..counts.len()).to_list();
         b.inline_block(body, Position::Before(*op), &lower);
         let results = reduce.inline_into(b, &inits);
         b.replace_op(*op, &results);
@@ -77,7 +80,8 @@ pub fn merge_nested(outer: ParallelOp, b: &mut Builder<'_>) -> Option<()> {
         let merged: ValueList = outer.operand_group(b, group).take(rank).chain(inner.operand_group(b, group)).collect();
         b.set_operand_group(*outer, group, &merged);
     }
-    let (inner_body, end) = (inner.body_block(b), terminator_of(b, body));
+    let inner_body = inner.body_block(b);
+    let end = terminator_of(b, body);
     let locations: SmallVec<[Location; 4]> = inner_body.args(b).map(|counter| counter.location(b)).collect();
     let counters: ValueList = locations.into_iter().map(|location| b.add_arg(body, Type::INDEX, location)).collect();
     b.inline_block(inner_body, Position::End(body), &counters);
@@ -95,7 +99,9 @@ pub fn make_bounds_static(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
 /// Removes the shared outputs that nothing writes, or whose results are unused.
 pub fn remove_unused_outputs(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
     op.results(b).get(0)?;
-    let (body, rank, outputs) = (op.body_block(b), op.rank(b), op.outputs(b).to_list());
+    let body = op.body_block(b);
+    let rank = op.rank(b);
+    let outputs = op.outputs(b).to_list();
     let output_of =
         |writer: Op| Some((writer, writer.interface::<ParallelCombining>(b)?.0(b, writer).position(b) - rank));
     let writers = op.combining_ops(b).map(output_of).collect::<Option<Vec<_>>>()?;
@@ -125,7 +131,9 @@ pub fn remove_unused_outputs(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
 pub fn remove_trivial_forall_dimensions(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
     op.mapping(b).is_none_or(<[Attr]>::is_empty).then_some(())?;
     let bounds = op.bounds(b);
-    let (counts, body, outputs) = (trip_counts(b, &bounds), op.body_block(b), op.outputs(b).to_list());
+    let counts = trip_counts(b, &bounds);
+    let body = op.body_block(b);
+    let outputs = op.outputs(b).to_list();
     if counts.contains(&Some(0)) {
         b.replace_op(*op, &outputs);
     } else if counts.iter().all(|&count| count == Some(1)) {
@@ -145,7 +153,8 @@ pub fn remove_trivial_forall_dimensions(op: ForallOp, b: &mut Builder<'_>) -> Op
 
 /// Replaces the counters that take one value, also where their dimensions must stay.
 pub fn fix_induction_vars(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
-    let (bounds, body) = (op.bounds(b), op.body_block(b));
+    let bounds = op.bounds(b);
+    let body = op.body_block(b);
     let counts = trip_counts(b, &bounds);
     fix_counters(b, body, &bounds[0], &counts).then_some(())
 }

@@ -21,7 +21,9 @@ pub fn assume_condition(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
         forwarded(op, b).filter(|(value, arg)| *value == condition && !arg.is_unused(b)).map(|pair| pair.1).collect();
     args.first()?;
     let truth = emit_bool(b, true);
-    args.into_iter().for_each(|arg| b.replace_uses(arg, truth));
+    for arg in args {
+        b.replace_uses(arg, truth);
+    }
     Some(())
 }
 
@@ -32,7 +34,8 @@ pub fn assume_comparison(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     for (value, arg) in forwarded(op, b) {
         for operand in arg.uses(b) {
             let Some(again) = operand.op.cast::<CmpIOp>(b) else { continue };
-            let (own, other) = (operand.index, 1 - operand.index);
+            let own = operand.index;
+            let other = 1 - operand.index;
             let holds = again.predicate(b) == test.predicate(b);
             if test.operand(b, own) == value
                 && test.operand(b, other) == again.operand(b, other)
@@ -52,7 +55,9 @@ pub fn assume_comparison(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// Where the condition forwards the first region's arguments in another order, restores their order.
 pub fn align_arguments(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
-    let (before, after, condition) = (op.before_block(b), op.after_block(b), op.condition_op(b));
+    let before = op.before_block(b);
+    let after = op.after_block(b);
+    let condition = op.condition_op(b);
     let source = |value: Value| (value.owner_block(b) == Some(before)).then(|| value.position(b));
     let sources = condition.args(b).map(source).collect::<Option<SmallVec<[usize; 8]>>>()?;
     let mut sorted = sources.clone();
@@ -60,7 +65,9 @@ pub fn align_arguments(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     if sorted == sources || !sorted.into_iter().eq(0..before.args(b).len()) {
         return None;
     }
-    let (args, old_args, types) = (before.args(b).to_list(), after.args(b).to_list(), before.args(b).type_list());
+    let args = before.args(b).to_list();
+    let old_args = after.args(b).to_list();
+    let types = before.args(b).type_list();
     b.set_operand_group(*condition, ConditionOp::ARGS, &args);
     let location = op.location(b);
     let new_args: ValueList = types.iter().map(|&ty| b.add_arg(after, ty, location)).collect();
@@ -75,7 +82,9 @@ pub fn align_arguments(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
 
 /// Moves the branch of a last `scf.if` on the loop's own condition to the start of the second region.
 pub fn sink_conditional(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
-    let (before, after, condition) = (op.before_block(b), op.after_block(b), op.condition_op(b));
+    let before = op.before_block(b);
+    let after = op.after_block(b);
+    let condition = op.condition_op(b);
     let branch: IfOp = condition.prev(b)?.cast(b)?;
     if branch.condition(b) != condition.condition(b) || branch.else_block(b).is_some_and(|block| !is_trivial(b, block))
     {
@@ -91,22 +100,26 @@ pub fn sink_conditional(op: WhileOp, b: &mut Builder<'_>) -> Option<()> {
     if captures.iter().any(|capture| capture.2.ty(b).is_index()) && branch.walk(b).any(is_affine) {
         return None;
     }
-    let (old_values, mut args) = (condition.args(b).to_list(), HashMap::<Value, Value>::default());
+    let old_values = condition.args(b).to_list();
+    let mut args = HashMap::<Value, Value>::default();
     let mut values = old_values.clone();
     for (user, index, value) in captures {
         let arg = *args.entry(value).or_insert_with(|| {
             values.push(value);
-            let (ty, location) = (value.ty(b), value.location(b));
+            let ty = value.ty(b);
+            let location = value.location(b);
             b.add_arg(after, ty, location)
         });
         b.set_operand(user, index, arg);
     }
     b.set_operand_group(*condition, ConditionOp::ARGS, &values);
-    let (then_block, start) = (branch.then_block(b), Position::start(b, after));
+    let then_block = branch.then_block(b);
+    let start = Position::start(b, after);
     let going_on = inline_yielding(b, then_block, start, &[]);
     for (index, value) in old_values.iter().enumerate() {
         if value.defining_op(b) == Some(*branch) {
-            let (arg, value) = (after.arg(b, index), going_on[value.position(b)]);
+            let arg = after.arg(b, index);
+            let value = going_on[value.position(b)];
             b.replace_uses(arg, value);
         }
     }

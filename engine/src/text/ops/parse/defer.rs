@@ -65,7 +65,9 @@ impl Gaps {
 
     fn fill(self, ir: &mut Body, bodies: &mut [Option<(usize, Box<Body>)>]) {
         for (op, number) in self.skipped {
-            bodies[number].take().into_iter().for_each(|(weight, body)| ir.put_weighed_child(op, body, weight));
+            if let Some((weight, body)) = bodies[number].take() {
+                ir.put_weighed_child(op, body, weight);
+            }
         }
         for (op, gaps) in self.entered {
             let Some(mut body) = ir.take_child(op) else { continue };
@@ -83,7 +85,8 @@ impl<'s> Deferrer<'s> {
     /// Hands the regions that have been skipped since the last time to a worker.
     pub(super) fn flush(&mut self, view: &View) {
         if !self.regions.is_empty() {
-            let (first, regions) = (self.count - self.regions.len(), std::mem::take(&mut self.regions));
+            let first = self.count - self.regions.len();
+            let regions = std::mem::take(&mut self.regions);
             self.bytes = 0;
             (self.start)(Batch { first, regions, view: view.clone() });
         }
@@ -93,7 +96,10 @@ impl<'s> Deferrer<'s> {
 impl OpParser<'_> {
     /// Skips the region at the current token and notes it in `op`, if it can be left to a worker.
     pub(super) fn try_defer(&mut self, op: &mut ParsedOp, arguments: &[Argument], implied: Implied) -> bool {
-        let (text, open, line, at_brace) = (self.source().text, self.offset(), self.line(), self.at(TokenKind::LBrace));
+        let text = self.source().text;
+        let open = self.offset();
+        let line = self.line();
+        let at_brace = self.at(TokenKind::LBrace);
         let is_only_region = op.deferred.is_none() && matches!(op.def.regions, [only] if !only.variadic);
         let Some(deferrer) = self.deferrer.as_mut().filter(|_| at_brace && is_only_region) else { return false };
         let is_table = op.def.traits.contains(Traits::SYMBOL_TABLE);
@@ -104,7 +110,9 @@ impl OpParser<'_> {
             deferrer.has_given_up |= !is_table;
             return false;
         };
-        let (default_dialect, depth, arguments) = (self.default_dialect, self.text.depth, arguments.into());
+        let default_dialect = self.default_dialect;
+        let depth = self.text.depth;
+        let arguments = arguments.into();
         deferrer.regions.push(Skipped { arguments, implied, default_dialect, depth, line, open, close });
         op.deferred = Some(deferrer.count);
         (deferrer.count, deferrer.bytes) = (deferrer.count + 1, deferrer.bytes + close - open);
@@ -125,7 +133,8 @@ impl OpParser<'_> {
         let mut body = self.new_body();
         let region = body.add_root();
         self.seek(skipped.open, skipped.line);
-        (self.default_dialect, self.depth) = (skipped.default_dialect, skipped.depth);
+        self.default_dialect = skipped.default_dialect;
+        self.depth = skipped.depth;
         if skipped.close - skipped.open > LONGEST_UNRESERVED {
             body.reserve(((skipped.close - skipped.open) / BYTES_PER_OP).min(MOST_RESERVED));
         }
@@ -152,7 +161,8 @@ pub(super) struct Workers<'s> {
     cx: &'s Context,
     source: Source<'s>,
     parsers: Pool<Box<OpParser<'s>>>,
-    /// All that any batch has loaded so far. Bodies get it as a guess at the file's view, and the parsers never read it.
+    /// All that any batch has loaded so far. Bodies get it as a guess at the file's view, and the parsers never read
+    /// it.
     guess: Mutex<View>,
     read: Mutex<Vec<Read>>,
     has_failed: AtomicBool,
@@ -173,7 +183,8 @@ impl<'s> Workers<'s> {
             return;
         }
         let shared_guess = || self.guess.lock().unwrap_or_else(PoisonError::into_inner);
-        let (cx, guess) = (self.cx, shared_guess().clone());
+        let cx = self.cx;
+        let guess = shared_guess().clone();
         let new = || {
             Box::new(OpParser::new(Parser::new(cx, self.source, view.clone()), Box::new(Body::new(cx, view.clone()))))
         };
@@ -182,7 +193,8 @@ impl<'s> Workers<'s> {
         parser.body_view = guess.clone();
         let bodies = regions.iter().map(|skipped| parser.read_skipped(skipped).map(|body| (body.weight(), body)));
         let Ok(bodies) = bodies.collect() else { return self.give_up() };
-        let (view, has_pending_locations) = (parser.view.clone(), parser.has_pending_locations);
+        let view = parser.view.clone();
+        let has_pending_locations = parser.has_pending_locations;
         self.parsers.put(parser);
         // Merging may run extensions, so no lock is held. If another worker's guess is lost, later batches restore it.
         let mut better = shared_guess().clone();

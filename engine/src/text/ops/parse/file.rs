@@ -95,7 +95,8 @@ fn read_outline<'s>(cx: &'s Context, source: Source<'s>, deferrer: Option<Deferr
     if p.must_read_serially {
         return Err(p.error("an op has more regions than it declares"));
     }
-    let (end, has_pending_locations) = (p.location(), p.has_pending_locations);
+    let end = p.location();
+    let has_pending_locations = p.has_pending_locations;
     Ok(Outline { top: p.scope.ir, gaps: p.scope.gaps, view: p.text.view, resources, has_pending_locations, end })
 }
 
@@ -108,10 +109,14 @@ fn resolve_locations(ir: &mut Body, parser: &Parser<'_>) -> Result<(), (usize, D
             .transpose()
     };
     for op in ir.walk().collect::<Vec<_>>() {
-        resolve(op.location(ir))?.into_iter().for_each(|location| ir.set_location(op, location));
+        if let Some(location) = resolve(op.location(ir))? {
+            ir.set_location(op, location);
+        }
     }
     for arg in ir.live_values().filter(|value| value.defining_op(ir).is_none()).collect::<Vec<_>>() {
-        resolve(arg.location(ir))?.into_iter().for_each(|location| ir.set_arg_location(arg, location));
+        if let Some(location) = resolve(arg.location(ir))? {
+            ir.set_arg_location(arg, location);
+        }
     }
     let children: Vec<&mut Body> = ir.children_mut().collect();
     let errors = children.into_par_iter().filter_map(|child| crate::recurse(|| resolve_locations(child, parser)).err());

@@ -190,8 +190,8 @@ impl std::ops::DerefMut for OpParser<'_> {
 
 impl<'s> OpParser<'s> {
     fn new(text: Parser<'s>, ir: Box<Body>) -> Self {
-        let (body_view, scope) =
-            (text.view.clone(), BodyScope { ir, names: Box::default(), gaps: defer::Gaps::default() });
+        let body_view = text.view.clone();
+        let scope = BodyScope { ir, names: Box::default(), gaps: defer::Gaps::default() };
         Self {
             text,
             scope,
@@ -253,7 +253,8 @@ impl<'s> OpParser<'s> {
     ) -> Result<AffineExpr> {
         self.has_compared_names.set(true);
         self.text.affine_expr_of(&mut |p, is_symbol| {
-            let (name, operand) = (p.text(), Operand::parse(p)?);
+            let name = p.text();
+            let operand = Operand::parse(p)?;
             Ok(variable(operand, (name, operand.result), is_symbol))
         })
     }
@@ -350,20 +351,24 @@ impl<'s> OpParser<'s> {
 
     /// Reads `%name`, an argument of type `ty`.
     pub fn argument(&mut self, ty: Type) -> Result<Argument> {
-        let (location, name) = (self.location(), self.value_name()?);
+        let location = self.location();
+        let name = self.value_name()?;
         Ok(Argument { name, ty, attrs: None, location: self.optional_location()?.unwrap_or(location) })
     }
 
     /// Reads `%name: type`, and a dictionary after it if `with_attrs` allows one.
     pub fn typed_argument(&mut self, with_attrs: bool) -> Result<Argument> {
-        let (location, name, ty) = (self.location(), self.value_name()?, self.colon_type()?);
+        let location = self.location();
+        let name = self.value_name()?;
+        let ty = self.colon_type()?;
         let attrs = if with_attrs { self.optional_dict()? } else { None };
         Ok(Argument { name, ty, attrs, location: self.optional_location()?.unwrap_or(location) })
     }
 
     /// Reads `(%argument = %operand, ...)`. The arguments have no types yet.
     pub fn assignments(&mut self) -> Result<(ArgumentList, OperandList)> {
-        let (mut arguments, mut operands) = (ArgumentList::new(), OperandList::new());
+        let mut arguments = ArgumentList::new();
+        let mut operands = OperandList::new();
         self.list(TokenKind::LParen, TokenKind::RParen, |p| {
             arguments.push(p.argument(Type::NONE)?);
             p.expect(TokenKind::Equal)?;
@@ -379,7 +384,8 @@ impl<'s> OpParser<'s> {
         if !self.eat(TokenKind::LParen) {
             return Ok(0);
         }
-        let (operands, mut types) = (self.operand_list()?, TypeList::new());
+        let operands = self.operand_list()?;
+        let mut types = TypeList::new();
         if !operands.is_empty() {
             self.expect(TokenKind::Colon)?;
             self.type_list(&mut types)?;

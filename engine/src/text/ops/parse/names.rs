@@ -48,7 +48,8 @@ impl Key {
     #[inline]
     fn of(file: &[u8], name: Operand) -> (Self, u32) {
         let word = |at: usize| u128::from_le_bytes(scan::window(file, at)) as u64;
-        let (start, len) = (name.offset + 1, name.len as usize - 1);
+        let start = name.offset + 1;
+        let len = name.len as usize - 1;
         if len <= 8 {
             let bytes = word(start) & u64::MAX >> (64 - 8 * len);
             // Names that differ only in their last digit get buckets in one cache line.
@@ -112,7 +113,9 @@ impl<'s> BodyScope<'s> {
         definition: Option<Definition>,
         ty: Type,
     ) -> Result<Value> {
-        let (name, result, Self { ir, names, .. }) = (operand.name(p.source().text), operand.result, self);
+        let name = operand.name(p.source().text);
+        let result = operand.result;
+        let Self { ir, names, .. } = self;
         let Some(Definition { first, count, .. }) = definition else {
             return Ok(names
                 .forward
@@ -128,7 +131,8 @@ impl<'s> BodyScope<'s> {
 
     #[cold]
     fn wrong_type(&self, p: &Parser<'s>, operand: Operand, value: Value, ty: Type) -> Diagnostic {
-        let (name, own) = (operand.name(p.source().text), value.ty(&self.ir));
+        let name = operand.name(p.source().text);
+        let own = value.ty(&self.ir);
         let message = format!("`{}` is used as '{}', but has the type '{}'", show(name), ty.display(p), own.display(p));
         let error = p.error_at(operand.offset, message);
         match self.names.forward.get(&(name, operand.result)) {
@@ -147,7 +151,8 @@ impl OpParser<'_> {
     /// Gives `name` to `first` and the `count - 1` results after it.
     #[inline]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> Result {
-        let (file, names) = (self.text.source().text, &mut self.scope.names);
+        let file = self.text.source().text;
+        let names = &mut self.scope.names;
         let (key, hash) = Key::of(file, name);
         if let Some(earlier) = names.get(file, name, (key, hash)) {
             return Err(self.defined_twice(name, earlier.first));
@@ -179,7 +184,8 @@ impl OpParser<'_> {
 
     /// Reads `^name`.
     pub fn successor(&mut self) -> Result<Block> {
-        let (name, offset) = (self.text.text(), self.offset());
+        let name = self.text.text();
+        let offset = self.offset();
         self.expect(TokenKind::CaretIdent)?;
         let BodyScope { ir, names, .. } = &mut self.scope;
         let entry = names.blocks.entry((names.region.id, name)).or_insert_with(|| {
@@ -191,7 +197,9 @@ impl OpParser<'_> {
 
     /// Reads `^name` where it defines a block.
     pub(super) fn define_block(&mut self) -> Result<Block> {
-        let (name, offset, block) = (self.text.text(), self.offset(), self.successor()?);
+        let name = self.text.text();
+        let offset = self.offset();
+        let block = self.successor()?;
         let names = &mut self.scope.names;
         if names.blocks.insert((names.region.id, name), (block, None)).is_some_and(|earlier| earlier.1.is_none()) {
             return Err(self.error_at(offset, format!("the block `{}` is defined twice in this region", show(name))));

@@ -32,7 +32,8 @@ impl OpParser<'_> {
     /// Reads an op with its results' names, and appends it to `block`.
     #[inline(never)]
     pub(super) fn parse_op(&mut self, block: Block) -> Result {
-        let (start, mark) = (self.offset(), self.mark());
+        let start = self.offset();
+        let mark = self.mark();
         self.has_read_ir.set(false);
         self.has_compared_names.set(false);
         let mut names = SmallVec::<[(Operand, u32); 2]>::new();
@@ -78,7 +79,8 @@ impl OpParser<'_> {
     }
 
     fn result_count(&mut self) -> Result<u32> {
-        let (offset, count) = (self.offset(), self.integer()?);
+        let offset = self.offset();
+        let count = self.integer()?;
         let count = u32::try_from(count).ok().filter(|&count| count > 0);
         count.ok_or_else(|| self.error_at(offset, "expected a number of results, at least 1"))
     }
@@ -100,7 +102,8 @@ impl OpParser<'_> {
 
     #[inline]
     fn custom_name(&mut self) -> Result<&'static OpDef> {
-        let (written, location) = (self.text.text(), self.own_location());
+        let written = self.text.text();
+        let location = self.own_location();
         if !self.at(TokenKind::BareIdent) {
             return Err(self.expected("an op"));
         }
@@ -122,7 +125,9 @@ impl OpParser<'_> {
     }
 
     fn generic_name(&mut self) -> Result<ParsedOp> {
-        let (cx, location, quoted) = (self.cx(), self.own_location(), self.text.text());
+        let cx = self.cx();
+        let location = self.own_location();
+        let quoted = self.text.text();
         if let Some(def) = self.view.op(&quoted[1..quoted.len() - 1]) {
             self.advance();
             return Ok(ParsedOp::new(def, location));
@@ -203,7 +208,8 @@ impl OpParser<'_> {
         }
         self.op_attrs(op)?;
         self.expect(TokenKind::Colon)?;
-        let (cx, offset) = (self.cx(), self.offset());
+        let cx = self.cx();
+        let offset = self.offset();
         let signature =
             self.ty()?.as_function(cx).ok_or_else(|| self.error_at(offset, "expected the op's function type"))?;
         op.results.extend_from_slice(signature.results);
@@ -211,7 +217,8 @@ impl OpParser<'_> {
     }
 
     fn generic_props(&mut self, op: &mut ParsedOp) -> Result {
-        let (offset, props) = (self.offset(), self.attr()?);
+        let offset = self.offset();
+        let props = self.attr()?;
         if op.def == &UNREGISTERED {
             op.set(1, props);
             return Ok(());
@@ -277,7 +284,8 @@ pub(crate) fn passes_through(cx: &Context, view: &View, name: &[u8]) -> bool {
 /// The message for an op that `view` does not define.
 #[cold]
 pub(crate) fn unknown_op(view: &View, name: &[u8], generic: bool) -> String {
-    let (shown, prefix) = (String::from_utf8_lossy(name), String::from_utf8_lossy(dialect_of(name)));
+    let shown = String::from_utf8_lossy(name);
+    let prefix = String::from_utf8_lossy(dialect_of(name));
     let dialect = view.dialect(dialect_of(name));
     let mnemonic = |name: &'static str| name.split_once('.').map_or(name, |parts| parts.1);
     let ops = || view.ops().filter(|def| !shown.contains('.') || Some(def.dialect()) == dialect).map(OpDef::name);
@@ -298,10 +306,8 @@ pub(crate) fn unknown_op(view: &View, name: &[u8], generic: bool) -> String {
         message += &format!("; did you mean '{nearest}'?");
     }
     if dialect.is_none_or(|dialect| dialect.partial) && (nearest.is_none() || shown.contains('.')) {
-        let (joint, form) = (
-            if nearest.is_some() { " To" } else { "; to" },
-            if generic { "" } else { "write it in generic form and " },
-        );
+        let joint = if nearest.is_some() { " To" } else { "; to" };
+        let form = if generic { "" } else { "write it in generic form and " };
         message += &format!("{joint} keep it as it is, {form}pass --allow-unregistered-dialect");
     }
     message

@@ -1,8 +1,9 @@
 //! Reads a line that differs from an earlier one only in the names of its values, without parsing it again.
 //!
-//! Such lines are most of any large file. The first of a kind is parsed as usual, and if it turns out to be one whole op
-//! with no regions or successors, whose operands are exactly the names on the line, then the op is kept as a pattern.
-//! Hand-written code may read more than the line, so an op that has any is kept only if that declares otherwise.
+//! Such lines are most of any large file. The first of a kind is parsed as usual, and if it turns out to be one whole
+//! op with no regions or successors, whose operands are exactly the names on the line, then the op is kept as a
+//! pattern. Hand-written code may read more than the line, so an op that has any is kept only if that declares
+//! otherwise.
 
 use std::hash::BuildHasher;
 
@@ -86,19 +87,23 @@ impl Repeats<'_> {
 impl Line {
     #[inline]
     fn scan(&mut self, file: &[u8], mut at: usize, has_locations: bool) -> Option<()> {
-        let (mut len, mut count) = (0, 0);
+        let mut len = 0;
+        let mut count = 0;
         loop {
             let chunk = file.get(at..)?.first_chunk()?;
             *self.text.get_mut(len..)?.first_chunk_mut()? = *chunk;
             let run = scan::value_or_line_end(chunk);
-            (at, len) = (at + run, len + run);
+            at += run;
+            len += run;
             match chunk.get(run) {
                 None => {}
                 Some(b'\n') => break,
                 Some(_) => {
                     let end = Some(scan::suffix_end(file, at + 1)).filter(|&end| end > at + 1)?;
                     *self.names.get_mut(count)? = (at, end);
-                    (at, len, count) = (end, len + 1, count + 1);
+                    at = end;
+                    len += 1;
+                    count += 1;
                 }
             }
         }
@@ -113,7 +118,9 @@ impl Line {
             _ => {}
         }
         self.hash = std::hash::BuildHasherDefault::<ahash::AHasher>::default().hash_one(text);
-        (self.end, self.len, self.name_count) = (at - (len - text.len()), text.len(), count);
+        self.end = at - (len - text.len());
+        self.len = text.len();
+        self.name_count = count;
         Some(())
     }
 
@@ -161,8 +168,9 @@ impl<'s> OpParser<'s> {
     /// Reads the op at the current token if its line repeats an earlier one, and says whether it does.
     #[inline]
     pub(super) fn repeat_op(&mut self, block: Block) -> Result<bool> {
-        let (file, token, Self { text: p, scope, repeats, default_dialect, .. }) =
-            (self.source().text, self.token(), &mut *self);
+        let file = self.source().text;
+        let token = self.token();
+        let Self { text: p, scope, repeats, default_dialect, .. } = &mut *self;
         repeats.resolved = None;
         let (name, start) = match token.kind {
             TokenKind::PercentIdent if file[token.end..].starts_with(b" = ") => {
@@ -200,8 +208,10 @@ impl<'s> OpParser<'s> {
         }
         let state = OpState::plain(pattern.def, &operands, &pattern.results, &pattern.props, pattern.attrs);
         let op = scope.ir.append_op(block, &state, location);
-        if self.at_keyword("loc") {
-            self.optional_location()?.into_iter().for_each(|location| self.scope.ir.set_location(op, location));
+        if self.at_keyword("loc")
+            && let Some(location) = self.optional_location()?
+        {
+            self.scope.ir.set_location(op, location);
         }
         name.map_or(Ok(()), |name| self.define(name, op.result_at(&self.scope.ir, 0), 1)).map(|()| true)
     }
@@ -221,9 +231,11 @@ impl<'s> OpParser<'s> {
         follower: (TokenKind, &'s [u8]),
         validity: Validity,
     ) -> Option<()> {
-        let (ir, file, Repeats { index, patterns, line, resolved, .. }) =
-            (&*self.scope.ir, self.source().text, &mut *self.repeats);
-        let (resolved, names) = (resolved.take()?, &line.names[..line.name_count]);
+        let ir = &*self.scope.ir;
+        let file = self.source().text;
+        let Repeats { index, patterns, line, resolved, .. } = &mut *self.repeats;
+        let resolved = resolved.take()?;
+        let names = &line.names[..line.name_count];
         let needs_distinct_names = self.has_compared_names.get();
         if !op.is_leaf(ir)
             || self.has_read_ir.get()

@@ -5,9 +5,12 @@ use crate::text::scan;
 /// The brace that closes the one at `open`, if it is in `text`, and the number of line feeds between the two. Only
 /// strings and comments are minded.
 pub(super) fn closing_brace(text: &[u8], open: usize) -> Option<(usize, u32)> {
-    let (mut at, mut depth, mut lines) = (open, 0usize, 0u32);
+    let mut at = open;
+    let mut depth = 0usize;
+    let mut lines = 0u32;
     'text: while at < text.len() {
-        let (start, (mut marks, line_feeds)) = (at, scan::marks_and_line_feeds(text, at));
+        let start = at;
+        let (mut marks, line_feeds) = scan::marks_and_line_feeds(text, at);
         while marks != 0 {
             let position = marks.trailing_zeros();
             let lines_before = || lines.saturating_add((line_feeds & !(u64::MAX << position)).count_ones());
@@ -28,10 +31,12 @@ pub(super) fn closing_brace(text: &[u8], open: usize) -> Option<(usize, u32)> {
                 _ if text.get(at + 1) == Some(&b'/') => at + memchr::memchr2(b'\n', b'\r', &text[at..])?,
                 _ => continue,
             };
-            (at, lines) = (end, lines_before());
+            at = end;
+            lines = lines_before();
             continue 'text;
         }
-        (at, lines) = (start + u64::BITS as usize, lines.saturating_add(line_feeds.count_ones()));
+        at = start + u64::BITS as usize;
+        lines = lines.saturating_add(line_feeds.count_ones());
     }
     None
 }

@@ -60,17 +60,22 @@ impl<'a> Printer<'a> {
 
     /// Prints the lines of `ops`, in parallel if they are many.
     pub(super) fn share_out(&mut self, ops: &[Op]) {
-        let (ir, mut batches, mut start, mut total) = (self.ir(), Vec::new(), 0, 0);
+        let ir = self.ir();
+        let mut batches = Vec::new();
+        let mut start = 0;
+        let mut total = 0;
         for (index, &op) in ops.iter().enumerate() {
             let weight = weight(ir, op);
             if weight > LARGEST_SHARED_OP {
                 batches.push(&ops[start..index]);
                 self.print_batches(&std::mem::take(&mut batches));
                 self.line(op);
-                (start, total) = (index + 1, 0);
+                start = index + 1;
+                total = 0;
             } else if total + weight >= BATCH_OPS {
                 batches.push(&ops[start..=index]);
-                (start, total) = (index + 1, 0);
+                start = index + 1;
+                total = 0;
             } else {
                 total += weight;
             }
@@ -114,10 +119,13 @@ impl<'a> Printer<'a> {
         match &mut self.lead {
             Some(Lead::Collect(uses)) => {
                 let collect = |batch: &&[Op]| print(new(AttrPrinter::collector(frame.ir, options)), batch).take_uses();
-                batches.par_iter().map(collect).collect::<Vec<_>>().into_iter().for_each(|later| uses.extend(later));
+                for later in batches.par_iter().map(collect).collect::<Vec<_>>() {
+                    uses.extend(later);
+                }
             }
             Some(Lead::Write { aliases, sink, status }) => {
-                let (aliases, workers) = (*aliases, Pool::default());
+                let aliases = *aliases;
+                let workers = Pool::default();
                 let mut ready: Vec<Vec<u8>> = Vec::new();
                 // Each wave is written while the next is printed; the empty one at the end writes the last.
                 for wave in batches.chunks(BATCHES_PER_THREAD * rayon::current_num_threads()).chain([&[][..]]) {
@@ -187,7 +195,8 @@ pub(crate) fn write_op(
     sink: &mut (dyn Write + Send),
 ) -> io::Result<()> {
     let collect = |in_alias_order| {
-        let (frame, lead) = (Frame { ir, names: None }, Lead::Collect(Uses::default()));
+        let frame = Frame { ir, names: None };
+        let lead = Lead::Collect(Uses::default());
         let mut p =
             Printer { in_alias_order, ..Printer::new(AttrPrinter::collector(ir, options), options, frame, Some(lead)) };
         p.op(op);

@@ -159,7 +159,8 @@ impl Names {
             self.draft = [prefix, itoa::Buffer::new().format(number).as_bytes()].concat();
             return self.set_to_draft(row);
         }
-        let ((digits, len), mut text) = (digits(number), [0; SHORT]);
+        let (digits, len) = digits(number);
+        let mut text = [0; SHORT];
         text[..N].copy_from_slice(prefix);
         text[N..N + 8].copy_from_slice(&digits.to_le_bytes());
         self.values[row] = Name::Short { len: (N + len) as u8, text };
@@ -268,9 +269,11 @@ impl<'a> ValueNames<'a> {
                 }
             }
         }
-        let (stem, names) = (draft.len(), &mut *self.names);
+        let stem = draft.len();
+        let names = &mut *self.names;
         loop {
-            let (name, code) = (&*names.draft, hash(&names.draft));
+            let name = &*names.draft;
+            let code = hash(&names.draft);
             let is_outer = self.outer.as_ref().is_some_and(|outer| outer.contains(name));
             if !is_outer && names.taken.find(code, 0, |&row| names.stem(row as usize) == name).is_none() {
                 names.taken.push(code, value.row() as u32);
@@ -383,7 +386,8 @@ impl<'a> ValueNames<'a> {
 
 /// The first name that `location` holds.
 fn first_name(ir: &Body, location: Location) -> Option<&[u8]> {
-    let (mut pending, mut seen) = (vec![location], HashSet::default());
+    let mut pending = vec![location];
+    let mut seen = HashSet::default();
     while let Some(location) = pending.pop() {
         match location.kind(ir) {
             LocationKind::Name(name, _) => return Some(name.bytes(ir)),

@@ -114,7 +114,8 @@ impl<'a> Printer<'a> {
 
     /// The op's properties that the generic form shows, by name.
     fn generic_props(&self, op: Op) -> Entries<'a> {
-        let (ir, def) = (self.ir(), op.def(self.ir()));
+        let ir = self.ir();
+        let def = op.def(self.ir());
         let slots = def.sorted_props.iter().map(|&slot| (&def.props[usize::from(slot)], op.prop(ir, slot.into())));
         slots
             .filter_map(|(prop, value)| Some((prop.name.as_bytes(), value.or_else(|| prop.default_attr(ir))?)))

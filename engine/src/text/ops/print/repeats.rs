@@ -52,7 +52,8 @@ impl Printer<'_> {
     /// Writes what follows the results' names of `op`, which has no regions or successors.
     #[inline]
     pub(super) fn leaf(&mut self, op: Op) {
-        let (ir, mut signature) = (self.ir(), Signature::NONE);
+        let ir = self.ir();
+        let mut signature = Signature::NONE;
         let is_unprefixed = op.def(ir).dialect().name() == self.default_dialect;
         let hash = op.signature(ir, is_unprefixed.into(), &mut signature);
         let known = hash.and_then(|hash| self.repeats.known.get(hash, &signature));
@@ -73,14 +74,16 @@ impl Printer<'_> {
 
     #[inline(never)]
     fn first_of_kind(&mut self, op: Op, hash: Option<usize>, signature: &Signature) {
-        let (operands, start) = (op.operands(self.ir()), self.text.out.len());
+        let operands = op.operands(self.ir());
+        let start = self.text.out.len();
         // With one value twice among the operands, the text does not tell which of the two a name stands for.
         let is_distinct =
             || operands.clone().enumerate().all(|(index, value)| operands.slice(..index).all(|other| other != value));
         let Some(hash) = hash.filter(|_| self.uses_caches() && is_distinct()) else { return self.op_syntax(op) };
         self.repeats.values = Some(SmallVec::new());
         self.op_syntax(op);
-        let (repeats, out) = (&mut self.repeats, &self.text.out);
+        let repeats = &mut self.repeats;
+        let out = &self.text.out;
         let Some(values) = repeats.values.take() else { return };
         let position = |value| operands.clone().position(|operand| operand == value);
         if out.len() - start > LONGEST_TEXT
@@ -92,7 +95,8 @@ impl Printer<'_> {
         if repeats.text.len() > MOST_BYTES {
             *repeats = Repeats::default();
         }
-        let (first, mut from) = (repeats.pieces.len() as u32, start);
+        let first = repeats.pieces.len() as u32;
+        let mut from = start;
         repeats.text.truncate(repeats.text.len().saturating_sub(CHUNK));
         let holes =
             values.iter().map(|&(value, start, end)| (position(value).map_or(END, |index| index as u8), start, end));
@@ -108,7 +112,8 @@ impl Printer<'_> {
 #[inline]
 fn copy(pieces: &[Piece], text: &[u8], names: &Names, row: impl Fn(usize) -> usize, out: &mut Vec<u8>) {
     for &Piece { start, len, operand } in pieces {
-        let (rest, end) = (&text[start as usize..], out.len() + usize::from(len));
+        let rest = &text[start as usize..];
+        let end = out.len() + usize::from(len);
         match rest.first_chunk::<CHUNK>().filter(|_| usize::from(len) <= CHUNK) {
             Some(chunk) => out.extend_from_slice(chunk),
             None => out.extend_from_slice(&rest[..len.into()]),

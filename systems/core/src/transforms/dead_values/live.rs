@@ -50,7 +50,8 @@ struct Program<'a> {
 
 impl Program<'_> {
     fn editable_signature(&self, body: usize) -> Option<[usize; 2]> {
-        let ((outer, op), ir) = (self.sites.owner(body)?, self.bodies[body]);
+        let (outer, op) = self.sites.owner(body)?;
+        let ir = self.bodies[body];
         let outer = self.bodies[outer];
         op.interface::<SetSignature>(outer)?;
         let signature = (op.interface::<Function>(outer)?.signature)(outer, op);
@@ -84,7 +85,8 @@ struct Marker<'a> {
 fn transfers<'a>(ir: &'a Body, op: Op, mut report: impl FnMut(Range<usize>, Values<'a>)) {
     if let Some(branch) = op.interface::<Branch>(ir) {
         for (index, block) in op.successors(ir).enumerate() {
-            let (passed, args) = ((branch.operands)(ir, op, index), block.args(ir));
+            let passed = (branch.operands)(ir, op, index);
+            let args = block.args(ir);
             report(passed.clone(), args.slice(args.len() - passed.len()..));
         }
     }
@@ -114,7 +116,9 @@ impl<'a> Marker<'a> {
     }
 
     fn start(mut self) {
-        let (ir, program, body) = (self.ir, self.program, self.body);
+        let ir = self.ir;
+        let program = self.program;
+        let body = self.body;
         self.live.signature = program.editable[body].map(|counts| counts.map(|count| vec![false; count]));
         for op in ir.walk() {
             let is_reached = program.is_reached(body, op);
@@ -167,14 +171,20 @@ impl<'a> Marker<'a> {
 
     fn propagate(mut self) {
         while !(self.pending.is_empty() && self.pending_values.is_empty()) {
-            self.pending.pop().into_iter().for_each(|op| self.follow_op(op));
-            self.pending_values.pop().into_iter().for_each(|value| self.follow_value(value));
+            if let Some(op) = self.pending.pop() {
+                self.follow_op(op);
+            }
+            if let Some(value) = self.pending_values.pop() {
+                self.follow_value(value);
+            }
         }
     }
 
     fn follow_op(&mut self, op: Op) {
         let ir = self.ir;
-        op.parent(ir).into_iter().for_each(|parent| self.mark_op(parent));
+        if let Some(parent) = op.parent(ir) {
+            self.mark_op(parent);
+        }
         op.local_regions(ir).for_each(|region| self.mark_terminators(region));
         if self.is_editable_return(op) {
             return;
@@ -188,8 +198,11 @@ impl<'a> Marker<'a> {
     }
 
     fn follow_value(&mut self, value: Value) {
-        let (ir, position) = (self.ir, value.position(self.ir));
-        self.live.feeds.remove(&value).into_iter().flatten().for_each(|source| self.mark_value(source));
+        let ir = self.ir;
+        let position = value.position(self.ir);
+        for source in self.live.feeds.remove(&value).into_iter().flatten() {
+            self.mark_value(source);
+        }
         if let Some(op) = value.defining_op(ir) {
             self.mark_op(op);
             self.demands.extend(self.editable_callee(op).map(|function| Demand::Result { function, position }));
@@ -214,7 +227,8 @@ pub fn find(root: &Body, sites: &DirectCalls, facts: &[Facts<Known>]) -> Vec<Liv
     };
     let (mut lives, demands): (Vec<Live>, Vec<_>) =
         (0..sites.count()).into_par_iter().with_min_len(16).map(start).unzip();
-    let (mut demands, mut needed) = (demands.into_iter().flatten().collect::<Vec<_>>(), Vec::new());
+    let mut demands = demands.into_iter().flatten().collect::<Vec<_>>();
+    let mut needed = Vec::new();
     while let Some(demand) = demands.pop() {
         match demand {
             Demand::Argument { function, position } => {

@@ -28,7 +28,9 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     let is_unreached = |&body: &usize| bodies[body].entry().is_some_and(|entry| !facts[body].is_reached(entry));
     let unreached: Vec<usize> = (0..sites.count()).filter(is_unreached).collect();
     if !unreached.is_empty() {
-        unreached.into_iter().for_each(|body| sites.open(body));
+        for body in unreached {
+            sites.open(body);
+        }
         facts = pass.solve(&Constness, &sites)?;
     }
     let lives = live::find(pass.body(), &sites, &facts);

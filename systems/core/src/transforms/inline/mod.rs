@@ -79,7 +79,8 @@ fn run(pass: &mut PassContext<'_>) -> Result {
 
 /// The functions by level. Each calls only those of lower levels and of its own cycle.
 fn levels(graph: &CallGraph) -> Vec<Vec<usize>> {
-    let (mut levels, mut above) = (Vec::<Vec<usize>>::new(), vec![0; graph.functions().len()]);
+    let mut levels = Vec::<Vec<usize>>::new();
+    let mut above = vec![0; graph.functions().len()];
     for members in graph.components() {
         let callees = members.iter().flat_map(|&member| graph.callees(member));
         let level = callees.map(|&callee| above[callee]).max().unwrap_or(0);
@@ -188,7 +189,8 @@ fn apply(pass: &mut BodyContext<'_>, graph: &CallGraph, plans: &[Plan]) -> Resul
     pass.count("inlined-calls", callees.len());
     callees.sort_unstable();
     callees.dedup();
-    let (ir, functions) = (&*pass.ir, graph.functions());
+    let ir = &*pass.ir;
+    let functions = graph.functions();
     let record =
         |&callee: &usize| (callee, Snapshot::of_region(functions[callee].body(ir), functions[callee].region(ir, 0)));
     let snapshots: HashMap<usize, Snapshot> = callees.par_iter().with_min_len(16).map(record).collect();

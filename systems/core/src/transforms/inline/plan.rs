@@ -88,7 +88,8 @@ fn rules(OpRef { ir, op }: OpRef<'_>) -> Result<Option<&Inline>> {
 
 /// Whether the callee's types are the call's, and its blocks fit where the call is.
 fn fits(site: &CallSite<'_>) -> bool {
-    let (OpRef { ir, op: call }, OpRef { ir: outer, op: callee }) = (site.call, site.callee);
+    let OpRef { ir, op: call } = site.call;
+    let OpRef { ir: outer, op: callee } = site.callee;
     let (Some(function), body) = (callee.interface::<Function>(outer), site.callee_body()) else { return false };
     let signature = (function.signature)(outer, callee);
     let returns =

@@ -72,7 +72,9 @@ impl<'a> References<'a> {
             .flat_map(|region| region.ops(ir))
             .filter(|&op| !is_named(op))
             .for_each(|op| others.add(ir, op, graph));
-        others.targets.into_iter().for_each(|target| references.counts[target] += 1);
+        for target in others.targets {
+            references.counts[target] += 1;
+        }
         references.recount(ir, &Vec::from_iter(0..functions.len()));
         references
     }
@@ -80,7 +82,9 @@ impl<'a> References<'a> {
     fn replace(&mut self, function: usize, contents: Contents) {
         contents.targets.iter().for_each(|&target| self.counts[target] += 1);
         let old = std::mem::replace(&mut self.contents[function], contents);
-        old.targets.into_iter().for_each(|target| self.counts[target] -= 1);
+        for target in old.targets {
+            self.counts[target] -= 1;
+        }
     }
 
     /// Takes up the edits of `functions`.

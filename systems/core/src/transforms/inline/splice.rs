@@ -17,14 +17,19 @@ fn note_call_site(ir: &mut Body, blocks: &[Block], caller: Location) {
     let ops: Vec<Op> = blocks.iter().flat_map(|block| block.ops(ir)).flat_map(|op| op.walk(ir)).collect();
     let inner = ops.iter().flat_map(|op| op.local_regions(ir)).flat_map(|region| region.blocks(ir));
     let args: Vec<Value> = blocks[1..].iter().copied().chain(inner).flat_map(|block| block.args(ir)).collect();
-    ops.into_iter().for_each(|op| ir.set_location(op, called(ir, op.location(ir))));
-    args.into_iter().for_each(|arg| ir.set_arg_location(arg, called(ir, arg.location(ir))));
+    for op in ops {
+        ir.set_location(op, called(ir, op.location(ir)));
+    }
+    for arg in args {
+        ir.set_arg_location(arg, called(ir, arg.location(ir)));
+    }
 }
 
 /// Replaces a planned call by a copy of `callee`, the snapshot of a function's region.
 pub(super) fn inline_call(cx: &Context, ir: &mut Body, &Inlining { call, frame, .. }: &Inlining, callee: &Snapshot) {
     let region = call.parent_region(ir).expect("a planned call is in a region");
-    let (last, location) = (region.last(ir).expect("the call's region has a block"), call.location(ir));
+    let last = region.last(ir).expect("the call's region has a block");
+    let location = call.location(ir);
     callee.append_to(ir, region, &mut Mapping::default());
     let blocks: Vec<Block> = std::iter::successors(last.next(ir), |block| block.next(ir)).collect();
     if location != Location::UNKNOWN {
@@ -33,7 +38,8 @@ pub(super) fn inline_call(cx: &Context, ir: &mut Body, &Inlining { call, frame, 
     let entry = blocks[0];
     if let Some(frame) = frame {
         let allocates = |&op: &Op| rules(ir, op).is_some_and(|rules| (rules.allocates_stack)(ir, op));
-        let (allocations, start) = (Vec::from_iter(entry.ops(ir).filter(allocates)), Position::start(ir, frame));
+        let allocations = Vec::from_iter(entry.ops(ir).filter(allocates));
+        let start = Position::start(ir, frame);
         let mut seen = HashSet::default();
         let sizes = allocations.iter().flat_map(|op| op.operands(ir)).filter_map(|size| size.defining_op(ir));
         let sizes: Vec<Op> = sizes.filter(|&size| seen.insert(size)).collect();
@@ -49,7 +55,8 @@ pub(super) fn inline_call(cx: &Context, ir: &mut Body, &Inlining { call, frame, 
         ir.erase(exit);
         return ir.replace_op(call, &results);
     }
-    let (head, tail) = (Position::Before(call).block(ir), ir.split_block(Position::Before(call)));
+    let head = Position::Before(call).block(ir);
+    let tail = ir.split_block(Position::Before(call));
     let results: Vec<Value> =
         call.results(ir).type_list().into_iter().map(|ty| ir.add_arg(tail, ty, location)).collect();
     for exit in returns {

@@ -43,7 +43,8 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
 /// Carries out `plans`, and returns the allocations whose pointers had been stored in those slots.
 fn promote(cx: &Context, ir: &mut Body, plans: &[Plan]) -> Vec<Op> {
     let made: Vec<Made> = plans.iter().map(|plan| Made::new(cx, ir, plan)).collect();
-    let (mut edges, mut passed) = (Vec::new(), HashMap::<(Op, usize), ValueList>::default());
+    let mut edges = Vec::new();
+    let mut passed = HashMap::<(Op, usize), ValueList>::default();
     for (plan, made) in plans.iter().zip(&made) {
         for &(edge, source) in plan.merges.iter().flat_map(|merge| &merge.incoming) {
             let values = passed.entry((edge.op, edge.index)).or_insert_with(|| {
@@ -64,7 +65,8 @@ fn promote(cx: &Context, ir: &mut Body, plans: &[Plan]) -> Vec<Op> {
     for (plan, made) in plans.iter().zip(&made) {
         plan.loads.iter().for_each(|&(load, source)| ir.replace_op(load, &[made.value(ir, source)]));
     }
-    let (mut again, mut seen) = (Vec::new(), HashSet::default());
+    let mut again = Vec::new();
+    let mut seen = HashSet::default();
     for plan in plans {
         for store in &plan.stores {
             let stored = store.op.operand(ir, store.index).defining_op(ir);

@@ -91,10 +91,14 @@ impl Planner<'_> {
     /// `None` if the slot of `allocation` has to stay.
     pub fn plan(&mut self, ir: &Body, allocation: Op) -> Option<Plan> {
         let &PromotableSlot { slot, undefined } = allocation.interface(ir)?;
-        let (slot, home) = (slot(ir, allocation)?, allocation.block(ir)?);
+        let slot = slot(ir, allocation)?;
+        let home = allocation.block(ir)?;
         let region = home.region(ir)?;
         self.survey(ir, region);
-        let (loads, stores, markers, merges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let loads = Vec::new();
+        let stores = Vec::new();
+        let markers = Vec::new();
+        let merges = Vec::new();
         let mut plan = Plan { allocation, home, content: slot.content, undefined, loads, stores, markers, merges };
         let mut accesses = Vec::new();
         for op in slot.pointer.users(ir) {
@@ -137,7 +141,8 @@ impl Planner<'_> {
         let stores = accesses.iter().filter(|access| access.stored.is_some());
         let mut pending: Vec<Block> = stores.filter_map(|access| access.op.block(ir)).collect();
         pending.dedup();
-        let (mut seen, mut merges) = (HashSet::default(), Vec::new());
+        let mut seen = HashSet::default();
+        let mut merges = Vec::new();
         while let Some(block) = pending.pop() {
             for &block in self.standings.get(block).into_iter().flat_map(|standing| &standing.frontier) {
                 if block != home && self.dominance.block_dominates(home, block) && seen.insert(block) {
@@ -158,7 +163,8 @@ impl Planner<'_> {
         let mut stops: Vec<(usize, Block)> = stops.filter_map(|block| Some((self.rank(block)?, block))).collect();
         stops.sort_unstable_by_key(|stop| stop.0);
         stops.dedup();
-        let (mut above, mut at_end) = (Vec::<(Block, Source)>::new(), HashMap::default());
+        let mut above = Vec::<(Block, Source)>::new();
+        let mut at_end = HashMap::default();
         for (rank, block) in stops {
             while above.pop_if(|top| !self.dominance.block_dominates(top.0, block)).is_some() {}
             let inherited = above.last().map_or(Source::Undefined, |top| top.1);

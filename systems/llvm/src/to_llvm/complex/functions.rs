@@ -76,7 +76,8 @@ fn add_norm<'a>(start: Real<'a>, z: Complex<'a>) -> Real<'a> {
     sum + lost
 }
 
-/// The logarithm of `z`, whose squared distance from zero is `1 + excess`. Near the unit circle only that has the digits.
+/// The logarithm of `z`, whose squared distance from zero is `1 + excess`. Near the unit circle only that has the
+/// digits.
 fn log_with_excess<'a>(z: Complex<'a>, excess: Real<'a>) -> Complex<'a> {
     let half = excess.constant(0.5);
     let scale = squaring_scale(z);

@@ -38,7 +38,8 @@ impl OptionValue for Range {
 pub(super) const COMPLEX: Table = lowerings! {
     complex::ConstantOp => constant,
     complex::CreateOp => |op, c| {
-        let (ty, parts) = (c.result_type(*op, 0)?, c.operands(*op));
+        let ty = c.result_type(*op, 0)?;
+        let parts = c.operands(*op);
         let whole = c.pack(ty, &parts);
         c.finish_with(*op, whole)
     },
@@ -140,7 +141,8 @@ fn part(op: Op, c: &mut Lowering<'_>, index: i64) -> Option<()> {
 }
 
 fn constant(op: complex::ConstantOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, part) = (c.result_type(*op, 0)?, op.complex(c).ty(c).as_complex(c)?);
+    let ty = c.result_type(*op, 0)?;
+    let part = op.complex(c).ty(c).as_complex(c)?;
     let stored = c.ty(part)?;
     let convert = |&number: &Attr| match number.as_float(c) {
         _ if stored == part => Some(number),
@@ -154,12 +156,16 @@ fn constant(op: complex::ConstantOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// A vector of the two parts has the bits that the number has in memory.
 fn bitcast(op: complex::BitcastOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (from, to, ty) = (op.input(c).ty(c), op.result(c).ty(c), c.result_type(*op, 0)?);
+    let from = op.input(c).ty(c);
+    let to = op.result(c).ty(c);
+    let ty = c.result_type(*op, 0)?;
     let part = from.as_complex(c).or(to.as_complex(c)).and_then(|part| c.ty(part))?;
-    let (pair, input) = (Type::vector(c, &[2], part), c.adapt(op, complex::BitcastOp::input));
+    let pair = Type::vector(c, &[2], part);
+    let input = c.adapt(op, complex::BitcastOp::input);
     let result = if from.as_complex(c).is_some() {
         let vector = (0..2).fold(llvm::PoisonOp::emit(c, pair), |vector, index| {
-            let (part, index) = (c.field(input, &[index]), c.int(Type::I32, index));
+            let part = c.field(input, &[index]);
+            let index = c.int(Type::I32, index);
             c.emit(llvm::InsertElementOp::DEF, pair, &[vector, part, index], &[])
         });
         llvm::BitcastOp::emit(c, ty, vector)

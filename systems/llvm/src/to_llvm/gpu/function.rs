@@ -27,15 +27,21 @@ fn storage(c: &mut Lowering<'_>, memref: Type) -> Option<(Type, i64)> {
 
 /// Gives the first block of a `gpu.func` the lowered parameters, and builds its buffers.
 pub(in super::super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, outer, entry) = (c.cx(), c.outer.body(), c.entry()?);
-    let (op, options) = (c.owner.cast::<gpu::FuncOp>(outer)?, options_of(c.options, outer, c.owner));
+    let cx = c.cx();
+    let outer = c.outer.body();
+    let entry = c.entry()?;
+    let op = c.owner.cast::<gpu::FuncOp>(outer)?;
+    let options = options_of(c.options, outer, c.owner);
     options.signature(cx, op.function_type(outer))?;
-    let (inputs, shared_count) = (op.function_type(outer).inputs.len(), op.workgroup_count(outer));
+    let inputs = op.function_type(outer).inputs.len();
+    let shared_count = op.workgroup_count(outer);
     let buffers = entry.args(c).slice(inputs..).to_list();
     let storages: Vec<_> = buffers.iter().map(|buffer| storage(c, buffer.ty(c))).collect::<Option<_>>()?;
-    (c.position, c.location) = (Position::start(c, entry), op.location(outer));
+    c.position = Position::start(c, entry);
+    c.location = op.location(outer);
     for (position, (&buffer, (element, count))) in buffers.iter().zip(storages).enumerate() {
-        let (ty, is_shared) = (buffer.ty(c), position < shared_count);
+        let ty = buffer.ty(c);
+        let is_shared = position < shared_count;
         let dict = if is_shared {
             op.workgroup_attrib_attrs(outer).zip(Some(position))
         } else {
@@ -47,10 +53,8 @@ pub(in super::super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
             let global = Global { ty: llvm::array(cx, count as u64, element), value: None, space: SHARED, alignment };
             c.first_element(Naming::Own(Ident::new(cx, name)), global)
         } else {
-            let (count, pointer) = (
-                llvm::ConstantOp::emit(c, options.index, Attr::int(cx, Type::I64, count)),
-                llvm::pointer(cx, if c.is_amd() { 5 } else { 0 }),
-            );
+            let count = llvm::ConstantOp::emit(c, options.index, Attr::int(cx, Type::I64, count));
+            let pointer = llvm::pointer(cx, if c.is_amd() { 5 } else { 0 });
             llvm::AllocaOp::build(c, pointer, count, element).set_alignment(c, alignment).res(c)
         };
         let data = c.in_space(data, options.data_pointer(cx, ty)?);
@@ -63,11 +67,12 @@ pub(in super::super) fn lower_arguments(c: &mut Lowering<'_>) -> Option<()> {
 
 /// Lowers the header as that of a `func.func`, with the attributes that tell the vendor's compiler about a kernel.
 fn lower_header(op: gpu::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, body) = (c.cx(), op.body(c));
+    let cx = c.cx();
+    let body = op.body(c);
     let (params, _) = options_of(c.options, c, *op).signature(cx, op.function_type(c))?;
     body.entry().filter(|entry| entry.args(body).types().eq(params))?;
-    let (known, is_kernel) =
-        ([op.known_block_size(c), op.known_grid_size(c), op.known_cluster_size(c)], op.is_kernel(c));
+    let known = [op.known_block_size(c), op.known_grid_size(c), op.known_cluster_size(c)];
+    let is_kernel = op.is_kernel(c);
     let [block, grid, cluster] = known.map(|sizes| sizes.map(|sizes| Attr::i32_array(cx, &sizes)));
     let mut attrs =
         vec![(gpu::KNOWN_BLOCK_SIZE, block), (gpu::KNOWN_GRID_SIZE, grid), (gpu::KNOWN_CLUSTER_SIZE, cluster)];
@@ -93,10 +98,8 @@ fn lower_header(op: gpu::FuncOp, c: &mut Lowering<'_>) -> Option<()> {
 
 /// The memory is an array of no length, which the launch extends.
 fn dynamic_shared_memory(op: gpu::DynamicSharedMemoryOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, global) = (
-        c.result_type(*op, 0)?,
-        Global { ty: llvm::array(c, 0, Type::I8), value: None, space: SHARED, alignment: Some(16) },
-    );
+    let ty = c.result_type(*op, 0)?;
+    let global = Global { ty: llvm::array(c, 0, Type::I8), value: None, space: SHARED, alignment: Some(16) };
     let address = c.global(Naming::Numbered("__dynamic_shmem_"), global);
     let data = c.element_address(Type::I8, address, GepIndex::Constant(0));
     // A view has sizes of its own, and is what nearly every kernel makes of this memory.

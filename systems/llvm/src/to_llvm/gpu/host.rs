@@ -25,11 +25,14 @@ pub(super) const HOST: Table = lowerings! {
         })
     },
     gpu::MemcpyOp => |op, c| {
-        let (to, from) = (op.dst(c), op.src(c));
+        let to = op.dst(c);
+        let from = op.src(c);
         let element = contiguous_element(c, to).and(contiguous_element(c, from))?;
         c.on_stream(*op, &mut |c, stream| {
             let count = element_total(c, from);
-            let (bytes, from, to) = (c.size_in_bytes(element, GepIndex::Value(count)), c.data(from, ALIGNED), c.data(to, ALIGNED));
+            let bytes = c.size_in_bytes(element, GepIndex::Value(count));
+            let from = c.data(from, ALIGNED);
+            let to = c.data(to, ALIGNED);
             c.runtime("mgpuMemcpy", None, &[to, from, bytes, stream])
         })
     },
@@ -47,8 +50,8 @@ pub(super) const HOST: Table = lowerings! {
 impl Lowering<'_> {
     /// Builds a call of a function of the run-time library, and gives its results.
     pub(super) fn runtime(&mut self, name: &str, result: Option<Type>, arguments: &[Value]) -> ValueList {
-        let (name, params) =
-            (Ident::new(self, name), arguments.iter().map(|argument| argument.ty(self)).collect::<TypeList>());
+        let name = Ident::new(self, name);
+        let params = arguments.iter().map(|argument| argument.ty(self)).collect::<TypeList>();
         self.declare(name, llvm::function(self, result, &params, false), true);
         llvm::CallOp::direct(self, result, name, arguments).results(self).to_list()
     }
@@ -68,7 +71,8 @@ pub(super) fn contiguous_element(c: &mut Lowering<'_>, memref: Value) -> Option<
 }
 
 pub(super) fn element_total(c: &mut Lowering<'_>, memref: Value) -> Value {
-    let (shape, descriptor) = (memref.ty(c).shape(c.cx()).unwrap_or_default(), c.value(memref));
+    let shape = memref.ty(c).shape(c.cx()).unwrap_or_default();
+    let descriptor = c.value(memref);
     if let Some(count) = element_count(shape).filter(|_| !shape.contains(&DYNAMIC)) {
         return c.index(count);
     }
@@ -78,17 +82,21 @@ pub(super) fn element_total(c: &mut Lowering<'_>, memref: Value) -> Value {
 }
 
 fn alloc(op: gpu::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (memref, is_shared, sizes) = (op.memref(c), op.host_shared(c), op.dynamic_sizes(c).to_list());
+    let memref = op.memref(c);
+    let is_shared = op.host_shared(c);
+    let sizes = op.dynamic_sizes(c).to_list();
     let ty = contiguous_element(c, memref).and(c.result_type(*op, 0))?;
     let sizes: ValueList = sizes.into_iter().map(|size| c.value(size)).collect();
     let allocate = |c: &mut Lowering<'_>, stream: Option<Value>| {
         let shape = shape(memref.ty(c), &sizes, c).expect("the type has been converted, and has no layout");
         let bytes = c.size_in_bytes(shape.element, GepIndex::Value(shape.count));
         let pointer = llvm::pointer(c, 0);
-        let (stream, is_shared) = (stream.unwrap_or(llvm::ZeroOp::emit(c, pointer)), c.int(Type::I8, is_shared.into()));
+        let stream = stream.unwrap_or(llvm::ZeroOp::emit(c, pointer));
+        let is_shared = c.int(Type::I8, is_shared.into());
         let data = c.runtime("mgpuMemAlloc", Some(pointer), &[bytes, stream, is_shared])[0];
         let data = c.in_space(data, shape.pointer);
-        let (pointers, offset) = (c.pack(ty, &[data, data]), c.index(0));
+        let pointers = c.pack(ty, &[data, data]);
+        let offset = c.index(0);
         c.complete_descriptor(pointers, offset, &shape.sizes, &shape.strides)
     };
     if op.async_token(c).is_none() && op.dependencies(c).is_empty() {
@@ -100,7 +108,8 @@ fn alloc(op: gpu::AllocOp, c: &mut Lowering<'_>) -> Option<()> {
 
 fn register(op: Op, c: &mut Lowering<'_>, name: &str) -> Option<()> {
     let element = op.operand(c, 0).ty(c).element(c)?;
-    let (element, descriptor) = (c.ty(element)?, c.operand(op, 0));
+    let element = c.ty(element)?;
+    let descriptor = c.operand(op, 0);
     let bytes = c.size_in_bytes(element, GepIndex::Constant(1));
     let [rank, ranked] = [RANK, RANKED].map(|field| c.field(descriptor, &[field]));
     c.runtime(name, None, &[rank, ranked, bytes]);
@@ -116,22 +125,28 @@ fn static_bytes(cx: &Context, ty: Type) -> Option<i64> {
 
 fn launch(op: gpu::LaunchFuncOp, c: &mut Lowering<'_>) -> Option<()> {
     let Some(Side::Host { bare_kernel_pointers, passes_sizes }) = c.options.gpu else { return None };
-    let (cx, options, values) =
-        (c.cx(), Options { bare_pointers: bare_kernel_pointers, ..c.options }, op.kernel_operands(c).to_list());
+    let cx = c.cx();
+    let options = Options { bare_pointers: bare_kernel_pointers, ..c.options };
+    let values = op.kernel_operands(c).to_list();
     let is_passable =
         |ty: Type| options.passed_whole(cx, ty).is_some() && (!passes_sizes || static_bytes(cx, ty).is_some());
     values.iter().all(|value| is_passable(value.ty(c))).then_some(())?;
     let build = |c: &mut Lowering<'_>, stream: Option<Value>| {
         let mut arguments = ValueList::new();
         for &value in &values {
-            let (ty, value) = (value.ty(c), c.value(value));
+            let ty = value.ty(c);
+            let value = c.value(value);
             disassemble(c, options, ty, value, &mut arguments);
             arguments.extend(static_bytes(cx, ty).filter(|_| passes_sizes).map(|bytes| c.index(bytes)));
         }
-        let (grid, block, cluster) = (op.grid_size(c), op.block_size(c), op.cluster_size(c));
+        let grid = op.grid_size(c);
+        let block = op.block_size(c);
+        let cluster = op.cluster_size(c);
         let [[gx, gy, gz], [bx, by, bz]] = [grid, block].map(|sizes| sizes.map(|size| c.value(size)));
         let [x, y, z] = cluster.map_or([None; 3], |sizes| sizes.map(|size| Some(c.value(size))));
-        let (shared, kernel, attrs) = (op.dynamic_shared_memory_size(c), op.kernel(c), op.attr_dict(c));
+        let shared = op.dynamic_shared_memory_size(c);
+        let kernel = op.kernel(c);
+        let attrs = op.attr_dict(c);
         let new =
             gpu::LaunchFuncOp::build(c, None, &[], gx, gy, gz, bx, by, bz, x, y, z, shared, &arguments, stream, kernel);
         c.set_attr_dict(*new, attrs);

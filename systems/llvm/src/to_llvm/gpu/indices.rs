@@ -46,8 +46,10 @@ pub(super) const INDICES: Table = lowerings! {
     gpu::GlobalIdOp => |op, c| {
         let axis = op.dimension(c);
         let read = |c: &mut Lowering<'_>, register| c.register(register, axis, None).map(|word| c.word_to_index(word));
-        let (block, size) = (read(c, &BLOCK_ID)?, read(c, &BLOCK_DIM)?);
-        let (start, thread) = (llvm::MulOp::emit(c, block, size), read(c, &THREAD_ID)?);
+        let block = read(c, &BLOCK_ID)?;
+        let size = read(c, &BLOCK_DIM)?;
+        let start = llvm::MulOp::emit(c, block, size);
+        let thread = read(c, &THREAD_ID)?;
         let id = llvm::AddOp::emit(c, thread, start);
         c.finish_with(*op, id)
     },
@@ -57,11 +59,13 @@ pub(super) const INDICES: Table = lowerings! {
     },
     gpu::SubgroupSizeOp => |op, c| finish(*op, c.subgroup_size(), c),
     gpu::SubgroupIdOp => |op, c| {
-        let ([thread, _], size) = (c.place_in_block()?, c.subgroup_size());
+        let [thread, _] = c.place_in_block()?;
+        let size = c.subgroup_size();
         finish(*op, llvm::UDivOp::emit(c, thread, size), c)
     },
     gpu::NumSubgroupsOp => |op, c| {
-        let ([_, threads], size) = (c.place_in_block()?, c.subgroup_size());
+        let [_, threads] = c.place_in_block()?;
+        let size = c.subgroup_size();
         finish(*op, c.groups_of(threads, size), c)
     },
 };
@@ -72,7 +76,8 @@ fn finish(op: Op, word: Value, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn along_axis(op: Op, c: &mut Lowering<'_>, register: &Register) -> Option<()> {
-    let (axis, bound) = (gpu::ThreadIdOp::wrap(op).dimension(c), gpu::ThreadIdOp::wrap(op).upper_bound(c));
+    let axis = gpu::ThreadIdOp::wrap(op).dimension(c);
+    let bound = gpu::ThreadIdOp::wrap(op).upper_bound(c);
     finish(op, c.register(register, axis, bound)?, c)
 }
 
@@ -88,8 +93,8 @@ impl Lowering<'_> {
     }
 
     fn register(&mut self, register: &Register, axis: Dimension, bound: Option<i64>) -> Option<Value> {
-        let (def, outer) =
-            (if self.is_amd() { register.amd? } else { register.nvidia }[axis as usize], self.outer.body());
+        let def = if self.is_amd() { register.amd? } else { register.nvidia }[axis as usize];
+        let outer = self.outer.body();
         let known = register.known.and_then(|(slot, name)| {
             let sizes = self
                 .owner
@@ -107,7 +112,8 @@ impl Lowering<'_> {
         if !self.is_amd() {
             return self.emit(nvvm::LANE_ID[0], Type::I32, &[], &[range(cx, 0, bound.unwrap_or(32))]);
         }
-        let (zero, all) = (self.word(0), self.word(-1));
+        let zero = self.word(0);
+        let all = self.word(-1);
         [(rocdl::MbcntLoOp::DEF, 32), (rocdl::MbcntHiOp::DEF, 64)].into_iter().fold(zero, |below, (def, lanes)| {
             // In a wavefront of 64, the first count is 32 in all of the upper half.
             let facts = [
@@ -127,25 +133,30 @@ impl Lowering<'_> {
     /// The thread's number in its block, and how many threads that has.
     pub(super) fn place_in_block(&mut self) -> Option<[Value; 2]> {
         let mut read = |axis| {
-            let (id, mut size) = (self.register(&THREAD_ID, axis, None)?, self.register(&BLOCK_DIM, axis, None)?);
+            let id = self.register(&THREAD_ID, axis, None)?;
+            let mut size = self.register(&BLOCK_DIM, axis, None)?;
             if self.is_amd() {
-                // MLIR's translation makes this register 64 bits wide whatever its type, and only an extension hides that.
+                // MLIR's translation makes this register 64 bits wide whatever its type, and only an extension hides
+                // that.
                 let wide = llvm::SExtOp::emit(self, Type::I64, size);
                 size = llvm::TruncOp::emit(self, Type::I32, wide);
             }
             Some((id, size))
         };
-        let ((mut number, mut count), inner) = (read(Dimension::Z)?, [read(Dimension::Y)?, read(Dimension::X)?]);
+        let (mut number, mut count) = read(Dimension::Z)?;
+        let inner = [read(Dimension::Y)?, read(Dimension::X)?];
         for (id, size) in inner {
             let start = llvm::MulOp::emit(self, number, size);
-            (number, count) = (llvm::AddOp::emit(self, start, id), llvm::MulOp::emit(self, count, size));
+            number = llvm::AddOp::emit(self, start, id);
+            count = llvm::MulOp::emit(self, count, size);
         }
         Some([number, count])
     }
 
     /// How many groups of `size` it takes to hold `count`.
     pub(super) fn groups_of(&mut self, count: Value, size: Value) -> Value {
-        let (sum, one) = (llvm::AddOp::emit(self, count, size), self.word(1));
+        let sum = llvm::AddOp::emit(self, count, size);
+        let one = self.word(1);
         let padded = llvm::SubOp::emit(self, sum, one);
         llvm::UDivOp::emit(self, padded, size)
     }

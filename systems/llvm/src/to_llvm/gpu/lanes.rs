@@ -16,14 +16,17 @@ pub(super) const LANES: Table = lowerings! {
         Some(())
     },
     gpu::ShuffleOp => |op, c| {
-        let (operands, mode, wants_valid) = (c.operands(*op), op.mode(c), !op.valid(c).is_unused(c));
+        let operands = c.operands(*op);
+        let mode = op.mode(c);
+        let wants_valid = !op.valid(c).is_unused(c);
         let (value, valid) = c.shuffle(mode, [operands[0], operands[1], operands[2]], wants_valid)?;
         c.replace(*op, &[value, valid.unwrap_or(value)]);
         Some(())
     },
     gpu::RotateOp => rotate,
     gpu::SubgroupBroadcastOp => |op, c| {
-        let (value, lane) = (c.adapt(op, gpu::SubgroupBroadcastOp::src), op.lane(c));
+        let value = c.adapt(op, gpu::SubgroupBroadcastOp::src);
+        let lane = op.lane(c);
         bit_count(c, value.ty(c))?;
         let result = match lane {
             Some(lane) => c.read_lane(value, lane)?,
@@ -46,9 +49,12 @@ pub(super) fn bit_count(cx: &Context, ty: Type) -> Option<u32> {
 }
 
 fn rotate(op: gpu::RotateOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (value, offset, width) = (c.adapt(op, gpu::RotateOp::value), i64::from(op.offset(c)), i64::from(op.width(c)));
+    let value = c.adapt(op, gpu::RotateOp::value);
+    let offset = i64::from(op.offset(c));
+    let width = i64::from(op.width(c));
     bit_count(c, value.ty(c))?;
-    let (lane, [offset, mask, width]) = (c.lane_id(None), [offset, width - 1, width].map(|number| c.word(number)));
+    let lane = c.lane_id(None);
+    let [offset, mask, width] = [offset, width - 1, width].map(|number| c.word(number));
     let further = llvm::AddOp::emit(c, lane, offset);
     let source = llvm::AndOp::emit(c, further, mask);
     let results = [c.read_lane(value, source)?, llvm::ICmpOp::emit(c, lane, width, ICmpPredicate::Ult)];
@@ -64,8 +70,11 @@ impl Lowering<'_> {
 
     /// Moves `value` as `each` moves an `i32`.
     fn by_words(&mut self, value: Value, each: &mut dyn FnMut(&mut Self, Value) -> Value) -> Option<Value> {
-        let (ty, bits) = (value.ty(self), bit_count(self, value.ty(self))?);
-        let (count, exact, whole) = (bits.div_ceil(32), Type::int(bits), Type::int(bits.next_multiple_of(32)));
+        let ty = value.ty(self);
+        let bits = bit_count(self, value.ty(self))?;
+        let count = bits.div_ceil(32);
+        let exact = Type::int(bits);
+        let whole = Type::int(bits.next_multiple_of(32));
         let number = self.bits_as(value, exact);
         let mut padded = self.resize(number, whole, llvm::ZExtOp::DEF);
         if count == 1 {
@@ -91,7 +100,8 @@ impl Lowering<'_> {
             let address = llvm::ShlOp::emit(self, source, two);
             return self.by_words(value, &mut |c, word| rocdl::DsBpermuteOp::emit(c, address, word));
         }
-        let (all, last) = (self.word(-1), self.word(31));
+        let all = self.word(-1);
+        let last = self.word(31);
         self.by_words(value, &mut |c, word| {
             nvvm::ShflOp::emit(c, Type::I32, all, word, source, last, nvvm::ShflKind::Idx)
         })
@@ -106,11 +116,13 @@ impl Lowering<'_> {
     ) -> Option<(Value, Option<Value>)> {
         bit_count(self, value.ty(self))?;
         if self.is_amd() {
-            let (lane, zero) = (self.lane_id(None), self.word(0));
-            let (mask, beyond) = (llvm::SubOp::emit(self, zero, width), llvm::AddOp::emit(self, lane, width));
+            let lane = self.lane_id(None);
+            let zero = self.word(0);
+            let mask = llvm::SubOp::emit(self, zero, width);
+            let beyond = llvm::AddOp::emit(self, lane, width);
             // A width that is not a power of two has no aligned groups, and only the first lanes take part.
-            let (aligned, is_first) =
-                (llvm::AndOp::emit(self, beyond, mask), llvm::ICmpOp::emit(self, lane, width, ICmpPredicate::Ult));
+            let aligned = llvm::AndOp::emit(self, beyond, mask);
+            let is_first = llvm::ICmpOp::emit(self, lane, width, ICmpPredicate::Ult);
             let end = llvm::SelectOp::emit(self, is_first, width, aligned);
             let source = match mode {
                 ShuffleMode::Up => llvm::SubOp::emit(self, lane, offset),
@@ -132,8 +144,8 @@ impl Lowering<'_> {
             _ => nvvm::ShflKind::Idx,
         };
         // The clamp is the first lane that may be read going up, and otherwise the last.
-        let (clamp, mut valid) =
-            (if mode == ShuffleMode::Up { self.word(0) } else { llvm::SubOp::emit(self, width, one) }, None);
+        let clamp = if mode == ShuffleMode::Up { self.word(0) } else { llvm::SubOp::emit(self, width, one) };
+        let mut valid = None;
         let mut each = |c: &mut Self, word: Value| {
             let ty = if wants_valid { llvm::structure(c, &[word.ty(c), Type::I1]) } else { word.ty(c) };
             let moved = nvvm::ShflOp::build(c, ty, mask, word, offset, clamp, kind)

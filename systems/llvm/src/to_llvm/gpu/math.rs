@@ -79,7 +79,9 @@ pub(super) const INTRINSICS: Table = calls! {
 /// Computes each result by the function with its stem.
 fn lower(op: Op, c: &mut Lowering<'_>, stems: &[&str], shortcut: Shortcut) -> Option<()> {
     const MOST_ELEMENTS: i64 = 1 << 16;
-    let (cx, ty, is_amd) = (c.cx(), op.operand(c, 0).ty(c), c.is_amd());
+    let cx = c.cx();
+    let ty = op.operand(c, 0).ty(c);
+    let is_amd = c.is_amd();
     let element = Some(ty.element_or_self(cx))
         .filter(|element| [Type::F16, Type::BF16, Type::F32, Type::F64].contains(element))?;
     let computed = if element == Type::F64 || is_amd && element == Type::F16 { element } else { Type::F32 };
@@ -121,7 +123,8 @@ fn call_each(c: &mut Lowering<'_>, name: &str, operands: &[Value], ty: Type, com
         return if ty == computed { result } else { llvm::FPTruncOp::emit(c, ty, result) };
     };
     (0..count).fold(llvm::PoisonOp::emit(c, ty), |vector, position| {
-        let (position, element) = (c.int(Type::I64, position), ty.element_or_self(c));
+        let position = c.int(Type::I64, position);
+        let element = ty.element_or_self(c);
         let part = |&value: &Value| {
             if value.ty(c).is_number() { value } else { llvm::ExtractElementOp::emit(c, value, position) }
         };

@@ -1,7 +1,7 @@
 //! Lowering the `gpu` dialect: on the device to `nvvm` or `rocdl`, and on the host to calls of a run-time library.
 //!
-//! These lowerings depend on the pass's options, and replace some of other dialects, so they are tables that a pass picks
-//! rather than interfaces.
+//! These lowerings depend on the pass's options, and replace some of other dialects, so they are tables that a pass
+//! picks rather than interfaces.
 
 mod fill;
 mod function;

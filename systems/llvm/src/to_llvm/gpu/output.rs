@@ -18,7 +18,8 @@ pub(super) const OUTPUT: Table = lowerings! {
 const FORMAT: &str = "printfFormat";
 
 fn string(c: &mut Lowering<'_>, stem: &'static str, text: &[u8], space: u32) -> Value {
-    let (ty, value) = (llvm::array(c, text.len() as u64 + 1, Type::I8), Attr::string(c, [text, &[0]].concat()));
+    let ty = llvm::array(c, text.len() as u64 + 1, Type::I8);
+    let value = Attr::string(c, [text, &[0]].concat());
     c.first_element(Naming::Numbered(stem), Global { ty, value: Some(value), space, alignment: None })
 }
 
@@ -43,7 +44,8 @@ fn printf(op: gpu::PrintfOp, c: &mut Lowering<'_>) -> Option<()> {
         Side::Amd { runtime: Runtime::OpenCl } => print_opencl,
         _ => print_cuda,
     };
-    let (format, arguments) = (op.format(c).bytes(c.cx()), c.operands(*op));
+    let format = op.format(c).bytes(c.cx());
+    let arguments = c.operands(*op);
     print(c, format, &arguments);
     c.erase(*op);
     Some(())
@@ -53,8 +55,9 @@ fn printf(op: gpu::PrintfOp, c: &mut Lowering<'_>) -> Option<()> {
 fn print_cuda(c: &mut Lowering<'_>, format: &[u8], arguments: &[Value]) -> Option<Value> {
     let format = string(c, FORMAT, format, 0);
     let values: ValueList = arguments.iter().map(|&value| promote(c, value)).collect();
-    let (ty, here, entry) =
-        (llvm::structure(c, &values.iter().map(|value| value.ty(c)).collect::<TypeList>()), c.position, c.entry()?);
+    let ty = llvm::structure(c, &values.iter().map(|value| value.ty(c)).collect::<TypeList>());
+    let here = c.position;
+    let entry = c.entry()?;
     if here.block(c) != entry {
         c.position = Position::start(c, entry);
     }
@@ -98,7 +101,8 @@ fn print_hip(c: &mut Lowering<'_>, format: &[u8], arguments: &[Value]) -> Option
 
 fn print_opencl(c: &mut Lowering<'_>, format: &[u8], arguments: &[Value]) -> Option<Value> {
     const CONSTANT_SPACE: u32 = 4;
-    let (format, name) = (string(c, FORMAT, format, CONSTANT_SPACE), Ident::new(c, "printf"));
+    let format = string(c, FORMAT, format, CONSTANT_SPACE);
+    let name = Ident::new(c, "printf");
     let ty = llvm::function(c, Some(Type::I32), &[format.ty(c)], true);
     c.declare(name, ty, false);
     llvm::CallOp::direct(c, Some(Type::I32), name, &[&[format], arguments].concat())
@@ -108,9 +112,12 @@ fn print_opencl(c: &mut Lowering<'_>, format: &[u8], arguments: &[Value]) -> Opt
 
 /// CUDA prints the message and where it is from. An AMD device just traps.
 fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (cx, condition, head, place) =
-        (c.cx(), c.adapt(op, cf::AssertOp::arg), op.block(c)?, op.location(c).first_file(c));
-    let (message, rest) = (op.msg(c).bytes(cx), c.split_block(Position::Before(*op)));
+    let cx = c.cx();
+    let condition = c.adapt(op, cf::AssertOp::arg);
+    let head = op.block(c)?;
+    let place = op.location(c).first_file(c);
+    let message = op.msg(c).bytes(cx);
+    let rest = c.split_block(Position::Before(*op));
     let failure = c.insert_block_before(rest, &[]);
     c.position = Position::End(failure);
     if c.is_amd() {
@@ -120,7 +127,8 @@ fn assert(op: cf::AssertOp, c: &mut Lowering<'_>) -> Option<()> {
         let [message, file, function] =
             [("assert_message", message), ("assert_file", file), ("assert_func", b"(unknown)")]
                 .map(|(stem, text)| string(c, stem, text, 0));
-        let (line, char_size) = (c.word(place.map_or(0, |place| place.line.into())), c.int(Type::I64, 1));
+        let line = c.word(place.map_or(0, |place| place.line.into()));
+        let char_size = c.int(Type::I64, 1);
         c.call("__assertfail", None, &[message, file, line, function, char_size]);
     }
     llvm::BrOp::build(c, &[], rest);

@@ -69,7 +69,8 @@ impl NvvmPipeline {
             bare_host_pointers,
         } = self;
         let target = format!(
-            "triple={{{triple}}} chip={{{chip}}} features={{{features}}} O={level} ptxas-cmd-options={{{ptxas_options}}}"
+            "triple={{{triple}}} chip={{{chip}}} features={{{features}}} O={level} \
+             ptxas-cmd-options={{{ptxas_options}}}"
         );
         let kernels = format!("index-bitwidth={index_width} use-bare-ptr-memref-call-conv={bare_kernel_pointers}");
         let host = format!(
@@ -77,8 +78,8 @@ impl NvvmPipeline {
         );
         let clean =
             |pipeline: &mut Pipeline| _ = pipeline.add(&CANONICALIZE).add(&CSE).add(&RECONCILE_UNREALIZED_CASTS);
-        let (mut pipeline, mut device) =
-            (Pipeline::on(builtin::ModuleOp::DEF.name()), Pipeline::on(gpu::ModuleOp::DEF.name()));
+        let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());
+        let mut device = Pipeline::on(gpu::ModuleOp::DEF.name());
         clean(device.add(Pass::with_options(&CONVERT_GPU_TO_NVVM, &kernels)?));
         pipeline
             .add(&GPU_KERNEL_OUTLINING)

@@ -20,10 +20,17 @@ pub(in super::super) fn extension() -> Registry {
 }
 
 const PTX: Table = lowerings! {
-    nvvm::MbarrierInitOp => |op, c| op.predicate(c).and_then(|_| on_barrier(*op, c, "@$2 mbarrier.init", ".b64 [$0], $1;")),
-    nvvm::MbarrierArriveExpectOp => |op, c| op.predicate(c).and_then(|_| on_barrier(*op, c, "@$2 mbarrier.arrive.expect_tx", ".b64 _, [$0], $1;")),
+    nvvm::MbarrierInitOp =>
+        |op, c| op.predicate(c).and_then(|_| on_barrier(*op, c, "@$2 mbarrier.init", ".b64 [$0], $1;")),
+    nvvm::MbarrierArriveExpectOp =>
+        |op, c| op.predicate(c).and_then(|_| on_barrier(*op, c, "@$2 mbarrier.arrive.expect_tx", ".b64 _, [$0], $1;")),
     nvvm::MbarrierWaitParityOp => |op, c| {
-        on_barrier(*op, c, "{\n\t.reg .pred done;\n\tAGAIN:\n\tmbarrier.try_wait.parity", ".b64 done, [$0], $1, $2;\n\t@!done bra.uni AGAIN;\n\t}")
+        on_barrier(
+            *op,
+            c,
+            "{\n\t.reg .pred done;\n\tAGAIN:\n\tmbarrier.try_wait.parity",
+            ".b64 done, [$0], $1, $2;\n\t@!done bra.uni AGAIN;\n\t}",
+        )
     },
     nvvm::InlinePtxOp => inline_ptx,
 };
@@ -66,10 +73,8 @@ fn assemble(
         }
     });
     let constraints = Ident::new(c, written.chain(read).collect::<Option<Vec<_>>>()?.join(","));
-    let (code, ty) = (
-        Ident::new(c, code),
-        if outputs.len() > 1 { Some(llvm::structure(c, outputs)) } else { outputs.first().copied() },
-    );
+    let code = Ident::new(c, code);
+    let ty = if outputs.len() > 1 { Some(llvm::structure(c, outputs)) } else { outputs.first().copied() };
     let assembly = llvm::InlineAsmOp::build(c, ty, inputs, code, constraints).set_has_side_effects(c, true);
     let result = assembly.set_asm_dialect(c, Some(llvm::AsmDialect::Att)).res(c);
     (0..outputs.len() as i64)
@@ -79,20 +84,23 @@ fn assemble(
 
 /// The instruction names its address space between `before` and `after`, unless that is generic.
 fn on_barrier(op: Op, c: &mut Lowering<'_>, before: &str, after: &str) -> Option<()> {
-    let (inputs, is_shared) = (c.operands(op), llvm::address_space(c, op.operand(c, 0).ty(c)) == Some(super::SHARED));
+    let inputs = c.operands(op);
+    let is_shared = llvm::address_space(c, op.operand(c, 0).ty(c)) == Some(super::SHARED);
     assemble(c, &[before, if is_shared { ".shared" } else { "" }, after].concat(), &[], &inputs, 0..0)?;
     c.erase(op);
     Some(())
 }
 
 fn inline_ptx(op: nvvm::InlinePtxOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (read, updated, written) =
-        (op.read_only_args(c).len(), op.read_write_args(c).to_list(), op.write_only_args(c).len());
-    let (inputs, outputs) =
-        (op.operands(c).to_list(), [op.read_write_args(c).type_list(), op.write_only_args(c).type_list()].concat());
+    let read = op.read_only_args(c).len();
+    let updated = op.read_write_args(c).to_list();
+    let written = op.write_only_args(c).len();
+    let inputs = op.operands(c).to_list();
+    let outputs = [op.read_write_args(c).type_list(), op.write_only_args(c).type_list()].concat();
     let mut code = op.ptx_code(c).text(c).into_owned();
     for (stem, first, count) in [("rw", 0, updated.len()), ("w", updated.len(), written), ("r", outputs.len(), read)] {
-        let (opening, mut replaced) = (format!("{{${stem}"), String::new());
+        let opening = format!("{{${stem}");
+        let mut replaced = String::new();
         for (position, piece) in code.split(&opening).enumerate() {
             let operand = piece
                 .split_once('}')
@@ -108,7 +116,8 @@ fn inline_ptx(op: nvvm::InlinePtxOp, c: &mut Lowering<'_>) -> Option<()> {
     if op.predicate(c).is_some() {
         code = format!("@${} {code}", outputs.len() + inputs.len() - 1);
     }
-    let (results, block) = (assemble(c, &code, &outputs, &inputs, read..read + updated.len())?, op.block(c));
+    let results = assemble(c, &code, &outputs, &inputs, read..read + updated.len())?;
+    let block = op.block(c);
     for (&old, &new) in updated.iter().zip(&results) {
         let is_later = |ir: &Body, user: Op| user.block(ir) == block && op.is_before(ir, user);
         c.replace_uses_if(old, new, |ir, used| used.op.ancestors(ir).chain([used.op]).any(|user| is_later(ir, user)));

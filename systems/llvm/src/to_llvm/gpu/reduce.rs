@@ -19,7 +19,7 @@ pub(super) const REDUCTIONS: Table = lowerings! {
 enum Combiner {
     Op(&'static OpDef),
     /// The lowered ops of a region, its arguments, and what it yields.
-    Region(Snapshot, [Value; 2], Value),
+    Region(Box<Snapshot>, [Value; 2], Value),
 }
 
 impl Combiner {
@@ -51,9 +51,10 @@ impl Combiner {
             .next()?
             .single_block(body)
             .filter(|_| !body.walk().any(|op| op.is::<llvm::AddressOfOp>(body)))?;
-        let (end, args) = (block.last(body)?, block.args(body));
+        let end = block.last(body)?;
+        let args = block.args(body);
         Some(Self::Region(
-            Snapshot::of_ops(body, block.ops(body).filter(|&op| op != end)),
+            Box::new(Snapshot::of_ops(body, block.ops(body).filter(|&op| op != end))),
             [args.at(0), args.at(1)],
             end.operands(body).get(0)?,
         ))
@@ -63,7 +64,8 @@ impl Combiner {
         match self {
             Self::Op(def) => c.apply(def, &values),
             Self::Region(ops, args, result) => {
-                let (mut mapping, position) = (Mapping::default(), c.position);
+                let mut mapping = Mapping::default();
+                let position = c.position;
                 args.iter().zip(values).for_each(|(&arg, value)| mapping.map(arg, value));
                 ops.insert_at(c, position, &mut mapping);
                 mapping.value(*result)
@@ -71,8 +73,8 @@ impl Combiner {
         }
     }
 
-    /// Combines with the lane at each distance in turn, if that is among the first `active`. With all of them active, each
-    /// lane has its group's total; otherwise the first has.
+    /// Combines with the lane at each distance in turn, if that is among the first `active`. With all of them active,
+    /// each lane has its group's total; otherwise the first has.
     fn butterfly(
         &self,
         c: &mut Lowering<'_>,
@@ -111,7 +113,9 @@ struct Place {
 }
 
 fn place(c: &mut Lowering<'_>) -> Option<Place> {
-    let ([thread, threads], lane, size) = (c.place_in_block()?, c.lane_id(None), c.subgroup_size());
+    let [thread, threads] = c.place_in_block()?;
+    let lane = c.lane_id(None);
+    let size = c.subgroup_size();
     let first = llvm::SubOp::emit(c, thread, lane);
     let rest = llvm::SubOp::emit(c, threads, first);
     Some(Place { thread, threads, lane, size, active: c.apply(llvm::UMinOp::DEF, &[rest, size]) })
@@ -132,7 +136,9 @@ fn redux_kind(kind: ReductionKind) -> Option<ReduxKind> {
 }
 
 fn subgroup_reduce(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (value, kind, distances) = (op.value(c), op.kind(c), all_distances(c));
+    let value = op.value(c);
+    let kind = op.kind(c);
+    let distances = all_distances(c);
     c.native_floats(*op).and(bit_count(c, value.ty(c))).filter(|_| op.uniform(c))?;
     let combiner = Combiner::named(kind, value.ty(c).element_or_self(c).is_float())?;
     let has_redux = c.options.gpu == Some(Side::Nvidia { has_redux: true }) && value.ty(c) == Type::I32;
@@ -145,7 +151,8 @@ fn subgroup_reduce(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Option<()
         nvvm::ReduxOp::emit(c, value, all, kind)
     } else {
         let active = place(c)?.active;
-        let (total, first) = (combiner.butterfly(c, value, distances, Some(active))?, c.word(0));
+        let total = combiner.butterfly(c, value, distances, Some(active))?;
+        let first = c.word(0);
         c.read_lane(total, first)?
     };
     c.finish_with(*op, total)
@@ -155,13 +162,15 @@ fn subgroup_reduce(op: gpu::SubgroupReduceOp, c: &mut Lowering<'_>) -> Option<()
 fn all_reduce(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()> {
     /// After the subgroups' slots come one for the block's total, and one for the threads that have nothing to store.
     const TOTAL: i64 = 32;
-    let (value, ty, distances) = (op.value(c), op.value(c).ty(c), all_distances(c));
+    let value = op.value(c);
+    let ty = op.value(c).ty(c);
+    let distances = all_distances(c);
     c.native_floats(*op).and(bit_count(c, ty)).filter(|_| op.uniform(c))?;
     let combiner =
         op.kind(c).map_or_else(|| Combiner::region(op.body(c)), |kind| Combiner::named(kind, ty.is_float()))?;
     let global = Global { ty: llvm::array(c, TOTAL as u64 + 2, ty), value: None, space: SHARED, alignment: None };
-    let (slots, Place { thread, threads, lane, size, active }) =
-        (c.first_element(Naming::Own(Ident::new(c, "__all_reduce")), global), place(c)?);
+    let slots = c.first_element(Naming::Own(Ident::new(c, "__all_reduce")), global);
+    let Place { thread, threads, lane, size, active } = place(c)?;
     let [zero, total_slot, spare_slot] = [0, TOTAL, TOTAL + 1].map(|number| c.word(number));
     let publish = |c: &mut Lowering<'_>, value, number, slot| {
         let is_first = llvm::ICmpOp::emit(c, number, zero, ICmpPredicate::Eq);
@@ -174,8 +183,8 @@ fn all_reduce(op: gpu::AllReduceOp, c: &mut Lowering<'_>) -> Option<()> {
         let address = c.element_address(ty, slots, GepIndex::Value(slot));
         llvm::LoadOp::emit(c, ty, address)
     };
-    let (partial, subgroup) =
-        (combiner.butterfly(c, value, distances, Some(active))?, llvm::UDivOp::emit(c, thread, size));
+    let partial = combiner.butterfly(c, value, distances, Some(active))?;
+    let subgroup = llvm::UDivOp::emit(c, thread, size);
     publish(c, partial, lane, subgroup);
     let subgroups = c.groups_of(threads, size);
     let has_slot = llvm::ICmpOp::emit(c, lane, subgroups, ICmpPredicate::Ult);

@@ -53,7 +53,8 @@ pub(super) const SPARSE: Table = lowerings! {
     gpu::CreateCsrOp => |op, c| call(*op, c, "CreateCsr", &[Span(0, 6), IndexType(3), IndexType(4), ValueType(5)]),
     gpu::CreateCscOp => |op, c| call(*op, c, "CreateCsc", &[Span(0, 6), IndexType(3), IndexType(4), ValueType(5)]),
     gpu::CreateBsrOp => |op, c| call(*op, c, "CreateBsr", &[Span(0, 8), IndexType(5), IndexType(6), ValueType(7)]),
-    gpu::Create2To4SpMatOp => |op, c| call(*op, c, "CusparseLtCreate2To4SpMat", &[Handle(SPARSE_BYTES), Span(0, 3), ValueType(2)]),
+    gpu::Create2To4SpMatOp =>
+        |op, c| call(*op, c, "CusparseLtCreate2To4SpMat", &[Handle(SPARSE_BYTES), Span(0, 3), ValueType(2)]),
     gpu::CreateDnTensorOp => |op, c| match (op.dims(c).len(), is_in_structured_product(c, op.dn_tensor(c))) {
         (1, _) => call(*op, c, CREATE_VECTOR, &[At(1), At(0), ValueType(0)]),
         (2, false) => call(*op, c, "CreateDnMat", &[Span(1, 3), At(0), ValueType(0)]),
@@ -65,7 +66,13 @@ pub(super) const SPARSE: Table = lowerings! {
         let maker = c.value(handle).defining_op(c)?;
         let create_vector = Ident::new(c, format!("{PREFIX}{CREATE_VECTOR}"));
         let is_vector = maker.cast::<llvm::CallOp>(c).map(|call| call.callee(c) == Some(create_vector));
-        let name = if is_structured(c, handle) { "DestroyCuSparseLtDnMat" } else if is_vector? { "DestroyDnVec" } else { "DestroyDnMat" };
+        let name = if is_structured(c, handle) {
+            "DestroyCuSparseLtDnMat"
+        } else if is_vector? {
+            "DestroyDnVec"
+        } else {
+            "DestroyDnMat"
+        };
         call(*op, c, name, &[At(0)])
     },
     gpu::DestroySpMatOp => |op, c| {
@@ -81,7 +88,12 @@ pub(super) const SPARSE: Table = lowerings! {
         (true, 3) => {
             let compute = [Type::F16, Type::I32].iter().position(|&ty| ty == op.compute_type(c)).unwrap_or(1) as i64;
             let prune = op.attr(c, PRUNE).and_then(|flag| gpu::PruneFlag::get(c, flag))?.bits() as i64;
-            call(*op, c, "CuSparseLtSpMMBufferSize", &[Three { apart: false }, ModeA, ModeB, Span(0, 3), Number(compute), Number(prune)])
+            call(
+                *op,
+                c,
+                "CuSparseLtSpMMBufferSize",
+                &[Three { apart: false }, ModeA, ModeB, Span(0, 3), Number(compute), Number(prune)],
+            )
         }
         _ => None,
     },
@@ -153,7 +165,8 @@ fn resolve(ir: &Body, op: Op, operands: &[Value], arg: Arg) -> Option<Arg> {
 }
 
 fn stack(c: &mut Lowering<'_>, element: Type, count: i64) -> Value {
-    let (count, pointer) = (c.index(count), llvm::pointer(c, 0));
+    let count = c.index(count);
+    let pointer = llvm::pointer(c, 0);
     llvm::AllocaOp::build(c, pointer, count, element).set_alignment(c, Some(16)).res(c)
 }
 
@@ -161,11 +174,11 @@ fn call(op: Op, c: &mut Lowering<'_>, name: &str, args: &[Arg]) -> Option<()> {
     let operands = op.operands(c).slice(op.operand_range(c, 0).end..).to_list();
     let args: Vec<Arg> = args.iter().map(|&arg| resolve(c, op, &operands, arg)).collect::<Option<_>>()?;
     if let Some(matrix) = op.cast::<gpu::Create2To4SpMatOp>(c) {
-        let (flag, users) = (
-            matrix.prune_flag(c).attr(c),
-            matrix.sp_mat(c).users(c).filter(|user| user.is::<gpu::SpMmBufferSizeOp>(c)),
-        );
-        users.collect::<Vec<_>>().into_iter().for_each(|user| c.set_attr(user, PRUNE, Some(flag)));
+        let flag = matrix.prune_flag(c).attr(c);
+        let users = matrix.sp_mat(c).users(c).filter(|user| user.is::<gpu::SpMmBufferSizeOp>(c));
+        for user in users.collect::<Vec<_>>() {
+            c.set_attr(user, PRUNE, Some(flag));
+        }
     }
     let has_result = op.results(c).len() > gpu::Async::token(c, op).iter().len();
     let result = has_result
@@ -173,7 +186,9 @@ fn call(op: Op, c: &mut Lowering<'_>, name: &str, args: &[Arg]) -> Option<()> {
         .flatten()
         .filter(|_| !args.iter().any(|arg| matches!(arg, Handle(_) | Three { .. })));
     c.on_stream(op, &mut |c, stream| {
-        let (mut arguments, mut handle, mut slots) = (ValueList::new(), None, ValueList::new());
+        let mut arguments = ValueList::new();
+        let mut handle = None;
+        let mut slots = ValueList::new();
         for &arg in &args {
             match arg {
                 Span(start, end) => arguments.extend(

@@ -11,14 +11,19 @@ use super::super::{Lowering, Table, lowerings};
 
 pub(super) const WMMA: Table = lowerings! {
     gpu::MmaLoadOp => |op, c| {
-        let (fragment, ty, layout) = (Fragment::of(c, op.res(c).ty(c))?, c.result_type(*op, 0)?, layout(op.transpose(c)));
-        let ([m, n, k], [address, stride]) = (fragment.sizes, place(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?);
+        let fragment = Fragment::of(c, op.res(c).ty(c))?;
+        let ty = c.result_type(*op, 0)?;
+        let layout = layout(op.transpose(c));
+        let [m, n, k] = fragment.sizes;
+        let [address, stride] = place(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?;
         let matrix = nvvm::WmmaLoadOp::emit(c, ty, address, stride, m, n, k, layout, fragment.element, fragment.role);
         c.finish_with(*op, matrix)
     },
     gpu::MmaStoreOp => |op, c| {
-        let (fragment, layout) = (Fragment::of(c, op.src(c).ty(c))?, layout(op.transpose(c)));
-        let ([m, n, k], [address, stride]) = (fragment.sizes, place(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?);
+        let fragment = Fragment::of(c, op.src(c).ty(c))?;
+        let layout = layout(op.transpose(c));
+        let [m, n, k] = fragment.sizes;
+        let [address, stride] = place(c, op.memref(c), &op.indices(c).to_list(), op.lead_dimension(c))?;
         let registers = unpack(c, op.src(c))?;
         nvvm::WmmaStoreOp::build(c, address, &registers, stride, m, n, k, layout, fragment.element);
         c.erase(*op);
@@ -96,7 +101,8 @@ fn place(c: &mut Lowering<'_>, memref: Value, indices: &[Value], stride: i64) ->
 }
 
 fn unpack(c: &mut Lowering<'_>, matrix: Value) -> Option<ValueList> {
-    let (fragment, registers) = (Fragment::of(c, matrix.ty(c))?, c.value(matrix));
+    let fragment = Fragment::of(c, matrix.ty(c))?;
+    let registers = c.value(matrix);
     Some(
         (0..fragment.count as i64)
             .map(|field| if fragment.is_bare() { registers } else { c.field(registers, &[field]) })
@@ -111,20 +117,24 @@ fn finish(op: Op, c: &mut Lowering<'_>, registers: &[Value]) -> Option<()> {
 }
 
 fn compute(op: gpu::MmaComputeOp, c: &mut Lowering<'_>) -> Option<()> {
-    let ([a, b, sum], ty) =
-        ([0, 1, 2].map(|index| Fragment::of(c, op.operand(c, index).ty(c))), c.result_type(*op, 0)?);
-    let (a, sum) = (a.filter(|a| b.is_some_and(|b| b.element == a.element))?, sum?);
-    let (mut registers, [m, n, k]) = (ValueList::new(), a.sizes);
+    let [a, b, sum] = [0, 1, 2].map(|index| Fragment::of(c, op.operand(c, index).ty(c)));
+    let ty = c.result_type(*op, 0)?;
+    let a = a.filter(|a| b.is_some_and(|b| b.element == a.element))?;
+    let sum = sum?;
+    let mut registers = ValueList::new();
+    let [m, n, k] = a.sizes;
     for matrix in op.operands(c).to_list() {
         registers.extend(unpack(c, matrix)?);
     }
-    let (a_layout, b_layout) = (layout(op.a_transpose(c)), layout(op.b_transpose(c)));
+    let a_layout = layout(op.a_transpose(c));
+    let b_layout = layout(op.b_transpose(c));
     let product = nvvm::WmmaMmaOp::emit(c, ty, &registers, m, n, k, a_layout, b_layout, a.element, sum.element);
     c.finish_with(*op, product)
 }
 
 fn constant(op: gpu::MmaConstantOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (fragment, mut register) = (Fragment::of(c, op.res(c).ty(c))?, c.adapt(op, gpu::MmaConstantOp::value));
+    let fragment = Fragment::of(c, op.res(c).ty(c))?;
+    let mut register = c.adapt(op, gpu::MmaConstantOp::value);
     let element = register.ty(c);
     if let Some(width @ ..32) = element.width() {
         let count = i64::from(32 / width);
@@ -139,7 +149,8 @@ fn constant(op: gpu::MmaConstantOp, c: &mut Lowering<'_>) -> Option<()> {
 }
 
 fn elementwise(op: gpu::MmaElementwiseOp, c: &mut Lowering<'_>) -> Option<()> {
-    let (ty, fragment) = (op.res(c).ty(c), Fragment::of(c, op.res(c).ty(c))?);
+    let ty = op.res(c).ty(c);
+    let fragment = Fragment::of(c, op.res(c).ty(c))?;
     let (def, arity) = match (op.op_type(c), fragment.element) {
         (ElementwiseKind::AddI, MmaType::S32) => (llvm::AddOp::DEF, 2),
         (ElementwiseKind::SubI, MmaType::S32) => (llvm::SubOp::DEF, 2),
