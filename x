@@ -67,6 +67,10 @@ lint() {
     cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
     cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
     cargo fmt --all --check
+    # rustfmt leaves comments, strings and the inside of macros as they are.
+    if LC_ALL=C.UTF-8 grep -rnE '^.{121}' --include='*.rs' --exclude-dir=target .; then
+        fail "these lines are longer than 120 columns"
+    fi
     cargo clippy --locked --workspace --all-targets -- -D warnings
     # Alone, the facade has its `llvm` feature off. Each family must also build without the others.
     cargo check --locked -p tessir
@@ -90,7 +94,7 @@ case $command in
 run)
     (($#)) || fail "name a file to run, as in: ./x run examples/matmul.mlir"
     install_packages "${build_packages[@]}"
-    exec cargo run --release --manifest-path "$root/Cargo.toml" -p tessir-cli --bin tessir-run -- "$@"
+    exec cargo run --profile quick --manifest-path "$root/Cargo.toml" -p tessir-cli --bin tessir-run -- "$@"
     ;;
 test)
     install_packages "${check_packages[@]}"
