@@ -1,6 +1,7 @@
 //! Every interleaving of two threads in the shipped code. Run them with `./x loom`.
 
 use super::*;
+use crate::registry::LoadReason;
 
 /// The default stack of a `loom` thread is too small for a debug build.
 fn spawn(work: impl FnOnce() + Send + 'static) -> loom::thread::JoinHandle<()> {
