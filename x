@@ -81,8 +81,9 @@ lint() {
 }
 
 loom() {
-    RUSTFLAGS="--cfg tessir_loom" cargo test --locked -p tessir-engine -p tessir-gpu-systems --lib --test loom \
-        --target-dir target/loom loom_
+    # Each further preemption takes several times as long.
+    LOOM_MAX_PREEMPTIONS=${LOOM_MAX_PREEMPTIONS:-5} RUSTFLAGS="--cfg tessir_loom" \
+        cargo test --locked -p tessir-engine -p tessir-gpu-systems --lib --test loom --target-dir target/loom loom_
 }
 
 command=${1:-}

@@ -1,4 +1,4 @@
-//! Every interleaving of an append with the shipped `--gpu-module-to-binary`. Run it with `./x loom`.
+//! The interleavings of an append with the shipped `--gpu-module-to-binary`. Run them with `./x loom`.
 #![cfg(tessir_loom)]
 
 use tessir_engine::*;

@@ -1,4 +1,4 @@
-//! Every interleaving of two threads in the shipped code. Run them with `./x loom`.
+//! Interleavings of two threads in the shipped code. `./x loom` runs all with up to five preemptions.
 
 use super::*;
 use crate::registry::LoadReason;
