@@ -13,7 +13,7 @@ const CONTEXT_BYTES: usize = 120;
 /// escaped.
 ///
 /// ```
-/// use tessir::text::ops::ParseOptions;
+/// use tessir::text::ParseOptions;
 /// use tessir::{Context, Module, Registry};
 ///
 /// let cx = Context::new(&Registry::new());
