@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use memmap2::MmapMut;
+
 /// A file at least this long is read in parallel, and its memory is given back early.
 const SHORTEST_LARGE: usize = 1 << 20;
 
@@ -15,9 +17,15 @@ const SHORTEST_LARGE: usize = 1 << 20;
 pub(crate) struct Input {
     /// The name that locations carry.
     pub(crate) name: String,
-    bytes: OnceLock<Vec<u8>>,
+    bytes: OnceLock<Bytes>,
     /// The path of a large regular file, which can be read again.
     large_file: Option<PathBuf>,
+}
+
+enum Bytes {
+    Heap(Vec<u8>),
+    /// Pages of their own, which go back to the system when dropped. The allocator would keep them.
+    Pages(MmapMut),
 }
 
 /// A part of the input that is read on its own.
@@ -35,26 +43,26 @@ pub(crate) struct Span {
 
 /// Most of the time goes into the faults of fresh pages, which threads can share.
 #[cfg(unix)]
-fn read_large(path: &Path) -> io::Result<Vec<u8>> {
+fn read_large(path: &Path) -> io::Result<Bytes> {
     use std::os::unix::fs::FileExt;
 
     use rayon::prelude::*;
 
     let file = fs::File::open(path)?;
     let len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
-    let mut bytes = bytemuck::try_zeroed_vec(len).map_err(|()| io::ErrorKind::OutOfMemory)?;
+    let mut bytes = MmapMut::map_anon(len)?;
     let read = |(index, part): (usize, &mut [u8])| file.read_exact_at(part, (index * SHORTEST_LARGE) as u64);
     match bytes.par_chunks_mut(SHORTEST_LARGE).enumerate().try_for_each(read) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
             Err(io::Error::other("it was cut short while it was being read"))
         }
-        status => status.map(|()| bytes),
+        status => status.map(|()| Bytes::Pages(bytes)),
     }
 }
 
 #[cfg(not(unix))]
-fn read_large(path: &Path) -> io::Result<Vec<u8>> {
-    fs::read(path)
+fn read_large(path: &Path) -> io::Result<Bytes> {
+    fs::read(path).map(Bytes::Heap)
 }
 
 impl Input {
@@ -63,17 +71,21 @@ impl Input {
         if path == "-" {
             let mut bytes = Vec::new();
             io::stdin().read_to_end(&mut bytes)?;
-            return Ok(Self { name: "<stdin>".into(), bytes: bytes.into(), large_file: None });
+            return Ok(Self { name: "<stdin>".into(), bytes: Bytes::Heap(bytes).into(), large_file: None });
         }
         let metadata = fs::metadata(path)?;
         let is_large = metadata.is_file() && metadata.len() >= SHORTEST_LARGE as u64;
-        let bytes = if is_large { read_large(path)? } else { fs::read(path)? };
+        let bytes = if is_large { read_large(path)? } else { Bytes::Heap(fs::read(path)?) };
         Ok(Self { name: path.display().to_string(), bytes: bytes.into(), large_file: is_large.then(|| path.into()) })
     }
 
     /// All of the input. After [`Self::release`], what the file now holds, which is good enough to quote a line from.
     pub(crate) fn text(&self) -> &[u8] {
-        self.bytes.get_or_init(|| self.large_file.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default())
+        let read_again = || self.large_file.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+        match self.bytes.get_or_init(|| Bytes::Heap(read_again())) {
+            Bytes::Heap(bytes) => bytes,
+            Bytes::Pages(bytes) => bytes,
+        }
     }
 
     /// Frees the memory of a large file.

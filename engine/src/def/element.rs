@@ -5,12 +5,25 @@ use super::{DialectDef, Implementation, Slot};
 use crate::text::{AttrPrinter, Parser};
 use crate::{Attr, Context, Result, Type};
 
+/// What follows the first dot of `name`, or all of it. Parsers compare it for each type, so descriptors keep it.
+const fn mnemonic_of(name: &str) -> &str {
+    let mut at = 0;
+    while at < name.len() {
+        if name.as_bytes()[at] == b'.' {
+            return name.split_at(at + 1).1;
+        }
+        at += 1;
+    }
+    name
+}
+
 macro_rules! descriptor {
     ($(#[$doc:meta])* $def:ident of $element:ty { $($field:ident: $kind:ty = $default:expr),* }) => {
         $(#[$doc])*
         pub struct $def {
             dialect: &'static DialectDef,
             name: &'static str,
+            mnemonic: &'static str,
             /// Reads what follows the mnemonic.
             pub parse: fn(&mut Parser<'_>) -> Result<$element>,
             /// Writes what follows the mnemonic.
@@ -37,14 +50,15 @@ macro_rules! descriptor {
             ) -> Self {
                 let slot = Slot::new();
                 Self {
-                    dialect, name, parse, print, alias: None, interfaces: &[], slot, data: None, check: None,
+                    dialect, name, mnemonic: mnemonic_of(name), parse, print,
+                    alias: None, interfaces: &[], slot, data: None, check: None,
                     $($field: $default),*
                 }
             }
 
             /// Another descriptor with the same hooks.
             pub(super) fn copy_as(&self, dialect: &'static DialectDef, name: &'static str, data: Data) -> Self {
-                Self { dialect, name, slot: Slot::new(), data, ..*self }
+                Self { dialect, name, mnemonic: mnemonic_of(name), slot: Slot::new(), data, ..*self }
             }
 
             /// The interfaces that it implements itself.
@@ -72,8 +86,8 @@ macro_rules! descriptor {
             }
 
             /// Its name without that of its dialect.
-            pub fn mnemonic(&self) -> &'static str {
-                self.name.split_once('.').map_or(self.name, |(_, mnemonic)| mnemonic)
+            pub const fn mnemonic(&self) -> &'static str {
+                self.mnemonic
             }
 
             /// Its dialect.
