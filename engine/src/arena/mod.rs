@@ -20,7 +20,6 @@ mod journal;
 mod nested;
 mod op;
 mod order;
-mod prefetch;
 mod query;
 mod regions;
 mod rows;

@@ -79,10 +79,6 @@ impl<T: Row> Table<T> {
         self.rows.reserve_exact(rows);
     }
 
-    pub(super) fn rows(&self) -> &[T] {
-        &self.rows
-    }
-
     pub(super) fn rows_mut(&mut self) -> &mut Vec<T> {
         &mut self.rows
     }

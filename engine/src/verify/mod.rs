@@ -41,23 +41,9 @@ impl Depth {
     }
 }
 
-/// Runs `check` on each op, and returns the first error in their order. `enters` says that it reads all of an isolated
-/// op's body, and not only its first block.
-fn check_each(ir: &Body, ops: &[Op], parallel: bool, enters: bool, check: impl Fn(Op) -> Result + Sync) -> Result {
-    let check_all = |ops: &[Op]| {
-        if ops.len() < 8 || !ir.has_nested_bodies() {
-            return ops.iter().try_for_each(|&op| check(op));
-        }
-        ops.iter().enumerate().try_for_each(|(position, &op)| {
-            let upcoming = |ahead| ir.child(*ops.get(position + ahead)?);
-            if enters {
-                Body::prefetch(upcoming)
-            } else {
-                Body::prefetch_outline(upcoming)
-            }
-            check(op)
-        })
-    };
+/// Runs `check` on each op, and returns the first error in their order.
+fn check_each(ops: &[Op], parallel: bool, check: impl Fn(Op) -> Result + Sync) -> Result {
+    let check_all = |ops: &[Op]| ops.iter().try_for_each(|&op| check(op));
     if !parallel {
         return check_all(ops);
     }
@@ -117,9 +103,9 @@ fn check_own_ops(scope: &Scope<'_>, owner: Traits, found: &survey::Findings) -> 
         if parallel {
             ir.number_all_blocks();
         }
-        check_each(ir, &found.structure, parallel, false, |op| structure::check_op(scope, op, &dominance, owner))?;
+        check_each(&found.structure, parallel, |op| structure::check_op(scope, op, &dominance, owner))?;
     }
-    check_each(ir, &found.own, found.own.len() >= PARALLEL_OPS, false, |op| check_own(scope, op, found.has_sound_types))
+    check_each(&found.own, found.own.len() >= PARALLEL_OPS, |op| check_own(scope, op, found.has_sound_types))
 }
 
 #[inline]
@@ -138,7 +124,7 @@ fn check_last(watched: &Scope<'_>, scope: &Scope<'_>, ops: &[Op], own: bool, dep
     let ir = scope.body();
     if !own && ir.has_nested_bodies() {
         // An op that is as it was may no longer suit the bodies that it sees.
-        check_each(ir, ops, is_heavy(ir, ops), false, |op| {
+        check_each(ops, is_heavy(ir, ops), |op| {
             if op.has(ir, Traits::ISOLATED) {
                 declaration::check_control(ir, op)?;
             }
@@ -151,7 +137,7 @@ fn check_last(watched: &Scope<'_>, scope: &Scope<'_>, ops: &[Op], own: bool, dep
         open.extend(
             ops.iter().copied().filter(|&op| op.has(ir, Traits::ISOLATED) && !ir.verdict_of(op).contains(settled)),
         );
-        check_each(ir, &open, is_heavy(ir, &open), true, |op| {
+        check_each(&open, is_heavy(ir, &open), |op| {
             let Some(child) = ir.child(op) else { return Ok(()) };
             crate::recurse(|| verify_body(&scope.enter(op, child), op.def(ir).traits, depth))?;
             // This is ahead of the checks below, while the body is in the cache. An error there takes it back.
@@ -161,7 +147,7 @@ fn check_last(watched: &Scope<'_>, scope: &Scope<'_>, ops: &[Op], own: bool, dep
         })
         .inspect_err(|_| reopen(ir, &open))?;
     }
-    check_each(ir, ops, is_heavy(ir, ops), false, |op| {
+    check_each(ops, is_heavy(ir, ops), |op| {
         let def = op.def(ir);
         if own || may_read_bodies(ir, op) {
             if !op.is_leaf(ir) {

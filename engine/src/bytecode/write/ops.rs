@@ -131,8 +131,7 @@ impl<'a> Piece<'a> {
         const TOKENS_PER_OP: usize = 10;
         let tokens = Vec::with_capacity(TOKENS_PER_OP * bodies.iter().map(|body| body.1).sum::<usize>());
         let mut piece = Self { version, tokens, ..Self::default() };
-        for (position, (body, _)) in bodies.iter().enumerate() {
-            Body::prefetch(|ahead| bodies.get(position + ahead).map(|body| body.0));
+        for (body, _) in bodies {
             piece.body(body);
         }
         piece

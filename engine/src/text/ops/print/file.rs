@@ -7,10 +7,9 @@ use rayon::prelude::*;
 
 use super::names::{Inherited, Names};
 use super::{Frame, Printer};
-use crate::arena::Verdict;
 use crate::support::batches::Pool;
 use crate::text::{Aliases, AttrPrinter, PrintOptions, Resources, Uses};
-use crate::{Body, Op, Traits};
+use crate::{Body, Op};
 
 /// About how many ops one worker prints at a time.
 const BATCH_OPS: usize = 2048;
@@ -106,12 +105,7 @@ impl<'a> Printer<'a> {
             })
         };
         let print = |mut worker: Box<Self>, batch: &[Op]| {
-            for (position, &op) in batch.iter().enumerate() {
-                if op.has(frame.ir, Traits::ISOLATED) {
-                    let is_read =
-                        |op: &&Op| !worker.is_collecting() || !frame.ir.verdict_of(**op).contains(Verdict::PLAIN);
-                    Body::prefetch(|ahead| frame.ir.child(*batch.get(position + ahead).filter(is_read)?));
-                }
+            for &op in batch {
                 worker.line(op);
             }
             worker
