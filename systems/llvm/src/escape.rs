@@ -3,7 +3,7 @@
 use tessir_core_dialects::{affine, memref};
 use tessir_engine::interfaces::Loop;
 use tessir_engine::interned::element_count;
-use tessir_engine::{Body, Branch, HashSet, Op, Traits, Type, Use, Value};
+use tessir_engine::{Body, Branch, Call, HashSet, Op, Traits, Type, Use, Value};
 use tessir_llvm_dialects::llvm;
 
 /// The ways in which an address can outlast the iteration that made it.
@@ -11,7 +11,7 @@ use tessir_llvm_dialects::llvm;
 pub(crate) struct Escapes {
     /// A loop around the allocation hands it on, to the next iteration or as a result.
     pub(crate) is_yielded: bool,
-    /// It is written to memory or made a number, where it cannot be followed.
+    /// It is written to memory, made a number or given to a function, where it cannot be followed.
     pub(crate) is_hidden: bool,
     /// The block arguments that branches pass it to.
     pub(crate) arguments: Vec<Value>,
@@ -39,9 +39,12 @@ impl Escapes {
     fn follow(&mut self, ir: &Body, allocation: Op, Use { op, index }: Use, pending: &mut Vec<Value>) {
         // The address of the data is not that of a descriptor.
         let is_data = allocation.is::<memref::AllocaOp>(ir) || allocation.is::<llvm::AllocaOp>(ir);
+        // A callee may keep a buffer. A descriptor is lent to it only for the call.
+        let may_keep = op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir)
+            || allocation.is::<memref::AllocaOp>(ir) && op.interface::<Call>(ir).is_some();
         if let Some(slot) = handed_slot(ir, op).filter(|_| index == 0) {
             pending.push(slot);
-        } else if hides(ir, op, index) || is_data && op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir) {
+        } else if hides(ir, op, index) || is_data && may_keep {
             self.is_hidden = true;
         } else if op.successors(ir).len() > 0 {
             let Some(branch) = op.interface::<Branch>(ir) else {
