@@ -89,10 +89,12 @@ func.func @allocations(%n: index) {
     scf.yield %next : index
   }
   func.call @report() : () -> ()
+  %lasting = memref.alloca() : memref<8xindex>
   cf.br ^again(%c0 : index)
 ^again(%i: index):
   %fixed = memref.alloca() : memref<8xindex>
-  %unranked = memref.cast %fixed : memref<8xindex> to memref<*xindex>
+  memref.store %i, %fixed[%c0] : memref<8xindex>
+  %unranked = memref.cast %lasting : memref<8xindex> to memref<*xindex>
   func.call @fill(%unranked, %i) : (memref<*xindex>, index) -> ()
   %next = arith.addi %i, %c1 : index
   %more = arith.cmpi ult, %next, %n : index
