@@ -95,7 +95,9 @@ case $command in
 run)
     (($#)) || fail "name a file to run, as in: ./x run examples/matmul.mlir"
     install_packages "${build_packages[@]}"
-    exec cargo run --profile quick --manifest-path "$root/Cargo.toml" -p tessir-cli --bin tessir-run -- "$@"
+    # Programs call the run-time crate while they run, so it alone is optimised.
+    exec cargo run --profile quick --config profile.quick.package.tessir-runtime.opt-level=2 \
+        --manifest-path "$root/Cargo.toml" -p tessir-cli --bin tessir-run -- "$@"
     ;;
 test)
     install_packages "${check_packages[@]}"
