@@ -63,8 +63,8 @@ impl Frame {
     }
 }
 
-/// Whether stack memory is given back when control leaves `op`. Loops are allocation scopes, but no lowering
-/// frees there.
+/// Whether stack memory is given back when control leaves `op`. Loops are allocation scopes, but not every
+/// lowering frees there.
 fn frees_stack(ir: &Body, op: Op) -> bool {
     op.has(ir, Traits::ALLOCATION_SCOPE) && op.interface::<Loop>(ir).is_none()
 }
