@@ -1,8 +1,8 @@
 //! The dialects of the families that are enabled: their ops, types and attributes, with syntax, verifiers and folds.
 
 pub use tessir_core_dialects::{
-    affine, arith, cf, complex, func, index, keyword_params, lowering, math, memref, mixed, params, records, regions,
-    scf, schema, ub, vector,
+    affine, arith, cf, complex, destination, func, index, keyword_params, lowering, math, memref, mixed, params,
+    promises, records, regions, scf, schema, ub,
 };
 use tessir_engine::{DialectDef, Registry};
 #[cfg(feature = "gpu-dialects")]
@@ -11,9 +11,15 @@ pub use tessir_gpu_dialects::gpu;
 pub use tessir_llvm_dialects::{dlti, llvm, nvvm, rocdl};
 #[cfg(feature = "spirv-dialects")]
 pub use tessir_spirv_dialects::spirv;
+#[cfg(feature = "tensor-dialects")]
+pub use tessir_tensor_dialects::{bufferization, linalg, tensor};
+pub use tessir_vector_dialects::vector;
 
 static FAMILIES: &[&[&DialectDef]] = &[
     tessir_core_dialects::DIALECTS,
+    tessir_vector_dialects::DIALECTS,
+    #[cfg(feature = "tensor-dialects")]
+    tessir_tensor_dialects::DIALECTS,
     #[cfg(feature = "gpu-dialects")]
     tessir_gpu_dialects::DIALECTS,
     #[cfg(feature = "llvm-dialects")]

@@ -7,6 +7,9 @@ use tessir_engine::{PassDef, Registry};
 pub use tessir_llvm_systems::{llvm, to_llvm};
 #[cfg(feature = "spirv-dialects")]
 pub use tessir_spirv_systems::{spirv, to_spirv};
+#[cfg(feature = "tensor-dialects")]
+pub use tessir_tensor_systems::{bufferize, buffers, linalg, tensor};
+pub use tessir_vector_systems as vector;
 
 /// Passes that shape GPU programs, and give their modules targets.
 #[cfg(feature = "gpu-dialects")]
@@ -34,6 +37,15 @@ pub mod scf {
 
 const FAMILIES: &[&[&PassDef]] = &[
     tessir_core_systems::PASSES,
+    tessir_vector_systems::PASSES,
+    #[cfg(feature = "tensor-dialects")]
+    bufferize::PASSES,
+    #[cfg(feature = "tensor-dialects")]
+    buffers::PASSES,
+    #[cfg(feature = "tensor-dialects")]
+    linalg::PASSES,
+    #[cfg(feature = "tensor-dialects")]
+    tensor::PASSES,
     #[cfg(feature = "gpu-dialects")]
     tessir_gpu_systems::PASSES,
     #[cfg(feature = "llvm-dialects")]
@@ -49,6 +61,8 @@ pub static PASSES: &[&PassDef] = &join::<{ count(FAMILIES) }, _>(FAMILIES);
 pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.append(&tessir_core_systems::extensions());
+    #[cfg(feature = "tensor-dialects")]
+    registry.append(&tessir_tensor_systems::extensions());
     #[cfg(feature = "llvm-dialects")]
     registry.append(&tessir_llvm_systems::extensions());
     registry

@@ -4,6 +4,7 @@ pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod complex;
+pub mod destination;
 pub mod func;
 pub mod index;
 mod loop_syntax;
@@ -11,12 +12,12 @@ pub mod lowering;
 pub mod math;
 pub mod memref;
 pub mod mixed;
+pub mod promises;
 pub mod regions;
 pub mod scf;
 pub mod schema;
 pub mod segments;
 pub mod ub;
-pub mod vector;
 
 /// The dialects of this crate.
 pub static DIALECTS: &[&tessir_engine::DialectDef] = &[
@@ -30,5 +31,4 @@ pub static DIALECTS: &[&tessir_engine::DialectDef] = &[
     &memref::DIALECT,
     &scf::DIALECT,
     &ub::DIALECT,
-    &vector::DIALECT,
 ];

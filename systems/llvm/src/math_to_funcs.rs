@@ -4,7 +4,6 @@ use tessir_core_dialects::arith::{self, *};
 use tessir_core_dialects::cf::{self, BranchOp, CondBranchOp};
 use tessir_core_dialects::func::{self, ReturnOp};
 use tessir_core_dialects::math::{CountLeadingZerosOp, FPowIOp, IPowIOp};
-use tessir_core_dialects::vector;
 use tessir_engine::arena::TypeList;
 use tessir_engine::math::ApInt;
 use tessir_engine::pass::PassOption;
@@ -12,6 +11,7 @@ use tessir_engine::{
     Attr, Block, Body, Builder, Ident, Op, OpKind, PassContext, PassDef, Position, Region, Result, Type, Value,
 };
 use tessir_llvm_dialects::llvm::{self, Linkage};
+use tessir_vector_dialects::vector;
 
 use tessir_core_systems::math::calls::{Outliner, Routine, outline};
 use tessir_core_systems::math::count_leading_zeros;

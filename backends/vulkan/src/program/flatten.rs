@@ -3,13 +3,14 @@
 //! Every other memref becomes index arithmetic, and every scalar argument a load from the buffer of slots.
 
 use tessir_core_dialects::arith::{self, ConstantOp};
-use tessir_core_dialects::{memref, mixed, vector};
+use tessir_core_dialects::{memref, mixed};
 use tessir_engine::arena::ValueList;
 use tessir_engine::interned::element_count;
 use tessir_engine::*;
 use tessir_gpu_dialects::gpu;
 use tessir_spirv_dialects::spirv::spec::StorageClass;
 use tessir_spirv_dialects::spirv::{Enumerant, TargetEnv};
+use tessir_vector_dialects::vector;
 
 use super::limits::Memory;
 use super::signature;

@@ -18,7 +18,7 @@ pub use fold::fold_casts_if;
 pub use ops::*;
 pub use reassociation::{Groups, Reassociation};
 pub use verify::Alignment;
-pub(crate) use verify::check_indices;
+pub use verify::check_indices;
 pub use view::Slice;
 
 /// The dialect's descriptor.

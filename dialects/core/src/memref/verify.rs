@@ -24,7 +24,7 @@ pub(super) fn check_count(ir: &Body, op: Op, noun: &str, expected: usize, found:
 }
 
 /// Checks that there is an index for each dimension of a ranked memref.
-pub(crate) fn check_indices(ir: &Body, op: Op, memref: Value, indices: &Values<'_>) -> Result {
+pub fn check_indices(ir: &Body, op: Op, memref: Value, indices: &Values<'_>) -> Result {
     check_count(ir, op, "indices", ranked(ir, memref).shape.len(), indices.len())
 }
 

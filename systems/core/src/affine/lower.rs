@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 use tessir_core_dialects::affine::{self, Access, expand_expr, expand_map, grouped};
 use tessir_core_dialects::arith::*;
 use tessir_core_dialects::regions::{only_block, terminator_of};
-use tessir_core_dialects::{memref, scf, vector};
+use tessir_core_dialects::{memref, scf};
 use tessir_engine::arena::{SideTable, ValueList};
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
+use tessir_vector_dialects::vector;
 
 use super::index_ops::{expand_delinearize, expand_linearize};
 use super::reduction::Reduction;

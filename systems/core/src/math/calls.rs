@@ -2,13 +2,13 @@
 
 use tessir_core_dialects::arith::ConstantOp;
 use tessir_core_dialects::func::{CallOp, FuncOp};
-use tessir_core_dialects::vector::{ExtractOp, InsertOp};
 use tessir_engine::arena::{TypeList, ValueList};
 use tessir_engine::interned::element_count;
 use tessir_engine::{
     Attr, Block, Body, Builder, FunctionType, HashMap, HashSet, Ident, Location, Op, OpDef, PassContext, Result,
     Traits, Type, Value,
 };
+use tessir_vector_dialects::vector::{ExtractOp, InsertOp};
 
 /// The most elements that a vector is taken apart into.
 const MOST_ELEMENTS: i64 = 1 << 20;

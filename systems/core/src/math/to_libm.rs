@@ -1,11 +1,12 @@
 //! `--convert-math-to-libm`.
 
 use tessir_core_dialects::arith::{self, ConstantOp, DivFOp, ExtFOp, TruncFOp};
+use tessir_core_dialects::func;
 use tessir_core_dialects::math::{self, *};
-use tessir_core_dialects::{func, vector};
 use tessir_engine::arena::ValueList;
 use tessir_engine::math::FloatKind;
 use tessir_engine::{Attr, Block, Body, Builder, Ident, Op, OpDef, OpKind, PassDef, Position, Type, Value};
+use tessir_vector_dialects::vector;
 
 use super::calls::{Outliner, Routine, outline};
 

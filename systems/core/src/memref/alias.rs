@@ -8,10 +8,10 @@ use tessir_core_dialects::memref::{
     self, CastOp, CollapseShapeOp, ExpandShapeOp, ExtractStridedMetadataOp, Slice, SubViewOp,
 };
 use tessir_core_dialects::mixed::{self, MixedList};
-use tessir_core_dialects::vector;
 use tessir_engine::arena::ValueList;
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::{Body, Builder, DYNAMIC, Op, OpKind, PassDef, Patterns, Type, Value};
+use tessir_vector_dialects::vector;
 
 use super::{apply, symbol};
 

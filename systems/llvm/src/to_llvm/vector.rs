@@ -1,10 +1,10 @@
 //! The lowerings of `vector`.
 
-use tessir_core_dialects::vector::{self, PrintPunctuation};
 use tessir_engine::interned::{Signedness, element_count};
 use tessir_engine::math::FloatKind;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex};
+use tessir_vector_dialects::vector::{self, PrintPunctuation};
 
 use super::allocation::natural_alignment;
 use super::memref::copy_hints;

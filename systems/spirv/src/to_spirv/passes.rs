@@ -13,6 +13,7 @@ use super::types::{Options, Target};
 mod dialects {
     pub use tessir_core_dialects::*;
     pub use tessir_gpu_dialects::gpu;
+    pub use tessir_vector_dialects::vector;
 }
 
 pub(super) static WIDE_INDEX: PassOption<bool> =

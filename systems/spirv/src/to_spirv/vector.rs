@@ -1,9 +1,9 @@
 //! The lowerings of `vector`, for vectors of one dimension.
 
-use tessir_core_dialects::vector;
 use tessir_engine::arena::ValueList;
 use tessir_engine::{OpKind, Value};
 use tessir_spirv_dialects::spirv::*;
+use tessir_vector_dialects::vector;
 
 use super::access::Place;
 use super::{Lowering, Table, lowerings};

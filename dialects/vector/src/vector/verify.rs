@@ -5,7 +5,7 @@ use tessir_engine::interned::{MemRefType, TypeKind, VectorType};
 use tessir_engine::{Body, DYNAMIC, Op, Result, Scope, Type, Value};
 
 use super::{ExtractOp, InsertOp, LoadOp, POISON_INDEX, PrintOp, PrintPunctuation, StoreOp};
-use crate::{memref, mixed};
+use tessir_core_dialects::{memref, mixed};
 
 /// The type of a value that its op's declaration makes a vector.
 #[track_caller]

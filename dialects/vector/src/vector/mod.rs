@@ -9,20 +9,20 @@ use tessir_engine::def::prop::I64Array;
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::{DialectDef, Ident, Implementation, Inline, enumeration, ops};
 
-use crate::memref::Alignment;
-use crate::mixed::DYNAMIC_INDEX_LIST;
+use tessir_core_dialects::memref::Alignment;
+use tessir_core_dialects::mixed::DYNAMIC_INDEX_LIST;
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("vector")
     .partial()
     .ops(&[OPS])
     .attrs(&[PrintPunctuation::ATTR])
-    .depends_on(&[&crate::arith::DIALECT, &crate::ub::DIALECT])
+    .depends_on(&[&tessir_core_dialects::arith::DIALECT, &tessir_core_dialects::ub::DIALECT])
     .implements(&[
         Implementation::of(&Inline::ALWAYS),
-        Implementation::of(&MaterializeConstant(crate::arith::materialize)),
+        Implementation::of(&MaterializeConstant(tessir_core_dialects::arith::materialize)),
     ])
-    .promises(&[crate::lowering::promise_lowering(&DIALECT, "vector-to-llvm")]);
+    .promises(&[tessir_core_dialects::lowering::promise_lowering(&DIALECT, "vector-to-llvm")]);
 
 /// The position that selects no element: extracting or inserting there gives poison.
 pub const POISON_INDEX: i64 = -1;

@@ -9,8 +9,8 @@ use tessir_engine::{Attr, Body, Builder, DYNAMIC, Folded, Folder, Op, Type, Valu
 
 use super::verify::{has_dense_rows, vector_of};
 use super::{ExtractOp, InsertOp, POISON_INDEX};
-use crate::mixed::{self, StaticList};
-use crate::{memref, ub::PoisonAttr};
+use tessir_core_dialects::mixed::{self, StaticList};
+use tessir_core_dialects::{memref, ub::PoisonAttr};
 
 /// A constant with more elements is copied only if nothing else uses it, and only once for a chain of insertions.
 const MOST_ELEMENTS_COPIED: i64 = 256;
@@ -209,7 +209,7 @@ pub(super) fn fold_earlier_inserts(op: InsertOp, b: &mut Builder<'_>) -> Option<
         return None;
     }
     let constant = chain_constant(earlier, &folder)?;
-    let constant = crate::arith::ConstantOp::emit(b, constant);
+    let constant = tessir_core_dialects::arith::ConstantOp::emit(b, constant);
     b.set_operand(*op, InsertOp::DEST, constant);
     Some(())
 }

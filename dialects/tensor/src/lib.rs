@@ -1,0 +1,8 @@
+//! The dialects of tensor programs: `tensor`, `linalg` and `bufferization`.
+
+pub mod bufferization;
+pub mod linalg;
+pub mod tensor;
+
+/// The dialects of this crate.
+pub static DIALECTS: &[&tessir_engine::DialectDef] = &[&bufferization::DIALECT, &linalg::DIALECT, &tensor::DIALECT];

@@ -1,0 +1,18 @@
+//! The passes over tensor programs and the buffers that they become, and the extensions that attach their interfaces.
+
+pub mod bufferize;
+pub mod buffers;
+pub mod linalg;
+pub mod tensor;
+
+use tessir_engine::Registry;
+
+/// A registry of this crate's extensions, and of no dialect.
+pub fn extensions() -> Registry {
+    let mut registry = Registry::new();
+    registry.append(&bufferize::extensions());
+    registry.append(&buffers::extensions());
+    registry.append(&linalg::extensions());
+    registry.append(&tensor::extensions());
+    registry
+}
