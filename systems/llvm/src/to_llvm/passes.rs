@@ -1,12 +1,17 @@
 //! The passes that lower to the `llvm` dialect, and the extensions that each brings.
 
-use tessir_core_dialects as dialects;
 use tessir_engine::pass::PassOption;
 use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, Registry, Result, Type};
 use tessir_llvm_dialects::llvm;
 
 use super::types::Options;
 use super::{lowering, lowering_extension};
+
+/// The dialects that are lowered, under one path for the macros below.
+mod dialects {
+    pub use tessir_core_dialects::*;
+    pub use tessir_vector_dialects::vector;
+}
 
 pub(super) static INDEX_BITWIDTH: PassOption<u32> =
     PassOption::new("index-bitwidth", "0", "The width of `index`; 0 means that of the data layout, or 64");
