@@ -5,14 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::arena::Directory;
 use crate::interned::intern::Interner;
+use crate::interned::large::Holdings;
 use crate::registry::{Explanation, LoadReason, Loader};
 use crate::{DialectDef, Registry, RegistryError, View, builtin};
 
 /// Owns types, attributes and loaded dialects. Cloning it gives another handle to the same context.
 #[derive(Clone)]
-pub struct Context(Arc<Shared>);
+pub struct Context(Arc<Handle>);
 
 /// Every body counts a reference, so the alignment keeps that count off the cache lines that workers read.
+#[repr(align(128))]
+struct Handle {
+    shared: Arc<Shared>,
+    holdings: Holdings,
+}
+
 #[repr(align(128))]
 struct Shared {
     interner: Interner,
@@ -55,39 +62,39 @@ impl Context {
 
     /// Lets ops, types and attributes of unregistered dialects pass through in generic form.
     pub fn allow_unregistered_dialects(&self, allow: bool) {
-        self.0.allow_unregistered.store(allow, Ordering::Relaxed);
+        self.0.shared.allow_unregistered.store(allow, Ordering::Relaxed);
     }
 
     /// Whether unregistered dialects are allowed.
     pub fn allows_unregistered_dialects(&self) -> bool {
-        self.0.allow_unregistered.load(Ordering::Relaxed)
+        self.0.shared.allow_unregistered.load(Ordering::Relaxed)
     }
 
     /// Has all text read, and all ops verified and printed, afresh from now on. That is slower and gives the same
     /// results, so it tests a claim such as [`Traits::CONTEXT_FREE_SYNTAX`](crate::Traits::CONTEXT_FREE_SYNTAX).
     pub fn disable_caches(&self) {
-        self.0.uses_caches.store(false, Ordering::Relaxed);
+        self.0.shared.uses_caches.store(false, Ordering::Relaxed);
     }
 
     /// Whether results may be put into caches.
     #[inline]
     pub(crate) fn uses_caches(&self) -> bool {
-        self.0.uses_caches.load(Ordering::Relaxed)
+        self.0.shared.uses_caches.load(Ordering::Relaxed)
     }
 
     /// Set once any fold has given a constant that could not be built. Until then no body need be asked.
     pub(crate) fn has_dropped_constants(&self) -> &AtomicBool {
-        &self.0.has_dropped_constants
+        &self.0.shared.has_dropped_constants
     }
 
     /// Set once any body has had a scratch component. Until then no pass need look for one.
     #[inline]
     pub(crate) fn has_had_scratch(&self) -> &AtomicBool {
-        &self.0.has_had_scratch
+        &self.0.shared.has_had_scratch
     }
 
     pub(crate) fn directory(&self) -> &Directory {
-        &self.0.directory
+        &self.0.shared.directory
     }
 
     /// The view that a new module starts with.
@@ -115,21 +122,34 @@ impl Context {
 
     /// Whether two handles name one context.
     pub fn is_same(&self, other: &Context) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0.shared, &other.0.shared)
     }
 
     #[inline]
     pub(crate) fn interner(&self) -> &Interner {
-        &self.0.interner
+        &self.0.shared.interner
     }
 
     pub(crate) fn loader(&self) -> &Loader {
-        &self.0.loader
+        &self.0.shared.loader
+    }
+
+    /// Another handle to the context, for a new module, with which the large constants that it holds are freed.
+    pub(crate) fn for_module(&self) -> Self {
+        Self::handle(self.0.shared.clone())
+    }
+
+    pub(crate) fn holdings(&self) -> &Holdings {
+        &self.0.holdings
+    }
+
+    fn handle(shared: Arc<Shared>) -> Self {
+        Self(Arc::new(Handle { shared, holdings: Holdings::default() }))
     }
 
     fn with_mode(registry: &Registry, build_only: bool) -> Result<Self, RegistryError> {
         let loader = Loader::new(registry, &builtin::DIALECT, build_only)?;
-        Ok(Self(Arc::new(Shared {
+        Ok(Self::handle(Arc::new(Shared {
             interner: Interner::default(),
             loader,
             allow_unregistered: AtomicBool::new(false),

@@ -23,6 +23,7 @@ pub struct Module {
 impl Module {
     /// An empty `builtin.module`.
     pub fn new(cx: &Context) -> Self {
+        let cx = &cx.for_module();
         let (mut holder, block) = Body::holder(cx, cx.base_view());
         let op = *ModuleOp::build(&mut Builder::new(cx, &mut holder, Position::End(block), Location::UNKNOWN));
         let region = op.region(&holder, 0);
@@ -72,7 +73,7 @@ impl Module {
     /// Reads and verifies `text` as `options` say.
     pub fn parse_with(cx: &Context, text: &[u8], options: &ParseOptions) -> Result<Self> {
         let read = if bytecode::is_bytecode(text) { bytecode::read_file } else { ops::parse_file };
-        let mut module = read(cx, text, options).map_err(|error| error.with_places(cx))?;
+        let mut module = read(&cx.for_module(), text, options).map_err(|error| error.with_places(cx))?;
         module.verify()?;
         Ok(module)
     }

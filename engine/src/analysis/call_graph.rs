@@ -19,9 +19,7 @@ impl Analysis for CallGraph {
     const IS_NESTED: bool = true;
 
     fn compute(ir: &Body) -> Self {
-        // A kernel's body takes more than its signature, so it has no `Function`, but it has a frame and makes calls.
-        let has_frame = |op: &Op| op.has(ir, Traits::SYMBOL | Traits::ALLOCATION_SCOPE);
-        let is_function = |op: &Op| op.interface::<Function>(ir).is_some() || has_frame(op);
+        let is_function = |op: &Op| op.interface::<Function>(ir).is_some();
         let is_defined = |op: &Op| ir.child(*op).is_some_and(|body| body.entry().is_some());
         let functions: Vec<Op> = ir.walk().filter(|op| is_defined(op) && is_function(op)).collect();
         let outermost = functions.iter().enumerate().filter(|(_, op)| op.parent(ir).is_none());

@@ -162,6 +162,7 @@ impl Body {
     #[inline]
     pub(super) fn create_unlinked(&mut self, state: &OpState<'_>, operands: usize, location: Location) -> Op {
         let props = self.allocate_props(state.def, state.props);
+        self.hold_constants(&[state.attrs]);
         let key = self.ops.insert(
             OpRow {
                 def: state.def,
@@ -200,6 +201,7 @@ impl Body {
 
     #[inline]
     pub(super) fn allocate_props(&mut self, def: &'static OpDef, props: &[Option<Attr>]) -> u32 {
+        self.hold_constants(props);
         let run = self.props.allocate(def.props.len(), None, self.spare.as_mut().map(|spare| &mut spare.props));
         for (slot, &prop) in props.iter().enumerate() {
             self.props.get_mut(run)[slot] = def.props[slot].stored(self, prop);

@@ -352,6 +352,7 @@ impl Body {
         let run = row.prop_run();
         let value = row.def.props[slot].stored(self, value);
         self.props.get_mut(run)[slot] = value;
+        self.hold_constants(&[value]);
         self.touch_header(op);
     }
 
@@ -359,6 +360,7 @@ impl Body {
     pub fn set_attr_dict(&mut self, op: Op, dict: Option<Attr>) {
         let dict = dict.filter(|dict| dict.as_dict(self).is_some_and(|entries| !entries.is_empty()));
         self.ops.get_mut(op.0).attrs = dict;
+        self.hold_constants(&[dict]);
         self.touch_header(op);
     }
 

@@ -65,6 +65,8 @@ pub struct Snapshot {
     successors: Vec<Block>,
     props: Vec<Option<Attr>>,
     components: Vec<Box<dyn Recorded>>,
+    /// Keeps the source's large constants alive.
+    _source: Option<crate::Context>,
 }
 
 enum Item {
@@ -101,7 +103,7 @@ impl Snapshot {
     }
 
     pub(super) fn without_components(ir: &Body, ops: impl IntoIterator<Item = Op>) -> Self {
-        let mut snapshot = Self::default();
+        let mut snapshot = Self::empty(ir);
         for op in ops {
             snapshot.add_tree(ir, op, None);
         }
@@ -110,10 +112,14 @@ impl Snapshot {
 
     /// Records the blocks of `region` and all that they hold.
     pub fn of_region(ir: &Body, region: Region) -> Self {
-        let mut snapshot = Self::default();
+        let mut snapshot = Self::empty(ir);
         region.blocks(ir).for_each(|block| snapshot.add_block(ir, block, None));
         region.ops(ir).for_each(|op| snapshot.add_tree(ir, op, op.block(ir)));
         snapshot.with_components(ir)
+    }
+
+    fn empty(source: &Body) -> Self {
+        Self { _source: source.has_large_constants().then(|| source.context().clone()), ..Self::default() }
     }
 
     fn with_components(mut self, ir: &Body) -> Self {

@@ -46,6 +46,19 @@ pub struct Function {
     pub signature: for<'a> fn(&'a Body, Op) -> FunctionType<'a>,
 }
 
+/// For a [`Function`] whose body takes further arguments after those of the signature, such as a kernel's memory.
+pub struct ExtraArguments;
+
+/// For a [`Function`] that does not store its signature as a function type: sets the one that a conversion has made, or
+/// changes nothing and says why it cannot have it.
+pub struct ConvertSignature(pub fn(&mut Body, Op, FunctionType<'_>) -> Result<(), &'static str>);
+
+/// For an op that starts a function and does not wait for it, as a [`Call`] would.
+pub struct Launch {
+    /// The positions of the operands that are the arguments.
+    pub arguments: fn(&Body, Op) -> Range<usize>,
+}
+
 /// What a call calls.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Callee {
@@ -105,6 +118,9 @@ interface!(VerifyAttribute);
 interface!(Branch);
 interface!(SetAllPassed);
 interface!(Function);
+interface!(ExtraArguments);
+interface!(ConvertSignature);
+interface!(Launch);
 interface!(Call);
 interface!(Loop);
 interface!(SetSignature);

@@ -38,7 +38,9 @@ impl Op {
 
     /// Who may refer to the symbol that the op defines.
     pub fn visibility(self, ir: &Body) -> Visibility {
-        self.attr(ir, "sym_visibility").and_then(|attr| Visibility::from_attr(ir, attr)).unwrap_or(Visibility::Public)
+        self.common_attr(ir, Common::Visibility)
+            .and_then(|attr| Visibility::from_attr(ir, attr))
+            .unwrap_or(Visibility::Public)
     }
 }
 
@@ -46,6 +48,6 @@ impl Body {
     /// Sets who may refer to the symbol that `op` defines.
     pub fn set_visibility(&mut self, op: Op, visibility: Visibility) {
         let attr = (visibility != Visibility::Public).then(|| Attr::string(self, visibility.keyword()));
-        self.set_attr(op, "sym_visibility", attr);
+        self.set_attr(op, Common::Visibility.name(), attr);
     }
 }

@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering;
 use smallvec::SmallVec;
 use tessir_math::{AffineMap, ApInt, Float, IntegerSet};
 
-use super::elements::Summary;
+use super::elements::{Element, Summary};
 use super::intern::{Arena, Internable};
+use super::large::{LARGE_BYTES, LargeId};
 use super::{Ident, Location, Signedness, Type};
 use crate::{AttrDef, Context};
 
@@ -81,6 +82,9 @@ pub enum AttrKind<'a> {
     Dialect(&'static AttrDef, &'a [Option<Attr>]),
     /// An attribute that no loaded dialect defines: its dialect's name, its text, and its type if it has one.
     Opaque(Ident, Ident, Option<Type>),
+    /// How a large [`Self::Dense`] is stored. [`Attr::kind`] never gives it.
+    #[doc(hidden)]
+    LargeDense(Type, LargeId),
 }
 
 /// An integer constant of any width.
@@ -209,7 +213,15 @@ impl Attr {
                     _ => kind,
                 }
             }
-            AttrKind::Dense(dense) => AttrKind::Dense(dense.collapsed(cx)),
+            AttrKind::Dense(dense) => match dense.collapsed(cx) {
+                dense if dense.data.len() < LARGE_BYTES => AttrKind::Dense(dense),
+                dense => AttrKind::LargeDense(dense.ty, cx.intern_large(dense.data.into())),
+            },
+            AttrKind::Sparse { indices, values, .. } => {
+                cx.keep_constants(Element::Attr(indices));
+                cx.keep_constants(Element::Attr(values));
+                kind
+            }
             AttrKind::DenseStrings(ty, all @ [first, ..]) if all.iter().all(|text| text == first) => {
                 AttrKind::DenseStrings(ty, &all[..1])
             }
@@ -232,19 +244,11 @@ impl Attr {
 
     /// `dense<...>` of the stored elements `data`, which are kept rather than copied if they are long.
     pub(crate) fn dense_from_vec(cx: &Context, ty: Type, data: Vec<u8>) -> Self {
-        const LONGEST_COPIED: usize = 4 << 10;
-        let data = std::sync::Arc::new(data);
         let dense = DenseElements { ty, data: &data }.collapsed(cx);
-        let kind = AttrKind::Dense(dense);
-        if dense.data.len() <= LONGEST_COPIED || !data.as_ptr().cast::<u64>().is_aligned() {
-            return Self::new(cx, kind);
+        if dense.data.len() < LARGE_BYTES || dense.data.len() < data.len() {
+            return Self::new(cx, AttrKind::Dense(dense));
         }
-        let id = cx.interner().attrs.intern_with(
-            &kind,
-            || Summary::of_attr(cx, &kind),
-            |arena| AttrKind::Dense(DenseElements { ty, data: arena.keep(data.clone()) }),
-        );
-        Self::encode(INTERNED, id + 1)
+        Self::new(cx, AttrKind::LargeDense(ty, cx.intern_large(data.into())))
     }
 
     /// What the attribute is made of.
@@ -252,7 +256,10 @@ impl Attr {
     pub fn kind(self, cx: &Context) -> AttrKind<'_> {
         let payload = || NonZeroU32::new(self.0.get() & PAYLOAD).expect("an encoded handle is not zero");
         match (self.tag(), self.small_int()) {
-            (INTERNED, _) => *cx.interner().attrs.get(self.0.get() - 1),
+            (INTERNED, _) => match *cx.interner().attrs.get(self.0.get() - 1) {
+                AttrKind::LargeDense(ty, id) => AttrKind::Dense(DenseElements { ty, data: cx.large_data(id) }),
+                kind => kind,
+            },
             (TYPE, _) => AttrKind::Type(Type(payload())),
             (STRING, _) => AttrKind::String(Ident(payload()), None),
             (SYMBOL, _) => AttrKind::SymbolRef(Ident(payload()), &[]),
@@ -485,6 +492,7 @@ impl Internable for Attr {
             AttrKind::Dense(DenseElements { ty, data }) => {
                 AttrKind::Dense(DenseElements { ty, data: arena.aligned_bytes(data) })
             }
+            AttrKind::LargeDense(ty, id) => AttrKind::LargeDense(ty, id),
             AttrKind::DenseStrings(ty, values) => AttrKind::DenseStrings(ty, arena.slice(values)),
             AttrKind::DenseResource(ty, name) => AttrKind::DenseResource(ty, name),
             AttrKind::Sparse { ty, indices, values } => AttrKind::Sparse { ty, indices, values },

@@ -180,7 +180,11 @@ impl Attr {
 
     /// The numbers of a `dense<...>`.
     pub fn as_dense(self, cx: &Context) -> Option<DenseElements<'_>> {
-        if let AttrKind::Dense(dense) = self.compound(cx)? { Some(*dense) } else { None }
+        match *self.compound(cx)? {
+            AttrKind::Dense(dense) => Some(dense),
+            AttrKind::LargeDense(ty, id) => Some(DenseElements { ty, data: cx.large_data(id) }),
+            _ => None,
+        }
     }
 }
 

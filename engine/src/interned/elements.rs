@@ -21,6 +21,8 @@ bitflags::bitflags! {
         const SYMBOL = 2;
         /// A type or an attribute whose descriptor refuses its parameters.
         const MALFORMED = 4;
+        /// A [large constant](super::large).
+        const LARGE = 8;
     }
 }
 
@@ -65,7 +67,10 @@ impl Summary {
             _ => false,
         };
         let mut summary = Self::leaf(if aliased { Holds::FILE_STATE } else { Holds::empty() });
-        type_children(kind, &mut |child| summary.include(child.summary(cx)));
+        type_children(kind, &mut |child| {
+            cx.keep_constants(child);
+            summary.include(child.summary(cx));
+        });
         summary
     }
 
@@ -76,6 +81,7 @@ impl Summary {
             }
             AttrKind::Dialect(def, _) if def.has_alias() => Holds::FILE_STATE,
             AttrKind::SymbolRef(..) => Holds::SYMBOL,
+            AttrKind::LargeDense(..) => Holds::LARGE,
             _ => Holds::empty(),
         });
         attr_children(kind, &mut |child| summary.include(child.summary(cx)));
@@ -84,7 +90,10 @@ impl Summary {
 
     pub(super) fn of_location(cx: &Context, kind: &LocationKind<'_>) -> Self {
         let mut summary = Self::leaf(Holds::FILE_STATE);
-        location_children(kind, &mut |child| summary.include(child.summary(cx)));
+        location_children(kind, &mut |child| {
+            cx.keep_constants(child);
+            summary.include(child.summary(cx));
+        });
         summary
     }
 }
@@ -146,6 +155,7 @@ fn attr_children(kind: &AttrKind<'_>, visit: &mut dyn FnMut(Element)) {
         | AttrKind::Type(ty)
         | AttrKind::DenseStrings(ty, _)
         | AttrKind::DenseResource(ty, _)
+        | AttrKind::LargeDense(ty, _)
         | AttrKind::Sparse { ty, .. } => visit(Element::Type(ty)),
         AttrKind::Dense(dense) => visit(Element::Type(dense.ty)),
         AttrKind::Array(items) => items.iter().for_each(|&item| visit(Element::Attr(item))),

@@ -107,36 +107,20 @@ impl<F: Internable> Table<F> {
     }
 
     /// Returns the id of `value`. `summarize` runs only for a new value, and must not intern.
-    pub(crate) fn intern<'a>(&'a self, value: &'a F::Value<'a>, summarize: impl FnOnce() -> Summary) -> u32 {
-        self.intern_with(value, summarize, |arena| F::own(*value, arena))
-    }
-
-    /// As [`Self::intern`], where `own` gives an equal value that borrows only from the arena.
     #[inline]
-    pub(crate) fn intern_with<'a>(
-        &'a self,
-        value: &'a F::Value<'a>,
-        summarize: impl FnOnce() -> Summary,
-        own: impl for<'b> FnOnce(&'b Arena) -> F::Value<'b>,
-    ) -> u32 {
+    pub(crate) fn intern<'a>(&'a self, value: &'a F::Value<'a>, summarize: impl FnOnce() -> Summary) -> u32 {
         let hash = self.hasher.hash_one(value);
         let slot = (hash >> 40) as usize % CACHE_SLOTS;
         let guess = RECENT.with(|recent| recent[slot].get());
         if self.rows.get(guess as usize).is_some_and(|row| F::shorten(&row.0) == value) {
             return guess;
         }
-        let id = self.intern_locked(value, hash, summarize, own);
+        let id = self.intern_locked(value, hash, summarize);
         RECENT.with(|recent| recent[slot].set(id));
         id
     }
 
-    fn intern_locked<'a>(
-        &'a self,
-        value: &'a F::Value<'a>,
-        hash: u64,
-        summarize: impl FnOnce() -> Summary,
-        own: impl for<'b> FnOnce(&'b Arena) -> F::Value<'b>,
-    ) -> u32 {
+    fn intern_locked<'a>(&'a self, value: &'a F::Value<'a>, hash: u64, summarize: impl FnOnce() -> Summary) -> u32 {
         let widen = |short: u32| u64::from(short).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let short = hash as u32;
         let shards = self.shards.get_or_init(|| (0..SHARDS).map(|_| Mutex::default()).collect());
@@ -145,7 +129,7 @@ impl<F: Internable> Table<F> {
             return id;
         }
         let summary = summarize();
-        let owned = own(&shard.arena);
+        let owned = F::own(*value, &shard.arena);
         // SAFETY: the types differ only in lifetime. `owned` borrows from the shard's arena, which frees and moves
         // nothing before the table drops, and `get` shortens the lifetime to a borrow of the table.
         let owned = unsafe { std::mem::transmute_copy::<F::Value<'_>, F::Value<'static>>(&owned) };
@@ -163,6 +147,7 @@ pub(crate) struct Interner {
     pub(crate) types: Table<super::Type>,
     pub(crate) attrs: Table<super::Attr>,
     pub(crate) locations: Table<super::Location>,
+    pub(crate) large: super::large::LargeData,
     /// The contents of types that are known by name, and so may be recursive, each with how often it has been given.
     pub(crate) type_bodies: std::sync::RwLock<crate::HashMap<super::Type, (super::Attr, usize)>>,
     /// Whether any type or attribute has parameters that its descriptor refuses.

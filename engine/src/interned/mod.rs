@@ -1,10 +1,12 @@
 //! The immutable side of the IR: strings, types, attributes and locations, all interned in a context.
 
 mod attrs;
+pub(crate) mod bytes;
 pub(crate) mod dense;
 pub(crate) mod elements;
 mod ident;
 pub(crate) mod intern;
+pub(crate) mod large;
 mod layout;
 mod location;
 pub(crate) mod rules;

@@ -7,7 +7,12 @@ const CHUNK_BYTES: usize = 256 << 10;
 
 /// The bytes of `0x` and pairs of digits.
 pub(super) fn decode(text: &[u8]) -> Option<Vec<u8>> {
-    let (pairs, []) = text.strip_prefix(b"0x")?.as_chunks::<2>() else { return None };
+    decode_digits(text.strip_prefix(b"0x")?)
+}
+
+/// The bytes of pairs of digits.
+pub(super) fn decode_digits(digits: &[u8]) -> Option<Vec<u8>> {
+    let (pairs, []) = digits.as_chunks::<2>() else { return None };
     let mut bytes = vec![0; pairs.len()];
     let is_valid = match pairs.len() {
         ..=CHUNK_BYTES => decode_into(&mut bytes, pairs),

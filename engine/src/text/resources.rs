@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{AttrPrinter, hex};
 use crate::HashMap;
+use crate::interned::bytes::AlignedBytes;
 
 /// The blobs that a module's `dense_resource` attributes name, and the resources that other tools left in its file.
 /// Cloning it shares the blobs.
@@ -18,9 +19,12 @@ pub struct Resources {
 
 type Entry = (Box<[u8]>, External);
 
-/// Four little-endian bytes of alignment, then the data.
+/// Data, and the alignment that its file asks for.
 #[derive(Clone, Debug)]
-pub(crate) struct Blob(Arc<Vec<u8>>);
+pub(crate) struct Blob {
+    alignment: u32,
+    data: Arc<AlignedBytes>,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum External {
@@ -30,24 +34,22 @@ pub(crate) enum External {
 }
 
 impl Blob {
-    /// `None` unless `bytes` starts with an alignment.
-    pub(crate) fn new(mut bytes: Vec<u8>) -> Option<Self> {
-        if u32::from_le_bytes(*bytes.first_chunk()?).count_ones() > 1 {
+    /// `None` unless `alignment` is zero or a power of two.
+    pub(crate) fn new(alignment: u32, data: Vec<u8>) -> Option<Self> {
+        if alignment.count_ones() > 1 {
             return None;
         }
         // No data has no alignment.
-        if bytes.len() == 4 {
-            bytes.fill(0);
-        }
-        Some(Self(Arc::new(bytes)))
+        let alignment = if data.is_empty() { 0 } else { alignment };
+        Some(Self { alignment, data: Arc::new(data.into()) })
     }
 
     pub(crate) fn alignment(&self) -> usize {
-        self.0.first_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes) as usize)
+        self.alignment as usize
     }
 
     pub(crate) fn data(&self) -> &[u8] {
-        &self.0[4..]
+        &self.data
     }
 }
 
@@ -130,7 +132,8 @@ impl AttrPrinter<'_> {
                 External::String(text) => printer.string(text),
                 External::Blob(blob) => {
                     printer.str("\"0x");
-                    for chunk in blob.0.chunks(CHUNK_BYTES) {
+                    hex::encode(&blob.alignment.to_le_bytes(), &mut printer.out);
+                    for chunk in blob.data.chunks(CHUNK_BYTES) {
                         hex::encode(chunk, &mut printer.out);
                         flush(&mut printer.out);
                     }

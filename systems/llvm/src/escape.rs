@@ -13,6 +13,8 @@ pub(crate) struct Escapes {
     pub(crate) is_yielded: bool,
     /// It is written to memory, made a number or given to a function, where it cannot be followed.
     pub(crate) is_hidden: bool,
+    /// It is given to a function.
+    pub(crate) is_lent: bool,
     /// The block arguments that branches pass it to.
     pub(crate) arguments: Vec<Value>,
 }
@@ -39,9 +41,10 @@ impl Escapes {
     fn follow(&mut self, ir: &Body, allocation: Op, Use { op, index }: Use, pending: &mut Vec<Value>) {
         // The address of the data is not that of a descriptor.
         let is_data = allocation.is::<memref::AllocaOp>(ir) || allocation.is::<llvm::AllocaOp>(ir);
-        // A callee may keep a buffer. A descriptor is lent to it only for the call.
+        // A callee may keep a buffer. To keep a descriptor, it needs memory that holds memrefs.
         let may_keep = op.is::<memref::ExtractAlignedPointerAsIndexOp>(ir)
             || allocation.is::<memref::AllocaOp>(ir) && op.interface::<Call>(ir).is_some();
+        self.is_lent |= op.interface::<Call>(ir).is_some();
         if let Some(slot) = handed_slot(ir, op).filter(|_| index == 0) {
             pending.push(slot);
         } else if hides(ir, op, index) || is_data && may_keep {
@@ -102,10 +105,26 @@ fn handed_slot(ir: &Body, op: Op) -> Option<Value> {
 /// Whether `op` puts its operand at `index` where uses do not lead.
 fn hides(ir: &Body, op: Op, index: usize) -> bool {
     let is_store = op.is::<memref::StoreOp>(ir) || op.is::<affine::StoreOp>(ir) || op.is::<llvm::StoreOp>(ir);
-    let can_store = |operand: Value| operand.ty(ir).element(ir).is_some_and(|element| element.is_memref(ir));
+    let can_store = |value: Value| holds_memrefs(ir, value.ty(ir));
     is_store && index == 0
         || op.is::<llvm::PtrToIntOp>(ir)
         || op.operands(ir).enumerate().any(|(position, operand)| position != index && can_store(operand))
+        || op.results(ir).any(can_store)
+}
+
+fn holds_memrefs(ir: &Body, ty: Type) -> bool {
+    ty.element(ir).is_some_and(|element| element.is_memref(ir))
+}
+
+/// Whether the module with the body `ir`, or one in it, has a global in which a function could keep a memref.
+pub(crate) fn has_global_for_memrefs(ir: &Body) -> bool {
+    ir.live_ops().any(|op| match op.cast::<memref::GlobalOp>(ir) {
+        Some(global) => holds_memrefs(ir, global.ty(ir)),
+        None => {
+            op.has(ir, Traits::SYMBOL_TABLE | Traits::ISOLATED)
+                && tessir_engine::recurse(|| has_global_for_memrefs(op.body(ir)))
+        }
+    })
 }
 
 /// Adds the values in which `op` may hand on what it is given.

@@ -30,6 +30,49 @@ fn signatures_calls_and_returns_follow() {
 }
 
 #[test]
+fn kernels_and_their_launches_follow() {
+    let program = |arguments: &str, passed: &str| {
+        format!(
+            "module attributes {{gpu.container_module}} {{
+               gpu.module @m {{
+                 gpu.func @same({arguments}) -> i1 {{ %t = arith.constant true  gpu.return %t : i1 }}
+                 gpu.func @k({arguments}) workgroup(%w: memref<4xf32, 3>) kernel {{ gpu.return }}
+               }}
+               func.func @f(%n: index, {arguments}) {{
+                 gpu.launch_func @m::@k blocks in (%n, %n, %n) threads in (%n, %n, %n) args({passed})
+                 return
+               }}
+             }}"
+        )
+    };
+    let lowered = lower_with(lowering, &program("%p: !duo.pair, %x: f32", "%p : !duo.pair, %x : f32"));
+    assert_is(&lowered.unwrap(), &program("%a: i64, %b: i64, %x: f32", "%a : i64, %b : i64, %x : f32"));
+}
+
+#[test]
+fn functions_of_llvm_follow_or_say_why_not() {
+    let halves = || TypeLowering::new(|_, ty| (ty == Type::I64).then_some([Type::I32; 2]));
+    let lowered = lower_with(
+        halves,
+        "llvm.func @far(i64, f32) -> f32
+         llvm.func @f(%p: i64, %x: f32) -> f32 {
+           %0 = llvm.call @far(%p, %x) : (i64, f32) -> f32
+           llvm.return %0 : f32
+         }",
+    );
+    assert_is(
+        &lowered.unwrap(),
+        "llvm.func @far(i32, i32, f32) -> f32
+         llvm.func @f(%a: i32, %b: i32, %x: f32) -> f32 {
+           %0 = llvm.call @far(%a, %b, %x) : (i32, i32, f32) -> f32
+           llvm.return %0 : f32
+         }",
+    );
+    let refused = lower_with(halves, "llvm.func @far() -> i64").err().unwrap();
+    assert!(refused.to_string().contains("has at most one result"), "{refused}");
+}
+
+#[test]
 fn functions_as_values_follow() {
     let lowered = lower_with(
         lowering,

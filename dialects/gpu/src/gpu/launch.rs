@@ -4,6 +4,7 @@ use tessir_engine::arena::{OpRef, Values};
 use tessir_engine::constraint::ANY;
 use tessir_engine::def::TypeConstraint;
 use tessir_engine::def::prop::{Symbol, SymbolPath};
+use tessir_engine::interfaces::Launch;
 use tessir_engine::interned::AttrKind;
 use tessir_engine::text::TokenKind;
 use tessir_engine::text::ops::{ArgumentList, Directive, OpParser, OperandList, ParsedOp, Part, Printer, RegionStyle};
@@ -44,8 +45,16 @@ ops! { DIALECT = "gpu";
          $blockSizeZ `)` custom<SizeType>(type($gridSizeX), ref($clusterSizeX), type($clusterSizeX)) \
          (`dynamic_shared_memory_size` $dynamicSharedMemorySize^)? custom<Arguments>($kernelOperands, \
          type($kernelOperands)) attr-dict",
-        verify = verify_launch_func, verify_symbols = verify_kernel, implements = [Async];
+        verify = verify_launch_func, verify_symbols = verify_kernel, implements = [Async, LAUNCH];
 }
+
+const LAUNCH: Launch = Launch {
+    arguments: |ir, op| {
+        let launch = LaunchFuncOp::wrap(op);
+        let end = op.operands(ir).len() - usize::from(launch.async_object(ir).is_some());
+        end - launch.kernel_operands(ir).len()..end
+    },
+};
 
 /// The three operands that follow the group `first`, if they are all there.
 fn triple(ir: &Body, op: Op, first: usize) -> Option<[Value; 3]> {
@@ -275,7 +284,9 @@ fn verify_kernel(op: LaunchFuncOp, ir: &Scope<'_>) -> Result {
         return Err(op.error(ir, format_args!("launches {shown}, but that module has no such function")));
     };
     let fail = |message: String| Err(op.error(ir, message).with_note(kernel.location(inner), "it is defined here"));
-    if kernel.attr(inner, "function_type").is_none() || kernel.attr(inner, KERNEL) != Some(Attr::UNIT) {
+    if kernel.interface::<Function>(inner).is_none() && kernel.is_registered(inner)
+        || kernel.attr(inner, KERNEL) != Some(Attr::UNIT)
+    {
         return fail(format!("launches {shown}, which is not a function marked as a kernel"));
     }
     let passed = op.kernel_operands(ir).type_list();

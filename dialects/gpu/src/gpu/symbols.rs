@@ -3,6 +3,7 @@
 use tessir_engine::arena::{OpRef, Values};
 use tessir_engine::constraint::ANY;
 use tessir_engine::def::prop::{Array, DictArray, Signature, SymbolName};
+use tessir_engine::interfaces::ExtraArguments;
 use tessir_engine::interned::{AttrKind, NamedAttr};
 use tessir_engine::text::TokenKind;
 use tessir_engine::text::ops::{Argument, Directive, OpParser, ParsedOp, Printer, RegionStyle, function};
@@ -25,16 +26,19 @@ ops! { DIALECT = "gpu";
         function_type: Signature, arg_attrs?: DictArray, res_attrs?: DictArray, workgroup_attrib_attrs?: DictArray,
         private_attrib_attrs?: DictArray, known_block_size?: Sizes, known_grid_size?: Sizes, known_cluster_size?: Sizes,
     } regions(body_region: NotEmpty) : Isolated + Symbol + AffineScope + AllocationScope,
-        parent = ModuleOp, parse = parse_func, print = print_func, verify = verify_func;
+        parent = ModuleOp, parse = parse_func, print = print_func, verify = verify_func,
+        implements = [FUNCTION, ExtraArguments];
 
     /// Returns from a `gpu.func`.
-    "return" ReturnOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + Pure,
+    "return" ReturnOp(values: [ANY]) "attr-dict ($values^ `:` type($values))?" : Terminator + ReturnLike + Pure,
         parent = FuncOp, verify = verify_return;
 
     /// The objects that a module has been compiled to, and the handler that embeds and launches them.
     "binary" BinaryOp {sym_name: SymbolName, offloadingHandler?: Attr, objects: Array}
         "$sym_name custom<Handler>($offloadingHandler) attr-dict $objects" : Symbol, verify = verify_binary;
 }
+
+const FUNCTION: Function = Function { signature: |ir, op| FuncOp::wrap(op).function_type(ir) };
 
 /// For a target attribute: checks a verified `gpu.module` that has this target.
 pub struct VerifyTarget(pub fn(Attr, ModuleOp, &Scope<'_>) -> Result);
@@ -263,22 +267,7 @@ fn verify_func(op: FuncOp, ir: &Scope<'_>) -> Result {
     let args = op.body_region(ir).args(op.body(ir));
     require(ir, *op, op.symbol_name(ir).is_some(), "needs a string 'sym_name'")?;
     require(ir, *op, !op.is_kernel(ir) || signature.results.is_empty(), "is a kernel, so it cannot return values")?;
-    let own = args.slice(..signature.inputs.len().min(args.len())).type_list();
-    if own[..] != *signature.inputs {
-        let own = ir.type_list_text(&own);
-        let declared = ir.type_list_text(signature.inputs);
-        return Err(
-            op.error(ir, format_args!("has a first block that takes {own}, but a signature that takes {declared}"))
-        );
-    }
-    for (dicts, count) in [(op.arg_attrs(ir), own.len()), (op.res_attrs(ir), signature.results.len())] {
-        let Some(dicts) = dicts else { continue };
-        require(ir, *op, dicts.len() == count, "needs one dictionary of attributes for each argument and result")?;
-        let mut entries = dicts.iter().filter_map(|dict| dict.as_dict(ir)).flatten();
-        let has_prefixes = entries.all(|entry| entry.name.bytes(ir).contains(&b'.'));
-        require(ir, *op, has_prefixes, "has an attribute on an argument or result whose name has no dialect prefix")?;
-    }
-    check_attributions(ir, *op, args.slice(own.len()..))
+    check_attributions(ir, *op, args.slice(signature.inputs.len().min(args.len())..))
 }
 
 fn verify_return(op: ReturnOp, ir: &Scope<'_>) -> Result {

@@ -33,7 +33,7 @@ ops! { DIALECT = "llvm";
         reqd_work_group_size?: I32Array, intel_reqd_sub_group_size?: i32, uwtable_kind?: UnwindTable,
     } regions(body_region) : Isolated + Symbol + AffineScope + AllocationScope, parse = parse_func, print = print_func,
         verify = verify_func, verify_regions = verify_body, verify_symbols = verify_comdat,
-        implements = [FUNCTION, reliance::OF_LLVM_FUNC];
+        implements = [FUNCTION, CONVERT_SIGNATURE, reliance::OF_LLVM_FUNC];
 
     /// A global variable or constant, with a value, a region that computes one, or neither.
     "mlir.global" GlobalOp {
@@ -68,6 +68,19 @@ const FUNCTION: Function = Function {
         ty.as_function(ir).expect("it was made as a function type")
     },
 };
+
+const CONVERT_SIGNATURE: interfaces::ConvertSignature = interfaces::ConvertSignature(|ir, op, signature| {
+    if signature.results.len() > 1 {
+        return Err("an 'llvm.func' has at most one result");
+    }
+    if !signature.inputs.iter().chain(signature.results).all(|&ty| is_compatible(ir, ty)) {
+        return Err("an 'llvm.func' takes and returns only types that LLVM has");
+    }
+    let is_variadic = FuncOp::wrap(op).function_type(ir).variadic;
+    let ty = super::function(ir, signature.results.first().copied(), signature.inputs, is_variadic);
+    ir.set_prop(op, FuncOp::FUNCTION_TYPE, Some(ty.into()));
+    Ok(())
+});
 
 impl FuncOp {
     /// Builds the declaration of a function of the `!llvm.func` type `ty`.

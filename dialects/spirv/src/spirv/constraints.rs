@@ -125,8 +125,7 @@ pub(super) fn in_function(op: Op, ir: &Scope<'_>) -> Result {
     ensure!(
         op,
         ir,
-        around.any(|outer| outer.op.is::<tessir_gpu_dialects::gpu::FuncOp>(outer.ir)
-            || outer.op.interface::<Function>(outer.ir).is_some()),
+        around.any(|outer| outer.op.interface::<Function>(outer.ir).is_some()),
         "must be inside a function"
     );
     Ok(())

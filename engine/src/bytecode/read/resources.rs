@@ -65,6 +65,6 @@ fn blob(input: &mut Cursor<'_>) -> Result<Blob> {
     let len = input.number()?;
     input.align(alignment)?;
     let data = input.part(len)?.rest();
-    let blob = u32::try_from(alignment).ok().and_then(|alignment| Blob::new([&alignment.to_le_bytes(), data].concat()));
+    let blob = u32::try_from(alignment).ok().and_then(|alignment| Blob::new(alignment, data.to_vec()));
     blob.ok_or_else(|| input.corrupt("the alignment of a blob is too large"))
 }

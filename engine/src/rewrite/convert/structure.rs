@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Converter;
 use crate::arena::{OpState, TypeList, ValueList, Values};
 use crate::def::{Arity, Common, ValueGroups, segment_sizes};
+use crate::interfaces::{ConvertSignature, Launch};
 use crate::rewrite::BranchEdits;
 use crate::{
     Attr, Block, Branch, Call, Function, FunctionType, Op, Position, Region, RegionFlow, SetSignature, Traits, Type,
@@ -21,6 +22,7 @@ impl Converter<'_> {
     pub fn is_structural(&self, op: Op) -> bool {
         op.interface::<Function>(self).is_some()
             || op.interface::<Call>(self).is_some()
+            || op.interface::<Launch>(self).is_some()
             || op.interface::<Branch>(self).is_some()
             || op.interface::<RegionFlow>(self).is_some()
             || self.followers.contains(op)
@@ -49,6 +51,7 @@ impl Converter<'_> {
     /// |---|---|
     /// | a [`Function`] | the signature and its attributes; [`Self::convert_function_body`] does an isolated body |
     /// | a [`Call`] | operands, results, and their attributes |
+    /// | a [`Launch`] | its arguments |
     /// | a [`Branch`] | what it passes, and the arguments of its successors |
     /// | an op with a [`RegionFlow`] | operands, results, and the arguments of its blocks |
     /// | a terminator that leaves one of these functions or ops | operands |
@@ -68,6 +71,9 @@ impl Converter<'_> {
             self.expand_dicts(op, Common::ArgAttrs, &inputs);
             self.expand_dicts(op, Common::ResultAttrs, &results);
             Some(())
+        } else if let Some(launch) = op.interface::<Launch>(self) {
+            self.require_passed(op, std::iter::once((launch.arguments)(self, op)))?;
+            self.convert_values(op).map(drop)
         } else if let Some(branch) = op.interface::<Branch>(self) {
             let ranges = (0..op.successors(self).len()).map(|index| (branch.operands)(self, op, index)).collect();
             self.convert_branch(op, ranges)
@@ -188,13 +194,18 @@ impl Converter<'_> {
         let new_inputs = self.flat_types(inputs)?;
         let new_results = self.flat_types(results)?;
         let old = Attr::from(Type::function(self.cx(), inputs, results));
-        if let Some(&SetSignature(set)) = op.interface(self) {
-            set(self, op, FunctionType { inputs: &new_inputs, results: &new_results });
+        let signature = FunctionType { inputs: &new_inputs, results: &new_results };
+        if let Some(&ConvertSignature(convert)) = op.interface(self) {
+            if let Err(reason) = convert(self, op, signature) {
+                return self.refuse(reason);
+            }
+        } else if let Some(&SetSignature(set)) = op.interface(self) {
+            set(self, op, signature);
         } else if let Some(slot) = op.props(self).iter().position(|&prop| prop == Some(old)) {
             let new = Type::function(self.cx(), &new_inputs, &new_results);
             self.b.set_prop(op, slot, Some(new.into()));
         } else {
-            return self.refuse("no property holds its signature as a function type, and it lacks `SetSignature`");
+            return self.refuse("no property holds its signature as a function type, and it lacks `ConvertSignature`");
         }
         self.expand_dicts(op, Common::ArgAttrs, inputs);
         self.expand_dicts(op, Common::ResultAttrs, results);

@@ -112,7 +112,7 @@ impl AttrPrinter<'_> {
             AttrKind::AffineMap(map) => _ = write!(self, "affine_map<{map}>"),
             AttrKind::IntegerSet(set) => _ = write!(self, "affine_set<{set}>"),
             AttrKind::DenseArray(array) => self.dense_array(array),
-            AttrKind::Dense(_) | AttrKind::DenseStrings(..) | AttrKind::Sparse { .. } => {
+            AttrKind::Dense(_) | AttrKind::LargeDense(..) | AttrKind::DenseStrings(..) | AttrKind::Sparse { .. } => {
                 self.elements(attr);
                 return attr.ty(cx);
             }

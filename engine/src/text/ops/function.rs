@@ -2,7 +2,9 @@
 
 use super::{ArgumentList, OpParser, ParsedOp, Printer};
 use crate::arena::TypeList;
+use crate::arena::Values;
 use crate::def::Common;
+use crate::interfaces::ExtraArguments;
 use crate::interned::{NamedAttr, TypeKind};
 use crate::text::TokenKind;
 use crate::{Attr, Body, Context, Op, Result, Type};
@@ -158,7 +160,9 @@ pub fn check(ir: &Body, op: Op, inputs: &[Type], results: &[Type]) -> Result {
             return Err(op.error(ir, message));
         }
     }
-    match op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body)) {
+    let args = op.regions(ir).next().and_then(|region| region.entry(body)).map(|entry| entry.args(body));
+    let has_extra = |args: &Values<'_>| args.len() > inputs.len() && op.interface::<ExtraArguments>(ir).is_some();
+    match args.map(|args| if has_extra(&args) { args.slice(..inputs.len()) } else { args }) {
         Some(args) if !args.types().eq(inputs.iter().copied()) => {
             let own = ir.type_list_text(&args.type_list());
             let declared = ir.type_list_text(inputs);

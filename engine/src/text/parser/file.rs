@@ -202,9 +202,16 @@ impl Parser<'_> {
 
     fn blob(&mut self) -> Result<Blob> {
         let text = self.text();
-        let bytes = self.at(TokenKind::String).then(|| hex::decode(&text[1..text.len() - 1])).flatten();
-        let bytes = bytes.ok_or_else(|| self.expected("a string of `0x` and pairs of hexadecimal digits"))?;
-        let blob = Blob::new(bytes)
+        let digits = self.at(TokenKind::String).then(|| text[1..text.len() - 1].strip_prefix(b"0x")).flatten();
+        let parts = digits.and_then(|digits| {
+            let (alignment, data) = digits.split_at(digits.len().min(2 * size_of::<u32>()));
+            hex::decode_digits(alignment).zip(hex::decode_digits(data))
+        });
+        let (alignment, data) =
+            parts.ok_or_else(|| self.expected("a string of `0x` and pairs of hexadecimal digits"))?;
+        let blob = alignment
+            .first_chunk()
+            .and_then(|&alignment| Blob::new(u32::from_le_bytes(alignment), data))
             .ok_or_else(|| self.error("expected a blob to start with four bytes of alignment, a power of two"))?;
         self.advance();
         Ok(blob)

@@ -89,6 +89,7 @@ pub(super) fn dialects_named(
 
 /// Lowers the ops that `target` does not call legal, in all bodies of the pass's op.
 pub(super) fn run(pass: &mut PassContext<'_>, options: Options<'_>, target: &ConversionTarget<'_>) -> Result {
+    let options = Options { has_global_for_memrefs: crate::escape::has_global_for_memrefs(pass.body()), ..options };
     let needs = pass.fold_bodies(|body, inner: Vec<Needs>| {
         let mut needs = lower_body(body, options, target, inner.into_iter().collect())?;
         if body.owner().op.has(body.owner().ir, Traits::SYMBOL_TABLE) {

@@ -126,7 +126,8 @@ impl Lowering<'_> {
         }
         let escapes = Escapes::of(self, op, &|ty| can_hold_address(self, ty) && ty.as_memref(self).is_none());
         let carried = self.repeated_arguments(escapes.arguments);
-        if escapes.is_yielded || escapes.is_hidden || !carried.iter().all(|&argument| self.can_copy(argument)) {
+        let is_kept = escapes.is_hidden || escapes.is_lent && self.options.has_global_for_memrefs;
+        if escapes.is_yielded || is_kept || !carried.iter().all(|&argument| self.can_copy(argument)) {
             return Home::Fresh;
         }
         self.frame.carried.extend(carried);

@@ -44,6 +44,8 @@ pub(super) struct Options<'a> {
     pub(super) complex_range: super::complex::Range,
     /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
     pub(super) vector_alignment: bool,
+    /// Whether a callee has a global in which to keep a memref that it is given.
+    pub(super) has_global_for_memrefs: bool,
     /// The part of a GPU program that the code is, if it is one.
     pub(super) gpu: Option<super::gpu::Side>,
     /// Where [`LowerTypeToLlvm`] is looked up, once a body is being lowered.
@@ -60,6 +62,7 @@ impl Default for Options<'_> {
             approximate_log1p: true,
             complex_range: super::complex::Range::Improved,
             vector_alignment: false,
+            has_global_for_memrefs: false,
             gpu: None,
             view: None,
         }
