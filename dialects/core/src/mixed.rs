@@ -88,6 +88,16 @@ pub fn index(cx: &Context, value: i64) -> FoldResult {
     Attr::int(cx, tessir_engine::Type::INDEX, value).into()
 }
 
+/// Whether two entries are one value, or equal constants.
+pub fn is_same(ir: &Body, a: FoldResult, b: FoldResult) -> bool {
+    a == b || a.as_i64(ir).is_some_and(|a| Some(a) == b.as_i64(ir))
+}
+
+/// Whether two lists have one length, and [`is_same`] holds throughout.
+pub fn are_same(ir: &Body, a: &[FoldResult], b: &[FoldResult]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| is_same(ir, a, b))
+}
+
 /// The entries of a stored list.
 pub fn join(cx: &Context, statics: &[i64], values: impl IntoIterator<Item = Value>) -> MixedList {
     let mut values = values.into_iter();

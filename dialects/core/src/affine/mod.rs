@@ -36,6 +36,11 @@ pub static DIALECT: DialectDef =
         Implementation::of(&arith::MATERIALIZE),
     ]);
 
+/// For an op that gives a size of its first operand. That is a symbol if the operand is defined directly in the scope.
+pub struct ReadsSize;
+
+interface!(ReadsSize);
+
 /// A flag that the generic form shows as `unit` if it is set, and as `false` if not.
 pub enum ShownFlag {}
 

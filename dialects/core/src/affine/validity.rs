@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 
-use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, ParallelOp};
+use super::{ApplyOp, DelinearizeIndexOp, ForOp, LinearizeIndexOp, ParallelOp, ReadsSize};
 use crate::{memref, mixed};
 
 /// The most that a value may be. A symbol may also be used as a dimension.
@@ -132,6 +132,9 @@ impl Roles {
             let inputs =
                 if self.is_top_level(ir, dim.source(ir)) { Some(ValueList::new()) } else { size_inputs(ir, dim) };
             return inputs.map_or(Ok(Role::Neither), |inputs| Err(Dependence { inputs, floor: Role::Symbol }));
+        }
+        if op.interface::<ReadsSize>(ir).is_some() {
+            return Ok(if self.is_top_level(ir, op.operand(ir, 0)) { Role::Symbol } else { Role::Neither });
         }
         if op.is::<ApplyOp>(ir) || op.is::<DelinearizeIndexOp>(ir) || op.is::<LinearizeIndexOp>(ir) {
             return Err(Dependence { inputs: op.operands(ir).collect(), floor: Role::Dim });

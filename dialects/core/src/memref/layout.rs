@@ -6,7 +6,7 @@ use tessir_engine::{Attr, Body, Context, DYNAMIC, Type, Value};
 use crate::mixed::StaticList;
 
 /// A product that is dynamic if it overflows or a factor is, unless the other is zero.
-pub(super) fn times(a: i64, b: i64) -> i64 {
+pub fn times(a: i64, b: i64) -> i64 {
     match (a, b) {
         (0, _) | (_, 0) => 0,
         (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
@@ -15,17 +15,17 @@ pub(super) fn times(a: i64, b: i64) -> i64 {
 }
 
 /// A sum that is dynamic if it overflows or a term is.
-pub(super) fn plus(a: i64, b: i64) -> i64 {
+pub fn plus(a: i64, b: i64) -> i64 {
     if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.checked_add(b).unwrap_or(DYNAMIC) }
 }
 
 /// Whether two numbers can be equal at run time.
-pub(super) fn may_equal(a: i64, b: i64) -> bool {
+pub fn may_equal(a: i64, b: i64) -> bool {
     a == b || a == DYNAMIC || b == DYNAMIC
 }
 
 /// Whether two shapes can be equal at run time.
-pub(super) fn may_match(a: &[i64], b: &[i64]) -> bool {
+pub fn may_match(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| may_equal(a, b))
 }
 

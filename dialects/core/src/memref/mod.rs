@@ -15,11 +15,11 @@ use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
 pub use fold::fold_casts_if;
+pub use layout::{may_equal, may_match, plus, times};
 pub use ops::*;
-pub use reassociation::{Groups, Reassociation};
-pub use verify::Alignment;
-pub use verify::check_indices;
-pub use view::Slice;
+pub use reassociation::{Groups, Reassociation, check_groups, group_size};
+pub use verify::{Alignment, check_count, check_indices, check_result, check_same_element};
+pub use view::{Dropped, Slice, check_in_bounds, out_of_bounds};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("memref")

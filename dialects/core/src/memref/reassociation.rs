@@ -80,7 +80,7 @@ impl CollapseShapeOp {
 }
 
 /// The size of a group, which is dynamic if any of its sizes is.
-pub(super) fn group_size(sizes: &[i64]) -> i64 {
+pub fn group_size(sizes: &[i64]) -> i64 {
     if sizes.contains(&DYNAMIC) { DYNAMIC } else { sizes.iter().copied().fold(1, times) }
 }
 
@@ -96,7 +96,8 @@ fn group_stride(sizes: &[i64], strides: &[i64]) -> Option<i64> {
     is_dense.then_some(stride)
 }
 
-fn check_groups(ir: &Body, op: Op, groups: &[Range<usize>], collapsed: &[i64], expanded: &[i64]) -> Result {
+/// Checks that `groups` of the sizes `expanded` make the sizes `collapsed`.
+pub fn check_groups(ir: &Body, op: Op, groups: &[Range<usize>], collapsed: &[i64], expanded: &[i64]) -> Result {
     let fail = |message: std::fmt::Arguments<'_>| Err(op.error(ir, message));
     if groups.len() != collapsed.len() || groups.iter().any(Range::is_empty) {
         return fail(format_args!(

@@ -19,7 +19,8 @@ property!(Alignment => i64, "an i64 that is a power of two",
     |cx, bytes| i64::make(cx, bytes),
     syntax(|p| p.at(TokenKind::Integer), |p| p.attr_of_type(Type::I64), |p, attr| p.attr_without_type(attr)));
 
-pub(super) fn check_count(ir: &Body, op: Op, noun: &str, expected: usize, found: usize) -> Result {
+/// Checks that `op` has the `expected` number of what errors call `noun`.
+pub fn check_count(ir: &Body, op: Op, noun: &str, expected: usize, found: usize) -> Result {
     if expected == found { Ok(()) } else { Err(op.error(ir, format_args!("needs {expected} {noun}, but has {found}"))) }
 }
 
@@ -29,7 +30,7 @@ pub fn check_indices(ir: &Body, op: Op, memref: Value, indices: &Values<'_>) -> 
 }
 
 /// Checks the type of the first result.
-pub(super) fn check_result(ir: &Body, op: Op, expected: Type) -> Result {
+pub fn check_result(ir: &Body, op: Op, expected: Type) -> Result {
     match op.result_at(ir, 0).ty(ir) {
         found if found == expected => Ok(()),
         found => Err(op.error(
@@ -47,7 +48,8 @@ fn check_same(ir: &Body, op: Op, what: &str, values: [Value; 2], agree: impl Fn(
     Err(op.error(ir, format_args!("needs '{}' and '{}' to have the same {what}", a.display(ir), b.display(ir))))
 }
 
-pub(super) fn check_same_element(ir: &Body, op: Op, a: Value, b: Value) -> Result {
+/// Checks that two shaped values of `op` have one element type.
+pub fn check_same_element(ir: &Body, op: Op, a: Value, b: Value) -> Result {
     check_same(ir, op, "element type", [a, b], |a, b| a.element(ir) == b.element(ir))
 }
 

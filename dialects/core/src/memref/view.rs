@@ -13,7 +13,7 @@ use super::{ExtractStridedMetadataOp, ReinterpretCastOp, ReshapeOp, SubViewOp, T
 use crate::mixed::{self, MixedList, StaticList};
 
 /// For each dimension of a source, whether a view drops it.
-pub(super) type Dropped = SmallVec<[bool; 8]>;
+pub type Dropped = SmallVec<[bool; 8]>;
 
 /// The offsets, sizes and strides of a view.
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
@@ -24,6 +24,34 @@ pub struct Slice {
     pub sizes: MixedList,
     /// The step in each dimension.
     pub strides: MixedList,
+}
+
+impl Slice {
+    /// All of something with these sizes: every offset is 0, and every stride 1.
+    pub fn whole(cx: &Context, sizes: MixedList) -> Self {
+        let all = |entry| MixedList::from_elem(mixed::index(cx, entry), sizes.len());
+        Self { offsets: all(0), strides: all(1), sizes }
+    }
+
+    /// The offsets, the sizes and the strides.
+    pub fn lists(&self) -> [&MixedList; 3] {
+        [&self.offsets, &self.sizes, &self.strides]
+    }
+
+    /// Whether every stride is known to be 1.
+    pub fn has_unit_strides(&self, ir: &Body) -> bool {
+        self.strides.iter().all(|stride| stride.as_i64(ir) == Some(1))
+    }
+
+    /// Whether every offset is known to be 0.
+    pub fn has_zero_offsets(&self, ir: &Body) -> bool {
+        self.offsets.iter().all(|offset| offset.as_i64(ir) == Some(0))
+    }
+
+    /// Whether both have the same values or equal constants throughout.
+    pub fn is_same(&self, ir: &Body, other: &Self) -> bool {
+        self.lists().into_iter().zip(other.lists()).all(|(own, other)| mixed::are_same(ir, own, other))
+    }
 }
 
 macro_rules! sliced {
@@ -131,7 +159,7 @@ fn dropped_dims(sizes: &[i64], strides: &[i64], kept_sizes: &[i64], kept_strides
 }
 
 /// The first dimension in which a slice is known to leave `shape`, and the index that it reaches.
-fn out_of_bounds(shape: &[i64], [offsets, sizes, strides]: [&[i64]; 3]) -> Option<(usize, i128)> {
+pub fn out_of_bounds(shape: &[i64], [offsets, sizes, strides]: [&[i64]; 3]) -> Option<(usize, i128)> {
     (0..shape.len()).filter(|&dim| shape[dim] != DYNAMIC && offsets[dim] != DYNAMIC).find_map(|dim| {
         let is_static = sizes[dim] != DYNAMIC && strides[dim] != DYNAMIC;
         let span = if is_static { (i128::from(sizes[dim]) - 1) * i128::from(strides[dim]) } else { 0 };
@@ -169,10 +197,15 @@ pub(super) fn verify_subview(op: SubViewOp, ir: &Scope<'_>) -> Result {
             format_args!("needs the result type '{expected}', less any dimensions of size 1, but has '{found}'"),
         ));
     }
-    match out_of_bounds(source.shape, op.statics(ir)) {
-        Some((dim, index)) => Err(
-            op.error(ir, format_args!("reaches index {index} of dimension {dim}, whose size is {}", source.shape[dim]))
-        ),
+    check_in_bounds(ir, *op, source.shape, op.statics(ir))
+}
+
+/// Checks that the static offsets, sizes and strides of `op` are not known to leave `shape`.
+pub fn check_in_bounds(ir: &Body, op: Op, shape: &[i64], statics: [&[i64]; 3]) -> Result {
+    match out_of_bounds(shape, statics) {
+        Some((dim, index)) => {
+            Err(op.error(ir, format_args!("reaches index {index} of dimension {dim}, whose size is {}", shape[dim])))
+        }
         None => Ok(()),
     }
 }

@@ -1,6 +1,17 @@
-//! The `bufferization` dialect.
+//! The `bufferization` dialect: the ops that stand between tensors and the buffers that hold them.
 
-use tessir_engine::DialectDef;
+mod attributes;
+mod ops;
+
+use tessir_core_dialects::{affine, arith, memref};
+use tessir_engine::interfaces::VerifyAttribute;
+use tessir_engine::{DialectDef, Implementation, Inline};
+
+pub use attributes::{ACCESS, Access, BUFFER_LAYOUT, MANUAL_DEALLOCATION, WRITABLE};
+pub use ops::*;
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("bufferization").partial();
+pub static DIALECT: DialectDef = DialectDef::new("bufferization")
+    .ops(&[OPS])
+    .depends_on(&[&affine::DIALECT, &arith::DIALECT, &memref::DIALECT, &crate::tensor::DIALECT])
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(attributes::verify))]);

@@ -1,6 +1,31 @@
-//! The `tensor` dialect.
+//! The `tensor` dialect: making tensors, reading them, and deriving new ones from them. A tensor never changes.
 
-use tessir_engine::DialectDef;
+mod build;
+mod ops;
+mod shape;
+mod slice;
+mod verify;
+
+use tessir_core_dialects::{affine, arith, complex};
+use tessir_engine::interfaces::MaterializeConstant;
+use tessir_engine::{Attr, Builder, DialectDef, Implementation, Inline, Type, Value};
+
+pub use build::{cast_to, dim, dynamic_sizes, mixed_sizes};
+pub use ops::*;
+pub use shape::{ANY_TENSOR, RANKED_TENSOR, only_forgets, shape_of, sharper, with_shape};
+pub use slice::SliceOp;
+pub use tessir_core_dialects::memref::{Dropped, Groups, Slice};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef = DialectDef::new("tensor").partial();
+pub static DIALECT: DialectDef = DialectDef::new("tensor")
+    .ops(&[OPS])
+    .depends_on(&[&affine::DIALECT, &arith::DIALECT, &complex::DIALECT])
+    .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(materialize))]);
+
+/// The regions of `tensor.generate` and `tensor.pad` have one block.
+const INLINE: Inline = Inline { accepts: |site| site.is_straight(), ..Inline::ALWAYS };
+
+fn materialize(b: &mut Builder<'_>, attr: Attr, ty: Type) -> Option<Value> {
+    let dialect = if attr.as_array(b).is_some() { &complex::DIALECT } else { &arith::DIALECT };
+    b.materialize(dialect, attr, ty)
+}
