@@ -20,6 +20,7 @@ const NAMES: &[&str] = &[
     "NoEffects",
     "NoRegionArgs",
     "NoTerminator",
+    "Predicating",
     "Pure",
     "RecursiveEffects",
     "RecursivelySpeculatable",

@@ -54,5 +54,7 @@ bitflags::bitflags! {
         /// `print` reads only its attributes and the types of its values. So both can be skipped for an op that
         /// repeats an earlier one, as they are for a declarative format.
         const CONTEXT_FREE_SYNTAX = 1 << 22;
+        /// It changes what the ops in its regions do, as a mask does, so no op outside can stand for one of them.
+        const PREDICATING = 1 << 23;
     }
 }

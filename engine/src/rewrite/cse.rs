@@ -128,7 +128,7 @@ impl Walk<'_> {
 
     fn regions_of(&mut self, ir: &mut Body, op: Op) {
         let floor = self.floor;
-        if !op.is_registered(ir) {
+        if !op.is_registered(ir) || op.has(ir, Traits::PREDICATING) {
             self.floor = self.known.len();
         }
         for region in op.local_regions(ir).collect::<smallvec::SmallVec<[Region; 2]>>() {

@@ -7,7 +7,7 @@ use tessir_engine::interned::element_count;
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::{Attr, Body, Builder, DYNAMIC, Folded, Folder, Op, Type, Value};
 
-use super::verify::{has_dense_rows, vector_of};
+use super::shapes::{has_dense_rows, vector_of};
 use super::{ExtractOp, InsertOp, POISON_INDEX};
 use tessir_core_dialects::mixed::{self, StaticList};
 use tessir_core_dialects::{memref, ub::PoisonAttr};

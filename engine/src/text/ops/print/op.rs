@@ -77,7 +77,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn op_after_results(&mut self, op: Op) {
+    /// Writes an op without the names of its results, for a parent that shows it on its own line.
+    pub fn op_after_results(&mut self, op: Op) {
         let Some(ir) = self.ir().child(op) else { return self.op_syntax(op) };
         let names = self.frame.names.as_ref().map(|outer| {
             let mut names = self.spare_names.pop().filter(|names| Arc::strong_count(names) == 1).unwrap_or_default();
