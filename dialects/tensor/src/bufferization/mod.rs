@@ -3,6 +3,7 @@
 mod attributes;
 mod ops;
 
+use tessir_core_dialects::promises::{HasResultShapes, HasSubsets, promise};
 use tessir_core_dialects::{affine, arith, memref};
 use tessir_engine::interfaces::VerifyAttribute;
 use tessir_engine::{DialectDef, Implementation, Inline};
@@ -14,4 +15,8 @@ pub use ops::*;
 pub static DIALECT: DialectDef = DialectDef::new("bufferization")
     .ops(&[OPS])
     .depends_on(&[&affine::DIALECT, &arith::DIALECT, &memref::DIALECT, &crate::tensor::DIALECT])
-    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(attributes::verify))]);
+    .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(attributes::verify))])
+    .promises(&[
+        promise::<HasResultShapes>(&DIALECT, "bufferization-result-shapes"),
+        promise::<HasSubsets>(&DIALECT, "bufferization-subsets"),
+    ]);

@@ -6,9 +6,10 @@ mod shape;
 mod slice;
 mod verify;
 
+use tessir_core_dialects::promises::{HasResultShapes, HasSubsets, promise};
 use tessir_core_dialects::{affine, arith, complex};
 use tessir_engine::interfaces::MaterializeConstant;
-use tessir_engine::{Attr, Builder, DialectDef, Implementation, Inline, Type, Value};
+use tessir_engine::*;
 
 pub use build::{cast_to, dim, dynamic_sizes, mixed_sizes};
 pub use ops::*;
@@ -20,7 +21,20 @@ pub use tessir_core_dialects::memref::{Dropped, Groups, Slice};
 pub static DIALECT: DialectDef = DialectDef::new("tensor")
     .ops(&[OPS])
     .depends_on(&[&affine::DIALECT, &arith::DIALECT, &complex::DIALECT])
-    .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(materialize))]);
+    .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(materialize))])
+    .promises(&[
+        promise::<HasResultShapes>(&DIALECT, "tensor-result-shapes"),
+        promise::<HasSubsets>(&DIALECT, "tensor-subsets"),
+        promise_checks(CastOp::DEF),
+        promise_checks(DimOp::DEF),
+        promise_checks(ExtractOp::DEF),
+        promise_checks(ExtractSliceOp::DEF),
+        promise_checks(InsertOp::DEF),
+    ]);
+
+const fn promise_checks(op: &'static OpDef) -> Promise {
+    Promise::new::<RuntimeChecks>(Subject::Op(op), "tensor-runtime-verification")
+}
 
 /// The regions of `tensor.generate` and `tensor.pad` have one block.
 const INLINE: Inline = Inline { accepts: |site| site.is_straight(), ..Inline::ALWAYS };

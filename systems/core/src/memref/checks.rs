@@ -1,4 +1,5 @@
-//! The extension `memref-runtime-verification`: the checks of bounds, shapes and alignment.
+//! The extension `memref-runtime-verification`: the checks of bounds, shapes and alignment. Those that suit tensors
+//! too are public.
 
 use tessir_core_dialects::arith::CmpIPredicate::{self, Eq, Sge, Sgt, Sle, Slt};
 use tessir_core_dialects::arith::{self, AddIOp, AndIOp, CmpIOp, ConstantOp, MulIOp, RemSIOp, RemUIOp, SubIOp};
@@ -28,7 +29,8 @@ fn require(b: &mut Builder<'_>, condition: Value, message: Ident) {
     cf::AssertOp::build(b, condition, message);
 }
 
-fn require_equal(b: &mut Builder<'_>, found: Value, expected: i64, message: Ident) {
+/// Asserts that the index `found` is `expected`.
+pub fn require_equal(b: &mut Builder<'_>, found: Value, expected: i64, message: Ident) {
     let expected = ConstantOp::index(b, expected);
     let holds = CmpIOp::emit(b, found, expected, Eq);
     require(b, holds, message);
@@ -60,13 +62,23 @@ fn dim_op(b: &mut Builder<'_>, buffer: Value, dim: usize) -> DimOp {
 fn access<const BUFFER: usize>(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
     let buffer = op.operand(b, BUFFER);
     let indices = op.operands(b).slice(BUFFER + 1..).to_list();
+    require_indices(b, &indices, |b, dim| *dim_op(b, buffer, dim), message);
+}
+
+/// Asserts that each index is below the size that `size` builds an op for.
+pub fn require_indices(
+    b: &mut Builder<'_>,
+    indices: &[Value],
+    size: impl Fn(&mut Builder<'_>, usize) -> Op,
+    message: &CheckMessage<'_>,
+) {
     if indices.is_empty() {
         return;
     }
     let zero = ConstantOp::index(b, 0);
     let mut all = None;
-    for (dim, index) in indices.into_iter().enumerate() {
-        let size = dim_op(b, buffer, dim);
+    for (dim, index) in indices.iter().copied().enumerate() {
+        let size = size(b, dim);
         let size = b.folded(size);
         let holds = is_within(b, zero, index, size);
         all = Some(all.map_or(holds, |earlier| both(b, earlier, holds)));
@@ -139,6 +151,11 @@ fn dim(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
     let buffer = op.operand(b, 0);
     let index = op.operand(b, 1);
     let rank = RankOp::emit(b, buffer);
+    require_dimension(b, index, rank, message);
+}
+
+/// Asserts that `index` names one of `rank` dimensions.
+pub fn require_dimension(b: &mut Builder<'_>, index: Value, rank: Value, message: &CheckMessage<'_>) {
     let zero = ConstantOp::index(b, 0);
     let holds = is_within(b, zero, index, rank);
     require(b, holds, message("index is out of bounds"));
@@ -167,12 +184,26 @@ fn choose(b: &mut Builder<'_>, condition: Value, branch: impl Fn(&mut Builder<'_
 fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
     let source = op.operand(b, 0);
     let slice = SubViewOp::wrap(op).slice(b);
+    let mut metadata = None;
+    let extent = |b: &mut Builder<'_>, dim| {
+        metadata.get_or_insert_with(|| ExtractStridedMetadataOp::build(b, source)).sizes(b).at(dim)
+    };
+    require_slice(b, "subview", &slice, extent, message);
+}
+
+/// Asserts that `slice`, which messages call `noun`, stays within the sizes that `extent` builds.
+pub fn require_slice(
+    b: &mut Builder<'_>,
+    noun: &str,
+    slice: &Slice,
+    mut extent: impl FnMut(&mut Builder<'_>, usize) -> Value,
+    message: &CheckMessage<'_>,
+) {
     let zero = ConstantOp::index(b, 0);
     let one = ConstantOp::index(b, 1);
-    let extents = ExtractStridedMetadataOp::build(b, source).sizes(b).to_list();
-    for (dim, extent) in extents.into_iter().enumerate() {
-        let [offset, size, stride] =
-            [&slice.offsets, &slice.sizes, &slice.strides].map(|list| mixed::to_value(b, list[dim]));
+    for dim in 0..slice.sizes.len() {
+        let extent = extent(b, dim);
+        let [offset, size, stride] = slice.lists().map(|list| mixed::to_value(b, list[dim]));
         // An empty view may start at the very end.
         let is_empty = CmpIOp::emit(b, size, zero, Eq);
         let starts_inside = choose(b, is_empty, |b, is_empty| {
@@ -194,6 +225,6 @@ fn subview(b: &mut Builder<'_>, op: Op, message: &CheckMessage<'_>) {
             let last = AddIOp::emit(b, offset, distance);
             is_within(b, zero, last, extent)
         });
-        require(b, ends_inside, message(&format!("subview runs out-of-bounds along dimension {dim}")));
+        require(b, ends_inside, message(&format!("{noun} runs out-of-bounds along dimension {dim}")));
     }
 }

@@ -1,7 +1,7 @@
 //! Passes that rewrite `memref` ops into simpler ones.
 
 mod alias;
-mod checks;
+pub mod checks;
 mod expand;
 mod metadata;
 mod slots;

@@ -1,10 +1,57 @@
-//! Passes over the `tensor` dialect.
+//! Passes over the `tensor` dialect, and the interfaces that tell the shapes of results and the parts that ops touch.
 
-use tessir_engine::{PassDef, Registry};
+mod checks;
+mod hoist_subsets;
+mod linear;
+mod resolve_dims;
+mod shapes;
+mod subsets;
+
+pub use hoist_subsets::LOOP_INVARIANT_SUBSET_HOISTING;
+pub use resolve_dims::{
+    REIFY_RESULT_SHAPES, RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS, add_dim_patterns,
+};
+pub use shapes::{ResultShapes, result_size, result_sizes};
+pub use subsets::{Extent, SubsetExtraction, SubsetInsertion};
+use tessir_engine::{Body, Interface, Op, PassDef, Registry, Result};
 
 /// The passes of this module.
-pub static PASSES: &[&PassDef] = &[];
+pub static PASSES: &[&PassDef] = &[
+    &LOOP_INVARIANT_SUBSET_HOISTING,
+    &REIFY_RESULT_SHAPES,
+    &RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS,
+    &RESOLVE_SHAPED_TYPE_RESULT_DIMS,
+];
 
 pub(crate) fn extensions() -> Registry {
-    Registry::new()
+    let mut registry = Registry::new();
+    registry.add_extension(checks::extension());
+    registry.add_extension(shapes::bufferization_extension());
+    registry.add_extension(shapes::tensor_extension());
+    registry.add_extension(subsets::bufferization_extension());
+    registry.add_extension(subsets::tensor_extension());
+    registry
+}
+
+/// The interface `I` of `op`, whose dialect may promise it by the [marker](tessir_core_dialects::promises) `M`.
+///
+/// # Errors
+/// If the op lacks the interface, and the extension that was promised has not run.
+pub fn promised<I: Interface, M: Interface>(ir: &Body, op: Op) -> Result<Option<&I>> {
+    let found = op.interface::<I>(ir);
+    if found.is_none() {
+        check_promise::<M>(ir, op)?;
+    }
+    Ok(found)
+}
+
+/// Checks that, if the dialect of `op` promises the marker `M`, the extension has run.
+///
+/// # Errors
+/// If it has not.
+pub fn check_promise<M: Interface>(ir: &Body, op: Op) -> Result {
+    match op.is_registered(ir).then(|| ir.view().promised_interface::<M>(op.def(ir).dialect())) {
+        Some(Err(unkept)) => Err(op.error(ir, format_args!("cannot be transformed: {unkept}"))),
+        _ => Ok(()),
+    }
 }
