@@ -56,6 +56,23 @@ impl super::CastOp {
     pub fn is_valid(cx: &Context, from: Type, to: Type) -> bool {
         can_cast(cx, from, to)
     }
+
+    /// Whether the op can convert between two types, and holds for every memref: `to` claims no new stride or offset.
+    pub fn keeps_layout(cx: &Context, from: Type, to: Type) -> bool {
+        let claims_nothing = |(from, to): (MemRefType<'_>, MemRefType<'_>)| {
+            let layouts = from.strides_and_offset(cx).zip(to.strides_and_offset(cx));
+            from.has_identity_layout(cx) && to.has_identity_layout(cx)
+                || layouts.is_some_and(|((from_strides, from_offset), (strides, offset))| {
+                    let mut numbers = from_strides.iter().zip(&strides).chain([(&from_offset, &offset)]);
+                    numbers.all(|(&from, &to)| from != DYNAMIC || to == DYNAMIC)
+                        && !(to.has_identity_layout(cx) && strides.contains(&DYNAMIC))
+                })
+        };
+        let is_ranked = |ty: Type| ty.as_memref(cx).is_some();
+        from == to
+            || can_cast(cx, from, to)
+                && (!is_ranked(to) || from.as_memref(cx).zip(to.as_memref(cx)).is_some_and(claims_nothing))
+    }
 }
 
 /// Whether `memref.cast` can convert between two types.

@@ -7,6 +7,7 @@ mod layout;
 mod metadata;
 mod ops;
 mod reassociation;
+pub mod regroup;
 mod syntax;
 mod verify;
 mod view;

@@ -159,6 +159,13 @@ impl ForallOp {
         self.stored_bounds(ir).map(|(fixed, values)| mixed::join(ir, fixed, values))
     }
 
+    /// Whether each counter is known to take exactly one value.
+    pub fn runs_once(self, ir: &Body) -> bool {
+        let [lower, upper, steps] = self.bounds(ir);
+        let count = |dim: usize| super::trip_count::trip_count(ir, [lower[dim], upper[dim], steps[dim]], true);
+        (0..steps.len()).all(|dim| count(dim) == Some(1))
+    }
+
     pub(super) fn stored_bounds(self, ir: &Body) -> [(&[i64], Values<'_>); 3] {
         [
             (self.static_lower_bound(ir), self.dynamic_lower_bound(ir)),

@@ -1,6 +1,8 @@
 //! The `bufferization` dialect: the ops that stand between tensors and the buffers that hold them.
 
 mod attributes;
+mod canonicalize;
+mod dealloc;
 mod ops;
 
 use tessir_core_dialects::promises::{HasResultShapes, HasSubsets, promise};
@@ -9,6 +11,7 @@ use tessir_engine::interfaces::VerifyAttribute;
 use tessir_engine::{DialectDef, Implementation, Inline};
 
 pub use attributes::{ACCESS, Access, BUFFER_LAYOUT, MANUAL_DEALLOCATION, WRITABLE};
+pub use canonicalize::{cast_or_copy, copy_buffer};
 pub use ops::*;
 
 /// The dialect's descriptor.

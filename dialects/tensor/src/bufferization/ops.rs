@@ -10,8 +10,8 @@ use tessir_engine::def::{OpInputs, TypeConstraint};
 use tessir_engine::interfaces::{EffectKind, MemoryEffects};
 use tessir_engine::{Attr, Body, Diagnostic, Effect, Op, Result, Scope, Type, Value, ops};
 
-use super::DIALECT;
-use crate::tensor::ANY_TENSOR;
+use super::{DIALECT, canonicalize, dealloc};
+use crate::tensor::{ANY_TENSOR, absorb_casts};
 
 const DESTINATION: TypeConstraint =
     TypeConstraint::new("a tensor or a memref", |cx, ty| ty.is_tensor(cx) || ty.is_memref(cx));
@@ -31,7 +31,7 @@ ops! { DIALECT = "bufferization";
         {memory_space?: Attr} -> (result: T)
         "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)? attr-dict `:`
          type($result)",
-        verify = verify_alloc_tensor;
+        verify = verify_alloc_tensor, canonicalize = [canonicalize::make_sizes_static];
 
     /// Frees the buffer of a tensor.
     "dealloc_tensor" DeallocTensorOp(tensor: ANY_TENSOR) "$tensor attr-dict `:` type($tensor)";
@@ -41,21 +41,23 @@ ops! { DIALECT = "bufferization";
         {restrict: Flag, writable: Flag} -> (result?: ANY_TENSOR)
         "$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest attr-dict `:`
          functional-type(operands, results)",
-        verify = verify_materialize, implements = [INTO_DEST, WRITES_BUFFER];
+        verify = verify_materialize, implements = [INTO_DEST, WRITES_BUFFER], canonicalize = [absorb_casts];
 
     /// The contents of a buffer. With `restrict`, no other such op gives a tensor of the same memory.
     "to_tensor" ToTensorOp(buffer: ANY_MEMREF) {restrict: Flag, writable: Flag} -> (result: ANY_TENSOR)
         "$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer) `to` type($result)",
-        verify = verify_conversion, effects = [Read(buffer)];
+        verify = verify_conversion, effects = [Read(buffer)], fold = canonicalize::fold_to_tensor;
 
     /// The buffer that will hold a tensor.
     "to_buffer" ToBufferOp(tensor: ANY_TENSOR) {read_only: Flag} -> (buffer: ANY_MEMREF)
         "$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($buffer)" : Pure,
-        verify = verify_conversion;
+        verify = verify_conversion, fold = canonicalize::fold_to_buffer,
+        canonicalize = [canonicalize::buffer_before_cast, canonicalize::reuse_buffer];
 
     /// A buffer to free separately, with the contents of another. It may be that same one, so neither may be written.
     "clone" CloneOp(input: ANY_MEMREF) -> (output: ANY_MEMREF) "$input attr-dict `:` type($input) `to` type($output)",
-        effects = [Read(input), Write(output), Allocate(output)];
+        effects = [Read(input), Write(output), Allocate(output)], fold = canonicalize::fold_clone,
+        canonicalize = [canonicalize::remove_clone];
 
     /// Frees, once, each buffer of `memrefs` whose condition holds and that no memref of `retained` views. It gives,
     /// for each of those, whether it views such a buffer.
@@ -63,7 +65,11 @@ ops! { DIALECT = "bufferization";
         -> (updated_conditions: [Type::I1])
         "(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?
          (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? attr-dict",
-        infer = infer_dealloc, verify = verify_dealloc;
+        infer = infer_dealloc, verify = verify_dealloc,
+        canonicalize = [
+            dealloc::merge_freed, dealloc::merge_retained, dealloc::erase_empty, dealloc::drop_never_freed,
+            dealloc::free_allocations, dealloc::drop_unused_allocation,
+        ];
 }
 
 fn verify_alloc_tensor(op: AllocTensorOp, ir: &Scope<'_>) -> Result {

@@ -1,6 +1,8 @@
 //! The `tensor` dialect: making tensors, reading them, and deriving new ones from them. A tensor never changes.
 
 mod build;
+pub(crate) mod canonicalize;
+mod fold;
 mod ops;
 mod shape;
 mod slice;
@@ -12,6 +14,8 @@ use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
 pub use build::{cast_to, dim, dynamic_sizes, mixed_sizes};
+pub use canonicalize::cast::absorb_casts;
+pub use fold::fold_operand_casts;
 pub use ops::*;
 pub use shape::{ANY_TENSOR, RANKED_TENSOR, only_forgets, shape_of, sharper, with_shape};
 pub use slice::SliceOp;

@@ -12,8 +12,9 @@ use tessir_engine::interfaces::{Cast, Precondition, Speculation};
 use tessir_engine::text::ops::ValueNames;
 use tessir_engine::{Body, Context, DYNAMIC, Op, Type, ops};
 
+use super::canonicalize::{cast, concat, dim, elements, pad, reshape, slice as slices};
 use super::shape::shapes_may_match;
-use super::{ANY_TENSOR, DIALECT, RANKED_TENSOR, shape_of, slice, verify};
+use super::{ANY_TENSOR, DIALECT, RANKED_TENSOR, fold, shape_of, slice, verify};
 
 const STATIC: TypeConstraint = TypeConstraint::new("a tensor with a static shape", |cx, ty| {
     ty.as_tensor(cx).is_some_and(|tensor| !tensor.shape.contains(&DYNAMIC))
@@ -68,22 +69,24 @@ const COMBINES_INTO_DEST: ParallelCombining = ParallelCombining(|ir, op| op.oper
 ops! { DIALECT = "tensor";
     /// A tensor whose elements are undefined. It serves as a destination, or stands for a shape.
     "empty" EmptyOp(dynamic_sizes: [Type::INDEX]) -> (result: RANKED_TENSOR)
-        "`(` $dynamic_sizes `)` attr-dict `:` type($result)" : Pure, verify = verify::sizes;
+        "`(` $dynamic_sizes `)` attr-dict `:` type($result)" : Pure, verify = verify::sizes,
+        canonicalize = [elements::make_sizes_static];
 
     /// A tensor whose elements are all one value.
     "splat" SplatOp<T: RANKED_TENSOR>(input: element_of(T), dynamic_sizes: [Type::INDEX]) -> (aggregate: T)
         "$input (`[` $dynamic_sizes^ `]`)? attr-dict `:` type($aggregate)" : Pure,
-        verify = verify::splat, names = named("splat");
+        verify = verify::splat, names = named("splat"), fold = fold::splat;
 
     /// A tensor of its operands, in row-major order.
     "from_elements" FromElementsOp<T: STATIC>(elements: [element_of(T)]) -> (result: T)
-        "$elements attr-dict `:` type($result)" : Pure, verify = verify::from_elements, names = named("from_elements");
+        "$elements attr-dict `:` type($result)" : Pure, verify = verify::from_elements, names = named("from_elements"),
+        fold = fold::from_elements;
 
     /// A tensor whose region computes each element from its indices.
     "generate" GenerateOp(dynamic_extents: [Type::INDEX]) -> (result: RANKED_TENSOR) regions(body_region: OneBlock)
         "$dynamic_extents $body_region attr-dict `:` type($result)" : SingleBlock + RecursiveEffects,
         terminator = YieldOp, arguments = verify::index_arguments, verify = verify::sizes,
-        verify_regions = verify::yielded_element, names = named("generated");
+        verify_regions = verify::yielded_element, names = named("generated"), canonicalize = [elements::make_sizes_static];
 
     /// A tensor with more elements before and after each dimension, which its region computes from their indices.
     "pad" PadOp(source: RANKED_TENSOR, low: [Type::INDEX], high: [Type::INDEX])
@@ -93,7 +96,11 @@ ops! { DIALECT = "tensor";
          `high` `` custom<DynamicIndexList>($high, $static_high)
          $body_region attr-dict `:` type($source) `to` type($result)" : Pure + SingleBlock,
         terminator = YieldOp, arguments = verify::index_arguments, verify = verify::pad,
-        verify_regions = verify::yielded_element, names = named("padded");
+        verify_regions = verify::yielded_element, names = named("padded"), fold = fold::pad,
+        canonicalize = [
+            pad::remove_zero_padding, pad::pad_before_cast, pad::take_cast_type, pad::join_orthogonal,
+            pad::make_padding_static, pad::join_consecutive,
+        ];
 
     /// Gives an element of a `tensor.generate` or a `tensor.pad`.
     "yield" YieldOp(value: ANY) "$value attr-dict `:` type($value)" : Pure + Terminator + ReturnLike,
@@ -102,26 +109,32 @@ ops! { DIALECT = "tensor";
     /// Its operands, one after another along a dimension.
     "concat" ConcatOp(inputs: [RANKED_TENSOR]) {dim: i64} -> (result: RANKED_TENSOR)
         "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)" : Pure,
-        verify = verify::concat, names = named("concat");
+        verify = verify::concat, names = named("concat"),
+        canonicalize = [concat::remove_single, concat::sharpen_inputs, concat::sharpen_result];
 
     /// The size of a dimension.
     "dim" DimOp(source: WITH_DIMS, index: Type::INDEX) -> (result: Type::INDEX)
         "attr-dict $source `,` $index `:` type($source)" : NoEffects,
-        names = named("dim"), implements = [DIM_IN_RANGE, ReadsSize];
+        names = named("dim"), implements = [DIM_IN_RANGE, ReadsSize], fold = fold::dim,
+        canonicalize = [dim::of_cast, dim::of_destination, dim::of_reshape, dim::of_allocation, dim::of_buffer];
 
     /// The number of dimensions.
     "rank" RankOp(tensor: ANY_TENSOR) -> (result: Type::INDEX) "$tensor attr-dict `:` type($tensor)" : Pure,
-        names = named("rank");
+        names = named("rank"), fold = fold::rank;
 
     /// One element.
     "extract" ExtractOp<T: RANKED_TENSOR>(tensor: T, indices: [Type::INDEX]) -> (result: element_of(T))
         "$tensor `[` $indices `]` attr-dict `:` type($tensor)" : Pure,
-        verify = verify::extract, names = named("extracted"), implements = [READS_IN_BOUNDS];
+        verify = verify::extract, names = named("extracted"), implements = [READS_IN_BOUNDS], fold = fold::extract,
+        canonicalize = [
+            elements::extract_before_cast, elements::extract_generated, elements::extract_before_index_cast,
+        ];
 
     /// A tensor with one element replaced.
     "insert" InsertOp<T: RANKED_TENSOR>(scalar: element_of(T), dest: T, indices: [Type::INDEX]) -> (result: T)
         "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)" : Pure,
-        verify = verify::insert, names = named("inserted"), implements = [INTO_SECOND, WRITES_IN_BOUNDS];
+        verify = verify::insert, names = named("inserted"), implements = [INTO_SECOND, WRITES_IN_BOUNDS],
+        fold = fold::insert, canonicalize = [cast::absorb_casts];
 
     /// A regular part of a tensor, which may lack dimensions of size 1.
     "extract_slice" ExtractSliceOp(
@@ -129,7 +142,8 @@ ops! { DIALECT = "tensor";
     ) {static_offsets: I64Array, static_sizes: I64Array, static_strides: I64Array} -> (result: RANKED_TENSOR)
         "$source `` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes)
          custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)" : Pure,
-        verify = slice::verify, names = named("extracted_slice"), implements = [SLICE_IN_BOUNDS];
+        verify = slice::verify, names = named("extracted_slice"), implements = [SLICE_IN_BOUNDS],
+        fold = fold::extract_slice, canonicalize = [slices::make_static, slices::extract_before_cast];
 
     /// A tensor with a regular part replaced by another tensor, which may lack dimensions of size 1.
     "insert_slice" InsertSliceOp<T: RANKED_TENSOR>(
@@ -138,7 +152,8 @@ ops! { DIALECT = "tensor";
         "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
          custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
          attr-dict `:` type($source) `into` type($dest)" : Pure,
-        verify = slice::verify, names = named("inserted_slice"), implements = [INTO_SECOND, SLICE_IN_BOUNDS];
+        verify = slice::verify, names = named("inserted_slice"), implements = [INTO_SECOND, SLICE_IN_BOUNDS],
+        fold = fold::insert_slice, canonicalize = [slices::make_static, slices::insert_before_casts];
 
     /// Writes one iteration's part of a shared output of `scf.forall`.
     "parallel_insert_slice" ParallelInsertSliceOp(
@@ -148,14 +163,16 @@ ops! { DIALECT = "tensor";
         "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets)
          custom<DynamicIndexList>($sizes, $static_sizes) custom<DynamicIndexList>($strides, $static_strides)
          attr-dict `:` type($source) `into` type($dest)",
-        parent = tessir_core_dialects::scf::InParallelOp, verify = slice::verify, implements = [COMBINES_INTO_DEST];
+        parent = tessir_core_dialects::scf::InParallelOp, verify = slice::verify, implements = [COMBINES_INTO_DEST],
+        canonicalize = [slices::make_static, slices::insert_before_casts];
 
     /// The parts of a tensor at the coordinates that the last dimension of `indices` holds.
     "gather" GatherOp(source: RANKED_TENSOR, indices: INDICES) {gather_dims: I64Array, unique: Flag}
         -> (result: RANKED_TENSOR)
         "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? attr-dict `:`
          functional-type(operands, results)" : Pure,
-        verify = verify::gather, names = named("gather"), implements = [Precondition::UNPROVEN];
+        verify = verify::gather, names = named("gather"), implements = [Precondition::UNPROVEN],
+        fold = fold::reshaped_splat;
 
     /// A tensor with the parts replaced whose coordinates the last dimension of `indices` holds.
     "scatter" ScatterOp(source: RANKED_TENSOR, dest: RANKED_TENSOR, indices: INDICES)
@@ -166,25 +183,34 @@ ops! { DIALECT = "tensor";
 
     /// The same tensor, with a type that says more or less about its shape.
     "cast" CastOp(source: ANY_TENSOR) -> (dest: ANY_TENSOR) "$source attr-dict `:` type($source) `to` type($dest)"
-        : Pure, implements = [CAST], names = named("cast");
+        : Pure, implements = [CAST], names = named("cast"),
+        canonicalize = [cast::join_casts, cast::sharpen_slice, cast::sharpen_empty];
 
     /// The same bits, as elements of another type.
     "bitcast" BitcastOp(source: BITS) -> (dest: BITS) "$source attr-dict `:` type($source) `to` type($dest)"
-        : Pure, implements = [BITCAST];
+        : Pure, implements = [BITCAST], canonicalize = [cast::join_bitcasts];
 
     /// The same elements in row-major order, with the shape that another tensor holds.
     "reshape" ReshapeOp(source: ANY_TENSOR, shape: SHAPE) -> (result: ANY_TENSOR)
         "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)" : Pure,
-        verify = verify::reshape, names = named("reshape");
+        verify = verify::reshape, names = named("reshape"), fold = fold::reshape;
 
     /// The same elements, with a group of dimensions for each dimension.
     "expand_shape" ExpandShapeOp(src: RANKED_TENSOR, output_shape: [Type::INDEX])
         {reassociation: Reassociation, static_output_shape: I64Array} -> (result: RANKED_TENSOR)
         "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape)
-         attr-dict `:` type($src) `into` type($result)" : Pure, verify = verify::expand, names = named("expanded");
+         attr-dict `:` type($src) `into` type($result)" : Pure, verify = verify::expand, names = named("expanded"),
+        fold = fold::expand,
+        canonicalize = [
+            reshape::expand_expanded, reshape::expand_collapsed, reshape::expand_before_cast, reshape::reshape_maker,
+        ];
 
     /// The same elements, with one dimension for each group of dimensions.
     "collapse_shape" CollapseShapeOp(src: RANKED_TENSOR) {reassociation: Reassociation} -> (result: RANKED_TENSOR)
         "$src $reassociation attr-dict `:` type($src) `into` type($result)" : Pure,
-        verify = verify::collapse, names = named("collapsed");
+        verify = verify::collapse, names = named("collapsed"), fold = fold::collapse,
+        canonicalize = [
+            reshape::collapse_collapsed, reshape::collapse_expanded, reshape::reshape_maker,
+            reshape::collapse_before_cast,
+        ];
 }

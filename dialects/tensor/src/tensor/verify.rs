@@ -8,7 +8,7 @@ use tessir_engine::interned::element_count;
 use tessir_engine::{Body, DYNAMIC, Diagnostic, Op, Result, Scope, Type, Value};
 
 use super::ops::*;
-use super::{shape_of, with_shape};
+use super::{Groups, shape_of, with_shape};
 
 fn result_shape(ir: &Body, op: Op) -> &[i64] {
     shape_of(ir, op.result_at(ir, 0))
@@ -144,14 +144,22 @@ pub(super) fn reshape(op: ReshapeOp, ir: &Scope<'_>) -> Result {
     Ok(())
 }
 
+/// A dynamic size may be 1, so it can come from rank 0 or go there.
+fn check_reshape(ir: &Body, op: Op, groups: &Groups, collapsed: &[i64], expanded: &[i64]) -> Result {
+    if groups.is_empty() && collapsed.is_empty() && expanded.iter().all(|&size| may_equal(size, 1)) {
+        return Ok(());
+    }
+    check_groups(ir, op, groups, collapsed, expanded)
+}
+
 pub(super) fn expand(op: ExpandShapeOp, ir: &Scope<'_>) -> Result {
     let shape = result_shape(ir, *op);
     mixed::verify(ir, *op, "output sizes", shape.len(), op.static_output_shape(ir), op.output_shape(ir).len())?;
-    check_groups(ir, *op, &op.reassociation(ir), shape_of(ir, op.src(ir)), shape)?;
+    check_reshape(ir, *op, &op.reassociation(ir), shape_of(ir, op.src(ir)), shape)?;
     check_same_element(ir, *op, op.src(ir), op.result(ir))
 }
 
 pub(super) fn collapse(op: CollapseShapeOp, ir: &Scope<'_>) -> Result {
-    check_groups(ir, *op, &op.reassociation(ir), result_shape(ir, *op), shape_of(ir, op.src(ir)))?;
+    check_reshape(ir, *op, &op.reassociation(ir), result_shape(ir, *op), shape_of(ir, op.src(ir)))?;
     check_same_element(ir, *op, op.src(ir), op.result(ir))
 }

@@ -10,6 +10,7 @@ mod syntax;
 mod transfer;
 mod verify;
 
+use tessir_core_dialects::promises::{HasSubsets, promise};
 use tessir_core_dialects::{arith, lowering, ub};
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::{DialectDef, Implementation, Inline};
@@ -26,7 +27,10 @@ pub static DIALECT: DialectDef = DialectDef::new("vector")
     .attrs(&[CombiningKind::ATTR, IteratorType::ATTR, PrintPunctuation::ATTR])
     .depends_on(&[&arith::DIALECT, &ub::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MaterializeConstant(arith::materialize))])
-    .promises(&[lowering::promise_lowering(&DIALECT, "vector-to-llvm")]);
+    .promises(&[
+        lowering::promise_lowering(&DIALECT, "vector-to-llvm"),
+        promise::<HasSubsets>(&DIALECT, "vector-subsets"),
+    ]);
 
 /// The position that selects no element: extracting or inserting there gives poison.
 pub const POISON_INDEX: i64 = -1;

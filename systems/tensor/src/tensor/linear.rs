@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tessir_core_dialects::affine::ApplyOp;
 use tessir_core_dialects::arith::{AddIOp, MulIOp, SubIOp};
-use tessir_engine::math::{AffineBinaryOp, AffineExpr};
+use tessir_engine::math::{AffineBinaryOp, AffineExpr, AffineMap, AffineVar};
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::{Body, Value};
 
@@ -32,6 +32,15 @@ impl Linear {
 
     pub fn as_constant(&self) -> Option<i64> {
         self.terms.is_empty().then_some(self.constant)
+    }
+
+    pub fn constant_term(&self) -> i64 {
+        self.constant
+    }
+
+    /// Each value with its multiple.
+    pub fn terms(&self) -> &[(Value, i64)] {
+        &self.terms
     }
 
     /// `self + factor * other`, unless that overflows.
@@ -69,10 +78,7 @@ impl Linear {
         *steps = steps.checked_sub(1)?;
         let mut operand = |position| Self::traced(ir, op.operand(ir, position), steps);
         if let Some(apply) = op.cast::<ApplyOp>(ir) {
-            let map = apply.map(ir);
-            let expr = &map.results()[0];
-            (expr.size() as usize <= 4 * MOST_STEPS).then_some(())?;
-            Self::of_expr(expr, &mut |var| operand(map.input_position(var)))
+            Self::of_result(apply.map(ir), 0, operand)
         } else if op.is::<AddIOp>(ir) {
             operand(0).plus(1, &operand(1))
         } else if op.is::<SubIOp>(ir) {
@@ -84,7 +90,13 @@ impl Linear {
         }
     }
 
-    fn of_expr(expr: &AffineExpr, input: &mut dyn FnMut(tessir_engine::math::AffineVar) -> Self) -> Option<Self> {
+    /// A result of `map`, if it is small and linear. `input` gives the input at a position.
+    pub fn of_result(map: &AffineMap, result: usize, mut input: impl FnMut(usize) -> Self) -> Option<Self> {
+        let expr = Some(&map.results()[result]).filter(|expr| expr.size() as usize <= 4 * MOST_STEPS)?;
+        Self::of_expr(expr, &mut |var| input(map.input_position(var)))
+    }
+
+    fn of_expr(expr: &AffineExpr, input: &mut dyn FnMut(AffineVar) -> Self) -> Option<Self> {
         if let Some((lhs, rhs)) = expr.as_binary(AffineBinaryOp::Add) {
             Self::of_expr(lhs, input)?.plus(1, &Self::of_expr(rhs, input)?)
         } else if let Some((lhs, rhs)) = expr.as_binary(AffineBinaryOp::Mul) {

@@ -1,13 +1,19 @@
 //! Passes over the `tensor` dialect, and the interfaces that tell the shapes of results and the parts that ops touch.
 
 mod checks;
+mod fold_subsets;
+mod foreign_patterns;
 mod hoist_subsets;
 mod linear;
+mod loop_sizes;
 mod resolve_dims;
 mod shapes;
 mod subsets;
+mod transfers;
 
+pub use fold_subsets::FOLD_TENSOR_SUBSET_OPS;
 pub use hoist_subsets::LOOP_INVARIANT_SUBSET_HOISTING;
+pub use loop_sizes::SCF_FOR_LOOP_CANONICALIZATION;
 pub use resolve_dims::{
     REIFY_RESULT_SHAPES, RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS, add_dim_patterns,
 };
@@ -17,19 +23,25 @@ use tessir_engine::{Body, Interface, Op, PassDef, Registry, Result};
 
 /// The passes of this module.
 pub static PASSES: &[&PassDef] = &[
+    &FOLD_TENSOR_SUBSET_OPS,
     &LOOP_INVARIANT_SUBSET_HOISTING,
     &REIFY_RESULT_SHAPES,
     &RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS,
     &RESOLVE_SHAPED_TYPE_RESULT_DIMS,
+    &SCF_FOR_LOOP_CANONICALIZATION,
 ];
 
 pub(crate) fn extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(checks::extension());
+    registry.add_extension(foreign_patterns::memref_extension());
+    registry.add_extension(foreign_patterns::scf_extension());
     registry.add_extension(shapes::bufferization_extension());
     registry.add_extension(shapes::tensor_extension());
     registry.add_extension(subsets::bufferization_extension());
     registry.add_extension(subsets::tensor_extension());
+    registry.add_extension(transfers::patterns_extension());
+    registry.add_extension(transfers::subsets_extension());
     registry
 }
 
