@@ -59,6 +59,31 @@ impl MaskOp {
     }
 }
 
+/// An op with the `vector.mask` around it, if there is one, for a rewrite that replaces both.
+#[derive(Clone, Copy)]
+pub struct Masking {
+    /// The `vector.mask`, or else the op.
+    pub root: Op,
+    /// The mask, if there is one.
+    pub mask: Option<Value>,
+}
+
+impl Masking {
+    /// Looks around `op`, and places the builder before the root.
+    pub fn enter(b: &mut Builder<'_>, op: Op) -> Self {
+        let around = mask_around(b, op);
+        let root = around.map_or(op, Op::from);
+        b.position = Position::Before(root);
+        Self { root, mask: around.map(|around| around.mask(b)) }
+    }
+
+    /// Replaces the root by `value`, as a rewrite's last step.
+    pub fn finish_with(self, ir: &mut Body, value: Value) -> Option<()> {
+        ir.replace_op(self.root, &[value]);
+        Some(())
+    }
+}
+
 /// What is known of all lanes of a mask.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum MaskFormat {

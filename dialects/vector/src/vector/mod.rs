@@ -1,6 +1,7 @@
 //! The `vector` dialect: moving vectors to and from memory, rearranging them, masking and reducing them.
 
 mod attrs;
+pub mod build;
 mod contract;
 mod fold;
 mod mask;
@@ -17,9 +18,9 @@ use tessir_engine::{DialectDef, Implementation, Inline};
 
 pub use attrs::*;
 pub use contract::Extent;
-pub use mask::{MaskFormat, mask_around, mask_type_of};
+pub use mask::{MaskFormat, Masking, mask_around, mask_type_of};
 pub use ops::*;
-pub use transfer::{Transfer, default_transfer_map, transfer_mask_type};
+pub use transfer::{BuildTensorSize, Transfer, default_transfer_map, transfer_mask_type};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("vector")

@@ -8,7 +8,7 @@ use tessir_engine::def::TypeConstraint;
 use tessir_engine::def::prop::I64Array;
 use tessir_engine::math::AffineMap;
 use tessir_engine::text::ops::ValueNames;
-use tessir_engine::{Context, Ident, Type, ops};
+use tessir_engine::{Context, Ident, Op, Type, ops};
 
 use super::shapes::{is_scalable, rank_of};
 use super::verify::{self, memory, reduce, shape};
@@ -60,6 +60,11 @@ const STATIC_MEMREF: TypeConstraint = TypeConstraint::new("a memref with a stati
 
 fn name_vscale(op: VectorScaleOp, names: &mut ValueNames<'_>) {
     names.name(op.result(names.ir()), "vscale");
+}
+
+/// The hook that names an op's two results.
+fn named(both: [&'static str; 2]) -> impl Fn(Op, &mut ValueNames<'_>) {
+    move |op, names| op.results(names.ir()).zip(both).for_each(|(result, name)| names.name(result, name))
 }
 
 ops! { DIALECT = "vector";
@@ -201,7 +206,8 @@ ops! { DIALECT = "vector";
 
     /// The elements at even and at odd indices of the last dimension.
     "deinterleave" DeinterleaveOp<V: WITH_DIMS>(source: WITH_DIMS) -> (res1: V, res2: V)
-        "$source attr-dict `:` type($source) `->` type($res1)" : Pure, verify = shape::deinterleave;
+        "$source attr-dict `:` type($source) `->` type($res1)"
+        : Pure, verify = shape::deinterleave, names = named(["res1", "res2"]);
 
     /// The same elements, in the same row-major order, in another shape.
     "shape_cast" ShapeCastOp(source: VECTOR) -> (result: VECTOR)
@@ -251,7 +257,7 @@ ops! { DIALECT = "vector";
     "scan" ScanOp<V: WITH_DIMS, A: VECTOR>(source: V, initial_value: A)
         {kind: CombiningKind, reduction_dim: i64, inclusive: bool} -> (dest: V, accumulated_value: A)
         "$kind `,` $source `,` $initial_value attr-dict `:` type($source) `,` type($initial_value)"
-        : Pure, verify = reduce::scan;
+        : Pure, verify = reduce::scan, names = named(["dest", "accumulated_value"]);
 
     /// The products of each element of `lhs` with each of `rhs`, or with a number, combined with `acc`.
     "outerproduct" OuterProductOp<V: WITH_DIMS>(lhs: ROW, rhs: ANY, acc?: V) {kind: CombiningKind = CombiningKind::Add}

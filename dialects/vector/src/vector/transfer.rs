@@ -12,6 +12,11 @@ use super::shapes::{Dim, Dims, dims_of, rank_of, vector_of, vector_type};
 use super::verify::{expect_type, memory};
 use super::{Flags, MaskOp, TransferReadOp, TransferWriteOp, mask_around};
 
+/// For the `vector` dialect, which does not know `tensor`: builds the size of a tensor in one dimension.
+pub struct BuildTensorSize(pub fn(&mut Builder<'_>, Value, usize) -> Value);
+
+tessir_engine::interface!(BuildTensorSize);
+
 /// A `vector.transfer_read` or a `vector.transfer_write`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Transfer {

@@ -30,6 +30,7 @@ pub use gpu::{
 pub use lowering::{LowerToLlvm, Lowering};
 pub use passes::*;
 pub use types::LowerTypeToLlvm;
+pub use vector::CONVERT_VECTOR_TO_LLVM;
 
 use tessir_engine::{DialectDef, Extension, OpDef, OpKind, Pipeline, Registry, builtin};
 use tessir_llvm_dialects::llvm::{self, LowersToLlvm};
@@ -81,6 +82,7 @@ pub fn gpu_host_pipeline() -> Pipeline {
 
 fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
     let passes = [
+        &tessir_vector_systems::LOWER_VECTOR,
         &tessir_core_systems::memref::EXPAND_REALLOC,
         &tessir_core_systems::memref::EXPAND_STRIDED_METADATA,
         &tessir_core_systems::affine::LOWER_AFFINE,

@@ -36,9 +36,6 @@ static COMPLEX_RANGE: PassOption<super::complex::Range> = PassOption::new(
 );
 static FILTER_DIALECTS: PassOption<Vec<String>> = PassOption::new("filter-dialects", "", "Lower only these dialects");
 
-static VECTOR_ALIGNMENT: PassOption<bool> =
-    PassOption::new("use-vector-alignment", "false", "Take a vector in memory to be aligned as a whole");
-
 /// MLIR's options that concern only ops or mechanisms that Tessir lacks. They are accepted so that scripts work.
 macro_rules! without_effect {
     ($($name:ident: $ty:ty = $flag:literal, $default:literal;)*) => {$(
@@ -50,16 +47,12 @@ macro_rules! without_effect {
 without_effect! {
     DYNAMIC: bool = "dynamic", "false";
     ROLLBACK: bool = "allow-pattern-rollback", "true";
-    REASSOCIATE: bool = "reassociate-fp-reductions", "false";
-    NARROW_INDICES: bool = "force-32bit-vector-indices", "true";
     AMX: bool = "enable-amx", "false";
     NEON: bool = "enable-arm-neon", "false";
     SVE: bool = "enable-arm-sve", "false";
     I8MM: bool = "enable-arm-i8mm", "false";
     ARM_BF16: bool = "enable-arm-bf16", "false";
     X86: bool = "enable-x86vector", "false";
-    CONTRACTION: String = "vector-contract-lowering", "dot";
-    TRANSPOSITION: String = "vector-transpose-lowering", "eltwise";
 }
 
 macro_rules! extensions {
@@ -81,7 +74,7 @@ extensions! {
     math: super::math::MATH;
     memref: super::memref::ACCESSES, super::allocation::ALLOCATIONS, super::views::VIEWS;
     ub: super::cf::UB;
-    vector: super::vector::VECTOR;
+    vector: super::vector::ACCESSES, super::vector::ARITHMETIC, super::vector::LANES;
 }
 
 /// Lowers every op that has a lowering attached.
@@ -102,7 +95,7 @@ pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options<'static
 }
 
 /// The default options, with the width that the data layout gives `index`.
-fn of_layout(pass: &PassContext<'_>) -> Result<Options<'static>> {
+pub(super) fn of_layout(pass: &PassContext<'_>) -> Result<Options<'static>> {
     with_width(
         pass,
         tessir_llvm_dialects::dlti::DataLayout::at(&pass.scope(), pass.op).index_width(pass.ir).unwrap_or(64),
@@ -119,7 +112,7 @@ fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options<'static>> {
     }
 }
 
-fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Options<'_>) -> Result {
+pub(super) fn only(pass: &mut PassContext<'_>, dialect: &'static DialectDef, options: Options<'_>) -> Result {
     lowering::run(pass, options, &lowering::target_for(&[dialect]))
 }
 
@@ -148,9 +141,6 @@ passes! {
     CONVERT_MATH_TO_LLVM = "convert-math-to-llvm", math, [APPROXIMATE_LOG1P],
         |pass| Ok(Options { approximate_log1p: *pass.option(&APPROXIMATE_LOG1P), ..of_layout(pass)? });
     CONVERT_UB_TO_LLVM = "convert-ub-to-llvm", ub, [INDEX_BITWIDTH], with_index_width;
-    CONVERT_VECTOR_TO_LLVM = "convert-vector-to-llvm", vector, [
-        VECTOR_ALIGNMENT, REASSOCIATE, NARROW_INDICES, AMX, NEON, SVE, I8MM, ARM_BF16, X86, CONTRACTION, TRANSPOSITION,
-    ], |pass| Ok(Options { vector_alignment: *pass.option(&VECTOR_ALIGNMENT), ..of_layout(pass)? });
     FINALIZE_MEMREF_TO_LLVM = "finalize-memref-to-llvm", memref, [INDEX_BITWIDTH, ALIGNED_ALLOC, GENERIC_ALLOCATORS],
     |pass| {
         let aligned_alloc = *pass.option(&ALIGNED_ALLOC);

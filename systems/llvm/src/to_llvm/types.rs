@@ -44,6 +44,10 @@ pub(super) struct Options<'a> {
     pub(super) complex_range: super::complex::Range,
     /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
     pub(super) vector_alignment: bool,
+    /// Whether a reduction may add or multiply floats in any order.
+    pub(super) reassociate_reductions: bool,
+    /// Whether masks are made by comparing 32-bit numbers.
+    pub(super) narrow_lane_numbers: bool,
     /// Whether a callee has a global in which to keep a memref that it is given.
     pub(super) has_global_for_memrefs: bool,
     /// The part of a GPU program that the code is, if it is one.
@@ -62,6 +66,8 @@ impl Default for Options<'_> {
             approximate_log1p: true,
             complex_range: super::complex::Range::Improved,
             vector_alignment: false,
+            reassociate_reductions: false,
+            narrow_lane_numbers: true,
             has_global_for_memrefs: false,
             gpu: None,
             view: None,

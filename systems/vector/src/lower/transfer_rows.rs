@@ -1,0 +1,68 @@
+//! Transfers of at most one row, as loads and stores.
+
+use tessir_core_dialects::arith;
+use tessir_engine::{Body, Builder, Patterns, Type, Value};
+use tessir_vector_dialects::vector::shapes::{Dim, dims_of, has_dense_rows};
+use tessir_vector_dialects::vector::{self, Transfer, TransferReadOp, TransferWriteOp, build};
+
+use super::transfer_parts::base_size;
+
+/// Adds the patterns for transfers on memrefs that are one access of memory.
+pub fn add(patterns: &mut Patterns) {
+    patterns.add(|op: TransferReadOp, b| lower(op.into(), b)).add(|op: TransferWriteOp, b| lower(op.into(), b));
+}
+
+/// Whether the transfer is of one element of a memref, or of a row of elements that are next to one another.
+pub(super) fn is_one_access(ir: &Body, transfer: Transfer) -> bool {
+    let Some(memref) = transfer.base(ir).ty(ir).as_memref(ir) else { return false };
+    let ty = transfer.vector(ir).ty(ir);
+    let holds_lanes = ty.element(ir) == Some(memref.element);
+    match transfer.base_dims(ir)[..] {
+        [] => holds_lanes || ty == memref.element,
+        [Some(_)] if *dims_of(ir, ty) == [Dim::UNIT] => holds_lanes,
+        [Some(along)] => holds_lanes && along + 1 == memref.shape.len() && has_dense_rows(ir, memref),
+        _ => false,
+    }
+}
+
+/// The lanes that are on and inside the base, unless all are.
+fn lanes(b: &mut Builder<'_>, transfer: Transfer) -> Option<Value> {
+    let mask = transfer.mask(b);
+    let Some(&Some(along)) = transfer.base_dims(b).first().filter(|_| transfer.may_leave_bounds(b)) else {
+        return mask;
+    };
+    let size = base_size(b, transfer.base(b), along);
+    let left = arith::SubIOp::emit(b, size, transfer.indices(b).at(along));
+    let ty = transfer.vector(b).ty(b).with_element(b, Type::I1);
+    let inside = vector::CreateMaskOp::emit(b, ty, &[left]);
+    Some(mask.map_or(inside, |mask| arith::AndIOp::emit(b, inside, mask)))
+}
+
+fn lower(transfer: Transfer, b: &mut Builder<'_>) -> Option<()> {
+    (is_one_access(b, transfer) && transfer.masking_op(b).is_none()).then_some(())?;
+    let base = transfer.base(b);
+    let indices = transfer.indices(b).to_list();
+    let mut value = transfer.vector(b);
+    let ty = value.ty(b);
+    let mask = lanes(b, transfer);
+    // A vector of rank 0 has a mask of one lane, and a masked access needs the two in one shape.
+    let row = mask.map_or(ty, |mask| mask.ty(b).with_element(b, ty.element_or_self(b)));
+    let Some(padding) = transfer.padding(b) else {
+        value = build::shape_cast(b, row, value);
+        match mask {
+            Some(mask) => _ = vector::MaskedStoreOp::build(b, base, &indices, mask, value),
+            None => _ = vector::StoreOp::build(b, value, base, &indices),
+        }
+        b.erase(*transfer);
+        return Some(());
+    };
+    let loaded = match mask {
+        Some(mask) => {
+            let padding = build::broadcast(b, row, padding);
+            vector::MaskedLoadOp::emit(b, base, &indices, mask, padding)
+        }
+        None => vector::LoadOp::emit(b, ty, base, &indices),
+    };
+    let loaded = build::shape_cast(b, ty, loaded);
+    build::finish_with(b, *transfer, loaded)
+}
