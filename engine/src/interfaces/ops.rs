@@ -113,6 +113,10 @@ pub struct Cast(pub fn(&Context, &[Type], &[Type]) -> bool);
 /// For an op whose effects its declaration cannot list: reports each of them.
 pub struct MemoryEffects(pub fn(&Body, Op, &mut dyn FnMut(crate::Effect)));
 
+/// For an op that is not isolated: the name that the argument of its regions at a position has in the custom form.
+pub struct ArgumentNames(pub fn(&Body, Op, usize) -> &'static str);
+
+interface!(ArgumentNames);
 interface!(MaterializeConstant);
 interface!(VerifyAttribute);
 interface!(Branch);

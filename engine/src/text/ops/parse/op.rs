@@ -100,8 +100,9 @@ impl OpParser<'_> {
         Ok(def)
     }
 
+    /// Reads the name of an op as the custom form has it, and loads its dialect if need be.
     #[inline]
-    fn custom_name(&mut self) -> Result<&'static OpDef> {
+    pub fn custom_name(&mut self) -> Result<&'static OpDef> {
         let written = self.text.text();
         let location = self.own_location();
         if !self.at(TokenKind::BareIdent) {

@@ -88,6 +88,13 @@ impl<'a> Printer<'a> {
         self.write_indent(self.indent);
     }
 
+    /// Runs `print` with new lines indented by one more level.
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        print(self);
+        self.indent -= 2;
+    }
+
     #[inline]
     fn write_indent(&mut self, width: usize) {
         let end = self.text.out.len() + width;

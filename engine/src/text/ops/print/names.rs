@@ -9,6 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::arena::SideTable;
+use crate::interfaces::ArgumentNames;
 use crate::interned::LocationKind;
 use crate::support::scoped::{ScopedTable, mix};
 use crate::text::{PrintOptions, scan};
@@ -335,9 +336,16 @@ impl<'a> ValueNames<'a> {
 
     fn name_region(&mut self, region: Region, found: &mut dyn FnMut(Pending)) {
         let ir = self.ir;
+        let owner = region.op(ir).filter(|_| !self.options.generic);
+        let suggested = owner.and_then(|op| Some((op, op.interface::<ArgumentNames>(ir)?)));
         for (block, number) in region.blocks(ir).zip(0..) {
             self.names.blocks[block.row()] = number;
-            block.args(ir).for_each(|arg| self.name_arg(arg, number == 0));
+            for (position, arg) in block.args(ir).enumerate() {
+                match suggested {
+                    Some((op, names)) if number == 0 => self.name_from_parts(arg, [names.0(ir, op, position)]),
+                    _ => self.name_arg(arg, number == 0),
+                }
+            }
             for op in block.ops(ir) {
                 self.name_results(op);
                 if !op.is_leaf(ir) {
