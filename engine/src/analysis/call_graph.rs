@@ -95,6 +95,20 @@ impl CallGraph {
         recurs
     }
 
+    /// The functions by level. Each calls only those of lower levels and of its own cycle.
+    pub fn levels(&self) -> Vec<Vec<usize>> {
+        let mut levels = Vec::<Vec<usize>>::new();
+        let mut above = vec![0; self.functions.len()];
+        for members in self.components() {
+            let callees = members.iter().flat_map(|&member| self.callees(member));
+            let level = callees.map(|&callee| above[callee]).max().unwrap_or(0);
+            members.iter().for_each(|&member| above[member] = level + 1);
+            levels.resize_with(levels.len().max(level + 1), Vec::new);
+            levels[level].extend(members);
+        }
+        levels
+    }
+
     /// The groups of functions that call one another in a cycle, each after the groups that it calls. A function on no
     /// cycle is a group by itself.
     pub fn components(&self) -> Vec<Vec<usize>> {

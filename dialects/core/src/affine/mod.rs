@@ -26,11 +26,15 @@ use tessir_engine::interfaces::{Loop, NeedsAffineScope};
 use tessir_engine::math::{AffineMap, IntegerSet};
 use tessir_engine::*;
 
+use crate::promises::{Bufferizes, promise};
 use crate::{arith, memref};
 
 /// The dialect's descriptor.
-pub static DIALECT: DialectDef =
-    DialectDef::new("affine").ops(&[OPS]).depends_on(&[&arith::DIALECT, &crate::ub::DIALECT]).implements(&[
+pub static DIALECT: DialectDef = DialectDef::new("affine")
+    .ops(&[OPS])
+    .promises(&[promise::<Bufferizes>(&DIALECT, "affine-bufferization")])
+    .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
+    .implements(&[
         Implementation::of(&NeedsAffineScope),
         Implementation::of(&inline::RULES),
         Implementation::of(&arith::MATERIALIZE),

@@ -14,6 +14,7 @@ mod ops;
 mod syntax;
 mod verify;
 
+use crate::promises::{Bufferizes, promise};
 pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
 pub(crate) use fold_cast::same_before;
@@ -27,6 +28,9 @@ pub static DIALECT: DialectDef = DialectDef::new("arith")
     .attrs(&[FastMathFlags::ATTR, IntegerOverflowFlags::ATTR])
     .depends_on(&[&crate::ub::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
-    .promises(&[crate::lowering::promise_lowering(&DIALECT, "arith-to-llvm")]);
+    .promises(&[
+        promise::<Bufferizes>(&DIALECT, "arith-bufferization"),
+        crate::lowering::promise_lowering(&DIALECT, "arith-to-llvm"),
+    ]);
 
 pub(crate) const MATERIALIZE: MaterializeConstant = MaterializeConstant(materialize);

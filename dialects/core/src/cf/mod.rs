@@ -5,6 +5,7 @@ pub mod switch;
 
 use std::ops::Range;
 
+use crate::promises::{Bufferizes, promise};
 use tessir_engine::constraint::{ANY, INTEGER};
 use tessir_engine::def::prop::I32Array;
 use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Implementation, Inline, Op, Result, Scope, ops};
@@ -13,7 +14,10 @@ use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Implementation, Inlin
 pub static DIALECT: DialectDef = DialectDef::new("cf")
     .ops(&[OPS])
     .depends_on(&[&crate::arith::DIALECT])
-    .promises(&[crate::lowering::promise_lowering(&DIALECT, "cf-to-llvm")])
+    .promises(&[
+        promise::<Bufferizes>(&DIALECT, "cf-bufferization"),
+        crate::lowering::promise_lowering(&DIALECT, "cf-to-llvm"),
+    ])
     .implements(&[Implementation::of(&Inline::ALWAYS)]);
 
 ops! { DIALECT = "cf";

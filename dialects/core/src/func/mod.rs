@@ -2,6 +2,7 @@
 
 pub mod reliance;
 
+use crate::promises::{Bufferizes, promise};
 use tessir_engine::arena::{OpRef, TypeList};
 use tessir_engine::constraint::{ANY, FUNCTION};
 use tessir_engine::def::prop::{DictArray, Flag, Signature, Symbol, SymbolName};
@@ -13,6 +14,7 @@ use tessir_engine::*;
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef =
     DialectDef::new("func").ops(&[OPS]).implements(&[Implementation::of(&CONSTANTS)]).promises(&[
+        promise::<Bufferizes>(&DIALECT, "func-bufferization"),
         crate::lowering::promise_lowering(&DIALECT, "func-to-llvm"),
         Promise::new::<Inline>(Subject::Dialect(&DIALECT), INLINER),
     ]);

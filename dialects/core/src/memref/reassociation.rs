@@ -50,7 +50,7 @@ impl ExpandShapeOp {
     }
 
     /// The type of `source`, which is strided, once `groups` have expanded it to `shape`.
-    pub(super) fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>], shape: &[i64]) -> Type {
+    pub fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>], shape: &[i64]) -> Type {
         if source.has_identity_layout(cx) {
             return Type::memref(cx, shape, source.element, None, source.memory_space);
         }
@@ -68,7 +68,7 @@ impl ExpandShapeOp {
 
 impl CollapseShapeOp {
     /// The type of `source`, which is strided, once `groups` have collapsed it, unless a group is known to have gaps.
-    pub(super) fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>]) -> Option<Type> {
+    pub fn infer_type(cx: &Context, source: MemRefType<'_>, groups: &[Range<usize>]) -> Option<Type> {
         let shape: StaticList = groups.iter().map(|group| group_size(&source.shape[group.clone()])).collect();
         if source.has_identity_layout(cx) {
             return Some(Type::memref(cx, &shape, source.element, None, source.memory_space));

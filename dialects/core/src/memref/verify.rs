@@ -69,13 +69,20 @@ pub(super) fn check_identity_layout(ir: &Body, op: Op) -> Result {
     }
 }
 
+impl AllocOp {
+    /// The number of operands that an allocation needs for the layout of `memref`.
+    pub fn symbol_count(cx: &tessir_engine::Context, memref: tessir_engine::interned::MemRefType<'_>) -> usize {
+        match memref.layout.map(|layout| layout.kind(cx)) {
+            Some(AttrKind::AffineMap(map)) => map.num_symbols() as usize,
+            Some(AttrKind::Strided { strides, offset }) => count_dynamic(strides) + count_dynamic(&[offset]),
+            _ => 0,
+        }
+    }
+}
+
 pub(super) fn allocation(op: Op, ir: &Scope<'_>) -> Result {
     let memref = ranked(ir, op.result_at(ir, 0));
-    let symbols = match memref.layout.map(|layout| layout.kind(ir)) {
-        Some(AttrKind::AffineMap(map)) => map.num_symbols() as usize,
-        Some(AttrKind::Strided { strides, offset }) => count_dynamic(strides) + count_dynamic(&[offset]),
-        _ => 0,
-    };
+    let symbols = AllocOp::symbol_count(ir, memref);
     check_count(
         ir,
         op,

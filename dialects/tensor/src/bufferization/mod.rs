@@ -5,7 +5,7 @@ mod canonicalize;
 mod dealloc;
 mod ops;
 
-use tessir_core_dialects::promises::{HasResultShapes, HasSubsets, promise};
+use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, promise};
 use tessir_core_dialects::{affine, arith, memref};
 use tessir_engine::interfaces::VerifyAttribute;
 use tessir_engine::{DialectDef, Implementation, Inline};
@@ -20,6 +20,7 @@ pub static DIALECT: DialectDef = DialectDef::new("bufferization")
     .depends_on(&[&affine::DIALECT, &arith::DIALECT, &memref::DIALECT, &crate::tensor::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(attributes::verify))])
     .promises(&[
+        promise::<Bufferizes>(&DIALECT, "bufferization-bufferization"),
         promise::<HasResultShapes>(&DIALECT, "bufferization-result-shapes"),
         promise::<HasSubsets>(&DIALECT, "bufferization-subsets"),
     ]);

@@ -18,6 +18,7 @@ mod verify;
 mod verify_contraction;
 mod verify_whole;
 
+use tessir_core_dialects::promises::{Bufferizes, promise};
 use tessir_core_dialects::{affine, arith, complex, math, memref};
 use tessir_engine::interfaces::{MaterializeConstant, VerifyAttribute};
 use tessir_engine::{DialectDef, Implementation, Inline};
@@ -43,6 +44,7 @@ pub static DIALECT: DialectDef = DialectDef::new("linalg")
         &memref::DIALECT,
         &crate::tensor::DIALECT,
     ])
+    .promises(&[promise::<Bufferizes>(&DIALECT, "linalg-bufferization")])
     .implements(&[
         Implementation::of(&INLINE),
         Implementation::of(&MaterializeConstant(arith::materialize)),

@@ -77,20 +77,6 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     pass.map_bodies(|pass| if pass.ir.has_nested_bodies() { inline_within(pass, &visible) } else { Ok(()) }).map(drop)
 }
 
-/// The functions by level. Each calls only those of lower levels and of its own cycle.
-fn levels(graph: &CallGraph) -> Vec<Vec<usize>> {
-    let mut levels = Vec::<Vec<usize>>::new();
-    let mut above = vec![0; graph.functions().len()];
-    for members in graph.components() {
-        let callees = members.iter().flat_map(|&member| graph.callees(member));
-        let level = callees.map(|&callee| above[callee]).max().unwrap_or(0);
-        members.iter().for_each(|&member| above[member] = level + 1);
-        levels.resize_with(levels.len().max(level + 1), Vec::new);
-        levels[level].extend(members);
-    }
-    levels
-}
-
 fn inline_within(pass: &mut BodyContext<'_>, visible: &Visible) -> Result {
     let graph = pass.analysis::<CallGraph>();
     let owner = pass.owner();
@@ -102,7 +88,7 @@ fn inline_within(pass: &mut BodyContext<'_>, visible: &Visible) -> Result {
         waiting: Vec::new(),
         explained: HashSet::default(),
     };
-    for (level, functions) in levels(&graph).into_iter().enumerate() {
+    for (level, functions) in graph.levels().into_iter().enumerate() {
         inliner.work_on(pass, functions, level >= DEEP)?;
     }
     let mut waiting = std::mem::take(&mut inliner.waiting);
