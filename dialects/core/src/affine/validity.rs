@@ -57,6 +57,11 @@ impl Scopes {
 /// How many values a rewrite looks at before it leaves an operand as it is.
 const REWRITE_BUDGET: usize = 64;
 
+/// Whether `value` is known to be a valid symbol of the maps of ops in `block`.
+pub fn is_valid_symbol(ir: &Body, block: Block, value: Value) -> bool {
+    Roles::in_block(ir, Some(block)).estimate(ir, value) == Role::Symbol
+}
+
 /// The loop that `value` is the counter of.
 pub fn counted_loop(ir: &Body, value: Value) -> Option<ForOp> {
     value.owner_block(ir)?.parent(ir)?.cast(ir).filter(|_| value.position(ir) == 0)

@@ -7,12 +7,14 @@ use tessir_engine::constraint::ANY;
 use tessir_engine::{Attr, ops};
 
 use super::ElementwiseKind::*;
+use super::canonicalize::{casts, moves};
 use super::named::STRUCTURE;
-use super::ops::{MapArray, RANKED_TENSOR, SHAPED};
+use super::ops::{MapArray, SHAPED};
 use super::structured::{DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE};
 use super::{DIALECT, Einsum, ElementwiseKind, Indexing, Named, Payload, TypeFn, YieldOp, fold, syntax, verify};
+use crate::tensor::RANKED_TENSOR;
 
-const fn elementwise(indexing: Indexing, payload: Payload) -> Named {
+const fn defined(indexing: Indexing, payload: Payload) -> Named {
     Named { indexing, payload }
 }
 
@@ -58,7 +60,7 @@ macro_rules! named_ops {
                 verify = verify::named, verify_regions = verify::named_body, fold = fold::memref_casts;)*
             $($(#[doc = $doc])* $mnemonic $name: $of,
                 implements = [STRUCTURE, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, const { $named }],
-                canonicalize = [$($($own)*)?];)*
+                canonicalize = [casts::erase_empty, casts::share_static_sizes, casts::absorb_casts, $($($own)*)?];)*
         }
     };
 }
@@ -72,13 +74,14 @@ named_ops! {
     shape Chosen {indexing_maps?: MapArray, kind: ElementwiseKind};
     ops {
         /// Copies its input, converted to the output's element type.
-        "copy" CopyOp: Converting = elementwise(Indexing::Pointwise, Payload::Convert);
+        "copy" CopyOp: Converting = defined(Indexing::Pointwise, Payload::Convert),
+            canonicalize = [moves::erase_self_copy, moves::fill_directly, moves::skip_overwritten_fill];
         /// Sets each element to a scalar.
-        "fill" FillOp: Plain = elementwise(Indexing::Pointwise, Payload::Input);
+        "fill" FillOp: Plain = defined(Indexing::Pointwise, Payload::Input);
         /// Fills a matrix with pseudo-random numbers, from their bounds and a seed.
         "fill_rng_2d" FillRng2DOp: Plain = fixed("ij", "_, _, _ -> ij", Payload::Random);
         /// Applies the function `kind` to inputs that its maps may transpose or broadcast.
-        "elementwise" ElementwiseOp: Chosen = elementwise(Indexing::Elementwise, Payload::ChosenFunction);
+        "elementwise" ElementwiseOp: Chosen = defined(Indexing::Elementwise, Payload::ChosenFunction);
 
         /// e to the power of each element.
         "exp" ExpOp: Plain = pointwise(Exp);
@@ -126,7 +129,7 @@ named_ops! {
         "select" SelectOp: Plain = pointwise(Select);
 
         /// Adds up products over the loops that the map of its output leaves out.
-        "contract" ContractOp: Contract = Named { indexing: Indexing::Contraction, payload: Payload::MulAdd };
+        "contract" ContractOp: Contract = defined(Indexing::Contraction, Payload::MulAdd);
         /// A matrix product, whose maps may transpose or broadcast its inputs.
         "matmul" MatmulOp: Matmul = matmul("mnk", "mk, kn -> mn");
         /// A batch of matrix products.

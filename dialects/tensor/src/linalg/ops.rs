@@ -12,16 +12,16 @@ use tessir_engine::math::AffineMap;
 use tessir_engine::text::ops::ValueNames;
 use tessir_engine::*;
 
+use super::canonicalize::{casts, moves, relayout as tiles};
 use super::structured::{DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, element_type, memoized};
 use super::{
     DIALECT, IteratorType, IteratorTypes, LinalgOp, MapAttrs, Structured, WinogradFmr, fold, identity_map,
     payload_syntax, relayout, shape_of, syntax, verify, verify_whole,
 };
+use crate::tensor::RANKED_TENSOR;
 
 pub(super) const SHAPED: TypeConstraint =
     TypeConstraint::new("a tensor, a memref or a vector", |cx, ty| ty.element(cx).is_some());
-pub(super) const RANKED_TENSOR: TypeConstraint =
-    TypeConstraint::new("a ranked tensor", |cx, ty| ty.as_tensor(cx).is_some());
 const RANKED: TypeConstraint =
     TypeConstraint::new("a ranked tensor or memref", |cx, ty| ty.as_tensor(cx).is_some() || ty.as_memref(cx).is_some());
 const RANK_4: TypeConstraint = TypeConstraint::new("a tensor of rank 4", has_rank::<4>);
@@ -52,35 +52,47 @@ ops! { DIALECT = "linalg";
         regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, arguments = elements, verify_regions = verify::structured,
         parse = syntax::parse_generic, print = syntax::print_generic, fold = fold::memref_casts,
-        implements = [GENERIC, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_OUT];
+        implements = [GENERIC, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_OUT],
+        canonicalize = [casts::erase_empty, casts::share_static_sizes, casts::absorb_casts, moves::forward_operands];
 
     /// Applies its body to the elements at each position of operands of one shape.
     "map" MapOp(inputs: [RANKED], init: RANKED) -> (mapped: [RANKED_TENSOR])
         regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, arguments = elements, verify_regions = verify::structured,
         parse = payload_syntax::parse_map, print = payload_syntax::print_map, verify = verify::map,
-        names = name_mapped, implements = [MAP, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_INIT];
+        names = name_mapped, implements = [MAP, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_INIT],
+        canonicalize = [casts::erase_empty, casts::share_static_sizes, casts::absorb_casts];
 
     /// Combines the elements along some dimensions of its inputs into its inits.
     "reduce" ReduceOp(inputs: [RANKED], inits: [RANKED]) {dimensions: I64Array} -> (reduced: [RANKED_TENSOR])
         regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable + SameVariadicSize,
         terminator = YieldOp, arguments = elements, verify_regions = verify::structured,
         parse = payload_syntax::parse_reduce, print = payload_syntax::print_reduce, verify = verify::reduce,
-        names = name_reduced, implements = [REDUCE, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_INIT];
+        names = name_reduced, implements = [REDUCE, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE, IN_AND_INIT],
+        canonicalize = [casts::erase_empty, casts::share_static_sizes, casts::absorb_casts];
 
     /// Dimension `i` of the result is dimension `permutation[i]` of the input. [`TransposeOp::with_body`] builds it.
     "transpose" TransposeOp(input: RANKED, init: RANKED) {permutation: I64Array} -> (transposed: [RANKED_TENSOR])
         regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, arguments = elements, verify_regions = verify::structured,
         parse = payload_syntax::parse_transpose, print = payload_syntax::print_transpose, verify = verify::transpose,
-        names = name_transposed, implements = [TRANSPOSE, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE];
+        names = name_transposed, implements = [TRANSPOSE, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE],
+        fold = fold::transpose,
+        canonicalize = [
+            casts::erase_empty, casts::share_static_sizes, casts::absorb_casts, moves::fill_directly,
+            moves::join_transposes, moves::transpose_before_broadcast,
+        ];
 
     /// Repeats its input along the `dimensions` that the init has besides. [`BroadcastOp::with_body`] builds it.
     "broadcast" BroadcastOp(input: RANKED, init: RANKED) {dimensions: I64Array} -> (broadcasted: [RANKED_TENSOR])
         regions(body_region: OneBlock) : SingleBlock + RecursiveEffects + RecursivelySpeculatable,
         terminator = YieldOp, arguments = elements, verify_regions = verify::structured,
         parse = payload_syntax::parse_broadcast, print = payload_syntax::print_broadcast, verify = verify::broadcast,
-        names = name_broadcasted, implements = [BROADCAST, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE];
+        names = name_broadcasted, implements = [BROADCAST, DESTINATION, EFFECTS, ON_TENSORS, SIZES_AGREE],
+        canonicalize = [
+            casts::erase_empty, casts::share_static_sizes, casts::absorb_casts, moves::forward_operands,
+            moves::join_broadcasts,
+        ];
 
     /// Ends the body of a structured op with the new element of each init.
     "yield" YieldOp(values: [ANY]) : Terminator + ReturnLike + Pure + ContextFreeSyntax,
@@ -94,7 +106,8 @@ ops! { DIALECT = "linalg";
     "softmax" SoftmaxOp(input: SHAPED, output: SHAPED) {dimension: i64} -> (result_tensors: [RANKED_TENSOR])
         "attr-dict `dimension` `(` $dimension `)` `ins` `(` $input `:` type($input) `)` \
          `outs` `(` $output `:` type($output) `)` (`->` type($result_tensors)^)?",
-        verify = verify_whole::softmax, fold = fold::softmax_casts, implements = [SECOND_IS_INIT, SOFTMAX_EFFECTS];
+        verify = verify_whole::softmax, fold = fold::softmax_casts, implements = [SECOND_IS_INIT, SOFTMAX_EFFECTS],
+        canonicalize = [casts::absorb_softmax_casts];
 
     /// Takes a filter, FxHxWxC, into Winograd's domain, HxWxCxF.
     "winograd_filter_transform" WinogradFilterTransformOp(filter: RANK_4, output: RANK_4) {fmr: WinogradFmr}
@@ -124,7 +137,12 @@ ops! { DIALECT = "linalg";
          (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
          `inner_tiles` `=` custom<DYNAMIC_INDEX_LIST>($inner_tiles, $static_inner_tiles) \
          `into` $dest attr-dict `:` type($source) `->` type($dest)" : NoEffects,
-        verify = relayout::verify, names = name_pack, implements = [SECOND_IS_INIT, relayout::SPECULATION];
+        verify = relayout::verify, names = name_pack, implements = [SECOND_IS_INIT, relayout::SPECULATION],
+        fold = fold::relayout,
+        canonicalize = [
+            tiles::absorb_casts, tiles::fill_packed, tiles::cancel_inverse, tiles::drop_padding,
+            tiles::share_static_sizes,
+        ];
 
     /// The reverse of `linalg.pack`, which drops any padding.
     "unpack" UnPackOp<T: RANKED_TENSOR>(source: RANKED_TENSOR, dest: T, inner_tiles: [Type::INDEX])
@@ -132,7 +150,12 @@ ops! { DIALECT = "linalg";
         "$source (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
          `inner_tiles` `=` custom<DYNAMIC_INDEX_LIST>($inner_tiles, $static_inner_tiles) \
          `into` $dest attr-dict `:` type($source) `->` type($dest)" : NoEffects,
-        verify = relayout::verify, names = name_unpack, implements = [SECOND_IS_INIT, relayout::SPECULATION];
+        verify = relayout::verify, names = name_unpack, implements = [SECOND_IS_INIT, relayout::SPECULATION],
+        fold = fold::relayout,
+        canonicalize = [
+            tiles::absorb_casts, tiles::cancel_inverse, tiles::skip_overwritten, tiles::unpack_slice,
+            tiles::share_static_sizes,
+        ];
 }
 
 const SECOND_IS_INIT: DestinationStyle = DestinationStyle { inits: |_, _| 1..2 };
@@ -295,15 +318,5 @@ impl BroadcastOp {
         let op = Self::build(b, &result_types(b, &[init]), input, init, dimensions);
         op.build_body_region(b, |b, elements| YieldOp::build(b, &elements[..1]));
         op
-    }
-}
-
-impl super::FillOp {
-    /// Builds the op whole.
-    ///
-    /// # Panics
-    /// If `value` is not of the element type of `output`.
-    pub fn with_body(b: &mut Builder<'_>, value: Value, output: Value) -> Self {
-        Self::wrap(super::build_named(b, Self::DEF, &[value], output, &[]).expect("the value is an element"))
     }
 }

@@ -55,7 +55,7 @@ impl Tiling {
 }
 
 /// The permutation that undoes `permutation`.
-pub(super) fn inverse(permutation: &[i64]) -> StaticList {
+pub fn inverse(permutation: &[i64]) -> StaticList {
     let mut positions: StaticList = (0..permutation.len() as i64).collect();
     positions.sort_unstable_by_key(|&position| permutation[position as usize]);
     positions

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use tessir_core_dialects::destination::DestinationStyle;
-use tessir_core_dialects::mixed::StaticList;
+use tessir_core_dialects::mixed::{self, MixedList, StaticList};
 use tessir_engine::arena::Values;
 use tessir_engine::interfaces::{EffectKind, MemoryEffects, Precondition, Speculation};
 use tessir_engine::math::AffineMap;
@@ -150,20 +150,21 @@ impl LinalgOp {
     /// Whether the init at the position `operand` may show in what the op leaves there: the body uses it, or the loops
     /// may not reach each of its elements.
     pub fn depends_on_init(self, ir: &Body, operand: usize) -> bool {
+        self.payload_uses(ir, operand) || !self.writes_all_of(ir, operand)
+    }
+
+    /// Whether the loops are known to reach each element of the init at the position `operand`.
+    pub fn writes_all_of(self, ir: &Body, operand: usize) -> bool {
         let map = self.maps(ir)[operand];
-        if self.payload_uses(ir, operand) {
-            return true;
-        }
-        if map.is_permutation() {
-            return false;
-        }
         let shape = shape_of(ir, self.operand(ir, operand));
         let mut is_spanned = SmallVec::<[bool; 16]>::from_elem(false, map.num_dims() as usize);
         let covers = map.results().iter().zip(shape).all(|(index, &size)| match index.as_dim() {
             Some(dim) => !std::mem::replace(&mut is_spanned[dim as usize], true),
             None => size == 1,
         });
-        !covers || self.static_ranges(ir).iter().zip(is_spanned).any(|(&range, spanned)| !spanned && range <= 0)
+        covers
+            && (!is_spanned.contains(&false)
+                || self.static_ranges(ir).iter().zip(is_spanned).all(|(&range, is_spanned)| is_spanned || range > 0))
     }
 
     /// The ops of its body that give the counters of its loops.
@@ -194,6 +195,20 @@ impl LinalgOp {
     /// For each loop, the size at its [source](Self::loop_sources), which may be [`DYNAMIC`].
     pub fn static_ranges(self, ir: &Body) -> StaticList {
         self.loop_sources(ir).iter().map(|&(operand, dim)| shape_of(ir, self.operand(ir, operand))[dim]).collect()
+    }
+
+    /// Builds the number of iterations of each loop: the size at its [source](Self::loop_sources).
+    pub fn loop_bounds(self, b: &mut Builder<'_>) -> MixedList {
+        let sources = self.loop_sources(b);
+        let mut order: SmallVec<[usize; 8]> = (0..sources.len()).collect();
+        order.sort_unstable_by_key(|&position| sources[position]);
+        let mut bounds = MixedList::from_elem(mixed::index(b, 0), sources.len());
+        for position in order {
+            let (operand, dim) = sources[position];
+            let operand = self.operand(b, operand);
+            bounds[position] = crate::tensor::dim(b, operand, dim);
+        }
+        bounds
     }
 }
 
