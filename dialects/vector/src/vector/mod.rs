@@ -3,10 +3,10 @@
 mod attrs;
 pub mod build;
 mod contract;
-mod fold;
 mod mask;
 mod ops;
 pub mod shapes;
+mod simplify;
 mod syntax;
 mod transfer;
 mod verify;
