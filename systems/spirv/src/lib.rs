@@ -22,5 +22,6 @@ pub static PASSES: &[&PassDef] = &[
     &to_spirv::CONVERT_MEMREF_TO_SPIRV,
     &to_spirv::CONVERT_SCF_TO_SPIRV,
     &to_spirv::CONVERT_UB_TO_SPIRV,
+    &to_spirv::CONVERT_VECTOR_TO_SPIRV,
     &to_spirv::MAP_MEMREF_SPIRV_STORAGE_CLASS,
 ];

@@ -11,7 +11,9 @@ use tessir_engine::text::ops::ValueNames;
 use tessir_engine::{Context, Ident, Op, Type, ops};
 
 use super::shapes::{is_scalable, rank_of};
-use super::simplify::{accesses, casts, elements, extract, insert, masks, reductions, shuffle, slices, transfers, transpose};
+use super::simplify::{
+    accesses, casts, elements, extract, insert, masks, reductions, shuffle, slices, transfers, transpose,
+};
 use super::verify::{self, memory, reduce, shape};
 use super::{Booleans, CombiningKind, DIALECT, IndexingMaps, Integers, IteratorTypes, PrintPunctuation};
 use super::{contract, mask, syntax, transfer};
@@ -183,7 +185,7 @@ ops! { DIALECT = "vector";
         {offsets: Integers, sizes: Integers, strides: Integers} -> (result: WITH_DIMS)
         "$source attr-dict `:` type($source) `to` type($result)" : Pure, verify = shape::extract_slice,
         fold = slices::fold_extract,
-        canonicalize = [slices::join_slices, slices::slice_mask, slices::slice_broadcast, slices::slice_to_extract];
+        canonicalize = [slices::slice_mask, slices::slice_broadcast, slices::slice_to_extract];
 
     /// A copy of a vector with a box of its elements replaced.
     "insert_strided_slice" InsertStridedSliceOp<V: WITH_DIMS>(value_to_store: WITH_DIMS, dest: V)
@@ -234,7 +236,7 @@ ops! { DIALECT = "vector";
     "shape_cast" ShapeCastOp(source: VECTOR) -> (result: VECTOR)
         "$source attr-dict `:` type($source) `to` type($result)" : Pure, verify = shape::shape_cast,
         fold = casts::fold_shape_cast,
-        canonicalize = [casts::trim_mask, casts::reshape_broadcast, casts::reshape_elements];
+        canonicalize = [casts::trim_mask, casts::reshape_broadcast];
 
     /// The bits of each row, read as elements of another type.
     "bitcast" BitCastOp(source: VECTOR) -> (result: VECTOR)
@@ -283,7 +285,7 @@ ops! { DIALECT = "vector";
     "multi_reduction" MultiDimReductionOp<T: ANY>(source: WITH_DIMS, acc: T)
         {kind: CombiningKind, reduction_dims: I64Array} -> (dest: T)
         "$kind `,` $source `,` $acc attr-dict $reduction_dims `:` type($source) `to` type($dest)"
-        : Pure, verify = reduce::multi_reduction, fold = reductions::fold_multi,
+        : Pure, verify = reduce::multi_reduction,
         canonicalize = [reductions::skip_unit_dims];
 
     /// The running combinations along a dimension, and the last of them. An exclusive scan starts at `initial_value`.

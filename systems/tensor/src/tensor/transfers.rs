@@ -28,12 +28,18 @@ pub(super) fn subsets_extension() -> Extension {
 
 pub(super) fn patterns_extension() -> Extension {
     Extension::new("vector-tensor-patterns").needs(&[&vector::DIALECT, &tensor::DIALECT]).run(|changes| {
+        changes.attach(&vector::DIALECT, vector::BuildTensorSize(size_of));
         changes.attach_pattern(TransferReadOp::DEF, "read_before_cast", read_before_cast);
         changes.attach_pattern(TransferWriteOp::DEF, "absorb_casts", absorb_casts);
         changes.attach_pattern(ScatterOp::DEF, "absorb_casts", absorb_casts);
         changes.attach_pattern(InsertSliceOp::DEF, "write_into_destination", write_into_destination);
         Ok(())
     })
+}
+
+fn size_of(b: &mut Builder<'_>, shaped: tessir_engine::Value, dim: usize) -> tessir_engine::Value {
+    let size = tensor::dim(b, shaped, dim);
+    mixed::to_value(b, size)
 }
 
 fn extent(ir: &Body, op: Op) -> Extent {

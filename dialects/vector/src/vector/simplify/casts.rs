@@ -10,7 +10,7 @@ use super::masks::Bounds;
 use super::transpose::keeps_order;
 use super::{fold_uniform, producer, set_source};
 use crate::vector::shapes::{Dim, dims_of, is_broadcastable};
-use crate::vector::{BitCastOp, BroadcastOp, FromElementsOp, ShapeCastOp, TransposeOp, build};
+use crate::vector::{BitCastOp, BroadcastOp, ShapeCastOp, TransposeOp, build};
 
 pub fn fold_broadcast(op: BroadcastOp, f: &mut Folder<'_>) -> Option<Folded> {
     let source = op.source(f);
@@ -76,21 +76,18 @@ fn strides_of_kept(cx: &Context, input: Type, repeated: Type) -> SmallVec<[(i64,
     strides
 }
 
-/// A shape cast of a broadcast is a broadcast, if that puts each element in the same places.
+/// A shape cast skips a broadcast that repeats nothing, and joins one that can put each element in the same places.
 pub fn reshape_broadcast(op: ShapeCastOp, b: &mut Builder<'_>) -> Option<()> {
     let input = producer::<BroadcastOp>(b, op, op.source(b))?.source(b);
     let ty = op.result(b).ty(b);
+    let sized = |ty: Type| dims_of(b, ty).into_iter().filter(|&dim| dim != Dim::UNIT);
+    if input.ty(b).as_vector(b).is_some() && sized(input.ty(b)).eq(sized(op.source(b).ty(b))) {
+        b.set_operand(*op, ShapeCastOp::SOURCE, input);
+        return Some(());
+    }
     let [before, after] = [op.source(b).ty(b), ty].map(|repeated| strides_of_kept(b, input.ty(b), repeated));
     (is_broadcastable(b, input.ty(b), ty) && before == after).then_some(())?;
     let direct = BroadcastOp::emit(b, ty, input);
-    build::finish_with(b, op, direct)
-}
-
-/// Elements can be put in the new shape at once.
-pub fn reshape_elements(op: ShapeCastOp, b: &mut Builder<'_>) -> Option<()> {
-    let elements = op.source(b).defined_by::<FromElementsOp>(b)?.elements(b).to_list();
-    let ty = op.result(b).ty(b);
-    let direct = FromElementsOp::emit(b, ty, &elements);
     build::finish_with(b, op, direct)
 }
 

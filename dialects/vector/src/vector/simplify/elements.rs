@@ -2,7 +2,8 @@
 
 use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::arena::ValueList;
-use tessir_engine::{Builder, Folded, Folder, Value};
+use tessir_engine::math::ApInt;
+use tessir_engine::{Attr, Builder, Context, Folded, Folder, Type, Value};
 
 use super::{constant_of, elements_at, is_static, producer, set_source, splat_source};
 use crate::vector::shapes::{fixed_count, linearize, positions, rank_of, vector_of};
@@ -43,8 +44,20 @@ pub fn fold_from(op: FromElementsOp, f: &mut Folder<'_>) -> Option<Folded> {
         return (parts.source(f).ty(f) == ty && parts.elements(f).eq(elements)).then(|| parts.source(f).into());
     }
     let element = ty.element(f).filter(|element| element.is_number())?;
-    let constant = |value: Value| f.constant(value).filter(|constant| constant.ty(f) == Some(element));
-    constant_of(f, ty, elements.map(constant)).map(Folded::from)
+    constant_of(f, ty, elements.map(|value| as_element(f, f.constant(value)?, element))).map(Folded::from)
+}
+
+/// A constant as one of type `element`. Another dialect's may be written in a type that it is not held in.
+fn as_element(cx: &Context, constant: Attr, element: Type) -> Option<Attr> {
+    if constant.ty(cx)? == element {
+        return Some(constant);
+    }
+    let width = element.width().filter(|_| element.is_integer())?;
+    let bits = match constant.as_float(cx) {
+        Some(float) => Some(float.bits()).filter(|_| float.kind().width() == width)?,
+        None => Some(constant.as_int(cx)?.value()).filter(|int| !int.is_negative())?.to_u128()?,
+    };
+    Some(Attr::ap_int(cx, element, &ApInt::from_u128(width, bits)))
 }
 
 /// Equal elements are a broadcast.

@@ -162,7 +162,8 @@ fn through_broadcast(op: ExtractOp, f: &mut Folder<'_>) -> Option<Folded> {
     let outer = dims.strip_suffix(&dims_of(f, ty)[..])?;
     let old = mixed::join(f, op.static_position(f), op.dynamic_position(f));
     let indices = old[old.len() - outer.len()..].iter().zip(outer);
-    let new: MixedList = indices.map(|(&index, &dim)| if dim == Dim::UNIT { mixed::index(f, 0) } else { index }).collect();
+    let new: MixedList =
+        indices.map(|(&index, &dim)| if dim == Dim::UNIT { mixed::index(f, 0) } else { index }).collect();
     let dynamic = new.iter().filter_map(|index| if let FoldResult::Value(value) = index { Some(*value) } else { None });
     let position = Attr::i64_array(f, &mixed::statics(f, &new));
     set_source(f, op, input)?;
@@ -199,28 +200,23 @@ pub fn narrow_elements(op: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
     build::finish_with(b, op, part)
 }
 
-/// A part of a mask is off, or a mask of the later bounds, if the earlier ones are known.
+/// A part of `vector.create_mask` is off, or a mask of the later bounds, if the earlier ones are known.
 pub fn narrow_mask(op: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
     let source = op.source(b);
-    let ty = op.result(b).ty(b);
-    let bounds = super::masks::Bounds::of(b, source).filter(|_| is_plain(b, op))?;
+    let ty = Some(op.result(b).ty(b)).filter(|ty| ty.as_vector(b).is_some() && is_plain(b, op))?;
+    let bounds = source.defined_by::<CreateMaskOp>(b)?.bounds(b).to_list();
     let position = op.static_position(b);
-    let is_number = ty.as_vector(b).is_none();
-    (!position.is_empty() && !position.contains(&POISON_INDEX) && (!is_number || bounds.is_constant())).then_some(())?;
     let mut is_off = MaskFormat::of(b, source) == MaskFormat::AllFalse;
     let mut is_known = true;
-    for (dim, (&index, whole)) in position.iter().zip(dims_of(b, source.ty(b))).enumerate() {
-        match bounds.known(b, dim) {
+    for ((&index, bound), whole) in position.iter().zip(&bounds).zip(dims_of(b, source.ty(b))) {
+        match bound.constant_i64(b) {
             Some(bound) if index >= 0 => is_off |= index >= bound,
-            Some(bound) => is_known &= bound >= whole.size && (!whole.scalable || bounds.is_constant()),
+            Some(bound) => is_known &= bound >= whole.size && !whole.scalable,
             None => is_known = false,
         }
     }
-    let rest: StaticList = (position.len() as i64..rank_of(b, source.ty(b)) as i64).collect();
-    let part = match (is_off, is_known) {
-        (false, false) => return None,
-        (false, true) if !is_number => bounds.build(b, ty, &rest),
-        _ => tessir_core_dialects::arith::ConstantOp::int(b, ty, i64::from(!is_off)),
-    };
+    let rest = &bounds[position.len()..];
+    (is_off || is_known).then_some(())?;
+    let part = if is_off { build::zero(b, ty) } else { CreateMaskOp::emit(b, ty, rest) };
     build::finish_with(b, op, part)
 }

@@ -20,10 +20,6 @@ impl Bounds {
         constant.or_else(|| Some(Self::Created(mask.defined_by::<CreateMaskOp>(ir)?.bounds(ir).to_list())))
     }
 
-    pub(super) fn is_constant(&self) -> bool {
-        matches!(self, Self::Constant(_))
-    }
-
     pub(super) fn known(&self, ir: &Body, dim: usize) -> Option<i64> {
         match self {
             Self::Constant(sizes) => Some(sizes[dim]),

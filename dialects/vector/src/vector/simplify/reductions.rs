@@ -2,15 +2,10 @@
 
 use tessir_core_dialects::arith::{self, FastMathFlags};
 use tessir_core_dialects::mixed::StaticList;
-use tessir_engine::{Attr, Builder, Folded, Folder, Mapping, Position, Type, Value};
+use tessir_engine::{Attr, Builder, Mapping, Position, Type, Value};
 
 use crate::vector::shapes::{Dim, dims_of, rank_of};
 use crate::vector::{CombiningKind, ContractionOp, Masking, MultiDimReductionOp, ReductionOp, build};
-
-/// With no dimension to reduce, the op is defined to give its source.
-pub fn fold_multi(op: MultiDimReductionOp, f: &mut Folder<'_>) -> Option<Folded> {
-    op.reduction_dims(f).is_empty().then(|| op.source(f).into())
-}
 
 /// The elements of `vector`, which has as many, in the shape of `like`.
 fn squeeze(b: &mut Builder<'_>, vector: Value, like: Type) -> Value {
@@ -20,13 +15,12 @@ fn squeeze(b: &mut Builder<'_>, vector: Value, like: Type) -> Value {
     build::shape_cast(b, like.with_element(b, vector.ty(b).element_or_self(b)), vector)
 }
 
-/// Reducing dimensions of size 1 only combines the source with `acc`.
+/// Reducing no dimensions, or those of size 1, only combines the source with `acc`.
 pub fn skip_unit_dims(op: MultiDimReductionOp, b: &mut Builder<'_>) -> Option<()> {
     let source = op.source(b);
     let dims = dims_of(b, source.ty(b));
     let kind = Some(op.kind(b)).filter(|kind| kind.has_arith_op(source.ty(b).element_or_self(b)))?;
-    let reduced = op.reduction_dims(b);
-    (!reduced.is_empty() && reduced.iter().all(|&dim| dims[dim as usize] == Dim::UNIT)).then_some(())?;
+    op.reduction_dims(b).iter().all(|&dim| dims[dim as usize] == Dim::UNIT).then_some(())?;
     let acc = op.acc(b);
     let masking = Masking::enter(b, *op);
     let mask = masking.mask.map(|mask| squeeze(b, mask, acc.ty(b)));

@@ -5,10 +5,10 @@ use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::{Attr, Body, Builder, Folded, Folder, Value};
 
 use super::masks::{Bounds, constant_mask};
-use super::{MOST_ELEMENTS_COPIED, MOST_ELEMENTS_EXPANDED, MOST_STEPS, constant_of, fold_uniform, producer};
+use super::{MOST_ELEMENTS_COPIED, MOST_ELEMENTS_EXPANDED, MOST_STEPS, constant_of, fold_uniform};
 use super::{set_source, splat_source};
 use crate::vector::shapes::*;
-use crate::vector::{BroadcastOp, CreateMaskOp, ExtractStridedSliceOp, InsertStridedSliceOp, ShapeCastOp, build};
+use crate::vector::{BroadcastOp, CreateMaskOp, ExtractStridedSliceOp, InsertStridedSliceOp, build};
 
 /// The offset in every dimension, also in those that the op leaves out.
 fn all_offsets(ir: &Body, op: ExtractStridedSliceOp) -> StaticList {
@@ -69,16 +69,6 @@ fn through_inserts(op: ExtractStridedSliceOp, f: &mut Folder<'_>) -> Option<Fold
     None
 }
 
-/// A slice of a slice is one slice.
-pub fn join_slices(op: ExtractStridedSliceOp, b: &mut Builder<'_>) -> Option<()> {
-    let inner = producer::<ExtractStridedSliceOp>(b, op, op.source(b))?;
-    let len = op.sizes(b).len().max(inner.sizes(b).len());
-    let offsets: StaticList = all_offsets(b, op).iter().zip(all_offsets(b, inner)).map(|(own, base)| own + base).collect();
-    let sizes = op.result(b).ty(b).shape(b.cx())?;
-    let both = take(b, inner.source(b), &offsets[..len], &sizes[..len]);
-    build::finish_with(b, op, both)
-}
-
 /// A slice of a mask is a mask whose bounds are less by the offsets.
 pub fn slice_mask(op: ExtractStridedSliceOp, b: &mut Builder<'_>) -> Option<()> {
     let ty = op.result(b).ty(b);
@@ -127,11 +117,11 @@ pub fn slice_to_extract(op: ExtractStridedSliceOp, b: &mut Builder<'_>) -> Optio
     let whole = vector_of(b, source).shape;
     let mut depth = 1 + sizes.iter().zip(whole).rposition(|(size, whole)| size != whole)?;
     (depth < whole.len() && sizes[..depth].iter().all(|&size| size == 1)).then_some(())?;
-    while depth + 1 < whole.len() && sizes.get(depth) == Some(&1) {
+    while depth + 1 < sizes.len() && sizes[depth] == 1 {
         depth += 1;
     }
     let part = build::extract(b, source, &op.offsets(b)[..depth]);
-    let cast = ShapeCastOp::emit(b, ty, part);
+    let cast = build::shape_cast(b, ty, part);
     build::finish_with(b, op, cast)
 }
 

@@ -45,7 +45,8 @@ fn reads_back(ir: &Body, write: Transfer, read: TransferReadOp) -> bool {
     let masks_agree = match (write.mask(ir), read.mask(ir)) {
         (None, None) => true,
         (written, mask) => {
-            (written.is_none() || written == mask) && splat().is_some_and(|lane| read.padding(ir).constant(ir) == Some(lane))
+            (written.is_none() || written == mask)
+                && splat().is_some_and(|lane| read.padding(ir).constant(ir) == Some(lane))
         }
     };
     masks_agree && !write.may_leave_bounds(ir) && is_same_slice(ir, write, read.into())
@@ -115,7 +116,8 @@ pub fn skip_overwritten(op: TransferWriteOp, b: &mut Builder<'_>) -> Option<()> 
     let last = Some(Transfer::from(op)).filter(|last| last.masking_op(b).is_none())?;
     let mut later = op;
     for _ in 0..MOST_STEPS {
-        let earlier = producer::<TransferWriteOp>(b, op, later.base(b)).filter(|earlier| earlier.base(b) != later.base(b))?;
+        let earlier =
+            producer::<TransferWriteOp>(b, op, later.base(b)).filter(|earlier| earlier.base(b) != later.base(b))?;
         if is_same_slice(b, earlier.into(), last) && earlier.mask(b) == op.mask(b) {
             let base = earlier.base(b);
             b.set_operand(*later, TransferWriteOp::BASE, base);

@@ -18,7 +18,8 @@ fn result_type(ir: &Body, op: TransposeOp) -> Option<Type> {
 /// Whether it moves only dimensions of size 1, so that the elements stay in order.
 pub(super) fn keeps_order(ir: &Body, op: TransposeOp) -> bool {
     let dims = dims_of(ir, op.vector(ir).ty(ir));
-    result_type(ir, op).is_some() && op.permutation(ir).iter().filter(|&&dim| dims[dim as usize] != Dim::UNIT).is_sorted()
+    result_type(ir, op).is_some()
+        && op.permutation(ir).iter().filter(|&&dim| dims[dim as usize] != Dim::UNIT).is_sorted()
 }
 
 pub fn fold(op: TransposeOp, f: &mut Folder<'_>) -> Option<Folded> {
