@@ -66,6 +66,8 @@ fn bufferize_functions(
     }
 
     let graph = table.analysis::<CallGraph>();
+    let called = (0..graph.functions().len()).flat_map(|caller| graph.callees(caller));
+    let called: HashSet<Op> = called.map(|&callee| graph.functions()[callee]).collect();
     for mut level in graph.levels() {
         level.sort_unstable();
         let is_recursive = |index: usize| graph.callees(index).iter().any(|callee| level.binary_search(callee).is_ok());
@@ -81,7 +83,9 @@ fn bufferize_functions(
             let mut options = *options;
             options.copies_before_write |= always_copies;
             let infers = options.boundary_layout == Layout::Inferred && !recursive.contains(&op);
-            bufferize_body(body, &options, &callees, callees.get(&name).map(|own| Boundary { func, own, infers }))
+            let boundary =
+                callees.get(&name).map(|own| Boundary { func, own, infers, is_called: called.contains(&op) });
+            bufferize_body(body, &options, &callees, boundary)
         })?;
         for (op, outcome) in functions.into_iter().zip(outcomes) {
             constants.extend(outcome.constants);
@@ -122,6 +126,7 @@ struct Boundary<'a> {
     own: &'a Callee,
     /// Whether its results get the types of what it returns.
     infers: bool,
+    is_called: bool,
 }
 
 #[derive(Default)]
@@ -141,7 +146,7 @@ fn bufferize_body(
     let writable = boundary.map_or_else(Vec::new, |boundary| writable_arguments(outer, boundary.func));
     let program = survey::survey(body.ir, options, callees, &writable)?;
     let Some(entry) = body.ir.entry().filter(|_| !program.steps.is_empty()) else { return Ok(Outcome::default()) };
-    let plan = analysis::analyse(body.ir, &program, options)?;
+    let plan = analysis::analyse(body.ir, &program, options, boundary.is_some_and(|boundary| boundary.is_called))?;
     if options.explains {
         explain::remarks(body.ir, &program, &plan).into_iter().for_each(|remark| body.report(remark));
     }
@@ -162,7 +167,7 @@ fn bufferize_body(
         returns: Vec::new(),
     };
     rewrite::rewrite(r, &program, &plan, boundary.map(|boundary| boundary.own))?;
-    let results = boundary.map(|Boundary { func, own, infers }| {
+    let results = boundary.map(|Boundary { func, own, infers, .. }| {
         rewrite::unify_returns(r, func.function_type(outer).results, &own.results, infers)
     });
     let results = results.transpose()?;

@@ -69,6 +69,10 @@ pub(super) struct Tensor {
     pub(super) needed_until: Time,
     /// The start of the innermost loop to whose next iteration its buffer may go.
     pub(super) carried_from: Time,
+    /// Whether an op changes some of its elements and keeps the rest, before the iteration ends.
+    pub(super) is_updated: bool,
+    /// Whether the function may return its buffer, or give it away.
+    pub(super) leaves: bool,
 }
 
 /// What a tensor's buffer is, or may be besides what its links bring.
@@ -182,6 +186,8 @@ impl Program {
             final_read: None,
             needed_until: 0,
             carried_from: 0,
+            is_updated: false,
+            leaves: false,
         });
         self.tensors.len() - 1
     }
@@ -253,8 +259,13 @@ impl Program {
             let mut is_needed = access.reads;
             let mut until = 0;
             let mut carried_from = 0;
+            let ends_iteration = self.links_from(id).any(|link| link.is_back);
+            let mut is_updated = access.reads && access.writes;
+            let mut leaves = ends_iteration || access.role != Role::Plain;
             for link in self.links_from(id) {
                 let target = &self.tensors[link.target];
+                is_updated |= target.is_updated && !access.writes && !ends_iteration;
+                leaves |= target.leaves;
                 is_needed |= link.is_back || !access.writes && target.final_read.is_some();
                 carried_from = carried_from.max(if link.is_back { target.defined } else { target.carried_from });
                 if !access.writes && !link.is_back {
@@ -264,6 +275,8 @@ impl Program {
             let until = until.max(self.last_time(id));
             let tensor = &mut self.tensors[access.tensor];
             tensor.carried_from = tensor.carried_from.max(carried_from);
+            tensor.is_updated |= is_updated;
+            tensor.leaves |= leaves;
             if is_needed {
                 tensor.final_read.get_or_insert(id);
                 tensor.needed_until = tensor.needed_until.max(until);

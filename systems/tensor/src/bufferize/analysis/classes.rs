@@ -22,6 +22,7 @@ pub(super) struct Class {
     /// The start of the last op that has taken the buffer for itself, and by which access.
     pub(super) claimed: Option<(Time, AccessId)>,
     pub(super) is_written: bool,
+    pub(super) is_argument: bool,
 }
 
 impl Classes {
@@ -60,6 +61,7 @@ impl Classes {
             class.reads.extend(joined.reads);
             class.claimed = class.claimed.max(joined.claimed);
             class.is_written |= joined.is_written;
+            class.is_argument |= joined.is_argument;
             self.parents[small] = large;
         }
         large

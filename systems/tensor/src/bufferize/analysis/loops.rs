@@ -2,8 +2,13 @@
 //!
 //! Such an argument owns its buffer. The loop claims the first, as a write would. Each later one is the same buffer, or
 //! one that the iteration has allocated and gives to no other argument; anything else is copied.
+//!
+//! If the first would have to be copied and the loop never updates it, the argument borrows instead. It is then read-only,
+//! and can be any buffer that the loop does not write.
 
-use tessir_engine::{Dominance, Result};
+use std::collections::hash_map::Entry;
+
+use tessir_engine::{Dominance, HashMap, Result};
 
 use super::classes::ClassId;
 use super::places::{Place, Twin};
@@ -26,7 +31,23 @@ impl Analysis<'_> {
     pub(super) fn start_carrying(&mut self, id: TensorId, first: Place) -> Place {
         let waiting = self.program.tensors[id].back_edges;
         self.carried.insert(id, Carried { first, waiting, keeps_buffer: true, is_exact: true, gets_strided: false });
-        Place { twin: Twin::Tensor(id), is_exact: true, birth: NEVER, carrier: Some(id), is_undefined: false, ..first }
+        let place = Place { twin: Twin::Tensor(id), is_exact: true, birth: NEVER, carrier: Some(id), ..first };
+        if self.borrowers.contains(&id) {
+            return Place { read_only: first.read_only.or(Some(id)), window: None, is_undefined: false, ..place };
+        }
+        Place { is_undefined: false, ..place }
+    }
+
+    /// Lets the argument of a loop that `access` starts borrow its buffer, if it can.
+    pub(super) fn borrow(&mut self, access: AccessId) -> bool {
+        let program = self.program;
+        let own = &program.accesses[access];
+        let mut arguments =
+            program.links_from(access).map(|link| link.target).filter(|&id| program.tensors[id].back_edges > 0);
+        let can_borrow = !own.writes && own.op.successors(self.ir).len() == 0 && self.options.allows_loop_allocations;
+        let argument = arguments.next().filter(|&id| can_borrow && !program.tensors[id].is_updated);
+        self.borrowers.extend(argument);
+        argument.is_some()
     }
 
     /// `place` in terms of what its carrier started with.
@@ -51,13 +72,13 @@ impl Analysis<'_> {
         place
     }
 
-    /// Why `access` cannot give its buffer to the next iteration as `argument`. `given` has the classes of the new
-    /// buffers that its op hands on.
+    /// Why `access` cannot give its buffer to the next iteration as `argument`. `given` has the classes that its
+    /// op hands on, each with whether it is only lent.
     pub(super) fn check_back_edge(
         &mut self,
         access: AccessId,
         argument: TensorId,
-        given: &mut tessir_engine::HashSet<ClassId>,
+        given: &mut HashMap<ClassId, bool>,
     ) -> Option<Reason> {
         let mut place = self.leave_loops(self.place(self.program.accesses[access].tensor));
         if !self.is_natural(access, argument) {
@@ -66,12 +87,31 @@ impl Analysis<'_> {
         if place.twin == Twin::Tensor(argument) {
             return None;
         }
+        let start = self.program.tensors[argument].defined;
+        let root = self.classes.find(place.class);
+        let borrows = self.borrowers.contains(&argument);
+        let is_from_owner = place.carrier.is_some_and(|carrier| {
+            let [own, other] = [argument, carrier].map(|id| self.program.tensors[id].value.owner_block(self.ir));
+            own == other && !self.borrowers.contains(&carrier)
+        });
         while place.carrier.is_some_and(|carrier| carrier != argument) {
             place = self.before_carrier(place);
         }
-        let is_own = place.read_only.is_none() && place.birth >= self.program.tensors[argument].defined;
-        let is_free = is_own && (place.birth == NEVER || given.insert(self.classes.find(place.class)));
-        (!is_free).then_some(Reason::Carried)
+        let is_suitable = if borrows {
+            let loop_start = self.program.frames[self.program.accesses[access].frame].start;
+            let is_untouched = self.classes.at(root).claimed.is_none_or(|claim| claim.0 < loop_start);
+            !is_from_owner && (place.birth >= start || is_untouched)
+        } else {
+            place.read_only.is_none() && place.birth >= start
+        };
+        let is_free = |given: &mut HashMap<ClassId, bool>| match given.entry(root) {
+            Entry::Occupied(earlier) => borrows && *earlier.get(),
+            Entry::Vacant(slot) => {
+                slot.insert(borrows);
+                true
+            }
+        };
+        (!is_suitable || place.birth != NEVER && !is_free(given)).then_some(Reason::Carried)
     }
 
     /// Whether the loop of a back edge has one way in.
@@ -91,6 +131,9 @@ impl Analysis<'_> {
     /// If that is another buffer, and the options forbid it.
     pub(super) fn carry(&mut self, access: AccessId, argument: TensorId, place: Place) -> Result {
         let place = self.leave_loops(place);
+        if self.borrowers.contains(&argument) {
+            self.classes.join(self.place(argument).class, place.class);
+        }
         let keeps_buffer = place.twin == Twin::Tensor(argument);
         let carried = self.carried.get_mut(&argument).expect("the argument has been defined");
         carried.waiting -= 1;

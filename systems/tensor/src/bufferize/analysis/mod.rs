@@ -70,6 +70,8 @@ struct Analysis<'a> {
     ir: &'a Body,
     program: &'a Program,
     options: &'a Options<'a>,
+    /// Whether the body is that of a function which its module calls.
+    is_called: bool,
     classes: Classes,
     /// By tensor.
     places: Vec<Option<Place>>,
@@ -77,6 +79,8 @@ struct Analysis<'a> {
     operands: Vec<Option<Place>>,
     windows: Vec<Window>,
     carried: HashMap<TensorId, Carried>,
+    /// The arguments of loops that do not own their buffers.
+    borrowers: HashSet<TensorId>,
     dominance: Option<Dominance>,
     copies: Vec<Option<NewBuffer>>,
     idle: HashSet<Op>,
@@ -84,11 +88,13 @@ struct Analysis<'a> {
 
 /// # Errors
 /// If an op must write a buffer that is still needed, or a loop changes buffers and the options forbid it.
-pub(super) fn analyse(ir: &Body, program: &Program, options: &Options<'_>) -> Result<Plan> {
+pub(super) fn analyse(ir: &Body, program: &Program, options: &Options<'_>, is_called: bool) -> Result<Plan> {
     let mut analysis = Analysis {
         ir,
         program,
         options,
+        is_called,
+        borrowers: HashSet::default(),
         classes: Classes::default(),
         places: vec![None; program.tensors.len()],
         operands: vec![None; program.accesses.len()],
@@ -119,7 +125,7 @@ impl Analysis<'_> {
     fn start(&mut self, op: Op, model: Option<Bufferizable>, accesses: Range<AccessId>) -> Result {
         let program = self.program;
         if let Some(model) = model {
-            let mut given = HashSet::default();
+            let mut given = HashMap::default();
             for access in accesses.clone() {
                 let reason = if let Some(link) = program.links_from(access).find(|link| link.is_back) {
                     self.check_back_edge(access, link.target, &mut given)
@@ -166,6 +172,7 @@ impl Analysis<'_> {
                 let error = access.op.error(self.ir, "cannot write its destination in place");
                 return Err(super::explain::add_cause(self.ir, self.program, error, reason));
             }
+            Some(_) if self.borrow(write.access) => return Ok(None),
             Some(_) => return Ok(reason),
             None => {}
         }

@@ -79,6 +79,7 @@ impl Analysis<'_> {
             Origin::New => {}
             Origin::Undefined => place.is_undefined = true,
             Origin::Borrowed { is_writable } => {
+                self.classes.get_mut(place.class).is_argument = tensor.value.defining_op(self.ir).is_none();
                 place.birth = 0;
                 place.read_only = (!is_writable).then_some(id);
                 place.is_strided = self.is_borrowed_strided(tensor.value);

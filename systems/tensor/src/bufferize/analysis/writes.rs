@@ -43,10 +43,15 @@ impl Analysis<'_> {
         if is_shared && self.options.checks_parallel_regions {
             return Some(Reason::Shared);
         }
-        // A new buffer costs no copy here, and saves one at the end of the iteration.
-        let carried_from = program.links_from(write.access).map(|link| program.tensors[link.target].carried_from);
-        let is_free = (!access.needs_elements || place.is_undefined) && access.role == Role::Plain;
-        (is_free && carried_from.max() > Some(made) && place.carrier.is_none()).then_some(Reason::Carried)
+        if access.needs_elements && !place.is_undefined || access.role != Role::Plain || place.carrier.is_some() {
+            return None;
+        }
+        // A new buffer costs no copy here. It saves one at the end of the iteration, or in each caller that still needs
+        // an argument which would only be scratch memory.
+        let results = || program.links_from(write.access).map(|link| &program.tensors[link.target]);
+        let is_carried = results().any(|result| result.carried_from > made);
+        let is_scratch = self.classes.at(root).is_argument && !results().any(|result| result.leaves);
+        (is_carried || is_scratch && self.is_called && !self.classes.at(root).is_written).then_some(Reason::Carried)
     }
 
     /// A read of the class `root` that would see what `write` does to `place`.
