@@ -63,7 +63,22 @@ pub fn all_extensions() -> Registry {
     registry.append(&tessir_core_systems::extensions());
     #[cfg(feature = "tensor-dialects")]
     registry.append(&tessir_tensor_systems::extensions());
+    #[cfg(all(feature = "tensor-dialects", feature = "gpu-dialects"))]
+    registry.add_extension(gpu_deallocation());
     #[cfg(feature = "llvm-dialects")]
     registry.append(&tessir_llvm_systems::extensions());
     registry
+}
+
+/// Neither family knows the other, so the extension that joins them is here.
+#[cfg(all(feature = "tensor-dialects", feature = "gpu-dialects"))]
+fn gpu_deallocation() -> tessir_engine::Extension {
+    use tessir_engine::OpKind;
+    use tessir_gpu_dialects::gpu::{DEALLOCATION, DIALECT, TerminatorOp};
+
+    tessir_engine::Extension::new(DEALLOCATION).needs(&[&DIALECT]).run(|changes| {
+        changes.attach(&DIALECT, tessir_core_dialects::promises::Deallocates);
+        changes.attach(TerminatorOp::DEF, buffers::Deallocation::Exit);
+        Ok(())
+    })
 }

@@ -19,13 +19,13 @@ pub use access::Access;
 pub use compose::{ValueMap, composed_folded_apply, composed_folded_max, composed_folded_min};
 pub use expand::{expand_expr, expand_map};
 pub use loops::{Groups, Reductions, Steps, grouped};
-pub use validity::is_valid_symbol;
 use tessir_engine::constraint::{ANY, MEMREF};
 use tessir_engine::def::TypeConstraint;
 use tessir_engine::def::prop::{I64Array, Index};
 use tessir_engine::interfaces::{Loop, NeedsAffineScope};
 use tessir_engine::math::{AffineMap, IntegerSet};
 use tessir_engine::*;
+pub use validity::is_valid_symbol;
 
 use crate::promises::{Bufferizes, promise};
 use crate::{arith, memref};

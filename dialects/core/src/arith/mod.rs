@@ -14,7 +14,7 @@ mod ops;
 mod syntax;
 mod verify;
 
-use crate::promises::{Bufferizes, promise};
+use crate::promises::{Bufferizes, Deallocates, HasViewFlow, promise};
 pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
 pub(crate) use fold_cast::same_before;
@@ -30,6 +30,8 @@ pub static DIALECT: DialectDef = DialectDef::new("arith")
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
     .promises(&[
         promise::<Bufferizes>(&DIALECT, "arith-bufferization"),
+        promise::<Deallocates>(&DIALECT, "arith-deallocation"),
+        promise::<HasViewFlow>(&DIALECT, "arith-view-flow"),
         crate::lowering::promise_lowering(&DIALECT, "arith-to-llvm"),
     ]);
 

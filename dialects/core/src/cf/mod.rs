@@ -5,7 +5,7 @@ pub mod switch;
 
 use std::ops::Range;
 
-use crate::promises::{Bufferizes, promise};
+use crate::promises::{Bufferizes, Deallocates, promise};
 use tessir_engine::constraint::{ANY, INTEGER};
 use tessir_engine::def::prop::I32Array;
 use tessir_engine::{Attr, Body, Branch, DialectDef, Ident, Implementation, Inline, Op, Result, Scope, ops};
@@ -16,6 +16,7 @@ pub static DIALECT: DialectDef = DialectDef::new("cf")
     .depends_on(&[&crate::arith::DIALECT])
     .promises(&[
         promise::<Bufferizes>(&DIALECT, "cf-bufferization"),
+        promise::<Deallocates>(&DIALECT, "cf-deallocation"),
         crate::lowering::promise_lowering(&DIALECT, "cf-to-llvm"),
     ])
     .implements(&[Implementation::of(&Inline::ALWAYS)]);

@@ -15,6 +15,8 @@ mod view;
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
+use crate::promises::{HasAllocation, HasViewFlow, promise};
+
 pub use fold::fold_casts_if;
 pub use layout::{may_equal, may_match, plus, times};
 pub use ops::*;
@@ -29,6 +31,8 @@ pub static DIALECT: DialectDef = DialectDef::new("memref")
     .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(crate::arith::materialize))])
     .promises(&[
         crate::lowering::promise_lowering(&DIALECT, "memref-to-llvm"),
+        promise::<HasAllocation>(&DIALECT, "memref-allocation"),
+        promise::<HasViewFlow>(&DIALECT, "memref-view-flow"),
         promise_slots::<PromotableSlot>(AllocaOp::DEF),
         promise_slots::<SplittableSlot>(AllocaOp::DEF),
         promise_slots::<SlotAccess>(LoadOp::DEF),

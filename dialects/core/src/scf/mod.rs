@@ -14,12 +14,15 @@ use tessir_engine::interfaces::{Loop, Precondition, Speculation};
 use tessir_engine::*;
 
 use self::canonicalize::{conditional, flow, loops, parallel, while_loop};
-use crate::promises::{Bufferizes, promise};
+use crate::promises::{Bufferizes, Deallocates, promise};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("scf")
     .ops(&[OPS])
-    .promises(&[promise::<Bufferizes>(&DIALECT, "scf-bufferization")])
+    .promises(&[
+        promise::<Bufferizes>(&DIALECT, "scf-bufferization"),
+        promise::<Deallocates>(&DIALECT, "scf-deallocation"),
+    ])
     .depends_on(&[&crate::arith::DIALECT, &crate::cf::DIALECT])
     .implements(&[Implementation::of(&INLINE)]);
 

@@ -26,6 +26,7 @@ pub use target::{Offloading, Serialization, Target, TargetOptions};
 pub use target::{check_settings, promise_target};
 pub use types::*;
 
+use tessir_core_dialects::promises::{Deallocates, promise};
 use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
 use tessir_engine::interned::NamedAttr;
 use tessir_engine::text::ops::ValueNames;
@@ -38,11 +39,13 @@ pub static DIALECT: DialectDef = DialectDef::new("gpu")
     .attrs(attrs::ATTRS)
     .depends_on(&[&tessir_core_dialects::arith::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(verify_attribute))])
-    .promises(&[Promise::new::<tessir_core_dialects::lowering::TranslatesToLlvmIr>(
-        Subject::Dialect(&DIALECT),
-        TRANSLATION,
-    )]);
+    .promises(&[
+        Promise::new::<tessir_core_dialects::lowering::TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION),
+        promise::<Deallocates>(&DIALECT, DEALLOCATION),
+    ]);
 
+/// The ID of the extension through which the buffers in a `gpu.launch` are freed.
+pub const DEALLOCATION: &str = "gpu-deallocation";
 /// The ID of the extension that translates `gpu.module`, `gpu.binary` and `gpu.launch_func` to LLVM IR.
 pub const TRANSLATION: &str = "gpu-to-llvm-ir";
 /// The ID of the extension that translates the handler `#gpu.select_object`.

@@ -1,51 +1,15 @@
 //! The folds and patterns of all ops but `bufferization.dealloc`.
 
-use tessir_core_dialects::memref::{self, AllocOp, CopyOp};
-use tessir_core_dialects::mixed::{self, MixedList};
+use tessir_core_dialects::memref;
 use tessir_engine::interfaces::EffectKind;
-use tessir_engine::interned::{MemRefType, TypeKind};
-use tessir_engine::{Body, Builder, DYNAMIC, Folded, Folder, Op, Type, Value};
+use tessir_engine::{Body, Builder, Folded, Folder, Op, Type, Value};
 
-use super::{CloneOp, ToBufferOp, ToTensorOp};
+use super::{CloneOp, ToBufferOp, ToTensorOp, cast_or_copy};
+use crate::tensor::CastOp;
 pub(super) use crate::tensor::canonicalize::elements::make_sizes_static;
-use crate::tensor::{self, CastOp};
 
 /// How many uses or ops are searched for the end of a buffer.
 const FARTHEST: usize = 256;
-
-/// Builds a new buffer of type `ty` with the sizes and the contents of `buffer`. `None` unless both are ranked, and an
-/// allocation can have the type or be cast to it.
-pub fn copy_buffer(b: &mut Builder<'_>, buffer: Value, ty: Type) -> Option<Value> {
-    let cx = b.cx();
-    let wanted = ty.as_memref(cx)?;
-    memref::may_match(buffer.ty(b).shape(cx)?, wanted.shape).then_some(())?;
-    let plain = Type::new(cx, TypeKind::MemRef(MemRefType { layout: None, ..wanted }));
-    let is_static =
-        wanted.strides_and_offset(cx).is_some_and(|(all, offset)| !all.contains(&DYNAMIC) && offset != DYNAMIC);
-    let allocated = if is_static { ty } else { plain };
-    (allocated == ty || memref::CastOp::is_valid(cx, allocated, ty)).then_some(())?;
-    let dynamic = (0..wanted.shape.len()).filter(|&dim| wanted.shape[dim] == DYNAMIC);
-    let sizes: MixedList = dynamic.map(|dim| tensor::dim(b, buffer, dim)).collect();
-    let sizes = mixed::to_values(b, &sizes);
-    let mut copy = AllocOp::emit(b, allocated, &sizes, &[]);
-    if allocated != ty {
-        copy = memref::CastOp::emit(b, ty, copy);
-    }
-    CopyOp::build(b, buffer, copy);
-    Some(copy)
-}
-
-/// `buffer` with the type `ty`: itself, a cast that is sure to hold, or else a [copy](copy_buffer).
-pub fn cast_or_copy(b: &mut Builder<'_>, buffer: Value, ty: Type) -> Option<Value> {
-    let own = buffer.ty(b);
-    if own == ty {
-        Some(buffer)
-    } else if memref::CastOp::keeps_layout(b, own, ty) {
-        Some(memref::CastOp::emit(b, ty, buffer))
-    } else {
-        copy_buffer(b, buffer, ty)
-    }
-}
 
 /// Nothing can have written the buffer of a tensor right after the op that gave it.
 pub(super) fn fold_to_tensor(op: ToTensorOp, f: &mut Folder<'_>) -> Option<Folded> {

@@ -2,16 +2,17 @@
 
 mod attributes;
 mod canonicalize;
+mod copy;
 mod dealloc;
 mod ops;
 
-use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, promise};
+use tessir_core_dialects::promises::{Bufferizes, HasAllocation, HasResultShapes, HasSubsets, promise};
 use tessir_core_dialects::{affine, arith, memref};
 use tessir_engine::interfaces::VerifyAttribute;
 use tessir_engine::{DialectDef, Implementation, Inline};
 
 pub use attributes::{ACCESS, Access, BUFFER_LAYOUT, MANUAL_DEALLOCATION, WRITABLE};
-pub use canonicalize::{cast_or_copy, copy_buffer};
+pub use copy::{cast_or_copy, copy_buffer};
 pub use ops::*;
 
 /// The dialect's descriptor.
@@ -21,6 +22,7 @@ pub static DIALECT: DialectDef = DialectDef::new("bufferization")
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(attributes::verify))])
     .promises(&[
         promise::<Bufferizes>(&DIALECT, "bufferization-bufferization"),
+        promise::<HasAllocation>(&DIALECT, "bufferization-allocation"),
         promise::<HasResultShapes>(&DIALECT, "bufferization-result-shapes"),
         promise::<HasSubsets>(&DIALECT, "bufferization-subsets"),
     ]);
