@@ -24,7 +24,6 @@ use tessir_core_dialects::{affine, arith, complex, math, memref};
 use tessir_engine::interfaces::{MaterializeConstant, VerifyAttribute};
 use tessir_engine::{DialectDef, Implementation, Inline, OpDef, OpKind, Promise, RuntimeChecks, Subject};
 
-pub use canonicalize::moves::replace_by_fill;
 pub use einsum::Einsum;
 pub use enums::*;
 pub use named::{Indexing, Named, build_named};
@@ -33,6 +32,14 @@ pub use ops::*;
 pub use payload::{Payload, apply_function, convert_scalar};
 pub use relayout::{Relayout, Tiling, inverse};
 pub use structured::{IteratorTypes, LinalgOp, MapAttrs, Maps, Structured, identity_map, shape_of};
+pub use verify::check_sizes;
+
+/// The canonicalization patterns that passes also apply by themselves.
+pub mod patterns {
+    pub use super::canonicalize::casts::{erase_empty, share_static_sizes};
+    pub use super::canonicalize::moves::{fill_directly, forward_operands, replace_by_fill, skip_overwritten_fill};
+    pub use super::canonicalize::relayout::fill_packed;
+}
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("linalg")

@@ -8,7 +8,7 @@ use tessir_engine::math::AffineMap;
 use tessir_engine::*;
 
 use super::structured::{element_type, identity_map, memoized, shape_of};
-use super::{Einsum, IteratorType, IteratorTypes, MapAttrs, Payload, Structured};
+use super::{Einsum, IteratorType, IteratorTypes, MapAttrs, Payload, Structured, TypeFn};
 
 /// The attribute in which MLIR keeps the maps of some named ops, and which its generic form shows. It is written and
 /// checked here, but never read for the maps.
@@ -78,6 +78,19 @@ impl Named {
                 output.map(AffineMap::used_inputs).unwrap_or_default().into_iter().map(kind).collect()
             }
         }
+    }
+
+    /// Whether what `op`, an op of this definition, computes follows from its name and its operands alone.
+    pub fn is_default(&self, ir: &Body, op: Op) -> bool {
+        let maps = match self.indexing {
+            Indexing::Pointwise => None,
+            Indexing::Fixed(einsum) | Indexing::Default(einsum) => {
+                einsum_maps(ir, op.def(ir), einsum, &[]).as_array(ir)
+            }
+            Indexing::Contraction | Indexing::Elementwise => return false,
+        };
+        !op.props(ir).contains(&Some(TypeFn::make(ir, TypeFn::CastUnsigned)))
+            && maps.is_none_or(|maps| *maps == *self.maps(ir, op))
     }
 
     /// The `indexing_maps` that an op of the kind `def` has if its text gives none.

@@ -167,6 +167,13 @@ impl LinalgOp {
                 || self.static_ranges(ir).iter().zip(is_spanned).all(|(&range, is_spanned)| is_spanned || range > 0))
     }
 
+    /// Whether it is known that no two iterations reach the same element of the init at the position `operand`.
+    pub fn writes_once(self, ir: &Body, operand: usize) -> bool {
+        let indices = self.maps(ir)[operand].results();
+        let tells_apart = |dim: usize| indices.iter().any(|index| index.as_dim() == Some(dim as u32));
+        self.static_ranges(ir).iter().enumerate().all(|(dim, &range)| range == 1 || tells_apart(dim))
+    }
+
     /// The ops of its body that give the counters of its loops.
     pub fn index_ops(self, ir: &Body) -> impl Iterator<Item = IndexOp> {
         self.payload(ir).ops(ir).filter_map(|op| op.cast(ir))

@@ -88,11 +88,14 @@ pub fn structured(op: Op, ir: &Scope<'_>) -> Result {
         );
         shapes.push(shape);
     }
-    sizes_agree(&maps, &shapes).map_err(|fault| op.error(ir, fault))
+    check_sizes(&maps, &shapes).map_err(|fault| op.error(ir, fault))
 }
 
 /// Checks that each loop has a bound, and that where all are static the loops stay inside each operand.
-pub(super) fn sizes_agree(maps: &[&AffineMap], shapes: &[&[i64]]) -> Result<(), String> {
+///
+/// # Errors
+/// What is wrong, in words that follow an op's name.
+pub fn check_sizes(maps: &[&AffineMap], shapes: &[&[i64]]) -> Result<(), String> {
     let mut last = StaticList::new();
     for (position, source) in loop_sources(maps).into_iter().enumerate() {
         let (operand, dim) = source.ok_or_else(|| format!("needs some map to have `d{position}` alone as an index"))?;

@@ -14,7 +14,7 @@ use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
 pub use build::{cast_to, dim, dynamic_sizes, mixed_sizes};
-pub use canonicalize::cast::absorb_casts;
+pub use canonicalize::cast::{absorb_casts, sharpen_empty};
 pub use fold::fold_operand_casts;
 pub use ops::*;
 pub use shape::{ANY_TENSOR, RANKED_TENSOR, only_forgets, shape_of, sharper, with_shape};

@@ -5,7 +5,8 @@ use tessir_core_dialects::regions::with_results;
 use tessir_engine::arena::ValueList;
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
-use tessir_tensor_dialects::linalg::{self, FillOp, LinalgOp, replace_by_fill};
+use tessir_tensor_dialects::linalg::patterns::replace_by_fill;
+use tessir_tensor_dialects::linalg::{self, FillOp, LinalgOp};
 use tessir_tensor_dialects::tensor::{self, *};
 
 use crate::tensor::result_sizes;
@@ -26,14 +27,14 @@ pub(super) fn extension() -> Extension {
     })
 }
 
-/// Adds the patterns that move a fill past a reshape.
-pub(super) fn add_fill_reshapes(patterns: &mut Patterns) {
-    patterns.add_for(CollapseShapeOp::DEF, 1, fill_reshaped).add_for(ExpandShapeOp::DEF, 1, fill_reshaped);
+/// Adds the pattern that moves a cast above a structured op.
+pub(super) fn add_cast_pattern(patterns: &mut Patterns) {
+    patterns.add_for(CastOp::DEF, 1, sharpen_structured);
 }
 
 /// Adds all patterns that take a fill through the `tensor` op that uses it.
 pub(super) fn add_fill_patterns(patterns: &mut Patterns) {
-    add_fill_reshapes(patterns);
+    patterns.add_for(CollapseShapeOp::DEF, 1, fill_reshaped).add_for(ExpandShapeOp::DEF, 1, fill_reshaped);
     patterns.add_for(ConcatOp::DEF, 1, fill_joined).add_for(ExtractOp::DEF, 1, extract_filled);
     patterns.add_for(InsertSliceOp::DEF, 1, insert_unpadded).add_for(PadOp::DEF, 1, fill_padded);
 }

@@ -1,20 +1,48 @@
 //! Passes over the `linalg` dialect. Each is a front on the functions and the patterns here.
 
+mod block_pack;
 mod decompose;
 mod foreign_patterns;
 mod from_elementwise;
+mod fuse;
 mod generalize;
 mod interfaces;
+mod library_calls;
 mod loops;
+mod morph;
+mod pad;
+mod parts;
+mod recognize;
+mod simplify;
+mod specialize;
+mod unit_dims;
 mod winograd;
 
+pub use block_pack::{BlockPacking, LINALG_BLOCK_PACK_MATMUL, Transposed, packed_destination};
 pub use decompose::{LINALG_DECOMPOSE_OPS, decompose, decompose_pack, decompose_softmax, decompose_unpack};
 pub use from_elementwise::{CONVERT_ELEMENTWISE_TO_LINALG, elementwise_to_generic, is_elementwise_on_tensors};
+pub use fuse::{
+    Fusion, LINALG_FUSE_ELEMENTWISE_OPS, add_expansion_patterns, add_fusion_patterns, erase_unused_operands,
+    fold_constant_transpose, fuse_producers, release_inits,
+};
 pub use generalize::{LINALG_GENERALIZE_NAMED_OPS, add_generalization, generalize, to_elementwise};
+pub use library_calls::{CONVERT_LINALG_TO_STD, library_call_name};
 pub use loops::{
     CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, CONVERT_LINALG_TO_PARALLEL_LOOPS, LoopKind, lower_to_loops,
 };
+pub use morph::LINALG_MORPH_OPS;
+pub use pad::{CONVERT_TENSOR_TO_LINALG, decompose_pad};
+pub use parts::{Indexed, Parts};
+pub use simplify::{
+    LINALG_FOLD_INTO_ELEMENTWISE, LINALG_INLINE_SCALAR_OPERANDS, SIMPLIFY_DEPTHWISE_CONV, absorb_transposes,
+    drop_unit_multiplier, inline_scalar_operands,
+};
+pub use specialize::{LINALG_SPECIALIZE_GENERIC_OPS, specialize, split_off_permutations};
 use tessir_engine::{PassDef, Patterns, Registry};
+pub use unit_dims::{
+    LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims,
+    move_inits_to_inputs,
+};
 
 /// The passes of this module.
 pub static PASSES: &[&PassDef] = &[
@@ -22,8 +50,18 @@ pub static PASSES: &[&PassDef] = &[
     &CONVERT_LINALG_TO_AFFINE_LOOPS,
     &CONVERT_LINALG_TO_LOOPS,
     &CONVERT_LINALG_TO_PARALLEL_LOOPS,
+    &CONVERT_LINALG_TO_STD,
+    &CONVERT_TENSOR_TO_LINALG,
+    &LINALG_BLOCK_PACK_MATMUL,
     &LINALG_DECOMPOSE_OPS,
+    &LINALG_FOLD_INTO_ELEMENTWISE,
+    &LINALG_FOLD_UNIT_EXTENT_DIMS,
+    &LINALG_FUSE_ELEMENTWISE_OPS,
     &LINALG_GENERALIZE_NAMED_OPS,
+    &LINALG_INLINE_SCALAR_OPERANDS,
+    &LINALG_MORPH_OPS,
+    &LINALG_SPECIALIZE_GENERIC_OPS,
+    &SIMPLIFY_DEPTHWISE_CONV,
 ];
 
 pub(crate) fn extensions() -> Registry {

@@ -8,7 +8,7 @@ use tessir_engine::math::AffineMap;
 use tessir_engine::*;
 
 use crate::linalg::structured::indexed_shape;
-use crate::linalg::verify::sizes_agree;
+use crate::linalg::verify::check_sizes;
 use crate::linalg::verify_whole::are_compatible;
 use crate::linalg::{GenericOp, LinalgOp, Named};
 use crate::tensor::{self, cast_to, sharper};
@@ -30,7 +30,7 @@ impl LinalgOp {
     pub fn accepts_types(self, ir: &Body, types: impl IntoIterator<Item = Type>) -> bool {
         let shapes: SmallVec<[&[i64]; 8]> = types.into_iter().map(|ty| indexed_shape(ir, ty)).collect();
         let maps = self.maps(ir);
-        known_ranges(&maps, &shapes).is_some() && sizes_agree(&maps, &shapes).is_ok()
+        known_ranges(&maps, &shapes).is_some() && check_sizes(&maps, &shapes).is_ok()
     }
 
     /// `types`, those of its operands, with each dynamic size that another operand has as a static one.

@@ -1,0 +1,154 @@
+//! Fuses a generic op with no reduction into a generic op that reads its result.
+//!
+//! The fused op has the consumer's loops, and computes each element that it reads where it reads it.
+
+use smallvec::SmallVec;
+use tessir_core_dialects::affine;
+use tessir_core_dialects::regions::inline_yielding;
+use tessir_engine::arena::ValueList;
+use tessir_engine::math::AffineMap;
+use tessir_engine::*;
+use tessir_tensor_dialects::linalg::{GenericOp, IndexOp, LinalgOp, YieldOp};
+
+use crate::linalg::{Indexed, Parts};
+
+/// [`fuse_producers`] stops at this many operands, or ops in a body. Each fusion takes time in proportion to them.
+const MOST_OPERANDS: usize = 128;
+const MOST_OPS: usize = 512;
+
+/// Fuses into `op` the first generic op that has no other use and can be.
+pub fn fuse_producers(op: GenericOp, b: &mut Builder<'_>) -> Option<()> {
+    let consumer = LinalgOp::wrap(op);
+    let fusion = (0..consumer.num_inputs(b)).find_map(|input| {
+        let producer = LinalgOp::wrap(op.operand(b, input).defined_by::<GenericOp>(b)?);
+        let both = [producer, consumer];
+        let is_wanted = super::has_one_use(b, *producer)
+            && both.iter().map(|op| op.operands(b).len()).sum::<usize>() <= MOST_OPERANDS
+            && both.iter().flat_map(|op| op.payload(b).ops(b)).nth(MOST_OPS).is_none();
+        is_wanted.then(|| Fusion::plan(b, consumer, input))?
+    })?;
+    fusion.apply(b);
+    Some(())
+}
+
+/// What becomes of an init of the producer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+enum InitRole {
+    /// Nothing needs it.
+    Dropped,
+    /// It stays an init, whose result is unused.
+    Init,
+    /// The body reads it, and the new loops may reach an element twice. As an init it would have changed by then.
+    Input,
+}
+
+/// A fusion that is known to be valid.
+#[derive(Debug)]
+pub struct Fusion {
+    producer: LinalgOp,
+    consumer: LinalgOp,
+    input: usize,
+    /// From the consumer's loops to the producer's.
+    loops: AffineMap,
+    roles: SmallVec<[InitRole; 2]>,
+    parts: Parts,
+}
+
+impl Fusion {
+    /// Plans to fuse into `consumer` the structured op that gives its input at the position `input`, if that is valid.
+    pub fn plan(ir: &Body, consumer: LinalgOp, input: usize) -> Option<Self> {
+        let fused = consumer.inputs(ir).get(input)?;
+        let producer = LinalgOp::defining(ir, fused).filter(|&producer| producer != consumer)?;
+        (producer.is_all_parallel(ir) && producer.has_no_effects(ir)).then_some(())?;
+        let mut inner = Parts::of(ir, producer);
+        let mut parts = Parts::of(ir, consumer);
+        let result_map = Some(&inner.inits[fused.position(ir)].map).filter(|map| map.is_permutation())?;
+        let loops = result_map.inverse_permutation()?.compose(&parts.inputs[input].map)?;
+        for operand in inner.operands_mut() {
+            operand.map = operand.map.compose(&loops)?;
+        }
+        let first_init = inner.inputs.len();
+        parts.inputs.splice(input..=input, inner.inputs);
+        let mut next_input = input + first_init;
+        let mut next_init = 0;
+        let mut roles = SmallVec::new();
+        for (position, init) in (first_init..).zip(inner.inits) {
+            let is_read = producer.payload_uses(ir, position);
+            let role = match init.map.is_permutation() {
+                _ if !is_read && parts.are_valid(ir) => InitRole::Dropped,
+                true => InitRole::Init,
+                false => InitRole::Input,
+            };
+            let insert = |list: &mut Vec<Indexed>, next: &mut usize| {
+                list.insert(*next, init.clone());
+                *next += 1;
+            };
+            match role {
+                InitRole::Dropped => {}
+                InitRole::Init => insert(&mut parts.inits, &mut next_init),
+                InitRole::Input => insert(&mut parts.inputs, &mut next_input),
+            }
+            roles.push(role);
+        }
+        parts.are_valid(ir).then_some(Self { producer, consumer, input, loops, roles, parts })
+    }
+
+    /// Replaces the consumer by the fused op. The producer stays only if it has other uses.
+    pub fn apply(self, b: &mut Builder<'_>) -> GenericOp {
+        let Self { mut producer, consumer, input, .. } = self;
+        b.position = Position::Before(*consumer);
+        let position = b.position;
+        if !super::has_one_use(b, *producer) {
+            producer = LinalgOp::wrap(b.clone_op(*producer, position, &mut Mapping::default()));
+        }
+        let result = consumer.operand(b, input).position(b);
+        let fused = self.parts.build(b);
+        fused.build_body_region(b, |b, elements| self.build_body(b, producer, result, elements));
+        let kept = self.roles.iter().filter(|&&role| role == InitRole::Init).count();
+        let results = fused.results(b).slice(kept..).to_list();
+        b.replace_op(*consumer, &results);
+        b.erase(*producer);
+        fused
+    }
+
+    fn build_body(&self, b: &mut Builder<'_>, producer: LinalgOp, result: usize, elements: &[Value]) {
+        let (inputs, inits) = elements.split_at(self.parts.inputs.len());
+        let (before, rest) = inputs.split_at(self.input);
+        let (own, rest) = rest.split_at(producer.num_inputs(b));
+        let mut after = rest.iter().copied();
+        let mut inits = inits.iter().copied();
+        let mut args = ValueList::from_slice(own);
+        for role in &self.roles {
+            args.extend(match role {
+                // Any value will do for an argument with no use.
+                InitRole::Dropped => elements.first().copied(),
+                InitRole::Init => inits.next(),
+                InitRole::Input => after.next(),
+            });
+        }
+        self.translate_counters(b, producer);
+        let end = b.position;
+        let payload = producer.payload(b);
+        let produced = inline_yielding(b, payload, end, &args);
+        let args: ValueList = before.iter().copied().chain([produced[result]]).chain(after).chain(inits).collect();
+        let payload = self.consumer.payload(b);
+        let consumed = inline_yielding(b, payload, end, &args);
+        let kept = produced.iter().zip(&self.roles).filter(|entry| *entry.1 == InitRole::Init);
+        let yielded: ValueList = kept.map(|entry| *entry.0).chain(consumed).collect();
+        YieldOp::build(b, &yielded);
+    }
+
+    /// Computes the counters that `producer` uses from those of the fused op.
+    fn translate_counters(&self, b: &mut Builder<'_>, producer: LinalgOp) {
+        let index_ops: SmallVec<[IndexOp; 4]> = producer.index_ops(b).collect();
+        if index_ops.is_empty() {
+            return;
+        }
+        let counters: ValueList = (0..self.loops.num_dims()).map(|dim| IndexOp::emit(b, dim.into())).collect();
+        for index in index_ops {
+            let map = self.loops.with_results([self.loops.results()[index.dim(b) as usize].clone()]);
+            let counter = affine::ApplyOp::emit(b, &counters, &map);
+            b.replace_op(*index, &[counter]);
+        }
+    }
+}
