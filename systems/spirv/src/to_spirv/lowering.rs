@@ -6,6 +6,7 @@ use tessir_engine::arena::OpState;
 use tessir_engine::rewrite::{Conversion, ConversionTarget, Legality, Obstacle};
 use tessir_engine::*;
 use tessir_spirv_dialects::spirv::{self, Requirement, TargetEnv};
+use tessir_vector_dialects::vector;
 
 use super::globals::Globals;
 use super::types::Target;
@@ -65,7 +66,7 @@ pub(super) fn lower_body(
     let outer = body.outer();
     let owner = body.owner().op;
     let types = |cx: &Context, ty| target.convert(cx, ty);
-    let folds_all = legality.converts(&arith::DIALECT);
+    let folds_all = legality.converts(&arith::DIALECT) || legality.converts(&vector::DIALECT);
     let is_visited =
         |dialect| legality.converts(dialect) || folds_all && dialect != &spirv::DIALECT && dialect != &builtin::DIALECT;
     let Some(converter) = Converter::new(cx, body.ir, &types, |ir, op| is_visited(op.def(ir).dialect())) else {

@@ -137,6 +137,6 @@ passes! {
     CONVERT_SCF_TO_SPIRV = "convert-scf-to-spirv", "the scf, arith, func, index and memref dialects",
         some!(scf, arith, func, index, memref), [], |_| Options::default();
     CONVERT_UB_TO_SPIRV = "convert-ub-to-spirv", "the ub dialect", some!(ub), [], |_| Options::default();
-    CONVERT_VECTOR_TO_SPIRV = "convert-vector-to-spirv", "the vector dialect", some!(vector), [],
+    CONVERT_VECTOR_TO_SPIRV = "convert-vector-to-spirv", "the vector and ub dialects", some!(vector, ub), [],
         |_| Options::default();
 }

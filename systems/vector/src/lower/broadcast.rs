@@ -5,7 +5,7 @@ use tessir_engine::{Builder, HashMap, Patterns};
 use tessir_vector_dialects::vector::shapes::{dims_of, part_type};
 use tessir_vector_dialects::vector::{BroadcastOp, build};
 
-use super::rows::{assemble, unrollable};
+use super::rows::{rearrange, unrollable};
 
 /// Adds the pattern for `vector.broadcast`.
 pub fn add(patterns: &mut Patterns) {
@@ -29,7 +29,7 @@ fn lower(op: BroadcastOp, b: &mut Builder<'_>) -> Option<()> {
     let part = part_type(b, ty, outer.len());
     let added = to.len() - from.len();
     let mut parts = HashMap::default();
-    let whole = assemble(b, ty, &outer, |b, position| {
+    let whole = rearrange(b, ty, &outer, |b, position| {
         let indices = position[added..].iter().chain([&0]).zip(&from[..from.len() - common]);
         let origin: StaticList = indices.map(|(&index, dim)| index % dim.size).collect();
         *parts.entry(origin).or_insert_with_key(|origin| {

@@ -5,14 +5,22 @@ use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::math::ApInt;
 use tessir_engine::{Attr, Builder, Patterns, Value};
 use tessir_vector_dialects::vector::shapes::{dims_of, part_type, positions};
-use tessir_vector_dialects::vector::{ConstantMaskOp, CreateMaskOp, build};
+use tessir_vector_dialects::vector::{ConstantMaskOp, CreateMaskOp, StepOp, build};
 
-use super::rows::{assemble, outer_shape, row_type};
+use super::rows::{assemble, outer_shape, row_type, unrollable};
 use super::slices::LONGEST_SHUFFLE;
 
-/// Adds the patterns for `vector.create_mask` and `vector.constant_mask`.
+/// Adds the patterns for `vector.create_mask`, `vector.constant_mask` and `vector.step`.
 pub fn add(patterns: &mut Patterns) {
-    patterns.add(create).add(constant);
+    patterns.add(create).add(constant).add(step);
+}
+
+fn step(op: StepOp, b: &mut Builder<'_>) -> Option<()> {
+    let ty = op.result(b).ty(b);
+    let len = unrollable(&dims_of(b, ty))?[0];
+    let numbers = Attr::dense_ints(b, ty, (0..len).map(|lane| ApInt::from_i64(64, lane)));
+    let numbers = arith::ConstantOp::emit(b, numbers);
+    build::finish_with(b, op, numbers)
 }
 
 /// Takes off the first dimension.

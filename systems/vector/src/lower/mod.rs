@@ -23,7 +23,8 @@ mod transfer_parts;
 pub mod transfer_rows;
 pub mod transpose;
 
-use tessir_engine::Patterns;
+use tessir_engine::{OpKind, Patterns};
+use tessir_vector_dialects::vector;
 
 /// The most parts into which a pattern unrolls one op.
 pub const MOST_UNROLLED: i64 = 1 << 16;
@@ -61,6 +62,19 @@ pub struct RowOptions {
 
 /// Adds the patterns that need no control flow. They leave ops on rows, and transfers that [`add_to_loops`] is for.
 pub fn add_to_rows(patterns: &mut Patterns, options: RowOptions) {
+    let worth_simplifying = [
+        vector::CreateMaskOp::DEF,
+        vector::MaskedLoadOp::DEF,
+        vector::MaskedStoreOp::DEF,
+        vector::ExpandLoadOp::DEF,
+        vector::CompressStoreOp::DEF,
+        vector::GatherOp::DEF,
+        vector::ScatterOp::DEF,
+        vector::TransposeOp::DEF,
+    ];
+    for def in worth_simplifying {
+        patterns.add_canonicalizations(def);
+    }
     accesses::add(patterns);
     broadcast::add(patterns);
     contract::add(patterns, options.contraction);

@@ -47,13 +47,35 @@ pub fn row_type(cx: &Context, ty: Type) -> Type {
 }
 
 /// Builds a vector of type `ty` from what `part` gives for each position of its leading dimensions `outer`.
+///
+/// It starts from zeros, as MLIR's lowerings do wherever pipelines may have no pass that lowers `ub.poison`.
 pub fn assemble(
     b: &mut Builder<'_>,
     ty: Type,
     outer: &[i64],
+    part: impl FnMut(&mut Builder<'_>, &[i64]) -> Value,
+) -> Value {
+    let zeros = build::zero(b, ty);
+    fill(b, zeros, outer, part)
+}
+
+/// As [`assemble`], starting from poison, for an op that only moves elements.
+pub fn rearrange(
+    b: &mut Builder<'_>,
+    ty: Type,
+    outer: &[i64],
+    part: impl FnMut(&mut Builder<'_>, &[i64]) -> Value,
+) -> Value {
+    let poison = PoisonOp::emit(b, ty);
+    fill(b, poison, outer, part)
+}
+
+fn fill(
+    b: &mut Builder<'_>,
+    mut whole: Value,
+    outer: &[i64],
     mut part: impl FnMut(&mut Builder<'_>, &[i64]) -> Value,
 ) -> Value {
-    let mut whole = PoisonOp::emit(b, ty);
     for position in positions(outer) {
         let part = part(b, &position);
         whole = build::insert(b, part, whole, &position);
@@ -79,7 +101,7 @@ pub fn unroll(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let updates = types.first().is_some_and(|ty| ty.is_tensor(cx));
     let (row_types, mut results): (TypeList, ValueList) = match updates {
         true => (types, operands[..1].into()),
-        false => types.iter().map(|&ty| (row_type(cx, ty), PoisonOp::emit(b, ty))).unzip(),
+        false => types.iter().map(|&ty| (row_type(cx, ty), build::zero(b, ty))).unzip(),
     };
     for position in positions(&outer) {
         let row_of = |&value: &Value| if is_vector(b, value) { build::extract(b, value, &position) } else { value };

@@ -6,7 +6,7 @@ use tessir_engine::{Builder, Patterns, Type, Value};
 use tessir_vector_dialects::vector::shapes::{Dim, delinearize, dims_of, linearize, vector_of, vector_type};
 use tessir_vector_dialects::vector::{ScalableExtractOp, ScalableInsertOp, ShapeCastOp, ShuffleOp, build};
 
-use super::rows::{assemble, row_type, unrollable};
+use super::rows::{rearrange, row_type, unrollable};
 use super::slices::{LONGEST_SHUFFLE, part_of_row};
 
 /// Adds the pattern for `vector.shape_cast`.
@@ -85,7 +85,7 @@ fn lower(op: ShapeCastOp, b: &mut Builder<'_>) -> Option<()> {
     };
     fits.then_some(())?;
     let row = row_type(b, ty);
-    let cast = assemble(b, ty, &outer, |b, position| {
+    let cast = rearrange(b, ty, &outer, |b, position| {
         let start = linearize(&outer, position) * len;
         if to_row.scalable {
             elements.scalable_run(b, start, len, row)

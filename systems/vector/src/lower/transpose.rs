@@ -5,7 +5,7 @@ use tessir_engine::{Builder, Patterns};
 use tessir_vector_dialects::vector::shapes::{Dim, dims_of, inverse, linearize, permuted, positions};
 use tessir_vector_dialects::vector::{ShuffleOp, TransposeOp, build};
 
-use super::rows::{assemble, unrollable};
+use super::rows::{rearrange, unrollable};
 use super::shape_cast::flatten;
 
 super::choice! {
@@ -50,11 +50,11 @@ fn lower(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Option<()>
         // Each row is finished before it joins the others, so that no chain of insertions grows long.
         let (&len, rows) = outer.split_last()?;
         let row = super::rows::row_type(b, ty);
-        assemble(b, ty, rows, |b, leading| {
-            assemble(b, row, &[len], |b, lane| build::extract(b, source, &permuted(&[leading, lane].concat(), &undo)))
+        rearrange(b, ty, rows, |b, leading| {
+            rearrange(b, row, &[len], |b, lane| build::extract(b, source, &permuted(&[leading, lane].concat(), &undo)))
         })
     } else {
-        assemble(b, ty, &outer, |b, position| build::extract(b, source, &permuted(position, &undo)))
+        rearrange(b, ty, &outer, |b, position| build::extract(b, source, &permuted(position, &undo)))
     };
     build::finish_with(b, op, transposed)
 }
