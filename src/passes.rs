@@ -4,11 +4,11 @@ use tessir_core_dialects::schema::{count, join};
 pub use tessir_core_systems::{affine, arith, func, memref, transforms};
 use tessir_engine::{PassDef, Registry};
 #[cfg(feature = "llvm-dialects")]
-pub use tessir_llvm_systems::{llvm, to_llvm};
+pub use tessir_llvm_systems::llvm;
 #[cfg(feature = "spirv-dialects")]
 pub use tessir_spirv_systems::{spirv, to_spirv};
 #[cfg(feature = "tensor-dialects")]
-pub use tessir_tensor_systems::{bufferize, buffers, linalg, tensor};
+pub use tessir_tensor_systems::{bufferize, buffers, linalg, lower as tensor_programs, tensor};
 pub use tessir_vector_systems as vector;
 
 /// Passes that shape GPU programs, and give their modules targets.
@@ -19,6 +19,21 @@ pub mod gpu {
     pub use tessir_llvm_systems::{NVVM_ATTACH_TARGET, ROCDL_ATTACH_TARGET};
     #[cfg(feature = "spirv-dialects")]
     pub use tessir_spirv_systems::SPIRV_ATTACH_TARGET;
+}
+
+/// The lowerings to the `llvm` dialect.
+#[cfg(feature = "llvm-dialects")]
+pub mod to_llvm {
+    pub use tessir_llvm_systems::to_llvm::*;
+
+    /// The pipeline that lowers a module of any of Tessir's dialects to the `llvm` dialect, as `tessir-run` does.
+    pub fn full_pipeline() -> tessir_engine::Pipeline {
+        let mut pipeline = tessir_engine::Pipeline::on("builtin.module");
+        #[cfg(feature = "tensor-dialects")]
+        pipeline.add(&super::tensor_programs::LOWER_TENSORS);
+        add_lowerings(&mut pipeline, &CONVERT_TO_LLVM);
+        pipeline
+    }
 }
 
 /// Passes over the `math` dialect.
@@ -46,6 +61,8 @@ const FAMILIES: &[&[&PassDef]] = &[
     linalg::PASSES,
     #[cfg(feature = "tensor-dialects")]
     tensor::PASSES,
+    #[cfg(feature = "tensor-dialects")]
+    tensor_programs::PASSES,
     #[cfg(feature = "gpu-dialects")]
     tessir_gpu_systems::PASSES,
     #[cfg(feature = "llvm-dialects")]

@@ -14,9 +14,10 @@ const MOST_PASSES: usize = 10;
 
 fn program(choices: &mut Choices<'_>) -> String {
     let seed = u16::from_le_bytes([choices.byte(), choices.byte()]).into();
-    match choices.below(4) {
+    match choices.below(5) {
         0 => generate::loop_nests(seed, 3),
         1 => generate::tangled_program(seed),
+        4 => generate::tensor_program(seed, 6).text,
         more => generate::program(seed, Size { functions: more - 1, statements: 20 }),
     }
 }

@@ -17,31 +17,42 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod any;
+mod entries;
 mod values;
+mod weights;
 
+use std::ffi::c_void;
 use std::fmt;
+use std::path::PathBuf;
 
-use crate::dialects::func::FuncOp;
-use tessir_engine::{Context, Diagnostic, HashMap, Location, Module, PassManager, Result, Type};
-use tessir_llvm::jit::Library;
+pub use any::AnyTensor;
+pub use entries::Entries;
+use tessir_engine::{Diagnostic, Module, PassManager, Pipeline, Result};
 pub use tessir_llvm::jit::OptLevel;
+use tessir_llvm::jit::{Error, Library};
 use tessir_llvm::native::Machine;
-pub use values::{Argument, Arguments, MemRef, Results, Scalar};
+pub use values::{Argument, Arguments, MemRef, Output, Results, Scalar, Tensor};
+pub use weights::Weights;
+
+use self::entries::Function;
+use crate::passes::{tensor_programs, to_llvm};
 
 /// The machine code of a module. Threads may share it. Dropping it frees the code.
 pub struct Executable {
-    cx: Context,
-    location: Location,
-    functions: HashMap<String, Function>,
+    entries: Entries,
     library: Library,
+    _weights: Weights,
 }
 
-/// A `func.func` as it was before lowering.
-struct Function {
-    index: usize,
-    location: Location,
-    inputs: Vec<Type>,
-    results: Vec<Type>,
+/// What a lowered module is linked against.
+pub struct Imports<'a> {
+    /// The constants that it only declares.
+    pub weights: Weights,
+    /// Libraries in which to look for the functions that it calls.
+    pub shared_libraries: &'a [PathBuf],
+    /// Definitions that come before all others, each a C name and an address.
+    pub symbols: &'a [(&'a str, *const c_void)],
 }
 
 impl Executable {
@@ -50,30 +61,44 @@ impl Executable {
     ///
     /// # Errors
     /// If the module does not verify, has an op with no lowering, or calls a function that nothing defines.
+    #[allow(unsafe_code)]
     pub fn compile(module: &Module, level: OptLevel) -> Result<Self> {
         let mut module = module.clone();
         module.verify()?;
-        let ir = module.body();
+        let entries = Entries::select(&mut module, |_| true);
+        PassManager::new(Pipeline::new().add(&tensor_programs::LOWER_TENSORS).clone()).run(&mut module)?;
+        let imports = Imports { weights: Weights::take(&mut module), shared_libraries: &[], symbols: &[] };
+        PassManager::new(to_llvm::full_pipeline()).run(&mut module)?;
         let location = module.op().location(module.ir());
-        let cx = ir.context().clone();
-        let mut names = Vec::new();
-        let mut functions = HashMap::default();
-        let top_level = ir.entry().into_iter().flat_map(|block| block.ops(ir));
-        for func in top_level.filter_map(|op| op.cast::<FuncOp>(ir)).filter(|func| !func.is_declaration(ir)) {
-            let name = func.sym_name(ir).text(ir).to_string();
-            let signature = func.function_type(ir);
-            let inputs = signature.inputs.to_vec();
-            let results = signature.results.to_vec();
-            functions
-                .insert(name.clone(), Function { index: names.len(), location: func.location(ir), inputs, results });
-            names.push(name);
-        }
-        PassManager::new(crate::passes::to_llvm::full_pipeline()).run(&mut module)?;
+        let locate = |error: Error| Diagnostic::error(location, error.to_string()).with_places(module.ir());
+        // SAFETY: The weights are those of this module, and there are no other imports.
+        unsafe { Self::link(&module, entries, level, imports, locate) }
+    }
+
+    /// The last step of [`Self::compile`], for a caller that lowers `module` itself. `locate` makes a diagnostic of an
+    /// error of the back end.
+    ///
+    /// # Errors
+    /// If the module cannot be translated, compiled or linked.
+    ///
+    /// # Safety
+    /// `entries` and the weights are from this module, before and after `--lower-tensors`. Loading a library runs its
+    /// code. Each symbol's address must be of what the module declares under that name, as long as the result lives.
+    #[allow(unsafe_code)]
+    pub unsafe fn link(
+        module: &Module,
+        entries: Entries,
+        level: OptLevel,
+        imports: Imports<'_>,
+        locate: impl FnOnce(Error) -> Diagnostic,
+    ) -> Result<Self> {
         let llvm = tessir_llvm::inkwell::context::Context::create();
-        let translated = Machine::host(level).translate(&module, &llvm)?;
-        let library = Library::compile(&translated, &names, level)
-            .map_err(|error| Diagnostic::error(location, error.to_string()).with_places(&cx))?;
-        Ok(Self { cx, location, functions, library })
+        let translated = Machine::host(level).translate(module, &llvm)?;
+        let symbols: Vec<_> = imports.symbols.iter().copied().chain(imports.weights.symbols()).collect();
+        // SAFETY: The result keeps the weights, and the caller vouches for the rest.
+        let library =
+            unsafe { Library::compile_with(&translated, &entries.symbols, level, imports.shared_libraries, &symbols) };
+        Ok(Self { entries, library: library.map_err(locate)?, _weights: imports.weights })
     }
 
     /// Calls the `func.func` called `name` with a tuple of [`Argument`]s.
@@ -88,29 +113,56 @@ impl Executable {
     /// must not free an argument or keep it past the call.
     #[allow(unsafe_code)]
     pub unsafe fn call<R: Results>(&self, name: &str, mut arguments: impl Arguments) -> Result<R> {
-        let Some(function) = self.functions.get(name) else {
-            return Err(Diagnostic::error(self.location, format!("the module defines no 'func.func' called @{name}")));
-        };
-        let refuse = |problem| Diagnostic::error(function.location, format!("cannot call @{name}: {problem}"));
+        let cx = &self.entries.cx;
+        let function = self.entries.function(name)?;
         let mut words = Vec::new();
-        arguments.pack(&self.cx, &function.inputs, &mut words).map_err(refuse)?;
-        if function.results != R::TYPES {
-            let list =
-                |types: &[Type]| types.iter().map(|ty| ty.display(&self.cx).to_string()).collect::<Vec<_>>().join(", ");
-            return Err(refuse(format!(
-                "it returns ({}), but the call expects ({})",
-                list(&function.results),
-                list(R::TYPES)
-            )));
+        arguments.pack(cx, &function.inputs, &mut words).map_err(|problem| function.refusal(name, &problem))?;
+        if !R::take(cx, &function.results) {
+            let own: Vec<String> = function.results.iter().map(|ty| ty.display(cx).to_string()).collect();
+            let problem =
+                format!("it returns ({}), but the call expects ({})", own.join(", "), R::describe(cx).join(", "));
+            return Err(function.refusal(name, &problem));
         }
-        let mut results = vec![0; R::TYPES.len()];
-        if self.library.words(function.index) != Some((words.len(), results.len())) {
-            return Err(refuse("it was not lowered with the default calling convention".into()));
+        // SAFETY: `arguments` still borrows what the words point to, and the caller trusts the code.
+        Ok(R::unpack(&unsafe { self.enter(name, function, &words) }?))
+    }
+
+    /// As [`Self::call`], with types that are known only at run time. A memref argument gets a copy of its tensor.
+    ///
+    /// # Errors
+    /// As for [`Self::call`].
+    ///
+    /// # Safety
+    /// As for [`Self::call`].
+    #[allow(unsafe_code)]
+    pub unsafe fn call_any(&self, name: &str, arguments: &[AnyTensor]) -> Result<Vec<AnyTensor>> {
+        let function = self.entries.function(name)?;
+        let mut words = Vec::new();
+        let copies = any::pack(&self.entries.cx, arguments, &function.inputs, &mut words);
+        let _copies = copies.map_err(|problem| function.refusal(name, &problem))?;
+        // SAFETY: The words point into `arguments` and the copies, and the caller trusts the code.
+        unsafe { self.enter(name, function, &words) }
+    }
+
+    /// # Safety
+    /// `words` have the types of the function's arguments, and the code is sound for them.
+    #[allow(unsafe_code)]
+    unsafe fn enter(&self, name: &str, function: &Function, words: &[u64]) -> Result<Vec<AnyTensor>> {
+        let cx = &self.entries.cx;
+        let mut count = 0;
+        for &ty in &function.results {
+            let problem = || format!("it returns a {}; return a number or a ranked tensor of numbers", ty.display(cx));
+            count += any::result_words(cx, ty).ok_or_else(|| function.refusal(name, &problem()))?;
         }
-        // SAFETY: The words have the function's types, `arguments` still borrows what they point to, and the caller
-        // trusts the code.
-        unsafe { self.library.call(function.index, &words, &mut results) };
-        Ok(R::unpack(&results))
+        if self.library.words(function.index) != Some((words.len(), count)) {
+            return Err(function.refusal(name, "it was not lowered with the default calling convention"));
+        }
+        let mut results = vec![0; count];
+        // SAFETY: The lengths are right, each type has been accepted, and the caller vouches for the rest.
+        unsafe {
+            self.library.call(function.index, words, &mut results);
+            Ok(any::take_results(cx, &function.results, &results))
+        }
     }
 }
 

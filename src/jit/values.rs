@@ -2,11 +2,15 @@
 
 use std::marker::PhantomData;
 
-use tessir_engine::{Context, DYNAMIC, Type};
+use tessir_engine::{Context, Type};
+
+use super::any::{AnyTensor, pack_each, pack_shaped};
 
 /// The traits below are public only as names: their methods decide what memory compiled code sees.
 mod sealed {
     use tessir_engine::{Context, Type};
+
+    use super::AnyTensor;
 
     pub trait Scalar: Copy {
         const TYPE: Type;
@@ -22,9 +26,17 @@ mod sealed {
         fn pack(&mut self, cx: &Context, types: &[Type], words: &mut Vec<u64>) -> Result<(), String>;
     }
 
+    pub trait Output {
+        /// Whether it can take a result of type `ty`.
+        fn takes(cx: &Context, ty: Type) -> bool;
+        fn describe(cx: &Context) -> String;
+        fn unpack(result: &AnyTensor) -> Self;
+    }
+
     pub trait Results {
-        const TYPES: &[Type];
-        fn unpack(words: &[u64]) -> Self;
+        fn take(cx: &Context, types: &[Type]) -> bool;
+        fn describe(cx: &Context) -> Vec<String>;
+        fn unpack(results: &[AnyTensor]) -> Self;
     }
 }
 
@@ -32,7 +44,7 @@ mod sealed {
 pub trait Scalar: sealed::Scalar {}
 impl<T: sealed::Scalar> Scalar for T {}
 
-/// A [`Scalar`], a slice of them for a memref of rank 1, or a [`MemRef`].
+/// A [`Scalar`], a slice of them for a memref or tensor of rank 1, a [`MemRef`], or a reference to a [`Tensor`].
 pub trait Argument: sealed::Argument {}
 impl<T: sealed::Argument> Argument for T {}
 
@@ -40,7 +52,11 @@ impl<T: sealed::Argument> Argument for T {}
 pub trait Arguments: sealed::Arguments {}
 impl<T: sealed::Arguments> Arguments for T {}
 
-/// `()`, a [`Scalar`], or a tuple of them.
+/// A [`Scalar`] or a [`Tensor`].
+pub trait Output: sealed::Output {}
+impl<T: sealed::Output> Output for T {}
+
+/// `()`, an [`Output`], or a tuple of them.
 pub trait Results: sealed::Results {}
 impl<T: sealed::Results> Results for T {}
 
@@ -63,46 +79,57 @@ impl<'a, T: Scalar, const RANK: usize> MemRef<'a, T, RANK> {
     pub fn new_mut(elements: &'a mut [T], shape: [usize; RANK]) -> Self {
         Self { address: elements.as_mut_ptr().expose_provenance(), len: elements.len(), shape, elements: PhantomData }
     }
-
-    /// `None` unless the shape has as many elements as the slice.
-    fn sizes_and_strides(&self) -> Option<([i64; RANK], [i64; RANK])> {
-        let mut sizes = [0; RANK];
-        let mut strides = [0; RANK];
-        let mut count = 1_i64;
-        for dim in (0..RANK).rev() {
-            sizes[dim] = self.shape[dim].try_into().ok()?;
-            strides[dim] = count;
-            count = count.checked_mul(sizes[dim])?;
-        }
-        (usize::try_from(count) == Ok(self.len)).then_some((sizes, strides))
-    }
 }
 
 impl<T: Scalar, const RANK: usize> sealed::Argument for MemRef<'_, T, RANK> {
     fn pack(&mut self, cx: &Context, ty: Type, words: &mut Vec<u64>) -> Result<(), String> {
-        let (sizes, strides) = self
-            .sizes_and_strides()
-            .ok_or_else(|| format!("a slice of {} elements, which cannot have the shape {:?}", self.len, self.shape))?;
-        let allows = |declared: &[i64], given: &[i64]| {
-            declared.len() == given.len()
-                && declared.iter().zip(given).all(|(&ours, &theirs)| ours == DYNAMIC || ours == theirs)
-        };
-        let fits = ty.as_memref(cx).is_some_and(|memref| {
-            memref.element == T::TYPE
-                && memref.memory_space.is_none()
-                && allows(memref.shape, &sizes)
-                && memref.strides_and_offset(cx).is_some_and(|(declared, offset)| {
-                    self.len == 0 || allows(&declared, &strides) && allows(&[offset], &[0])
-                })
-        });
-        if !fits {
-            let shape: String = sizes.iter().map(|size| format!("{size}x")).collect();
-            return Err(format!("memref<{shape}{}>", T::TYPE.display(cx)));
+        pack_shaped(cx, ty, (T::TYPE, &self.shape), (self.address, self.len), words)
+    }
+}
+
+/// A tensor, in row-major order. As an argument, a call checks that the shape fits the elements, and leaves them as they
+/// are.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Tensor<T> {
+    /// The size of each dimension.
+    pub shape: Vec<usize>,
+    /// The elements.
+    pub elements: Vec<T>,
+}
+
+impl<T> Tensor<T> {
+    /// The tensor with these `elements` and this `shape`.
+    pub fn new(elements: impl Into<Vec<T>>, shape: impl Into<Vec<usize>>) -> Self {
+        Self { shape: shape.into(), elements: elements.into() }
+    }
+}
+
+impl<T: Scalar> sealed::Argument for &Tensor<T> {
+    fn pack(&mut self, cx: &Context, ty: Type, words: &mut Vec<u64>) -> Result<(), String> {
+        if !ty.is_tensor(cx) {
+            return Err(<Tensor<T> as sealed::Output>::describe(cx));
         }
-        // The allocated pointer, the aligned pointer and the offset come first.
-        words.extend([self.address as u64, self.address as u64, 0]);
-        words.extend(sizes.iter().chain(&strides).map(|&number| number as u64));
-        Ok(())
+        let memory = (self.elements.as_ptr().expose_provenance(), self.elements.len());
+        pack_shaped(cx, ty, (T::TYPE, &self.shape), memory, words)
+    }
+}
+
+fn elements_of<T: Scalar>(tensor: &AnyTensor) -> impl Iterator<Item = T> {
+    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    tensor.bytes().chunks_exact(size_of::<T>()).map(move |bytes| T::from_word(word(bytes)))
+}
+
+impl<T: Scalar> sealed::Output for Tensor<T> {
+    fn takes(cx: &Context, ty: Type) -> bool {
+        ty.as_tensor(cx).is_some_and(|tensor| tensor.element == T::TYPE)
+    }
+
+    fn describe(cx: &Context) -> String {
+        format!("a tensor of {}", T::TYPE.display(cx))
+    }
+
+    fn unpack(result: &AnyTensor) -> Self {
+        Self { shape: result.shape().to_vec(), elements: elements_of(result).collect() }
     }
 }
 
@@ -149,11 +176,31 @@ scalars! {
     f64: F64, f64::to_bits, f64::from_bits;
 }
 
-impl<T: sealed::Scalar> sealed::Results for T {
-    const TYPES: &[Type] = &[T::TYPE];
+impl<T: sealed::Scalar> sealed::Output for T {
+    fn takes(_: &Context, ty: Type) -> bool {
+        ty == T::TYPE
+    }
 
-    fn unpack(words: &[u64]) -> Self {
-        T::from_word(words[0])
+    fn describe(cx: &Context) -> String {
+        T::TYPE.display(cx).to_string()
+    }
+
+    fn unpack(result: &AnyTensor) -> Self {
+        elements_of(result).next().expect("a scalar has one element")
+    }
+}
+
+impl<T: sealed::Output> sealed::Results for T {
+    fn take(cx: &Context, types: &[Type]) -> bool {
+        <(T,) as sealed::Results>::take(cx, types)
+    }
+
+    fn describe(cx: &Context) -> Vec<String> {
+        <(T,) as sealed::Results>::describe(cx)
+    }
+
+    fn unpack(results: &[AnyTensor]) -> Self {
+        <(T,) as sealed::Results>::unpack(results).0
     }
 }
 
@@ -163,13 +210,7 @@ fn pack_all(
     types: &[Type],
     words: &mut Vec<u64>,
 ) -> Result<(), String> {
-    if arguments.len() != types.len() {
-        return Err(format!("its number of arguments is {}, but the call passes {}", types.len(), arguments.len()));
-    }
-    arguments.iter_mut().zip(types).enumerate().try_for_each(|(index, (argument, &ty))| {
-        let mismatch = |given| format!("argument #{index} has type {}, but the call passes {given}", ty.display(cx));
-        argument.pack(cx, ty, words).map_err(mismatch)
-    })
+    pack_each(cx, arguments.len(), types, |index, ty| arguments[index].pack(cx, ty, words))
 }
 
 /// Implements the traits for each prefix of a list.
@@ -181,12 +222,19 @@ macro_rules! tuples {
             }
         }
 
-        impl<$($name: Scalar),*> sealed::Results for ($($name,)*) {
-            const TYPES: &[Type] = &[$($name::TYPE),*];
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple is one of the cases")]
+        impl<$($name: Output),*> sealed::Results for ($($name,)*) {
+            fn take(cx: &Context, types: &[Type]) -> bool {
+                let takers: &[fn(&Context, Type) -> bool] = &[$($name::takes),*];
+                takers.len() == types.len() && takers.iter().zip(types).all(|(takes, &ty)| takes(cx, ty))
+            }
 
-            #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple is one of the cases")]
-            fn unpack(words: &[u64]) -> Self {
-                ($($name::from_word(words[$index]),)*)
+            fn describe(cx: &Context) -> Vec<String> {
+                vec![$(<$name as sealed::Output>::describe(cx)),*]
+            }
+
+            fn unpack(results: &[AnyTensor]) -> Self {
+                ($(<$name as sealed::Output>::unpack(&results[$index]),)*)
             }
         }
 

@@ -1,18 +1,27 @@
 //! `tessir-run`: lowers a program, compiles it and runs it.
 
+mod benchmark;
+mod call;
 mod cuda;
 mod gpu;
+mod npy;
+mod show;
 mod watch;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
+use tessir::jit::{Entries, Executable, Imports, Weights};
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
 use tessir::pass::Report;
-use tessir::{Attr, Diagnostic, Ident, Location, Module, Registry};
+use tessir::passes::tensor_programs;
+use tessir::{Attr, Diagnostic, FunctionType, Ident, Location, Module, PassManager, Pipeline, Registry, Type};
 
+use self::call::{Call, Callee};
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 
 /// Lowers an MLIR program, compiles it and runs it
@@ -27,10 +36,19 @@ struct Flags {
     /// What that function must return [default: whatever it does]
     #[arg(long, value_name = "TYPE", help_heading = "Running")]
     entry_point_result: Option<Returned>,
-    /// How much LLVM optimises, from -O0 to -O3
-    #[arg(short = 'O', value_name = "LEVEL", default_value = "0", value_parser = clap::value_parser!(u8).range(0..=3),
+    /// A .npy file with the next argument
+    #[arg(long = "input", value_name = "FILE", help_heading = "Running")]
+    inputs: Vec<PathBuf>,
+    /// A .npy file for the next result [default: print them]
+    #[arg(long = "output", value_name = "FILE", help_heading = "Running")]
+    outputs: Vec<PathBuf>,
+    /// Call the function N times, and print the time to compile and the median time of a call
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Running")]
+    benchmark: Option<u32>,
+    /// How much LLVM optimises, from -O0 to -O3 [default: 2 for a function of tensors, and otherwise 0]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3),
         help_heading = "Running")]
-    level: u8,
+    level: Option<u8>,
     /// Libraries in which to look for the functions that the program calls
     #[arg(long, value_name = "FILES", value_delimiter = ',', help_heading = "Running")]
     shared_libs: Vec<PathBuf>,
@@ -64,47 +82,120 @@ impl From<Returned> for ResultType {
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
-        flags.common.process(
-            &FileFlags::default(),
-            registry,
-            &mut |Work { module, diagnostics, sink, fail, .. }| {
-                let mut report = Report::default();
-                let support = gpu::lower(flags.gpu, module, &mut report, fail);
-                diagnostics.append(&mut report.diagnostics);
-                match execute(name, &flags, module, &support?.symbols)? {
-                    jit::Value::Void => Ok(()),
-                    value => Ok(writeln!(sink, "{value}")?),
-                }
-            },
-        )
+        let start = Instant::now();
+        flags
+            .common
+            .process(&FileFlags::default(), registry, &mut |work| Run { tool: name, flags: &flags, start }.run(work))
     })
 }
 
-fn execute(
+struct Run<'a> {
     tool: &'static str,
-    flags: &Flags,
-    module: &Module,
-    symbols: &gpu::Symbols,
-) -> Result<jit::Value, Diagnostic> {
-    let context = Context::create();
-    let translated = tessir::llvm::native::Machine::host(Default::default()).translate(module, &context)?;
-    let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(flags.level)];
-    let program = Program::compile(&translated, &flags.entry_point, level).map_err(|error| locate(module, &error))?;
-    if let Some(expected) =
-        flags.entry_point_result.map(ResultType::from).filter(|&expected| expected != program.result_type())
-    {
-        let message = format!(
-            "@{} returns {}, but --entry-point-result says {expected}",
-            flags.entry_point,
-            program.result_type()
-        );
-        return Err(Diagnostic::error(definition(module, &flags.entry_point), message));
+    flags: &'a Flags,
+    start: Instant,
+}
+
+impl Run<'_> {
+    fn run(&self, Work { module, diagnostics, sink, fail, .. }: Work<'_>) -> Result<(), Failure> {
+        let flags = self.flags;
+        let name = &flags.entry_point;
+        let cx = module.ir().context().clone();
+        let entries = Entries::select(module, |own| own == name);
+        let signature = entries.signature(name);
+        let has_files = !flags.inputs.is_empty() || !flags.outputs.is_empty();
+        let call = match signature.filter(|&signature| has_files || !is_program(&cx, signature)) {
+            Some(signature) => {
+                let callee = Callee { name, signature, location: definition(module, name) };
+                Some(Call::prepare(&cx, &entries, &callee, &flags.inputs, &flags.outputs)?)
+            }
+            None if has_files => return Err(missing_function(module, name).into()),
+            None => None,
+        };
+        let mut types = signature.into_iter().flat_map(|signature| signature.inputs.iter().chain(signature.results));
+        let level = flags.level.unwrap_or(if types.any(|ty| ty.is_tensor(&cx)) { 2 } else { 0 });
+        let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(level)];
+
+        let mut report = Report::default();
+        let lowered = lower(flags, module, &mut report, fail);
+        diagnostics.append(&mut report.diagnostics);
+        let (weights, support) = lowered?;
+        let Some(call) = call else { return self.run_program(module, level, &weights, &support.symbols, sink) };
+
+        let imports = Imports { weights, shared_libraries: &flags.shared_libs, symbols: &support.symbols };
+        // SAFETY: Running the user's program, with all the power of native code, is what this tool is asked to do.
+        #[allow(unsafe_code)]
+        let results = unsafe {
+            let executable = Executable::link(module, entries, level, imports, |error| locate(module, &error))?;
+            self.watch(module);
+            benchmark::repeat(flags.benchmark, self.start, || Ok(executable.call_any(name, &call.arguments)?))?
+        };
+        call.deliver(&cx, &results, sink)
     }
-    let place = Diagnostic::error(definition(module, &flags.entry_point), "");
-    watch::start(tool, tessir::render(module.ir(), &place).to_string().trim_end_matches('\n').to_owned());
-    // SAFETY: running the user's program, with all the power of native code, is what this tool is asked to do.
-    #[allow(unsafe_code)]
-    unsafe { program.run_with(&flags.shared_libs, symbols) }.map_err(|error| locate(module, &error))
+
+    /// Runs an entry point that takes nothing, and prints its result as `mlir-runner` does.
+    fn run_program(
+        &self,
+        module: &Module,
+        level: OptLevel,
+        weights: &Weights,
+        symbols: &gpu::Symbols,
+        sink: &mut dyn Write,
+    ) -> Result<(), Failure> {
+        let flags = self.flags;
+        let name = &flags.entry_point;
+        let context = Context::create();
+        let translated = tessir::llvm::native::Machine::host(Default::default()).translate(module, &context)?;
+        let program = Program::compile(&translated, name, level).map_err(|error| locate(module, &error))?;
+        let found = program.result_type();
+        if let Some(expected) = flags.entry_point_result.map(ResultType::from).filter(|&expected| expected != found) {
+            let message = format!("@{name} returns {found}, but --entry-point-result says {expected}");
+            return Err(Diagnostic::error(definition(module, name), message).into());
+        }
+        self.watch(module);
+        let symbols: Vec<_> = symbols.iter().copied().chain(weights.symbols()).collect();
+        // SAFETY: Running the user's program, with all the power of native code, is what this tool is asked to do.
+        #[allow(unsafe_code)]
+        let run =
+            || Ok(unsafe { program.run_with(&flags.shared_libs, &symbols) }.map_err(|error| locate(module, &error))?);
+        match benchmark::repeat(flags.benchmark, self.start, run)? {
+            jit::Value::Void => Ok(()),
+            value => Ok(writeln!(sink, "{value}")?),
+        }
+    }
+
+    fn watch(&self, module: &Module) {
+        let place = Diagnostic::error(definition(module, &self.flags.entry_point), "");
+        watch::start(self.tool, tessir::render(module.ir(), &place).to_string().trim_end_matches('\n').to_owned());
+    }
+}
+
+/// Whether a function of this type can be the entry point of a plain program.
+fn is_program(cx: &tessir::Context, signature: FunctionType<'_>) -> bool {
+    signature.inputs.is_empty() && !signature.results.iter().any(|ty: &Type| ty.is_tensor(cx))
+}
+
+fn missing_function(module: &Module, name: &str) -> Diagnostic {
+    let ir = module.body();
+    let functions = ir.walk().filter_map(|op| op.cast::<tessir::dialects::func::FuncOp>(ir));
+    let defined = functions.filter(|func| !func.is_declaration(ir)).take(8);
+    let names: Vec<String> = defined.map(|func| format!("@{}", func.sym_name(ir).text(ir))).collect();
+    let advice = if names.is_empty() { String::new() } else { format!("; choose among {} with -e", names.join(", ")) };
+    let message =
+        format!("--input and --output need a 'func.func', and the module defines none called @{name}{advice}");
+    Diagnostic::error(definition(module, name), message)
+}
+
+/// Lowers `module` to the `llvm` dialect, and gives what it needs while it runs.
+fn lower<'a>(
+    flags: &Flags,
+    module: &mut Module,
+    report: &mut Report,
+    fail: &'a common::Fail<'a>,
+) -> Result<(Weights, gpu::Support<'a>), Diagnostic> {
+    PassManager::new(Pipeline::new().add(&tensor_programs::LOWER_TENSORS).clone()).run_reporting(module, report)?;
+    // A kernel gets its own copy of a constant.
+    let weights = if flags.gpu.is_some() { Weights::none(module) } else { Weights::take(module) };
+    Ok((weights, gpu::lower(flags.gpu, module, report, fail)?))
 }
 
 /// Where the symbol `name` is defined, or else the module.

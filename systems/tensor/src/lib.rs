@@ -3,6 +3,7 @@
 pub mod bufferize;
 pub mod buffers;
 pub mod linalg;
+pub mod lower;
 pub mod tensor;
 
 use tessir_engine::Registry;

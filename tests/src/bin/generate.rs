@@ -1,6 +1,6 @@
 //! Prints a generated program, for instance to look into a failed test.
 
-use clap::{Arg, Command, value_parser};
+use clap::{Arg, ArgAction, Command, value_parser};
 use tessir_tests::generate::{self, Size};
 
 fn main() {
@@ -10,8 +10,19 @@ fn main() {
             ["SEED", "FUNCTIONS", "STATEMENTS"]
                 .map(|name| Arg::new(name).required(true).value_parser(value_parser!(usize))),
         )
+        .arg(
+            Arg::new("tensors")
+                .long("tensors")
+                .action(ArgAction::SetTrue)
+                .help("On tensors, with a fixed number of functions"),
+        )
         .get_matches();
     let number = |name: &str| *arguments.get_one::<usize>(name).expect("it is required");
+    let seed = number("SEED") as u64;
     let size = Size { functions: number("FUNCTIONS"), statements: number("STATEMENTS") };
-    print!("{}", generate::program(number("SEED") as u64, size));
+    if arguments.get_flag("tensors") {
+        print!("{}", generate::tensor_program(seed, size.statements).text);
+    } else {
+        print!("{}", generate::program(seed, size));
+    }
 }

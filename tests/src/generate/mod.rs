@@ -11,11 +11,13 @@ mod memory;
 mod nests;
 mod scalar;
 mod tangled;
+mod tensors;
 mod weights;
 mod writer;
 
 pub use nests::loop_nests;
 pub use tangled::tangled_program;
+pub use tensors::{TensorProgram, tensor_program};
 pub use weights::weights;
 use writer::{Type, Writer};
 

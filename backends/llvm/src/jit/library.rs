@@ -4,7 +4,8 @@
 //! host calls one signature, whatever the function's type and calling convention.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_void};
+use std::path::PathBuf;
 use std::sync::Once;
 use std::{mem, ptr};
 
@@ -28,6 +29,8 @@ type Wrapper = unsafe extern "C" fn(arguments: *const u64, results: *mut u64);
 
 /// Linked functions that take and return 64-bit words. `tessir::jit::Executable` adds MLIR's types to it.
 pub struct Library {
+    /// Goes first, since a library's destructor may wait for tasks that run the code.
+    _libraries: Libraries,
     /// Keeps the code mapped. `None` if it stays mapped for good.
     _linker: Option<Linker>,
     table: usize,
@@ -37,12 +40,29 @@ pub struct Library {
 
 // SAFETY: Once the code is linked, the linker is only dropped, which LLVM allows on any thread.
 unsafe impl Send for Library {}
-// SAFETY: No method that takes `&self` touches the linker.
+// SAFETY: No method that takes `&self` touches the linker or the libraries.
 unsafe impl Sync for Library {}
 
 impl Library {
     /// Compiles and links a copy of `module`, in order to call `functions`. None of its code runs.
     pub fn compile(module: &Module<'_>, functions: &[String], level: OptLevel) -> Result<Self, Error> {
+        // SAFETY: No library is loaded, and no address is given.
+        unsafe { Self::compile_with(module, functions, level, &[], &[]) }
+    }
+
+    /// As [`Self::compile`], with definitions for what the module imports, as for
+    /// [`Program::run_with`](super::Program::run_with).
+    ///
+    /// # Safety
+    /// Loading a library runs its code. Each address must be of what the module declares under that name, and stay so
+    /// as long as the result lives.
+    pub unsafe fn compile_with(
+        module: &Module<'_>,
+        functions: &[String],
+        level: OptLevel,
+        shared_libraries: &[PathBuf],
+        symbols: &[(&str, *const c_void)],
+    ) -> Result<Self, Error> {
         let words: Vec<_> = functions.iter().map(|name| words_of(defined(module, name)?.get_type())).collect();
         let callable: Vec<_> = functions.iter().zip(&words).map(|(name, words)| words.map(|_| name.clone())).collect();
         compile::check_valid(module)?;
@@ -51,9 +71,12 @@ impl Library {
         })?;
         let imports = run::imports(&object)?;
         let linker = Linker::new().map_err(Error::Link)?;
-        let table =
-            linker.link(&object, &run::resolve(&imports, &Libraries::default())?, TABLE).map_err(Error::Link)?;
-        Ok(Self { _linker: run::unless_called_late(linker, &imports), table, words, constructed: Once::new() })
+        // SAFETY: The caller trusts the libraries.
+        let mut libraries = unsafe { Libraries::load(shared_libraries) }?;
+        libraries.define(symbols);
+        let table = linker.link(&object, &run::resolve(&imports, &libraries)?, TABLE).map_err(Error::Link)?;
+        let _linker = run::unless_called_late(linker, &imports);
+        Ok(Self { _libraries: libraries, _linker, table, words, constructed: Once::new() })
     }
 
     /// How many words the function at `index` takes and returns. `None` if the module does not define it, or if a

@@ -70,17 +70,15 @@ pub fn extensions() -> Registry {
     registry
 }
 
-/// The pipeline that lowers a module of any of Tessir's dialects to the `llvm` dialect, as `tessir-run` does.
-pub fn full_pipeline() -> Pipeline {
-    pipeline_around(&CONVERT_TO_LLVM)
-}
-
-/// As [`full_pipeline`], for a module that also has the host ops of `gpu`, and whose kernels are in binaries already.
+/// The pipeline that lowers a module on buffers which has the host ops of `gpu`, and its kernels in binaries already.
 pub fn gpu_host_pipeline() -> Pipeline {
-    pipeline_around(&GPU_TO_LLVM)
+    let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());
+    add_lowerings(&mut pipeline, &GPU_TO_LLVM);
+    pipeline
 }
 
-fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
+/// Adds the passes that lower a program on buffers, with `conversion` as the main one.
+pub fn add_lowerings(pipeline: &mut Pipeline, conversion: &'static tessir_engine::PassDef) {
     let passes = [
         &tessir_vector_systems::LOWER_VECTOR,
         &tessir_core_systems::memref::EXPAND_REALLOC,
@@ -96,11 +94,9 @@ fn pipeline_around(conversion: &'static tessir_engine::PassDef) -> Pipeline {
         conversion,
         &tessir_core_systems::transforms::RECONCILE_UNREALIZED_CASTS,
     ];
-    let mut pipeline = Pipeline::on(builtin::ModuleOp::DEF.name());
     for pass in passes {
         pipeline.add(pass);
     }
-    pipeline
 }
 
 /// A table of lowerings: `OpType => |op, c| ...`, where `op` has that type.

@@ -5,7 +5,8 @@
 //! never gets that of an argument. So the buffers that two ops of a block own are distinct, and pointers are compared
 //! only among the results of one op, or where a memref that lives on is one of several.
 //!
-//! A caller owns what a function returns, so the function returns a clone of what it does not own.
+//! A caller owns what a function returns, so the function returns a clone of what it does not own. A result with the
+//! attribute `bufferization.manual_deallocation`, on both the function and its calls, is left as it is.
 
 mod branches;
 mod flags;
@@ -59,6 +60,8 @@ struct Planner {
     flags: Flags,
     /// The bases that some block owns for sure.
     surely_owned: SideTable<Value, ()>,
+    /// For each result of the function, whether it is manual.
+    manual_results: Vec<bool>,
 }
 
 /// Inserts the deallocations of a body, if it is that of a function. [`prepare`] comes first.
@@ -74,7 +77,10 @@ pub(super) fn insert_deallocations(pass: &mut BodyContext<'_>, is_dynamic: bool)
     erase_unreachable_blocks(pass.ir);
     let flags = Flags::add(pass, is_dynamic)?;
     let aliases = Aliases::with_calls(pass.ir, &|call| !flags.is_dynamic_call(call))?;
-    let mut planner = Planner { aliases, flags, surely_owned: SideTable::default() };
+    let results =
+        owner.op.interface::<Function>(owner.ir).map_or(0, |own| (own.signature)(owner.ir, owner.op).results.len());
+    let manual_results = (0..results).map(|position| is_manual_result(owner.ir, owner.op, position)).collect();
+    let mut planner = Planner { aliases, flags, surely_owned: SideTable::default(), manual_results };
     let b = &mut Builder::new(pass.cx(), pass.ir, Position::End(entry), owner.op.location(owner.ir));
     let regions: Vec<Region> = b.roots().chain(b.walk().flat_map(|op| op.local_regions(b))).collect();
     for region in regions {
@@ -86,6 +92,12 @@ pub(super) fn insert_deallocations(pass: &mut BodyContext<'_>, is_dynamic: bool)
 
 fn is_manual(ir: &Body, op: Op) -> bool {
     op.attr_dict(ir).is_some() && op.attr(ir, MANUAL_DEALLOCATION).is_some()
+}
+
+/// Whether a result of `op`, a function or a call, is for the program itself to free.
+fn is_manual_result(ir: &Body, op: Op, position: usize) -> bool {
+    let dicts = op.attr(ir, "res_attrs").and_then(|list| list.as_array(ir)).unwrap_or_default();
+    dicts.get(position).is_some_and(|dict| dict.get(ir, MANUAL_DEALLOCATION).is_some())
 }
 
 /// Whether the block of `op` owns all its memref results.
@@ -120,7 +132,10 @@ impl Planner {
         for op in block.ops(ir) {
             self.check_frees(ir, op)?;
             let is_owner = !self.flags.is_dynamic_call(op) && gives_ownership(ir, op)?;
-            let flag = |result: Value| if is_owner { Some(self.flags.yes) } else { self.flags.of(result) };
+            let flag = |result: Value| match is_owner {
+                true => Some(self.flags.yes).filter(|_| !is_manual_result(ir, op, result.position(ir))),
+                false => self.flags.of(result),
+            };
             let results: Group =
                 op.results(ir).filter_map(|result| self.aliases.node(result).zip(flag(result))).collect();
             for &(node, _) in results.iter().filter(|_| is_owner) {
@@ -195,7 +210,10 @@ impl Planner {
             return flags::append_operands(b, end, &flags);
         }
         let mut owned = HashMap::<Value, Value>::default();
-        for (&memref, flag) in returned.iter().zip(flags).filter(|entry| entry.1 != self.flags.yes) {
+        let manual = end.operands(b).zip(&self.manual_results).filter(|entry| *entry.1);
+        let manual: ValueList = manual.map(|entry| entry.0).collect();
+        let is_lacking = |&(memref, flag): &(&Value, Value)| flag != self.flags.yes && !manual.contains(memref);
+        for (&memref, flag) in returned.iter().zip(flags).filter(is_lacking) {
             let ty = memref.ty(b);
             let clone = |b: &mut Builder<'_>| CloneOp::emit(b, ty, memref);
             owned.entry(memref).or_insert_with(|| match flag == self.flags.no {
