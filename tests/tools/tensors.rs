@@ -68,9 +68,9 @@ fn opt(text: &str, flags: &[&str]) -> Result<String, String> {
 }
 
 fn frees_all(program: &TensorProgram) -> Result<(), String> {
-    let buffers = opt(&program.text, &["--lower-tensors", "--lower-vector", "--expand-strided-metadata"])?;
-    let end = buffers.rfind('}').ok_or("the output is no module")?;
-    let counted = opt(&[&buffers[..end], COUNTER, "}"].concat(), &["--finalize-memref-to-llvm=use-generic-functions"])?;
+    let lower = ["--lower-tensors", "--lower-vector", "--expand-strided-metadata"];
+    let flags = [&lower[..], &["--finalize-memref-to-llvm=use-generic-functions", "--mlir-print-op-generic"]].concat();
+    let counted = opt(&[&program.text, COUNTER].concat(), &flags)?;
     let printed = tool::output(tool::tessir("tessir-run").args(["-e", "counted"]), &counted)?;
     compare("the output, and then the buffers that are left", &format!("{}0\n", program.printed), &printed)
 }

@@ -25,6 +25,9 @@ const CONSTRUCTORS: usize = 0;
 const DESTRUCTORS: usize = 1;
 const FIRST_FUNCTION: usize = 2;
 
+/// The most words that a function may return.
+const MOST_RESULTS: usize = 1 << 16;
+
 type Wrapper = unsafe extern "C" fn(arguments: *const u64, results: *mut u64);
 
 /// Linked functions that take and return 64-bit words. `tessir::jit::Executable` adds MLIR's types to it.
@@ -80,7 +83,7 @@ impl Library {
     }
 
     /// How many words the function at `index` takes and returns. `None` if the module does not define it, or if a
-    /// parameter or a field of its result is not a pointer, `float`, `double` or an integer of at most 64 bits.
+    /// parameter or a leaf of its result is not a pointer, `float`, `double` or an integer of at most 64 bits.
     pub fn words(&self, index: usize) -> Option<(usize, usize)> {
         *self.words.get(index)?
     }
@@ -137,10 +140,20 @@ fn words_of(function: FunctionType<'_>) -> Option<(usize, usize)> {
         other => other.is_pointer_type(),
     };
     let parameters = function.get_param_types();
-    let results = match function.get_return_type() {
-        Some(BasicTypeEnum::StructType(fields)) => fields.get_field_types(),
-        other => Vec::from_iter(other),
-    };
+    let mut results = Vec::new();
+    let mut pending = Vec::from_iter(function.get_return_type());
+    while let Some(ty) = pending.pop() {
+        match ty {
+            BasicTypeEnum::StructType(fields) => pending.extend(fields.get_field_types()),
+            BasicTypeEnum::ArrayType(array) if array.len() as usize <= MOST_RESULTS => {
+                pending.extend((0..array.len()).map(|_| array.get_element_type()));
+            }
+            other => results.push(other),
+        }
+        if results.len() + pending.len() > MOST_RESULTS {
+            return None;
+        }
+    }
     let fits = parameters.iter().all(|&ty| ty.try_into().is_ok_and(is_word)) && results.iter().copied().all(is_word);
     fits.then_some((parameters.len(), results.len()))
 }
@@ -193,14 +206,24 @@ fn forward<'ctx>(
     for (index, parameter) in function.get_param_iter().enumerate() {
         arguments.push(builder.build_load(parameter.get_type(), slot(0, index)?, "")?.into());
     }
-    match driver::call(builder, function, &arguments)? {
-        Some(BasicValueEnum::StructValue(fields)) => {
-            for index in 0..fields.get_type().count_fields() {
-                builder.build_store(slot(1, index as usize)?, builder.build_extract_value(fields, index, "")?)?;
+    // The leaves of the result, in order.
+    let mut pending = Vec::from_iter(driver::call(builder, function, &arguments)?);
+    let mut stored = 0;
+    while let Some(value) = pending.pop() {
+        let parts: Result<Vec<_>, _> = match value {
+            BasicValueEnum::StructValue(fields) => {
+                (0..fields.get_type().count_fields()).map(|at| builder.build_extract_value(fields, at, "")).collect()
             }
-        }
-        Some(result) => _ = builder.build_store(slot(1, 0)?, result)?,
-        None => {}
+            BasicValueEnum::ArrayValue(array) => {
+                (0..array.get_type().len()).map(|at| builder.build_extract_value(array, at, "")).collect()
+            }
+            leaf => {
+                builder.build_store(slot(1, stored)?, leaf)?;
+                stored += 1;
+                continue;
+            }
+        };
+        pending.extend(parts?.into_iter().rev());
     }
     builder.build_return(None)?;
     Ok(wrapper.as_global_value().as_pointer_value())

@@ -60,9 +60,7 @@ fn makes_tensor(ir: &Body, op: Op) -> bool {
 fn run(pass: &mut PassContext<'_>) -> Result {
     let contents = Contents::of(pass)?;
     if contents.bufferization {
-        pass.run_pipeline(
-            Pipeline::new().add(&BUFFERIZATION_LOWER_DEALLOCATIONS).add(&CONVERT_BUFFERIZATION_TO_MEMREF),
-        )?;
+        pass.run_pipeline(Pipeline::new().add(&BUFFERIZATION_LOWER_DEALLOCATIONS))?;
     }
     if contents.linalg {
         pass.run_pipeline(Pipeline::new().add(&LINALG_DECOMPOSE_OPS))?;
@@ -71,13 +69,11 @@ fn run(pass: &mut PassContext<'_>) -> Result {
         pass.run_pipeline(Pipeline::new().add(&CONVERT_ELEMENTWISE_TO_LINALG).add(&EXPAND_REALLOC))?;
         pass.map_bodies(own_buffers::mark)?;
         let bufferize = Pass::with_options(&ONE_SHOT_BUFFERIZE, IN_PLACE).expect("the pass has these options");
-        pass.run_pipeline(
-            Pipeline::new().add(bufferize).add(&BUFFER_DEALLOCATION_PIPELINE).add(&CONVERT_BUFFERIZATION_TO_MEMREF),
-        )?;
+        pass.run_pipeline(Pipeline::new().add(bufferize).add(&BUFFER_DEALLOCATION_PIPELINE))?;
         pass.map_bodies(own_buffers::unmark)?;
     }
-    if contents.tensors || contents.linalg {
-        pass.run_pipeline(Pipeline::new().add(&CONVERT_LINALG_TO_LOOPS))?;
+    if contents.tensors || contents.linalg || contents.bufferization {
+        pass.run_pipeline(Pipeline::new().add(&CONVERT_BUFFERIZATION_TO_MEMREF).add(&CONVERT_LINALG_TO_LOOPS))?;
     }
     Ok(())
 }
