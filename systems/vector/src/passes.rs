@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use tessir_core_dialects::{arith, memref, scf, ub};
 use tessir_engine::pass::PassOption;
 use tessir_engine::rewrite::Greedy;
-use tessir_engine::{Body, BodyContext, DialectDef, Op, PassDef, Patterns, Result};
+use tessir_engine::{Body, BodyContext, DialectDef, Op, OpKind, PassDef, Patterns, Result, Traits};
 use tessir_vector_dialects::vector;
 
 use crate::lower::{self, multi_reduction::Strategy, transfer_loops::LoopOptions};
@@ -30,6 +30,12 @@ pub fn apply<P: std::borrow::Borrow<Patterns>>(pass: &mut BodyContext<'_>, patte
     Ok(())
 }
 
+/// Whether the body can hold the buffers that loops over a vector need.
+fn has_stack(pass: &BodyContext<'_>) -> bool {
+    let owner = pass.owner();
+    owner.op.has(owner.ir, Traits::ALLOCATION_SCOPE)
+}
+
 fn patterns_of(add: impl FnOnce(&mut Patterns)) -> Patterns {
     let mut patterns = Patterns::new();
     add(&mut patterns);
@@ -50,7 +56,7 @@ static LOWER_SCALABLE: PassOption<bool> = PassOption::new(
 pub static CONVERT_VECTOR_TO_SCF: PassDef =
     PassDef::per_body("convert-vector-to-scf", "Turn vector transfers and printing into loops", |pass| {
         let options = LoopOptions {
-            full_unroll: *pass.option(&FULL_UNROLL),
+            full_unroll: *pass.option(&FULL_UNROLL) || !has_stack(pass),
             target_rank: *pass.option(&TARGET_RANK),
             lower_tensors: *pass.option(&LOWER_TENSORS),
             lower_scalable: *pass.option(&LOWER_SCALABLE),
@@ -60,16 +66,20 @@ pub static CONVERT_VECTOR_TO_SCF: PassDef =
     .builds(BUILT)
     .options(&[&FULL_UNROLL, &LOWER_SCALABLE, &LOWER_TENSORS, &TARGET_RANK]);
 
+fn all_patterns(full_unroll: bool) -> Patterns {
+    patterns_of(|patterns| {
+        lower::add_to_loops(patterns, LoopOptions { full_unroll, lower_scalable: true, ..LoopOptions::default() });
+        lower::add_to_rows(patterns, lower::RowOptions::default());
+    })
+}
+
 /// Turns every `vector` op on memrefs and values into those that `--convert-to-llvm` lowers, and loops.
 pub static LOWER_VECTOR: PassDef =
     PassDef::per_body("lower-vector", "Turn all vector ops into those that map directly to LLVM, and loops", |pass| {
-        static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-            patterns_of(|patterns| {
-                lower::add_to_loops(patterns, LoopOptions { lower_scalable: true, ..LoopOptions::default() });
-                lower::add_to_rows(patterns, lower::RowOptions::default());
-            })
-        });
-        apply(pass, || &*PATTERNS)
+        static WITH_STACK: LazyLock<Patterns> = LazyLock::new(|| all_patterns(false));
+        static WITHOUT_STACK: LazyLock<Patterns> = LazyLock::new(|| all_patterns(true));
+        let patterns = if has_stack(pass) { &WITH_STACK } else { &WITHOUT_STACK };
+        apply(pass, || &**patterns)
     })
     .builds(BUILT);
 
@@ -79,7 +89,7 @@ pub static LOWER_VECTOR_MASK: PassDef =
         apply(pass, || {
             patterns_of(|patterns| {
                 lower::masked::add(patterns);
-                patterns.add_canonicalizations(<vector::MaskOp as tessir_engine::OpKind>::DEF);
+                patterns.add_canonicalizations(vector::MaskOp::DEF);
             })
         })
     })

@@ -177,7 +177,7 @@ ops! { DIALECT = "vector";
          type($value_to_store) `into` type($dest)"
         : Pure, verify = shape::insert, fold = insert::fold,
         canonicalize = [
-            insert::fill_to_broadcast, insert::keep_splat, insert::chain_to_elements, insert::fold_earlier_inserts,
+            insert::fill_to_broadcast, insert::keep_splat, insert::fold_earlier_inserts, insert::chain_to_elements,
         ];
 
     /// A box of a vector's elements. The lists may leave out the last dimensions, which are taken whole.

@@ -9,8 +9,9 @@ use tessir_core_dialects::memref::{
 };
 use tessir_core_dialects::mixed::{self, MixedList};
 use tessir_engine::arena::ValueList;
+use tessir_engine::math::AffineMap;
 use tessir_engine::rewrite::FoldResult;
-use tessir_engine::{Body, Builder, DYNAMIC, Op, OpKind, PassDef, Patterns, Type, Value};
+use tessir_engine::{Attr, Body, Builder, DYNAMIC, Op, OpKind, PassDef, Patterns, Type, Value};
 use tessir_vector_dialects::vector;
 
 use super::{apply, symbol};
@@ -30,15 +31,19 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         .add(|op: memref::StoreOp, b| access_source(*op, b, memref::StoreOp::MEMREF, None))
         .add(|op: vector::LoadOp, b| access_source(*op, b, vector::LoadOp::BASE, Some(op.result(b).ty(b))))
         .add(|op: vector::StoreOp, b| access_source(*op, b, vector::StoreOp::BASE, Some(op.value_to_store(b).ty(b))))
+        .add(|op: vector::MaskedLoadOp, b| access_source(*op, b, 0, Some(op.result(b).ty(b))))
+        .add(|op: vector::MaskedStoreOp, b| access_source(*op, b, 0, Some(op.value_to_store(b).ty(b))))
+        .add(|op: vector::TransferReadOp, b| transfer_source(op.into(), b))
+        .add(|op: vector::TransferWriteOp, b| transfer_source(op.into(), b))
         .add(join_subviews)
         .add_canonicalizations(ExtractStridedMetadataOp::DEF);
     patterns
 });
 
-/// Rewrites an access whose operand at `position` is a memref, and whose later operands are its indices.
+/// Rewrites an access whose operand at `position` is a memref, and whose next operands are its indices.
 fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Type>) -> Option<()> {
     let view = op.operand(b, position).defining_op(b)?;
-    let indices = op.operands(b).slice(position + 1..).to_list();
+    let indices = op.operand_group(b, position + 1).to_list();
     let source = view.operands(b).get(0).filter(|&source| source != op.operand(b, position))?;
     // Each access would get index arithmetic for each link.
     if super::ends_long_chain(b, source) {
@@ -55,8 +60,28 @@ fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Ty
     } else {
         through_collapse(view.cast(b)?, b, &indices)
     };
-    let operands: ValueList = op.operands(b).take(position).chain([source]).chain(indices).collect();
-    b.set_operands(op, &operands);
+    b.set_operand(op, position, source);
+    b.set_operand_group(op, position + 1, &indices);
+    Some(())
+}
+
+/// Rewrites a transfer that stays inside a subview with strides of 1. Beyond that, the source has other elements.
+fn transfer_source(transfer: vector::Transfer, b: &mut Builder<'_>) -> Option<()> {
+    let view = transfer.base(b).defined_by::<SubViewOp>(b).filter(|view| view.slice(b).has_unit_strides(b))?;
+    let source =
+        Some(view.source(b)).filter(|&source| source != transfer.base(b) && !super::ends_long_chain(b, source))?;
+    (!transfer.may_leave_bounds(b)).then_some(())?;
+    let dropped = view.dropped_dims(b);
+    let kept = (0..dropped.len() as u32).filter(|&dim| !dropped[dim as usize]);
+    let map = transfer.permutation_map(b).compose(&AffineMap::projection(dropped.len() as u32, kept))?;
+    let map = Attr::affine_map(b, &map);
+    let indices = transfer.indices(b).to_list();
+    vector::Masking::enter(b, *transfer);
+    let indices = through_subview(view, b, indices.iter().map(|&index| index.into()));
+    let indices = mixed::to_values(b, &indices);
+    b.set_operand(*transfer, transfer.base_position(), source);
+    b.set_operand_group(*transfer, transfer.base_position() + 1, &indices);
+    b.set_prop(*transfer, vector::TransferReadOp::PERMUTATION_MAP, Some(map));
     Some(())
 }
 

@@ -40,7 +40,10 @@ fn unroll(op: Op, b: &mut Builder<'_>, alignment: usize) -> Option<()> {
     let operands = op.operands(b).to_list();
     let base = operands.iter().position(|operand| operand.ty(b).is_memref(cx))?;
     let memref = operands[base].ty(b).as_memref(cx).filter(|memref| memref.element.as_vector(cx).is_none())?;
-    let first_moved = base + 1 + memref.shape.len().checked_sub(outer.len() + 1)?;
+    // The vector may have more dimensions than the memref if those have size 1.
+    let spare = outer.len().saturating_sub(memref.shape.len().checked_sub(1)?);
+    outer[..spare].iter().all(|&size| size == 1).then_some(())?;
+    let first_moved = base + memref.shape.len() + spare - outer.len();
     let result = op.results(b).get(0).map(|_| row_type(cx, ty));
     let access_row = |b: &mut Builder<'_>, position: &[i64]| {
         let row_of = |&value: &Value| match value.ty(b).as_vector(cx) {
@@ -48,7 +51,7 @@ fn unroll(op: Op, b: &mut Builder<'_>, alignment: usize) -> Option<()> {
             None => value,
         };
         let mut operands: ValueList = operands.iter().map(row_of).collect();
-        for (index, &offset) in operands[first_moved..].iter_mut().zip(position) {
+        for (index, &offset) in operands[first_moved..].iter_mut().zip(&position[spare..]) {
             *index = offset_by(b, *index, offset);
         }
         let new = rebuild(b, op, &operands, result.as_slice());

@@ -1,7 +1,7 @@
 //! `vector.mask` around an op that can take a mask as an operand.
 
 use tessir_core_dialects::arith;
-use tessir_engine::{Builder, Patterns, Position, Value};
+use tessir_engine::{Builder, Patterns, Position, Type, Value};
 use tessir_vector_dialects::vector::{GatherOp, MaskOp, Transfer, build};
 
 use super::transfer_maps::in_vector_order;
@@ -30,7 +30,7 @@ fn lower(op: MaskOp, b: &mut Builder<'_>) -> Option<()> {
             let combined = both(b, mask, transfer.mask(b));
             transfer.set_mask(b, Some(combined));
             if passthru.is_some() {
-                let shape = ty.with_element(b, tessir_engine::Type::I1);
+                let shape = ty.with_element(b, Type::I1);
                 lanes = in_vector_order(b, mask, &transfer.base_dims(b), shape);
             }
         } else {
@@ -40,9 +40,8 @@ fn lower(op: MaskOp, b: &mut Builder<'_>) -> Option<()> {
         }
         b.move_op(masked, Position::Before(*op));
     } else if let Some(passthru) = passthru {
-        let fits = |result: &Value| {
-            result.ty(b) == passthru.ty(b) && result.ty(b).with_element(b, tessir_engine::Type::I1) == mask.ty(b)
-        };
+        let fits =
+            |result: &Value| result.ty(b) == passthru.ty(b) && result.ty(b).with_element(b, Type::I1) == mask.ty(b);
         (results.len() == 1 && fits(&results[0])).then_some(())?;
     }
     if let Some(passthru) = passthru {

@@ -1,5 +1,6 @@
 //! Reductions of several dimensions.
 
+use tessir_core_dialects::arith::ConstantOp;
 use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::interned::element_count;
 use tessir_engine::{Builder, Patterns, Value};
@@ -105,7 +106,7 @@ fn reduce_small_floats(op: ReductionOp, b: &mut Builder<'_>) -> Option<()> {
     let mut acc = op.acc(b);
     if acc.is_none() && masking.mask.is_some() {
         let neutral = kind.neutral(b, element)?;
-        acc = Some(tessir_core_dialects::arith::ConstantOp::emit(b, neutral));
+        acc = Some(ConstantOp::emit(b, neutral));
     }
     for position in positions(&shape) {
         let lane = build::extract(b, source, &position);

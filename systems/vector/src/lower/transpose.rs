@@ -5,8 +5,9 @@ use tessir_engine::{Builder, Patterns};
 use tessir_vector_dialects::vector::shapes::{Dim, dims_of, inverse, linearize, permuted, positions};
 use tessir_vector_dialects::vector::{ShuffleOp, TransposeOp, build};
 
-use super::rows::{rearrange, unrollable};
+use super::rows::{rearrange, row_type, unrollable};
 use super::shape_cast::flatten;
+use super::slices::LONGEST_SHUFFLE;
 
 super::choice! {
     /// How a transpose is computed.
@@ -38,7 +39,9 @@ fn lower(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Option<()>
         return build::finish_with(b, op, cast);
     }
     let moved = 1 + permutation.iter().enumerate().rposition(|(position, &dim)| dim != position as i64)?;
-    let outer = unrollable(&to[..moved])?;
+    let mut outer = unrollable(&to[..moved - 1])?;
+    outer.extend(unrollable(&to[moved - 1..moved])?);
+    (outer.iter().product::<i64>() <= LONGEST_SHUFFLE).then_some(())?;
     let undo = inverse(&permutation[..moved]);
     let transposed = if strategy == Strategy::Shuffle && moved == to.len() {
         let shape = permuted(&outer, &undo);
@@ -49,7 +52,7 @@ fn lower(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Option<()>
     } else if moved == to.len() {
         // Each row is finished before it joins the others, so that no chain of insertions grows long.
         let (&len, rows) = outer.split_last()?;
-        let row = super::rows::row_type(b, ty);
+        let row = row_type(b, ty);
         rearrange(b, ty, rows, |b, leading| {
             rearrange(b, row, &[len], |b, lane| build::extract(b, source, &permuted(&[leading, lane].concat(), &undo)))
         })

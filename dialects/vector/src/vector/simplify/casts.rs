@@ -44,7 +44,9 @@ pub fn fold_shape_cast(op: ShapeCastOp, f: &mut Folder<'_>) -> Option<Folded> {
     if let Some(inner) = source.defined_by::<ShapeCastOp>(f) {
         return set_source(f, op, inner.source(f));
     }
-    if let Some(input) = source.defined_by::<BroadcastOp>(f).map(|inner| inner.source(f)).filter(|input| input.ty(f) == ty) {
+    if let Some(input) =
+        source.defined_by::<BroadcastOp>(f).map(|inner| inner.source(f)).filter(|input| input.ty(f) == ty)
+    {
         return Some(input.into());
     }
     if let Some(transpose) = source.defined_by::<TransposeOp>(f).filter(|&transpose| keeps_order(f, transpose)) {
