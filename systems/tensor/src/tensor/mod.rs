@@ -41,6 +41,7 @@ pub(crate) fn extensions() -> Registry {
     registry.add_extension(subsets::bufferization_extension());
     registry.add_extension(subsets::tensor_extension());
     registry.add_extension(transfers::patterns_extension());
+    registry.add_extension(transfers::sizes_extension());
     registry.add_extension(transfers::subsets_extension());
     registry
 }

@@ -2,7 +2,7 @@
 
 use tessir_core_dialects::mixed::{self, MixedList};
 use tessir_core_dialects::promises::HasSubsets;
-use tessir_engine::{Attr, Body, Builder, Extension, Folder, Op, OpKind};
+use tessir_engine::{Attr, Body, Builder, Extension, Folder, Op, OpKind, Value};
 use tessir_tensor_dialects::tensor::{self, ExtractSliceOp, InsertSliceOp, Slice, shape_of};
 use tessir_vector_dialects::vector::{self, ScatterOp, Transfer, TransferReadOp, TransferWriteOp};
 
@@ -28,7 +28,6 @@ pub(super) fn subsets_extension() -> Extension {
 
 pub(super) fn patterns_extension() -> Extension {
     Extension::new("vector-tensor-patterns").needs(&[&vector::DIALECT, &tensor::DIALECT]).run(|changes| {
-        changes.attach(&vector::DIALECT, vector::BuildTensorSize(size_of));
         changes.attach_pattern(TransferReadOp::DEF, "read_before_cast", read_before_cast);
         changes.attach_pattern(TransferWriteOp::DEF, "absorb_casts", absorb_casts);
         changes.attach_pattern(ScatterOp::DEF, "absorb_casts", absorb_casts);
@@ -37,7 +36,15 @@ pub(super) fn patterns_extension() -> Extension {
     })
 }
 
-fn size_of(b: &mut Builder<'_>, shaped: tessir_engine::Value, dim: usize) -> tessir_engine::Value {
+/// Lets the lowerings of transfers check the bounds of a tensor, even where no `tensor` op has loaded that dialect.
+pub(super) fn sizes_extension() -> Extension {
+    Extension::new("vector-tensor-sizes").needs(&[&vector::DIALECT]).generates(&[&tensor::DIALECT]).run(|changes| {
+        changes.attach(&vector::DIALECT, vector::BuildTensorSize(size_of));
+        Ok(())
+    })
+}
+
+fn size_of(b: &mut Builder<'_>, shaped: Value, dim: usize) -> Value {
     let size = tensor::dim(b, shaped, dim);
     mixed::to_value(b, size)
 }

@@ -113,7 +113,7 @@ pub fn insert_slice(op: InsertStridedSliceOp, ir: &Scope<'_>) -> Result {
 fn check_scalable_part(ir: &Body, op: Op, whole: Value, part: Value, position: i64) -> Result {
     same_elements(ir, op, whole, part)?;
     match vector_of(ir, part).shape[0] {
-        size if position as u64 % size as u64 == 0 => Ok(()),
+        size if (position as u64).is_multiple_of(size as u64) => Ok(()),
         size => Err(op.error(ir, format_args!("needs a position that is a multiple of {size}, but has {position}"))),
     }
 }
