@@ -8,7 +8,7 @@ use super::verify::expect_type;
 use super::{ConstantMaskOp, ContractionOp, CreateMaskOp, GatherOp, MaskOp, MultiDimReductionOp, OuterProductOp};
 use super::{ReductionOp, Transfer, TransferReadOp, VectorScaleOp, YieldOp, transfer_mask_type};
 
-/// The `vector.mask` that holds `op`. A rewrite of such an op must keep the mask's meaning, and build nothing else in it.
+/// The `vector.mask` that holds `op`. A rewrite of such an op must keep the mask, and build nothing else in it.
 pub fn mask_around(ir: &Body, op: Op) -> Option<MaskOp> {
     op.parent(ir)?.cast(ir)
 }

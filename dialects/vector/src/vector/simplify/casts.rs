@@ -70,7 +70,7 @@ pub fn trim_mask(op: ShapeCastOp, b: &mut Builder<'_>) -> Option<()> {
     build::finish_with(b, op, mask)
 }
 
-/// For each dimension of `input` that is not stretched in `repeated`: its stride there, and the power of `vscale` in it.
+/// For each dimension of `input` that `repeated` does not stretch: its stride there, and its power of `vscale`.
 fn strides_of_kept(cx: &Context, input: Type, repeated: Type) -> SmallVec<[(i64, u32); 4]> {
     let mut stride = (1, 0);
     let mut strides = SmallVec::new();
