@@ -4,9 +4,9 @@ use tessir_core_dialects::memref;
 use tessir_engine::interfaces::EffectKind;
 use tessir_engine::{Body, Builder, Folded, Folder, Op, Type, Value};
 
-use super::{CloneOp, ToBufferOp, ToTensorOp, cast_or_copy};
-use crate::tensor::CastOp;
+use super::{CloneOp, MaterializeInDestinationOp, ToBufferOp, ToTensorOp, cast_or_copy};
 pub(super) use crate::tensor::canonicalize::elements::make_sizes_static;
+use crate::tensor::{CastOp, absorb_casts, sharper};
 
 /// How many uses or ops are searched for the end of a buffer.
 const FARTHEST: usize = 256;
@@ -44,6 +44,12 @@ pub(super) fn buffer_before_cast(op: ToBufferOp, b: &mut Builder<'_>) -> Option<
     let cast = memref::CastOp::emit(b, old, buffer);
     b.replace_op(*op, &[cast]);
     Some(())
+}
+
+/// Takes the operands from before casts that forget, unless they then disagree.
+pub(super) fn materialize_before_casts(op: MaterializeInDestinationOp, b: &mut Builder<'_>) -> Option<()> {
+    let [source, dest] = [op.source(b), op.dest(b)].map(|operand| sharper(b, operand).unwrap_or(operand).ty(b));
+    memref::may_match(source.shape(b)?, dest.shape(b)?).then(|| absorb_casts(*op, b))?
 }
 
 pub(super) fn fold_clone(op: Op, f: &mut Folder<'_>) -> Option<Folded> {

@@ -11,7 +11,7 @@ use tessir_engine::interfaces::{EffectKind, MemoryEffects};
 use tessir_engine::{Attr, Body, Diagnostic, Effect, Op, Result, Scope, Type, Value, ops};
 
 use super::{DIALECT, canonicalize, dealloc};
-use crate::tensor::{ANY_TENSOR, absorb_casts};
+use crate::tensor::ANY_TENSOR;
 
 const DESTINATION: TypeConstraint =
     TypeConstraint::new("a tensor or a memref", |cx, ty| ty.is_tensor(cx) || ty.is_memref(cx));
@@ -41,7 +41,8 @@ ops! { DIALECT = "bufferization";
         {restrict: Flag, writable: Flag} -> (result?: ANY_TENSOR)
         "$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest attr-dict `:`
          functional-type(operands, results)",
-        verify = verify_materialize, implements = [INTO_DEST, WRITES_BUFFER], canonicalize = [absorb_casts];
+        verify = verify_materialize, implements = [INTO_DEST, WRITES_BUFFER],
+        canonicalize = [canonicalize::materialize_before_casts];
 
     /// The contents of a buffer. With `restrict`, no other such op gives a tensor of the same memory.
     "to_tensor" ToTensorOp(buffer: ANY_MEMREF) {restrict: Flag, writable: Flag} -> (result: ANY_TENSOR)

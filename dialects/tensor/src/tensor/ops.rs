@@ -86,7 +86,8 @@ ops! { DIALECT = "tensor";
     "generate" GenerateOp(dynamic_extents: [Type::INDEX]) -> (result: RANKED_TENSOR) regions(body_region: OneBlock)
         "$dynamic_extents $body_region attr-dict `:` type($result)" : SingleBlock + RecursiveEffects,
         terminator = YieldOp, arguments = verify::index_arguments, verify = verify::sizes,
-        verify_regions = verify::yielded_element, names = named("generated"), canonicalize = [elements::make_sizes_static];
+        verify_regions = verify::yielded_element, names = named("generated"),
+        canonicalize = [elements::make_sizes_static];
 
     /// A tensor with more elements before and after each dimension, which its region computes from their indices.
     "pad" PadOp(source: RANKED_TENSOR, low: [Type::INDEX], high: [Type::INDEX])

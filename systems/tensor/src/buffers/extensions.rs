@@ -1,4 +1,4 @@
-//! The extensions that attach the interfaces of buffers to the ops of `arith`, `bufferization`, `cf`, `memref` and `scf`.
+//! The extensions that attach the interfaces of buffers to the ops of the core dialects and of `bufferization`.
 
 use smallvec::smallvec;
 use tessir_core_dialects::arith::{self, SelectOp};

@@ -16,6 +16,7 @@ pub use hoist_subsets::LOOP_INVARIANT_SUBSET_HOISTING;
 pub use loop_sizes::SCF_FOR_LOOP_CANONICALIZATION;
 pub use resolve_dims::{
     REIFY_RESULT_SHAPES, RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS, add_dim_patterns,
+    resolve_shared_dims,
 };
 pub use shapes::{ResultShapes, result_size, result_sizes};
 pub use subsets::{Extent, SubsetExtraction, SubsetInsertion};

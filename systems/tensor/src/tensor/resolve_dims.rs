@@ -9,7 +9,7 @@ use tessir_core_dialects::scf::ForallOp;
 use tessir_core_dialects::{affine, memref};
 use tessir_engine::pass::PassOption;
 use tessir_engine::rewrite::Greedy;
-use tessir_engine::{BodyContext, Builder, DYNAMIC, DialectDef, Op, OpKind, PassDef, Patterns, Result};
+use tessir_engine::*;
 use tessir_tensor_dialects::tensor::{self, ConcatOp, DimOp, PadOp};
 
 use super::{ResultShapes, promised, result_size, result_sizes};
@@ -50,11 +50,63 @@ pub fn add_dim_patterns(patterns: &mut Patterns) {
     patterns.add_for(memref::DimOp::DEF, 1, dim_of_result).add_for(DimOp::DEF, 1, dim_of_result).add(dim_of_shared);
 }
 
-fn dim_of_result(op: Op, b: &mut Builder<'_>) -> Option<()> {
-    let source = op.operand(b, DimOp::SOURCE);
-    let dim = usize::try_from(op.operand(b, DimOp::INDEX).constant_i64(b)?).ok()?;
+fn is_dim(ir: &Body, op: Op) -> bool {
+    op.is::<DimOp>(ir) || op.is::<memref::DimOp>(ir)
+}
+
+/// The result and the constant dimension that the `dim` op reads.
+fn size_read(ir: &Body, op: Op) -> Option<(Value, usize)> {
+    let source = op.operand(ir, DimOp::SOURCE);
+    let dim = usize::try_from(op.operand(ir, DimOp::INDEX).constant_i64(ir)?).ok()?;
     // In a graph region, an op can be its own operand.
-    source.defining_op(b).filter(|maker| maker.block(b) != op.block(b) || maker.is_before(b, op))?;
+    source.defining_op(ir).filter(|maker| maker.block(ir) != op.block(ir) || maker.is_before(ir, op))?;
+    Some((source, dim))
+}
+
+/// If a body reads many sizes, builds each once, before the op whose result has it. Call it before the patterns of
+/// [`add_dim_patterns`], which trace every `dim` op on its own and so take quadratic time on a long chain.
+pub fn resolve_shared_dims(cx: &Context, ir: &mut Body) {
+    const FEW: usize = 64;
+    let mut pending: Vec<Op> = ir.walk().filter(|&op| is_dim(ir, op)).collect();
+    if pending.len() <= FEW {
+        return;
+    }
+    pending.reverse();
+    let mut built = HashMap::<(Value, usize), Value>::default();
+    let mut replaced = HashMap::<Value, Value>::default();
+    while let Some(op) = pending.pop() {
+        let Some((source, dim)) = size_read(ir, op) else { continue };
+        let known = built.get(&(source, dim)).map(|&size| latest(&mut replaced, size));
+        let size = known.or_else(|| {
+            let maker = source.defining_op(ir)?;
+            let before = maker.prev(ir);
+            let b = &mut Builder::before(cx, ir, maker);
+            let size = result_size(b, source, dim)?;
+            let size = mixed::to_value(b, size);
+            let new = std::iter::successors(maker.prev(b), |new| new.prev(b)).take_while(|&new| Some(new) != before);
+            pending.extend(new.filter(|&new| is_dim(b, new)));
+            built.insert((source, dim), size);
+            Some(size)
+        });
+        if let Some(size) = size.filter(|&size| size != op.result_at(ir, 0)) {
+            replaced.insert(op.result_at(ir, 0), size);
+            ir.replace_op(op, &[size]);
+        }
+    }
+}
+
+/// What `value` has been replaced by in the end. It shortens the way there.
+fn latest(replaced: &mut HashMap<Value, Value>, mut value: Value) -> Value {
+    while let Some(&next) = replaced.get(&value) {
+        let skipped = replaced.get(&next).copied().unwrap_or(next);
+        replaced.insert(value, skipped);
+        value = skipped;
+    }
+    value
+}
+
+fn dim_of_result(op: Op, b: &mut Builder<'_>) -> Option<()> {
+    let (source, dim) = size_read(b, op)?;
     let size = result_size(b, source, dim)?;
     let size = mixed::to_value(b, size);
     b.replace_op(op, &[size]);
@@ -72,11 +124,12 @@ fn dim_of_shared(op: DimOp, b: &mut Builder<'_>) -> Option<()> {
 
 fn resolve(pass: &mut BodyContext<'_>) -> Result {
     let ir = &*pass.ir;
-    for op in ir.walk().filter(|op| op.is::<DimOp>(ir) || op.is::<memref::DimOp>(ir)) {
+    for op in ir.walk().filter(|&op| is_dim(ir, op)) {
         if let Some(maker) = op.operand(ir, DimOp::SOURCE).defining_op(ir) {
             promised::<ResultShapes, HasResultShapes>(ir, maker)?;
         }
     }
+    resolve_shared_dims(pass.cx(), pass.ir);
     if Greedy::new(&PATTERNS).run(pass.cx(), pass.ir).converged || !pass.option(&ERROR_ON_LIMIT) {
         return Ok(());
     }

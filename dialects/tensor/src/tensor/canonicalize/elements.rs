@@ -31,7 +31,10 @@ pub fn extract_before_cast(op: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
 /// Computes the one element that is read of a `tensor.generate`. One that reads memory stays, as that may change.
 pub fn extract_generated(op: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
     let generate: GenerateOp = op.tensor(b).defined_by(b)?;
-    (generate.has_no_effects(b) && !generate.contains(b, *op)).then_some(())?;
+    // Without a limit, a chain in which each reads the one before it twice would double at each link.
+    const MOST_COPIED: usize = 256;
+    let is_small = generate.walk(b).nth(MOST_COPIED).is_none();
+    (is_small && generate.has_no_effects(b) && !generate.contains(b, *op)).then_some(())?;
     let block = generate.body_block(b);
     let mut mapping = Mapping::default();
     block.args(b).zip(op.indices(b)).for_each(|(arg, index)| mapping.map(arg, index));

@@ -114,7 +114,7 @@ impl Planner {
     fn region(&mut self, b: &mut Builder<'_>, region: Region) -> Result {
         let Some(entry) = region.entry(b) else { return Ok(()) };
         if region.op(b).is_some_and(|op| !self.flags.holds_owner(op)) {
-            return region.ops(b).try_for_each(|op| self.check_frees(b, op));
+            return region.ops(b).try_for_each(|op| self.check(b, op));
         }
         if entry.next(b).is_some() {
             return self.branching_region(b, region);
@@ -130,7 +130,7 @@ impl Planner {
         live_in.extend(block.args(ir).filter_map(flagged));
         owned.add(&self.aliases, live_in);
         for op in block.ops(ir) {
-            self.check_frees(ir, op)?;
+            self.check(ir, op)?;
             let is_owner = !self.flags.is_dynamic_call(op) && gives_ownership(ir, op)?;
             let flag = |result: Value| match is_owner {
                 true => Some(self.flags.yes).filter(|_| !is_manual_result(ir, op, result.position(ir))),
@@ -144,6 +144,26 @@ impl Planner {
             owned.add(&self.aliases, results);
         }
         Ok(owned)
+    }
+
+    fn check(&self, ir: &Body, op: Op) -> Result {
+        self.check_frees(ir, op)?;
+        op.cast(ir).map_or(Ok(()), |store| self.check_store(ir, store))
+    }
+
+    /// Refuses to store a buffer that a block may free where it could be loaded after that.
+    fn check_store(&self, ir: &Body, op: memref::StoreOp) -> Result {
+        let Some(stored) = self.aliases.base_of(op.value(ir)) else { return Ok(()) };
+        let maker = |base: Node| self.aliases.value(base).defining_op(ir);
+        let is_owned = |&base: &Node| maker(base).is_some_and(|maker| matches!(gives_ownership(ir, maker), Ok(true)));
+        let slot = self.aliases.base_of(op.memref(ir)).and_then(maker).filter(|slot| slot.is::<memref::AllocaOp>(ir));
+        let ends_together = slot.zip(maker(stored)).is_some_and(|(slot, maker)| slot.block(ir) == maker.block(ir));
+        let may_be_owned = self.aliases.upstream(stored, 0).is_none_or(|bases| bases.iter().any(is_owned));
+        if may_be_owned && !(ends_together && is_owned(&stored)) {
+            let remedy = format!("give its allocation the attribute '{MANUAL_DEALLOCATION}'");
+            return Err(op.error(ir, format_args!("stores a buffer that may be freed before it is loaded; {remedy}")));
+        }
+        Ok(())
     }
 
     /// Refuses an op that would free a buffer a second time.

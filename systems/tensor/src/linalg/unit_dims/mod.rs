@@ -37,6 +37,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
             None => drop_pad_unit_dims(b, PadOp::wrap(op), how),
         };
     }
+    crate::tensor::resolve_shared_dims(cx, ir);
     Greedy::new(&CLEANUPS[how as usize]).run(cx, ir);
     Ok(())
 }
