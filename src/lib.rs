@@ -66,3 +66,8 @@ struct Guide;
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/guide/conversion.md")]
 struct ConversionGuide;
+
+/// Runs the example in the guide's chapter on bufferization.
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../docs/guide/bufferization.md")]
+struct BufferizationGuide;

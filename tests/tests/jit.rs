@@ -44,6 +44,24 @@ fn scalars_and_memrefs_arrive() -> Result {
 }
 
 #[test]
+fn tensors_go_in_unchanged_and_come_out() -> Result {
+    let executable = compile(
+        "func.func @mark(%t: tensor<?x2xf32>, %x: f32) -> (tensor<?x2xf32>, f32) {
+           %c0 = arith.constant 0 : index
+           %marked = tensor.insert %x into %t[%c0, %c0] : tensor<?x2xf32>
+           return %marked, %x : tensor<?x2xf32>, f32
+         }",
+    )?;
+    let input = tessir::jit::Tensor::new([1f32, 2.0, 3.0, 4.0], [2, 2]);
+    let output: (tessir::jit::Tensor<f32>, f32) = call(&executable, "mark", (&input, 9f32))?;
+    assert_eq!(output, (tessir::jit::Tensor::new([9.0, 2.0, 3.0, 4.0], [2, 2]), 9.0));
+    assert_eq!(input.elements[0], 1.0);
+    let refused = call::<(tessir::jit::Tensor<i32>, f32)>(&executable, "mark", (&input, 9f32)).unwrap_err();
+    assert!(refused.message().contains("returns (tensor<?x2xf32>, f32), but the call expects (a tensor of i32, f32)"));
+    Ok(())
+}
+
+#[test]
 fn a_mismatch_is_refused() -> Result {
     let e = &compile(PROGRAM)?;
     let corner = |shape| call(e, "corner", (MemRef::new(&[0; 6], shape), MemRef::new_mut(&mut [0], [])));

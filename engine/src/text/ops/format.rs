@@ -6,7 +6,7 @@ use super::{OpParser, Operand, ParsedOp, Printer, RegionStyle};
 use crate::arena::{TypeList, Values};
 use crate::def::{Arity, MAX_TYPE_VARS, TypeRule, ValueDef};
 use crate::text::TokenKind;
-use crate::{Attr, Body, Diagnostic, Op, OpDef, Result, Type};
+use crate::{Attr, Body, Diagnostic, Op, OpDef, Result, Traits, Type};
 
 /// A compiled format.
 #[doc(hidden)]
@@ -187,7 +187,8 @@ impl Parts<'_> {
             Some(Step::Literal(kind, ..)) => p.at(*kind),
             Some(Step::QualifiedProp(_)) => p.at_attr(),
             Some(Step::Part(part) | Step::Custom(_, [part, ..])) => match part {
-                Part::Operands(_) => p.at_operand(),
+                // An op that ends without its operands may be followed by one with results.
+                Part::Operands(_) => p.at_operand() && (self.op.def().has(Traits::TERMINATOR) || !p.at_results()),
                 Part::OperandTypes(_) | Part::ResultTypes(_) => p.at_type(),
                 Part::Prop(slot) => (self.op.def().props[usize::from(*slot)].kind.starts)(p),
                 Part::Region(_) => p.at(TokenKind::LBrace),

@@ -161,6 +161,16 @@ impl<'s> Parser<'s> {
         lexer.token.kind == kind
     }
 
+    /// The kinds of the current token and of all after it, without end.
+    pub(crate) fn kinds_ahead(&self) -> impl Iterator<Item = TokenKind> {
+        let mut lexer = self.lexer;
+        std::iter::repeat_with(move || {
+            let kind = lexer.token.kind;
+            lexer.advance();
+            kind
+        })
+    }
+
     /// Moves past the current token if it is of this kind.
     #[inline]
     pub fn eat(&mut self, kind: TokenKind) -> bool {

@@ -233,6 +233,18 @@ impl<'s> OpParser<'s> {
         self.at(TokenKind::PercentIdent)
     }
 
+    /// Whether the tokens from here on name the results of an op, as in `%a, %b:2 =`.
+    pub(crate) fn at_results(&self) -> bool {
+        use TokenKind::{Colon, Comma, Equal, Integer, PercentIdent};
+        let mut previous = Comma;
+        self.kinds_ahead()
+            .find(|&kind| {
+                let pair = (std::mem::replace(&mut previous, kind), kind);
+                !matches!(pair, (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma))
+            })
+            .is_some_and(|kind| kind == Equal)
+    }
+
     /// Reads `%name`, as it is defined.
     #[inline]
     fn value_name(&mut self) -> Result<Operand> {
