@@ -196,6 +196,13 @@ fn a_stored_file_opens() {
 }
 
 #[test]
+fn stored_ops_of_dialects_that_were_unknown_open_as_themselves() {
+    let cx = Context::new(&tessir::full_registry());
+    let stored = Module::parse(&cx, include_bytes!("../files/bytecode/tensors.mlirbc")).unwrap();
+    assert_eq!(stored.to_string().trim_end(), include_str!("../files/bytecode/tensors.out").trim_end());
+}
+
+#[test]
 fn mlir_keeps_the_properties_of_an_op_that_only_it_knows() {
     let source = r#""smt.solver"() ({
       %0 = "smt.declare_fun"() <{namePrefix = "width"}> {a.b} : () -> !smt.int
