@@ -273,7 +273,7 @@ pub fn identity_map(cx: &Context, rank: usize) -> Attr {
 pub(super) const DESTINATION: DestinationStyle = DestinationStyle { inits: |ir, op| LinalgOp(op).init_range(ir) };
 
 pub(super) const EFFECTS: MemoryEffects = MemoryEffects(|ir, op, report| {
-    if op.results(ir).len() > 0 {
+    if !op.results(ir).is_empty() {
         return;
     }
     let op = LinalgOp(op);

@@ -37,6 +37,9 @@ pub static CONVERT_LINALG_TO_PARALLEL_LOOPS: PassDef =
 
 static BUILT: &[&DialectDef] = &[&affine::DIALECT, &memref::DIALECT, &scf::DIALECT];
 
+/// The passes lower no op with more loops than this.
+const MOST_LOOPS: usize = 256;
+
 /// The loops that a structured op becomes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum LoopKind {
@@ -52,13 +55,19 @@ fn run(pass: &mut BodyContext<'_>, kind: LoopKind) -> Result {
     static PATTERNS: LazyLock<[Patterns; 3]> =
         LazyLock::new(|| [LoopKind::Sequential, LoopKind::Affine, LoopKind::Parallel].map(patterns));
     Greedy::new(&PATTERNS[kind as usize]).run(pass.cx(), pass.ir);
-    Ok(())
+    let ir = &*pass.ir;
+    let is_left =
+        |op: &Op| LinalgOp::of(ir, *op).is_some_and(|op| op.is_on_buffers(ir) && op.num_loops(ir) > MOST_LOOPS);
+    match ir.live_ops().any(|op| is_left(&op)).then(|| ir.walk().find(is_left)).flatten() {
+        Some(op) => Err(op.error(ir, format_args!("has more than {MOST_LOOPS} loops, too many to nest"))),
+        None => Ok(()),
+    }
 }
 
 fn patterns(kind: LoopKind) -> Patterns {
     let mut patterns = Patterns::new();
     patterns.add_for_any(1, move |op, b| {
-        let op = LinalgOp::of(b, op).filter(|op| op.is_on_buffers(b))?;
+        let op = LinalgOp::of(b, op).filter(|op| op.is_on_buffers(b) && op.num_loops(b) <= MOST_LOOPS)?;
         lower_to_loops(b, op, kind);
         Some(())
     });
@@ -140,7 +149,8 @@ fn indices(b: &mut Builder<'_>, map: &AffineMap, counters: &[Value]) -> ValueLis
     indices
 }
 
-/// Moves the body of `op` to the builder's position, between the loads and the stores for these counters.
+/// Moves the body of `op` to the builder's position, between the loads and the stores for these counters. These
+/// spell out `nontemporal`, as those of MLIR do in the generic form.
 fn build_iteration(b: &mut Builder<'_>, op: LinalgOp, counters: &[Value], is_affine: bool) {
     let maps = op.maps_in(b.cx(), b);
     let operands = op.operands(b).to_list();
@@ -155,7 +165,7 @@ fn build_iteration(b: &mut Builder<'_>, op: LinalgOp, counters: &[Value], is_aff
         let ty = op.element(b, position).ty(b);
         elements.push(match is_affine {
             true => affine::LoadOp::emit(b, ty, operand, &at, &identity(&at)),
-            false => memref::LoadOp::emit(b, operand, &at),
+            false => memref::LoadOp::build(b, operand, &at).set_nontemporal(b, false).result(b),
         });
     }
     let inits = op.init_range(b);
@@ -171,7 +181,7 @@ fn build_iteration(b: &mut Builder<'_>, op: LinalgOp, counters: &[Value], is_aff
     for ((value, &output), at) in yielded.into_iter().zip(&operands[inits]).zip(targets) {
         match is_affine {
             true => _ = affine::StoreOp::build(b, value, output, &at, &identity(&at)),
-            false => _ = memref::StoreOp::build(b, value, output, &at),
+            false => _ = memref::StoreOp::build(b, value, output, &at).set_nontemporal(b, false),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod block_pack;
 mod decompose;
+mod detensorize;
 mod foreign_patterns;
 mod from_elementwise;
 mod fuse;
@@ -20,6 +21,7 @@ mod winograd;
 
 pub use block_pack::{BlockPacking, LINALG_BLOCK_PACK_MATMUL, Transposed, packed_destination};
 pub use decompose::{LINALG_DECOMPOSE_OPS, decompose, decompose_pack, decompose_softmax, decompose_unpack};
+pub use detensorize::LINALG_DETENSORIZE;
 pub use from_elementwise::{CONVERT_ELEMENTWISE_TO_LINALG, elementwise_to_generic, is_elementwise_on_tensors};
 pub use fuse::{
     Fusion, LINALG_FUSE_ELEMENTWISE_OPS, add_expansion_patterns, add_fusion_patterns, erase_unused_operands,
@@ -54,6 +56,7 @@ pub static PASSES: &[&PassDef] = &[
     &CONVERT_TENSOR_TO_LINALG,
     &LINALG_BLOCK_PACK_MATMUL,
     &LINALG_DECOMPOSE_OPS,
+    &LINALG_DETENSORIZE,
     &LINALG_FOLD_INTO_ELEMENTWISE,
     &LINALG_FOLD_UNIT_EXTENT_DIMS,
     &LINALG_FUSE_ELEMENTWISE_OPS,

@@ -1,10 +1,11 @@
 //! `--convert-tensor-to-linalg`: a pad becomes a fill and an insertion.
 
-use tessir_core_dialects::{arith, mixed};
+use tessir_core_dialects::arith;
+use tessir_core_dialects::mixed::{self, MixedList};
 use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_tensor_dialects::linalg::{self, FillOp};
-use tessir_tensor_dialects::tensor::{self, EmptyOp, GenerateOp, InsertSliceOp, PadOp, Slice};
+use tessir_tensor_dialects::tensor::{self, EmptyOp, GenerateOp, InsertSliceOp, PadOp, Slice, shape_of};
 
 /// `--convert-tensor-to-linalg`.
 pub static CONVERT_TENSOR_TO_LINALG: PassDef =
@@ -26,12 +27,26 @@ pub(super) fn padding_before(ir: &mut Body, pad: PadOp) -> Option<Value> {
     Some(value)
 }
 
+/// The low and the high padding of `pad`, with constants as static entries if its result's type agrees with that.
+pub(super) fn amounts(ir: &Body, pad: PadOp) -> [MixedList; 2] {
+    let listed = [pad.mixed_low(ir), pad.mixed_high(ir)];
+    let mut folded = listed.clone();
+    folded.iter_mut().for_each(|list| _ = mixed::fold_constants(ir, list, |amount| amount >= 0));
+    let [low, high] = folded.each_ref().map(|list| mixed::statics(ir, list));
+    let agrees = PadOp::infer_shape(shape_of(ir, pad.source(ir)), &low, &high).is_some_and(|inferred| {
+        inferred
+            .iter()
+            .zip(shape_of(ir, pad.result(ir)))
+            .all(|(&inferred, &size)| inferred == DYNAMIC || inferred == size)
+    });
+    if agrees { folded } else { listed }
+}
+
 /// Replaces `pad` by an insertion of its source into a fill, or into a `tensor.generate` if its padding varies.
 pub fn decompose_pad(b: &mut Builder<'_>, pad: PadOp) {
     let source = pad.source(b);
     let ty = pad.result(b).ty(b);
-    let low = pad.mixed_low(b);
-    let high = pad.mixed_high(b);
+    let [low, high] = amounts(b, pad);
     let mut sizes = ValueList::new();
     let shape = ty.shape(b.cx()).unwrap_or_default();
     for dim in (0..shape.len()).filter(|&dim| shape[dim] == DYNAMIC) {

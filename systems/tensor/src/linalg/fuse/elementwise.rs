@@ -8,7 +8,7 @@ use tessir_core_dialects::regions::inline_yielding;
 use tessir_engine::arena::ValueList;
 use tessir_engine::math::AffineMap;
 use tessir_engine::*;
-use tessir_tensor_dialects::linalg::{GenericOp, IndexOp, LinalgOp, YieldOp};
+use tessir_tensor_dialects::linalg::{GenericOp, IndexOp, LinalgOp};
 
 use crate::linalg::{Indexed, Parts};
 
@@ -69,6 +69,8 @@ impl Fusion {
         }
         let first_init = inner.inputs.len();
         parts.inputs.splice(input..=input, inner.inputs);
+        // A reduction is not fused where the producer's result would have to stay, only to bound a loop.
+        (consumer.is_all_parallel(ir) || parts.are_valid(ir)).then_some(())?;
         let mut next_input = input + first_init;
         let mut next_init = 0;
         let mut roles = SmallVec::new();
@@ -103,7 +105,11 @@ impl Fusion {
         }
         let result = consumer.operand(b, input).position(b);
         let fused = self.parts.build(b);
-        fused.build_body_region(b, |b, elements| self.build_body(b, producer, result, elements));
+        let from = producer.region(b, 0);
+        let to = fused.body_region(b);
+        b.move_blocks(from, to);
+        let num_inputs = producer.num_inputs(b);
+        self.extend_body(&mut b.at(position), LinalgOp::wrap(fused), num_inputs, result);
         let kept = self.roles.iter().filter(|&&role| role == InitRole::Init).count();
         let results = fused.results(b).slice(kept..).to_list();
         b.replace_op(*consumer, &results);
@@ -111,43 +117,62 @@ impl Fusion {
         fused
     }
 
-    fn build_body(&self, b: &mut Builder<'_>, producer: LinalgOp, result: usize, elements: &[Value]) {
+    /// Completes the body of `fused`, which is so far that of the producer. That is left in place, because it is the
+    /// part that grows along a chain of ops.
+    fn extend_body(&self, b: &mut Builder<'_>, fused: LinalgOp, num_inputs: usize, result: usize) {
+        let block = fused.payload(b);
+        let old_inits = block.args(b).slice(num_inputs..).to_list();
+        let own = self.input..self.input + num_inputs;
+        let location = b.location;
+        for position in (0..fused.operands(b).len()).filter(|position| !own.contains(position)) {
+            let operand = fused.operand(b, position);
+            let ty = operand.ty(b);
+            let element = if ty.is_tensor(b) { ty.element_or_self(b) } else { ty };
+            b.insert_arg(block, position, element, location);
+        }
+        let count = fused.operands(b).len();
+        let elements = block.args(b).slice(..count).to_list();
         let (inputs, inits) = elements.split_at(self.parts.inputs.len());
-        let (before, rest) = inputs.split_at(self.input);
-        let (own, rest) = rest.split_at(producer.num_inputs(b));
-        let mut after = rest.iter().copied();
+        let mut after = inputs[own.end..].iter().copied();
         let mut inits = inits.iter().copied();
-        let mut args = ValueList::from_slice(own);
-        for role in &self.roles {
-            args.extend(match role {
-                // Any value will do for an argument with no use.
-                InitRole::Dropped => elements.first().copied(),
+        for (role, old) in self.roles.iter().zip(old_inits) {
+            let new = match role {
+                InitRole::Dropped => None,
                 InitRole::Init => inits.next(),
                 InitRole::Input => after.next(),
-            });
+            };
+            if let Some(new) = new {
+                b.replace_uses(old, new);
+            }
         }
-        self.translate_counters(b, producer);
-        let end = b.position;
-        let payload = producer.payload(b);
-        let produced = inline_yielding(b, payload, end, &args);
-        let args: ValueList = before.iter().copied().chain([produced[result]]).chain(after).chain(inits).collect();
+        b.erase_args(block, |position| position >= count);
+        b.position = Position::start(b, block);
+        self.translate_counters(b, fused);
+
+        let end = fused.yield_op(b);
+        let produced = end.values(b).to_list();
+        let before = inputs[..own.start].iter().copied();
+        let args: ValueList = before.chain([produced[result]]).chain(after).chain(inits).collect();
         let payload = self.consumer.payload(b);
-        let consumed = inline_yielding(b, payload, end, &args);
+        let consumed = inline_yielding(b, payload, Position::Before(*end), &args);
         let kept = produced.iter().zip(&self.roles).filter(|entry| *entry.1 == InitRole::Init);
         let yielded: ValueList = kept.map(|entry| *entry.0).chain(consumed).collect();
-        YieldOp::build(b, &yielded);
+        b.set_operands(*end, &yielded);
     }
 
-    /// Computes the counters that `producer` uses from those of the fused op.
-    fn translate_counters(&self, b: &mut Builder<'_>, producer: LinalgOp) {
-        let index_ops: SmallVec<[IndexOp; 4]> = producer.index_ops(b).collect();
+    /// Computes the counters that the producer's body uses from those of `fused`, which now holds it.
+    fn translate_counters(&self, b: &mut Builder<'_>, fused: LinalgOp) {
+        let index_ops: SmallVec<[IndexOp; 4]> = fused.index_ops(b).collect();
         if index_ops.is_empty() {
             return;
         }
         let counters: ValueList = (0..self.loops.num_dims()).map(|dim| IndexOp::emit(b, dim.into())).collect();
-        for index in index_ops {
+        let mut translated = ValueList::new();
+        for index in &index_ops {
             let map = self.loops.with_results([self.loops.results()[index.dim(b) as usize].clone()]);
-            let counter = affine::ApplyOp::emit(b, &counters, &map);
+            translated.push(affine::ApplyOp::emit(b, &counters, &map));
+        }
+        for (index, counter) in index_ops.into_iter().zip(translated) {
             b.replace_op(*index, &[counter]);
         }
     }

@@ -7,7 +7,7 @@ use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
 use tessir_tensor_dialects::tensor::{self, CollapseShapeOp, ExpandShapeOp, Groups, PadOp, shape_of};
 
-use crate::linalg::pad::padding_before;
+use crate::linalg::pad::{amounts, padding_before};
 
 pub fn add_patterns(patterns: &mut Patterns) {
     patterns.add(pad_before_collapse).add(expand_before_pad).add(expand_before_collapse);
@@ -24,7 +24,8 @@ fn expanded_padding(ir: &Body, pad: PadOp, groups: &[Range<usize>]) -> Option<[M
         }
         Some(expanded)
     };
-    Some([expand(pad.mixed_low(ir))?, expand(pad.mixed_high(ir))?])
+    let [low, high] = amounts(ir, pad);
+    Some([expand(low)?, expand(high)?])
 }
 
 /// Builds `source` padded as by `like`.

@@ -14,7 +14,7 @@ use tessir_tensor_dialects::tensor::{
 };
 
 use crate::linalg::Parts;
-use crate::linalg::pad::padding_before;
+use crate::linalg::pad::{amounts, padding_before};
 
 /// The ops that drop dimensions of size 1 and bring them back.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -97,7 +97,7 @@ fn is_reshapable(cx: &Context, ty: Type) -> bool {
 }
 
 /// Replaces `op` by one without its loops of one iteration, and without the dimensions of size 1 that then have the
-/// index 0. Returns `None` if it has neither.
+/// index 0. Returns `None` if it has neither, or if such a dimension is of an operand with a layout or an encoding.
 pub fn drop_unit_dims(b: &mut Builder<'_>, op: GenericOp, how: RankReduction) -> Option<()> {
     let op = LinalgOp::wrap(op);
     op.operands(b).any(|operand| shape_of(b, operand).contains(&1)).then_some(())?;
@@ -113,9 +113,9 @@ pub fn drop_unit_dims(b: &mut Builder<'_>, op: GenericOp, how: RankReduction) ->
     let mut all_dropped = Vec::new();
     for operand in parts.operands_mut() {
         let map = operand.map.substitute(&counters, &[], num_loops, 0);
-        let can_drop = is_reshapable(b, operand.value.ty(b));
-        let is_dropped = |(index, &size): (&AffineExpr, &i64)| can_drop && size == 1 && index.as_constant() == Some(0);
+        let is_dropped = |(index, &size): (&AffineExpr, &i64)| size == 1 && index.as_constant() == Some(0);
         let dropped: Dropped = map.results().iter().zip(shape_of(b, operand.value)).map(is_dropped).collect();
+        (!dropped.contains(&true) || is_reshapable(b, operand.value.ty(b))).then_some(())?;
         operand.map = map;
         all_dropped.push(dropped);
     }
@@ -152,7 +152,7 @@ pub fn drop_pad_unit_dims(b: &mut Builder<'_>, pad: PadOp, how: RankReduction) -
     let source = pad.source(b);
     let old = pad.result(b).ty(b);
     let shape = old.shape(b.cx())?;
-    let padding = [pad.mixed_low(b), pad.mixed_high(b)];
+    let padding = amounts(b, pad);
     let is_unit = |dim: usize| {
         shape_of(b, source)[dim] == 1 && shape[dim] == 1 && padding.iter().all(|list| list[dim].as_i64(b) == Some(0))
     };

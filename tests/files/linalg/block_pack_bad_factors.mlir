@@ -1,0 +1,1 @@
+// RUN-FAIL: tessir-opt --linalg-block-pack-matmul=block-factors=2,0,8
