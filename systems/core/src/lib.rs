@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod bounds;
 pub mod func;
 pub mod math;
 pub mod memref;
@@ -27,6 +28,7 @@ pub static PASSES: &[&PassDef] = &[
     &memref::MEMREF_EXPAND,
     &scf::SCF_FORALL_TO_FOR,
     &scf::SCF_FORALL_TO_PARALLEL,
+    &scf::SCF_FOR_LOOP_PEELING,
     &scf::SCF_FOR_TO_WHILE,
     &transforms::CANONICALIZE,
     &transforms::CONTROL_FLOW_SINK,
@@ -47,6 +49,7 @@ pub static PASSES: &[&PassDef] = &[
 /// A registry of this crate's extensions, and of no dialect.
 pub fn extensions() -> Registry {
     let mut registry = Registry::new();
+    bounds::extensions().into_iter().for_each(|extension| _ = registry.add_extension(extension));
     registry.add_extension(builtin::casts_extension());
     registry.add_extension(func::inliner_extension());
     registry.add_extension(memref::memory_slot_extension());

@@ -3,7 +3,8 @@
 pub mod alias;
 mod dependence;
 mod index_ops;
-mod loops;
+pub(crate) mod linear;
+pub mod loops;
 mod lower;
 mod normalize;
 mod reduction;

@@ -1,5 +1,6 @@
 //! Passes over the `tensor` dialect, and the interfaces that tell the shapes of results and the parts that ops touch.
 
+mod bounds;
 mod checks;
 mod fold_subsets;
 mod foreign_patterns;
@@ -34,6 +35,8 @@ pub static PASSES: &[&PassDef] = &[
 
 pub(crate) fn extensions() -> Registry {
     let mut registry = Registry::new();
+    registry.add_extension(bounds::linalg_extension());
+    registry.add_extension(bounds::tensor_extension());
     registry.add_extension(checks::extension());
     registry.add_extension(foreign_patterns::memref_extension());
     registry.add_extension(foreign_patterns::scf_extension());
