@@ -78,6 +78,9 @@ pub static PASSES: &[&PassDef] = &join::<{ count(FAMILIES) }, _>(FAMILIES);
 pub fn all_extensions() -> Registry {
     let mut registry = Registry::new();
     registry.append(&tessir_core_systems::extensions());
+    registry.add_extension(tessir_vector_systems::value_bounds_extension());
+    #[cfg(feature = "gpu-dialects")]
+    registry.add_extension(tessir_gpu_systems::value_bounds_extension());
     #[cfg(feature = "tensor-dialects")]
     registry.append(&tessir_tensor_systems::extensions());
     #[cfg(all(feature = "tensor-dialects", feature = "gpu-dialects"))]

@@ -21,12 +21,16 @@ pub struct HasSubsets;
 /// For a dialect: its ops have the interface that builds the shapes of their results.
 pub struct HasResultShapes;
 
+/// For a dialect: its ops have the interface that bounds the indices and sizes that they define.
+pub struct HasValueBounds;
+
 interface!(Bufferizes);
 interface!(Deallocates);
 interface!(HasViewFlow);
 interface!(HasAllocation);
 interface!(HasSubsets);
 interface!(HasResultShapes);
+interface!(HasValueBounds);
 
 /// The promise that the extension with the ID `extension` attaches the marker `M` to `dialect`.
 pub const fn promise<M: Interface>(dialect: &'static DialectDef, extension: &'static str) -> Promise {

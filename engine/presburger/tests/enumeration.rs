@@ -97,9 +97,9 @@ fn sets_and_relations() {
         assert_eq!(points_of(&left.subtract(&right).unwrap()), &in_left - &in_right);
         let [first, second] = [left, right].map(|set| Relation::new(1, set));
         assert_eq!(points_of(&first.domain()), in_left.iter().map(|pair| vec![pair[0]]).collect());
-        let chains = in_left.iter().flat_map(|from| {
-            in_right.iter().filter(move |to| to[1] == from[1]).map(move |to| vec![from[0], to[0]])
-        });
+        let chains = in_left
+            .iter()
+            .flat_map(|from| in_right.iter().filter(move |to| to[1] == from[1]).map(move |to| vec![from[0], to[0]]));
         assert_eq!(points_of(first.then(&second.inverse()).pairs()), chains.collect());
     }
 }

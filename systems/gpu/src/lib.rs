@@ -3,6 +3,7 @@
 mod async_region;
 pub mod attach;
 mod binary;
+mod bounds;
 mod map_loops;
 mod outline;
 mod parallel;
@@ -11,6 +12,7 @@ mod sink;
 
 pub use async_region::GPU_ASYNC_REGION;
 pub use binary::{GPU_MODULE_TO_BINARY, modules_to_binaries};
+pub use bounds::value_bounds_extension;
 pub use map_loops::GPU_MAP_PARALLEL_LOOPS;
 pub use outline::GPU_KERNEL_OUTLINING;
 pub use parallel::CONVERT_PARALLEL_LOOPS_TO_GPU;

@@ -1,8 +1,10 @@
 //! The passes that rewrite `vector` ops into simpler ones, and the patterns that they are made of.
 
+mod bounds;
 pub mod lower;
 mod passes;
 
+pub use bounds::value_bounds_extension;
 pub use passes::*;
 use tessir_engine::PassDef;
 

@@ -27,13 +27,16 @@ use tessir_engine::math::{AffineMap, IntegerSet};
 use tessir_engine::*;
 pub use validity::is_valid_symbol;
 
-use crate::promises::{Bufferizes, promise};
+use crate::promises::{Bufferizes, HasValueBounds, promise};
 use crate::{arith, memref};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("affine")
     .ops(&[OPS])
-    .promises(&[promise::<Bufferizes>(&DIALECT, "affine-bufferization")])
+    .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "affine-value-bounds"),
+        promise::<Bufferizes>(&DIALECT, "affine-bufferization"),
+    ])
     .depends_on(&[&arith::DIALECT, &crate::ub::DIALECT])
     .implements(&[
         Implementation::of(&NeedsAffineScope),

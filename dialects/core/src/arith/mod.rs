@@ -14,7 +14,7 @@ mod ops;
 mod syntax;
 mod verify;
 
-use crate::promises::{Bufferizes, Deallocates, HasViewFlow, promise};
+use crate::promises::{Bufferizes, Deallocates, HasValueBounds, HasViewFlow, promise};
 pub use constant::materialize;
 pub use enums::{AtomicRMWKind, CmpFPredicate, CmpIPredicate, FastMathFlags, IntegerOverflowFlags, RoundingMode};
 pub(crate) use fold_cast::same_before;
@@ -29,6 +29,7 @@ pub static DIALECT: DialectDef = DialectDef::new("arith")
     .depends_on(&[&crate::ub::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MATERIALIZE)])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "arith-value-bounds"),
         promise::<Bufferizes>(&DIALECT, "arith-bufferization"),
         promise::<Deallocates>(&DIALECT, "arith-deallocation"),
         promise::<HasViewFlow>(&DIALECT, "arith-view-flow"),

@@ -15,7 +15,7 @@ mod view;
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
 
-use crate::promises::{HasAllocation, HasViewFlow, promise};
+use crate::promises::{HasAllocation, HasValueBounds, HasViewFlow, promise};
 
 pub use fold::fold_casts_if;
 pub use layout::{may_equal, may_match, plus, times};
@@ -30,6 +30,7 @@ pub static DIALECT: DialectDef = DialectDef::new("memref")
     .depends_on(&[&crate::arith::DIALECT])
     .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(crate::arith::materialize))])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "memref-value-bounds"),
         crate::lowering::promise_lowering(&DIALECT, "memref-to-llvm"),
         promise::<HasAllocation>(&DIALECT, "memref-allocation"),
         promise::<HasViewFlow>(&DIALECT, "memref-view-flow"),

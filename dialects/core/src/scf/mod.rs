@@ -14,12 +14,13 @@ use tessir_engine::interfaces::{Loop, Precondition, Speculation};
 use tessir_engine::*;
 
 use self::canonicalize::{conditional, flow, loops, parallel, while_loop};
-use crate::promises::{Bufferizes, Deallocates, promise};
+use crate::promises::{Bufferizes, Deallocates, HasValueBounds, promise};
 
 /// The dialect's descriptor.
 pub static DIALECT: DialectDef = DialectDef::new("scf")
     .ops(&[OPS])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "scf-value-bounds"),
         promise::<Bufferizes>(&DIALECT, "scf-bufferization"),
         promise::<Deallocates>(&DIALECT, "scf-deallocation"),
     ])

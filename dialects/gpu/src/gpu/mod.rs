@@ -26,7 +26,7 @@ pub use target::{Offloading, Serialization, Target, TargetOptions};
 pub use target::{check_settings, promise_target};
 pub use types::*;
 
-use tessir_core_dialects::promises::{Deallocates, promise};
+use tessir_core_dialects::promises::{Deallocates, HasValueBounds, promise};
 use tessir_engine::interfaces::{AttrSite, VerifyAttribute};
 use tessir_engine::interned::NamedAttr;
 use tessir_engine::text::ops::ValueNames;
@@ -40,6 +40,7 @@ pub static DIALECT: DialectDef = DialectDef::new("gpu")
     .depends_on(&[&tessir_core_dialects::arith::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&VerifyAttribute(verify_attribute))])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "gpu-value-bounds"),
         Promise::new::<tessir_core_dialects::lowering::TranslatesToLlvmIr>(Subject::Dialect(&DIALECT), TRANSLATION),
         promise::<Deallocates>(&DIALECT, DEALLOCATION),
     ]);

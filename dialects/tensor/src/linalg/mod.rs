@@ -19,7 +19,7 @@ mod verify;
 mod verify_contraction;
 mod verify_whole;
 
-use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, promise};
+use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, HasValueBounds, promise};
 use tessir_core_dialects::{affine, arith, complex, math, memref};
 use tessir_engine::interfaces::{MaterializeConstant, VerifyAttribute};
 use tessir_engine::{DialectDef, Implementation, Inline, OpDef, OpKind, Promise, RuntimeChecks, Subject};
@@ -72,6 +72,7 @@ const DIALECT_PROMISES: &[Promise] = &[
     promise::<Bufferizes>(&DIALECT, "linalg-bufferization"),
     promise::<HasResultShapes>(&DIALECT, "linalg-result-shapes"),
     promise::<HasSubsets>(&DIALECT, "linalg-subsets"),
+    promise::<HasValueBounds>(&DIALECT, "linalg-value-bounds"),
 ];
 
 /// Those, and then the promise of run-time checks for each structured op.

@@ -8,7 +8,7 @@ mod shape;
 mod slice;
 mod verify;
 
-use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, promise};
+use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, HasValueBounds, promise};
 use tessir_core_dialects::{affine, arith, complex};
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
@@ -27,6 +27,7 @@ pub static DIALECT: DialectDef = DialectDef::new("tensor")
     .depends_on(&[&affine::DIALECT, &arith::DIALECT, &complex::DIALECT])
     .implements(&[Implementation::of(&INLINE), Implementation::of(&MaterializeConstant(materialize))])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "tensor-value-bounds"),
         promise::<Bufferizes>(&DIALECT, "tensor-bufferization"),
         promise::<HasResultShapes>(&DIALECT, "tensor-result-shapes"),
         promise::<HasSubsets>(&DIALECT, "tensor-subsets"),

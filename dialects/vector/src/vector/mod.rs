@@ -11,7 +11,7 @@ mod syntax;
 mod transfer;
 mod verify;
 
-use tessir_core_dialects::promises::{Bufferizes, HasSubsets, promise};
+use tessir_core_dialects::promises::{Bufferizes, HasSubsets, HasValueBounds, promise};
 use tessir_core_dialects::{arith, lowering, ub};
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::{DialectDef, Implementation, Inline};
@@ -29,6 +29,7 @@ pub static DIALECT: DialectDef = DialectDef::new("vector")
     .depends_on(&[&arith::DIALECT, &ub::DIALECT])
     .implements(&[Implementation::of(&Inline::ALWAYS), Implementation::of(&MaterializeConstant(arith::materialize))])
     .promises(&[
+        promise::<HasValueBounds>(&DIALECT, "vector-value-bounds"),
         promise::<Bufferizes>(&DIALECT, "vector-bufferization"),
         lowering::promise_lowering(&DIALECT, "vector-to-llvm"),
         promise::<HasSubsets>(&DIALECT, "vector-subsets"),

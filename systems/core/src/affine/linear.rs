@@ -73,7 +73,9 @@ impl Limit {
             let sign = if is_upper { 1 } else { -1 };
             let mut values: Vec<Linear> = limits.iter().map(|limit| limit.value(&mut system) * sign).collect();
             for index in (0..limits.len()).rev() {
-                if (0..values.len()).any(|other| other != index && system.proves_at_most(&values[other], &values[index])) {
+                if (0..values.len())
+                    .any(|other| other != index && system.proves_at_most(&values[other], &values[index]))
+                {
                     limits.remove(index);
                     values.remove(index);
                 }

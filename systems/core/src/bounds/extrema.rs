@@ -26,7 +26,8 @@ pub fn simplify_extremum(cx: &Context, ir: &mut Body, op: Op, assume: impl FnOnc
     facts.check_promises()?;
     let mut kept: Vec<usize> = (0..results.len()).collect();
     for index in (0..results.len()).rev() {
-        let beats = |&other: &usize| other != index && facts.proves_at_most(&results[other] * sign, &results[index] * sign);
+        let beats =
+            |&other: &usize| other != index && facts.proves_at_most(&results[other] * sign, &results[index] * sign);
         if kept.iter().any(beats) {
             kept.retain(|&other| other != index);
         }

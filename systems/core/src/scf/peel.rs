@@ -1,6 +1,8 @@
 //! Moving the first or the last iteration of an `scf.for` into a loop of its own.
 
-use tessir_core_dialects::affine::{self, MaxOp, MinOp, composed_folded_apply, composed_folded_max, composed_folded_min};
+use tessir_core_dialects::affine::{
+    self, MaxOp, MinOp, composed_folded_apply, composed_folded_max, composed_folded_min,
+};
 use tessir_core_dialects::arith::*;
 use tessir_core_dialects::mixed;
 use tessir_core_dialects::scf::{self, ForOp};

@@ -240,7 +240,10 @@ impl<'s> OpParser<'s> {
         self.kinds_ahead()
             .find(|&kind| {
                 let pair = (std::mem::replace(&mut previous, kind), kind);
-                !matches!(pair, (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma))
+                !matches!(
+                    pair,
+                    (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma)
+                )
             })
             .is_some_and(|kind| kind == Equal)
     }
