@@ -74,7 +74,7 @@ lint() {
     cargo clippy --locked --workspace --all-targets -- -D warnings
     # Alone, the facade has its `llvm` feature off. Each family must also build without the others.
     cargo check --locked -p tessir
-    for family in "" llvm-dialects spirv-dialects tensor-dialects; do
+    for family in "" llvm-dialects spirv-dialects tensor-dialects transform-dialects; do
         cargo check --locked -p tessir --no-default-features --features "$family"
     done
     RUSTDOCFLAGS="${RUSTDOCFLAGS:-} -D warnings" cargo doc --locked --workspace --no-deps --lib

@@ -13,6 +13,8 @@ pub use tessir_llvm_dialects::{dlti, llvm, nvvm, rocdl};
 pub use tessir_spirv_dialects::spirv;
 #[cfg(feature = "tensor-dialects")]
 pub use tessir_tensor_dialects::{bufferization, linalg, tensor};
+#[cfg(feature = "transform-dialects")]
+pub use tessir_transform_dialects::{pdl, transform};
 pub use tessir_vector_dialects::vector;
 
 static FAMILIES: &[&[&DialectDef]] = &[
@@ -26,6 +28,8 @@ static FAMILIES: &[&[&DialectDef]] = &[
     tessir_llvm_dialects::DIALECTS,
     #[cfg(feature = "spirv-dialects")]
     tessir_spirv_dialects::DIALECTS,
+    #[cfg(feature = "transform-dialects")]
+    tessir_transform_dialects::DIALECTS,
 ];
 
 /// A registry of every dialect, and of no extension.

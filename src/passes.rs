@@ -9,6 +9,8 @@ pub use tessir_llvm_systems::llvm;
 pub use tessir_spirv_systems::{spirv, to_spirv};
 #[cfg(feature = "tensor-dialects")]
 pub use tessir_tensor_systems::{bufferize, buffers, linalg, lower as tensor_programs, tensor};
+#[cfg(feature = "transform-dialects")]
+pub use tessir_transform_systems as transform;
 pub use tessir_vector_systems as vector;
 
 /// Passes that shape GPU programs, and give their modules targets.
@@ -69,6 +71,8 @@ const FAMILIES: &[&[&PassDef]] = &[
     tessir_llvm_systems::PASSES,
     #[cfg(feature = "spirv-dialects")]
     tessir_spirv_systems::PASSES,
+    #[cfg(feature = "transform-dialects")]
+    transform::PASSES,
 ];
 
 /// Every pass.
@@ -87,6 +91,8 @@ pub fn all_extensions() -> Registry {
     registry.add_extension(gpu_deallocation());
     #[cfg(feature = "llvm-dialects")]
     registry.append(&tessir_llvm_systems::extensions());
+    #[cfg(feature = "transform-dialects")]
+    registry.append(&transform::extensions()).add_extension(transform::stock_passes(PASSES));
     registry
 }
 

@@ -110,6 +110,7 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
             return list_patterns(registry);
         }
         let mut manager = PassManager::new(pipeline(&flags, matches, passes)?);
+        manager.named_passes = passes.iter().map(|&&pass| pass).collect();
         let options = flags.print.options();
         manager.verify_each = flags.verify_each;
         manager.timing = flags.inspect.mlir_timing;

@@ -28,8 +28,11 @@ pub enum RowKind {
 
 /// What keys a [`SideTable`], and has an address.
 pub trait Handle: Copy + Send + Sync + 'static {
+    #[doc(hidden)]
     fn key(self) -> Key;
+    #[doc(hidden)]
     fn from_key(key: Key) -> Self;
+    /// Whether it is live in `ir`.
     fn is_in(self, ir: &Body) -> bool;
     /// Panics unless it is in `ir`.
     #[track_caller]

@@ -43,7 +43,7 @@ pub use component::{Carrier, Column, Component};
 pub use create::OpState;
 pub use edit::Position;
 pub use fragment::Fragment;
-pub use handle::{Block, Op, Region, SideTable, Value};
+pub use handle::{Block, Handle, Op, Region, SideTable, Value};
 pub(crate) use journal::Interest;
 pub use journal::{Event, Observer};
 pub(crate) use scope::Link;

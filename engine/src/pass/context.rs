@@ -42,6 +42,16 @@ impl<'a> PassState<'a> {
         self.runner.manager.assume_distinct_arguments
     }
 
+    /// Adds `text` to the [dumps](Report::dumps) of the report, which a tool writes to standard error.
+    pub fn dump(&mut self, text: &str) {
+        self.report.dumps.extend_from_slice(text.as_bytes());
+    }
+
+    /// The [passes that a script may name](super::PassManager::named_passes).
+    pub fn named_passes(&self) -> &'a [super::PassDef] {
+        &self.runner.manager.named_passes
+    }
+
     /// Adds to one of the pass's statistics.
     pub fn count(&mut self, statistic: &'static str, amount: usize) {
         if self.runner.manager.statistics {

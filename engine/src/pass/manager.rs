@@ -23,6 +23,8 @@ pub struct PassManager {
     pub statistics: bool,
     /// Whether passes take a function's memref arguments to overlap neither one another nor a global, as MLIR's do.
     pub assume_distinct_arguments: bool,
+    /// The passes that a transform script may run by name, besides the stock ones.
+    pub named_passes: Vec<super::PassDef>,
 }
 
 impl PassManager {
@@ -35,6 +37,7 @@ impl PassManager {
             timing: false,
             statistics: false,
             assume_distinct_arguments: false,
+            named_passes: Vec::new(),
         }
     }
 

@@ -5,6 +5,7 @@ mod context;
 mod def;
 mod dump;
 mod faults;
+mod inside;
 mod manager;
 mod nested;
 mod options;

@@ -65,17 +65,18 @@ impl Runner<'_> {
             }
             return Ok(Changes::default());
         }
-        self.run_on_stand_in(pipeline, scope, op, body, report)
+        let run = |holder: &mut Body, copy, link: Link<'_>| self.run(pipeline, holder, copy, link, report);
+        self.with_stand_in(scope, op, body, run).map(|((), changes)| changes)
     }
 
-    fn run_on_stand_in(
+    /// Runs `work` on a stand-in for `op` that has `body`, and also returns what has changed of the op itself.
+    pub(super) fn with_stand_in<T>(
         self,
-        pipeline: &Pipeline,
         scope: &Scope<'_>,
         op: Op,
         body: &mut Box<Body>,
-        report: &mut Report,
-    ) -> Result<Changes> {
+        work: impl FnOnce(&mut Body, Op, Link<'_>) -> Result<T>,
+    ) -> Result<(T, Changes)> {
         let (mut holder, block) = Body::holder(self.cx, body.view().clone());
         let operands: Vec<_> =
             op.operands(scope).types().map(|ty| holder.add_arg(block, ty, op.location(scope))).collect();
@@ -94,7 +95,7 @@ impl Runner<'_> {
         holder.attach_body(copy, Some(std::mem::replace(body, empty)));
         holder.set_verdict(Verdict::VERIFIED);
 
-        let status = self.run(pipeline, &mut holder, copy, Link::StandsFor(scope, op), report);
+        let status = work(&mut holder, copy, Link::StandsFor(scope, op));
 
         let is_live = copy.is_live(&holder);
         if is_live && let Some(taken) = holder.take_child(copy) {
@@ -106,10 +107,10 @@ impl Runner<'_> {
         if !is_live {
             return Err(op.error(scope, "was erased by a pass that ran on it; run that pass on the op around it"));
         }
-        status?;
+        let outcome = status?;
         let header = Some(Header::of(&holder, copy)).filter(|after| *after != before);
         let components = (had_columns || holder.has_columns()).then(|| (Box::new(holder), copy));
-        Ok(Changes { header, components })
+        Ok((outcome, Changes { header, components }))
     }
 }
 

@@ -10,10 +10,17 @@ pub static LOOP_INVARIANT_CODE_MOTION: PassDef =
 fn run(pass: &mut BodyContext<'_>) -> Result {
     let ir = &mut *pass.ir;
     let loops = ir.walk_post_order().filter(|op| op.interface::<Loop>(ir).is_some());
-    let regions: Vec<(Op, Region)> =
-        loops.flat_map(|op| op.local_regions(ir).map(move |region| (op, region))).collect();
+    for repeater in loops.collect::<Vec<_>>() {
+        hoist_invariant_ops(ir, repeater);
+    }
+    Ok(())
+}
+
+/// Does the work of [`LOOP_INVARIANT_CODE_MOTION`] for the one loop `repeater`.
+pub fn hoist_invariant_ops(ir: &mut Body, repeater: Op) {
     let mut ops = Vec::new();
-    for (repeater, region) in regions {
+    let regions: Vec<Region> = repeater.local_regions(ir).collect();
+    for region in regions {
         let mut prefix = SurePrefix::default();
         ops.extend(region.ops(ir));
         for op in ops.drain(..) {
@@ -22,7 +29,6 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
             }
         }
     }
-    Ok(())
 }
 
 /// Whether `op`, which is directly in `region`, gives the same in each iteration.

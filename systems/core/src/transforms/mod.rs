@@ -18,7 +18,7 @@ pub use canonicalize::CANONICALIZE;
 pub use cse::CSE;
 pub use dead_values::REMOVE_DEAD_VALUES;
 pub use inline::INLINE;
-pub use licm::LOOP_INVARIANT_CODE_MOTION;
+pub use licm::{LOOP_INVARIANT_CODE_MOTION, hoist_invariant_ops};
 pub use mem2reg::MEM2REG;
 pub use reconcile::RECONCILE_UNREALIZED_CASTS;
 pub use runtime_checks::GENERATE_RUNTIME_VERIFICATION;

@@ -1,0 +1,83 @@
+//! The interpreter of transform scripts, and the extensions that add ops to the `transform` dialect.
+//!
+//! An extension declares its ops with `ops!`, gives each a [`Transform`] with [`apply!`] or a list of patterns with
+//! [`patterns!`], and adds them with [`extension`]. [`debug`] is a short one.
+
+mod core_ops;
+pub mod debug;
+mod interpreter;
+pub mod linalg;
+mod passes;
+pub mod vector;
+pub mod vectorize;
+
+pub use core_ops::{StockPasses, rewrite_inside, stock_passes};
+pub use interpreter::{Applied, Failure, Interpreter, Item, PayloadReplacement, Produced, Transform};
+pub use passes::{TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script};
+#[doc(hidden)]
+pub use tessir_engine::OpKind;
+use tessir_engine::{DialectDef, Extension, OpDef, PassDef, Registry};
+#[doc(hidden)]
+pub use tessir_transform_dialects::transform::PatternSource;
+
+/// The names that the module of an extension needs.
+pub mod prelude {
+    pub use tessir_engine::arena::Address;
+    pub use tessir_engine::def::prop::{Flag, I64Array};
+    pub use tessir_engine::{
+        Attr, Body, Builder, Extension, Ident, Op, OpKind, Patterns, Position, Registry, Result, Scope, Type, Value,
+        ops,
+    };
+    pub use tessir_transform_dialects::handle_to;
+    pub use tessir_transform_dialects::transform::{
+        ANY_HANDLE, DIALECT, FailureMode, Integers, Matcher, OP_HANDLE, OP_HANDLE_OR_PARAM, OP_OR_VALUE_HANDLE, PARAM,
+        Strings, VALUE_HANDLE,
+    };
+
+    pub use crate::{Applied, Failure, Interpreter, Item, apply, extension, patterns};
+}
+
+/// The passes of this crate.
+pub const PASSES: &[&PassDef] = &[&TRANSFORM_INTERPRETER, &TRANSFORM_PRELOAD_LIBRARY];
+
+/// The extension `id`, which adds `ops` to the `transform` dialect. Applying them may build ops of `generated`.
+pub fn extension(id: &str, ops: &'static [&'static [&'static OpDef]], generated: &[&'static DialectDef]) -> Extension {
+    let extension = Extension::new(id).needs(&[&prelude::DIALECT]).generates(generated);
+    extension.run(move |changes| {
+        for ops in ops {
+            changes.add_ops(ops);
+        }
+        Ok(())
+    })
+}
+
+/// A registry of this crate's extensions, and of no dialect.
+pub fn extensions() -> Registry {
+    let mut registry = Registry::new();
+    registry.add_extension(core_ops::extension());
+    registry.add_extension(debug::extension());
+    registry.append(&linalg::extensions());
+    registry.append(&vector::extensions());
+    registry.append(&vectorize::extensions());
+    registry
+}
+
+/// The [`Transform`] that a function `fn(op: MyOp, script: &Body, t: &mut Interpreter) -> Applied` is.
+#[macro_export]
+macro_rules! apply {
+    ($function:expr) => {
+        $crate::Transform(|op, script, t| $function($crate::OpKind::wrap(op), script, t))
+    };
+}
+
+/// Makes an op one that `transform.apply_patterns` can hold. `patterns!(add)` takes `fn(&mut Patterns)`, and
+/// `patterns!(with add)` takes `fn(op: MyOp, script: &Body, &mut Patterns)`.
+#[macro_export]
+macro_rules! patterns {
+    (with $function:expr) => {
+        $crate::PatternSource(|op, script, patterns| _ = $function($crate::OpKind::wrap(op), script, patterns))
+    };
+    ($function:expr) => {
+        $crate::PatternSource(|_, _, patterns| _ = $function(patterns))
+    };
+}
