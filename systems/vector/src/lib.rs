@@ -1,7 +1,9 @@
 //! The passes that rewrite `vector` ops into simpler ones, and the patterns that they are made of.
 
 mod bounds;
+pub mod hoist;
 pub mod lower;
+pub mod simplify;
 mod passes;
 
 pub use bounds::value_bounds_extension;

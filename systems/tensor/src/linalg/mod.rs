@@ -17,6 +17,7 @@ mod recognize;
 mod simplify;
 mod specialize;
 mod unit_dims;
+mod vectorize;
 mod winograd;
 
 pub use block_pack::{BlockPacking, LINALG_BLOCK_PACK_MATMUL, Transposed, packed_destination};
@@ -45,6 +46,7 @@ pub use unit_dims::{
     LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims,
     move_inits_to_inputs,
 };
+pub use vectorize::{Vectorization, vectorize};
 
 /// The passes of this module.
 pub static PASSES: &[&PassDef] = &[
