@@ -123,3 +123,19 @@ fn large_constants_keep_their_bytes() {
     assert!(quoted(&text).len() == 3 && quoted(&text) == quoted(&printed));
     assert!(Module::parse(&context(), text.replacen(&blob[blob.len() - 16..], "0123456789ABCDEG", 1)).is_err());
 }
+
+#[test]
+fn a_dialect_may_load_after_an_op_whose_parser_builds() {
+    let function = |index| {
+        format!(
+            "func.func @f{index}(%t: tensor<4xf32>, %x: f32) {{
+               %0 = linalg.fill ins(%x : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+               vector.print %x : f32
+               return
+             }}\n"
+        )
+    };
+    let text: String = (0..4000).map(function).collect();
+    let module = Module::parse(&Context::new(&tessir::full_registry()), text).unwrap();
+    assert_eq!(module.to_string().matches("vector.print").count(), 4000);
+}

@@ -49,7 +49,9 @@ impl OpParser<'_> {
     /// The body that the op goes into, for a parser that completes a region itself.
     pub fn ir_mut(&mut self) -> &mut Body {
         self.has_read_ir.set(true);
-        self.scope.ir.view = self.text.view.clone();
+        if !self.scope.ir.view.is_same(&self.text.view) {
+            self.scope.ir.view = self.text.view.clone();
+        }
         &mut self.scope.ir
     }
 
@@ -92,6 +94,10 @@ impl OpParser<'_> {
         self.fill_region(region, arguments, implied)?;
         self.check_forward_uses()?;
         let BodyScope { mut ir, mut names, gaps: all } = std::mem::replace(&mut self.scope, outer);
+        // `ir_mut` has given it the view of that moment, which lacks what has loaded since.
+        if !ir.view.is_same(&self.body_view) {
+            ir.view = self.body_view.clone();
+        }
         *gaps = all;
         names.recycle();
         scratch.take_back_from(&mut ir);
