@@ -28,7 +28,9 @@ fn inits_of(ir: &Body, op: Op) -> Option<usize> {
 
 /// The counted loops in `root`, inner ones first.
 fn loops_in(ir: &Body, root: Option<Op>) -> Vec<Op> {
-    ir.walk_post_order().filter(|&op| inits_of(ir, op).is_some() && root.is_none_or(|root| root.contains(ir, op))).collect()
+    ir.walk_post_order()
+        .filter(|&op| inits_of(ir, op).is_some() && root.is_none_or(|root| root.contains(ir, op)))
+        .collect()
 }
 
 fn is_outside(ir: &Body, value: Value, repeater: Op) -> bool {
@@ -125,13 +127,17 @@ fn partner(ir: &Body, repeater: Op, read: Transfer, arguments: Arguments) -> Opt
     let origin = Origin::of(ir, base);
     let is_harmless = |op: Op| {
         let other = Transfer::of(ir, op).filter(|other| other.base(ir) == base);
-        if op == *read || Some(op) == write.map(|write| *write) || other.is_some_and(|other| read.is_disjoint_from(ir, other)) {
+        if op == *read
+            || Some(op) == write.map(|write| *write)
+            || other.is_some_and(|other| read.is_disjoint_from(ir, other))
+        {
             return true;
         }
         let mut disturbs = false;
         let is_known = op.own_effects(ir, &mut |effect| {
             let matters = effect.kind != EffectKind::Allocate && (write.is_some() || effect.kind != EffectKind::Read);
-            disturbs |= matters && effect.value.is_none_or(|value| Origin::of(ir, value).may_overlap(origin, arguments));
+            disturbs |=
+                matters && effect.value.is_none_or(|value| Origin::of(ir, value).may_overlap(origin, arguments));
         });
         is_known && !disturbs
     };
@@ -160,7 +166,7 @@ fn carry_part(b: &mut Builder<'_>, repeater: Op, slot: usize) -> Option<()> {
     let first = repeater.operand(b, init);
     // A loop that never runs gives its first value, which the broadcast of one part may not be.
     let is_uniform = first.defined_by::<BroadcastOp>(b).is_some_and(|own| own.source(b).ty(b) == part.ty(b));
-    let count = |ty: Type| tessir_vector_dialects::vector::fixed_count(b, ty).or(ty.is_number().then_some(1));
+    let count = |ty: Type| tessir_vector_dialects::vector::shapes::fixed_count(b, ty).or(ty.is_number().then_some(1));
     let is_all = count(whole).is_some() && count(whole) == count(part.ty(b));
     let is_invariant = extract.dynamic_position(b).all(|index| is_outside(b, index, repeater));
     let fits = broadcast.source(b).ty(b) == part.ty(b) && is_invariant;

@@ -3,8 +3,8 @@
 mod bounds;
 pub mod hoist;
 pub mod lower;
-pub mod simplify;
 mod passes;
+pub mod simplify;
 
 pub use bounds::value_bounds_extension;
 pub use passes::*;

@@ -7,6 +7,7 @@
 pub mod accesses;
 pub mod broadcast;
 pub mod contract;
+pub mod lanes;
 pub mod masked;
 pub mod masks;
 pub mod multi_reduction;

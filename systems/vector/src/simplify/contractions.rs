@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use tessir_core_dialects::arith;
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::{Body, Builder, Op, Patterns, Value};
+use tessir_vector_dialects::vector::shapes::*;
 use tessir_vector_dialects::vector::*;
 
 /// Adds the patterns for `multi_reduction` of products, and for broadcasts and transposes before a contraction.
@@ -14,6 +15,27 @@ pub fn add(patterns: &mut Patterns) {
 /// Adds the pattern that leaves the widening of both factors to the contraction.
 pub fn add_extensions(patterns: &mut Patterns) {
     patterns.add(absorb_extensions);
+}
+
+/// Adds the pattern that makes an outer product of the product of a repeated column and a repeated row.
+pub fn add_outer_products(patterns: &mut Patterns) {
+    patterns.add(|op: arith::MulFOp, b| to_outer_product(*op, b)).add(|op: arith::MulIOp, b| to_outer_product(*op, b));
+}
+
+fn to_outer_product(op: Op, b: &mut Builder<'_>) -> Option<()> {
+    let ty = op.result_at(b, 0).ty(b);
+    let repeated_row = |value: Value| {
+        let source = value.defined_by::<BroadcastOp>(b)?.source(b);
+        (dims_of(b, source.ty(b))[..] == *dims_of(b, value.ty(b)).get(1..).filter(|row| row.len() == 1)?)
+            .then_some(source)
+    };
+    let repeated_column = |value: Value| {
+        repeated_row(value.defined_by::<TransposeOp>(b).filter(|own| own.permutation(b) == [1, 0])?.vector(b))
+    };
+    let split = |side: usize| repeated_column(op.operand(b, side)).zip(repeated_row(op.operand(b, 1 - side)));
+    let (column, row) = split(0).or_else(|| split(1))?;
+    let product = OuterProductOp::emit(b, ty, column, row, None);
+    build::finish_with(b, op, product)
 }
 
 fn from_reduction(op: MultiDimReductionOp, b: &mut Builder<'_>) -> Option<()> {
@@ -27,7 +49,7 @@ fn from_reduction(op: MultiDimReductionOp, b: &mut Builder<'_>) -> Option<()> {
     let all = AffineMap::identity(rank);
     let kept = AffineMap::projection(rank, (0..rank).filter(|&dim| !is_reduced(dim)));
     let kinds = (0..rank).map(|dim| if is_reduced(dim) { IteratorType::Reduction } else { IteratorType::Parallel });
-    let [lhs, rhs] = arith::pair(b, product);
+    let [lhs, rhs] = [0, 1].map(|position| product.operand(b, position));
     let start = op.acc(b);
     // Under a mask, the new op takes the place of the old one there.
     let sum = ContractionOp::emit(b, lhs, rhs, start, [&all, &all, &kept], kinds.collect());
@@ -105,7 +127,8 @@ fn absorb_broadcasts(op: ContractionOp, b: &mut Builder<'_>) -> Option<()> {
 
 fn absorb_extensions(op: ContractionOp, b: &mut Builder<'_>) -> Option<()> {
     let is_widening = |cast: &Op| cast.is::<arith::ExtFOp>(b) || cast.is::<arith::ExtSIOp>(b);
-    let [lhs, rhs] = [op.lhs(b), op.rhs(b)].map(|factor| Some(factor.defining_op(b).filter(is_widening)?.operand(b, 0)));
+    let [lhs, rhs] =
+        [op.lhs(b), op.rhs(b)].map(|factor| Some(factor.defining_op(b).filter(is_widening)?.operand(b, 0)));
     let factors = [lhs?, rhs?];
     let elements = factors.map(|factor| factor.ty(b).element_or_self(b));
     let is_sum_type = op.lhs(b).ty(b).element_or_self(b) == op.acc(b).ty(b).element_or_self(b);

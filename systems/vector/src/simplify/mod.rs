@@ -1,4 +1,6 @@
 //! Patterns that bring `vector` ops into a better form, and lower nothing.
 
+pub mod bounds;
 pub mod contractions;
 pub mod sink;
+pub mod unit_dims;

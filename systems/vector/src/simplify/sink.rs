@@ -4,6 +4,7 @@ use tessir_core_dialects::arith::{self, ConstantOp};
 use tessir_core_dialects::memref;
 use tessir_engine::arena::ValueList;
 use tessir_engine::{Attr, Body, Builder, Op, Patterns, Traits, Type, Value};
+use tessir_vector_dialects::vector::shapes::*;
 use tessir_vector_dialects::vector::*;
 
 use crate::lower::rows::rebuild;
@@ -31,7 +32,12 @@ fn splat_of(ir: &Body, value: Value) -> Option<Attr> {
 }
 
 /// `op` on the values that `source_of` finds behind its operands. They have the dimensions of `like`, as constants get.
-fn on_sources(b: &mut Builder<'_>, op: Op, like: Type, source_of: impl Fn(&Body, Value) -> Option<Value>) -> Option<Value> {
+fn on_sources(
+    b: &mut Builder<'_>,
+    op: Op,
+    like: Type,
+    source_of: impl Fn(&Body, Value) -> Option<Value>,
+) -> Option<Value> {
     let operands = op.operands(b).to_list();
     operands.iter().all(|&operand| source_of(b, operand).is_some() || splat_of(b, operand).is_some()).then_some(())?;
     let smaller = |b: &mut Builder<'_>, operand: Value| {
@@ -85,7 +91,8 @@ fn extract_first(extract: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
     let position = extract.static_position(b).to_vec();
     let ty = extract.result(b).ty(b);
     (ty.is_number() == (position.len() == rank_of(b, whole))).then_some(())?;
-    let parts: ValueList = op.operands(b).to_list().into_iter().map(|whole| build::extract(b, whole, &position)).collect();
+    let parts: ValueList =
+        op.operands(b).to_list().into_iter().map(|whole| build::extract(b, whole, &position)).collect();
     let new = rebuild(b, op, &parts, &[ty]);
     b.replace_op_with(*extract, new);
     b.erase(op);
@@ -101,14 +108,16 @@ fn load_part(extract: ExtractOp, b: &mut Builder<'_>) -> Option<()> {
     let mut indices = load.indices(b).to_list();
     let has_plain_elements = base.ty(b).element(b).is_some_and(Type::is_number);
     let is_whole_part = ty.is_number() || rank_of(b, ty) + extract.static_position(b).len() == rank;
-    let first = indices.len().checked_sub(rank).filter(|_| has_plain_elements && is_whole_part && !is_scalable(b, whole))?;
+    let first =
+        indices.len().checked_sub(rank).filter(|_| has_plain_elements && is_whole_part && !is_scalable(b, whole))?;
     let position = extract.static_position(b).to_vec();
     let b = &mut b.at(tessir_engine::Position::Before(*load));
     for (index, offset) in indices[first..].iter_mut().zip(position).filter(|(_, offset)| *offset != 0) {
         let offset = ConstantOp::index(b, offset);
         *index = arith::AddIOp::emit(b, *index, offset);
     }
-    let part = if ty.is_number() { memref::LoadOp::emit(b, base, &indices) } else { LoadOp::emit(b, ty, base, &indices) };
+    let part =
+        if ty.is_number() { memref::LoadOp::emit(b, base, &indices) } else { LoadOp::emit(b, ty, base, &indices) };
     b.replace_op(*extract, &[part]);
     b.erase(*load);
     Some(())

@@ -1,12 +1,13 @@
 //! The body of a structured op, run on all iterations at once.
 
 use tessir_core_dialects::affine::{self, expand_expr};
-use tessir_core_dialects::arith::{self, int_attr};
+use tessir_core_dialects::arith::{self, constant::int_attr};
 use tessir_engine::arena::{OpState, TypeList, ValueList};
 use tessir_engine::*;
 use tessir_tensor_dialects::linalg::{IndexOp, LinalgOp};
 use tessir_tensor_dialects::tensor::{self, ExtractOp};
-use tessir_vector_dialects::vector::{self, CombiningKind, Dim, Dims, build, vector_type};
+use tessir_vector_dialects::vector::shapes::{Dim, Dims, vector_type};
+use tessir_vector_dialects::vector::{self, CombiningKind, build};
 
 use super::Vectorization;
 use super::space::{Space, check_element};
@@ -68,7 +69,7 @@ impl Combiner {
         let product = self.term(ir).defining_op(ir).filter(|product| product.block(ir) == self.op.block(ir))?;
         let is_product =
             combining_kind(ir, product) == Some(CombiningKind::Mul) && self.term(ir).single_use(ir).is_some();
-        (is_product && self.kind == CombiningKind::Add).then(|| arith::pair(ir, product))
+        (is_product && self.kind == CombiningKind::Add).then(|| [0, 1].map(|position| product.operand(ir, position)))
     }
 }
 
@@ -209,7 +210,7 @@ impl Lanes<'_> {
     /// The element at `indices`, which are the same in all lanes. Unless the box `has_lanes`, it may be out of bounds.
     fn read_one(&mut self, b: &mut Builder<'_>, source: Value, indices: &[Value], has_lanes: bool) -> Value {
         let element = source.ty(b).element_or_self(b);
-        let scalar = |b: &mut Builder<'_>, value: Value| match vector::rank_of(b, value.ty(b)) {
+        let scalar = |b: &mut Builder<'_>, value: Value| match vector::shapes::rank_of(b, value.ty(b)) {
             _ if value.ty(b).is_number() => value,
             rank => build::extract(b, value, &vec![0; rank]),
         };

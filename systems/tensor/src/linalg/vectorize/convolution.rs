@@ -4,6 +4,7 @@ use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::math::{AffineExpr, AffineMap, AffineVar};
 use tessir_engine::{Builder, DYNAMIC, Mapping, Value};
 use tessir_tensor_dialects::linalg::LinalgOp;
+use tessir_vector_dialects::vector::shapes::*;
 use tessir_vector_dialects::vector::*;
 
 use super::Vectorization;

@@ -11,7 +11,7 @@ mod structured;
 use tessir_engine::{Builder, Op, Position};
 use tessir_tensor_dialects::linalg::{LinalgOp, Relayout};
 use tessir_tensor_dialects::tensor::{InsertSliceOp, PadOp};
-use tessir_vector_dialects::vector::Dims;
+use tessir_vector_dialects::vector::shapes::Dims;
 
 /// How to vectorize.
 #[derive(Clone, Default, Debug)]

@@ -4,7 +4,8 @@ use tessir_core_dialects::mixed::{self, StaticList};
 use tessir_engine::{Builder, DYNAMIC, Op, Position, Type, Value};
 use tessir_tensor_dialects::linalg::{PackOp, Relayout, Tiling};
 use tessir_tensor_dialects::tensor::{EmptyOp, InsertSliceOp, PadOp, cast_to, shape_of};
-use tessir_vector_dialects::vector::{Dim, Dims, build, inverse, permuted};
+use tessir_vector_dialects::vector::build;
+use tessir_vector_dialects::vector::shapes::{Dim, Dims, inverse, permuted};
 
 use super::Vectorization;
 use super::space::{Axes, Space, check_element};

@@ -8,6 +8,7 @@ use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::{Builder, Context, DYNAMIC, HashMap, Op, Type, Value};
 use tessir_tensor_dialects::tensor;
+use tessir_vector_dialects::vector::shapes::*;
 use tessir_vector_dialects::vector::*;
 
 use super::Vectorization;
