@@ -8,6 +8,7 @@ pub mod debug;
 mod interpreter;
 pub mod linalg;
 mod passes;
+mod scalable;
 pub mod vector;
 pub mod vectorize;
 

@@ -46,7 +46,7 @@ pub use unit_dims::{
     LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims,
     move_inits_to_inputs,
 };
-pub use vectorize::{Vectorization, vectorize};
+pub use vectorize::{Vectorization, add_pad_vectorization, add_vectorization, vectorize};
 
 /// The passes of this module.
 pub static PASSES: &[&PassDef] = &[

@@ -21,13 +21,16 @@ pub static FOLD_TENSOR_SUBSET_OPS: PassDef =
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
-    patterns.add(read_whole).add(write_whole).add_for(InsertSliceOp::DEF, 1, join_insertions).add_for(
-        ParallelInsertSliceOp::DEF,
-        1,
-        join_insertions,
-    );
+    add_transfers_of_slices(&mut patterns);
+    patterns.add_for(InsertSliceOp::DEF, 1, join_insertions);
+    patterns.add_for(ParallelInsertSliceOp::DEF, 1, join_insertions);
     patterns
 });
+
+/// Adds the patterns that make transfers read and write the tensor that a slice is of.
+pub fn add_transfers_of_slices(patterns: &mut Patterns) {
+    patterns.add(read_whole).add(write_whole);
+}
 
 /// The indices in the whole of `op`, whose strides are 1, for `indices` in its part.
 fn whole_indices(b: &mut Builder<'_>, op: SliceOp, indices: impl IntoIterator<Item = FoldResult>) -> ValueList {

@@ -12,7 +12,7 @@ mod shapes;
 mod subsets;
 mod transfers;
 
-pub use fold_subsets::FOLD_TENSOR_SUBSET_OPS;
+pub use fold_subsets::{FOLD_TENSOR_SUBSET_OPS, add_transfers_of_slices};
 pub use hoist_subsets::LOOP_INVARIANT_SUBSET_HOISTING;
 pub use loop_sizes::SCF_FOR_LOOP_CANONICALIZATION;
 pub use resolve_dims::{

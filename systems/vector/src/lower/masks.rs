@@ -12,7 +12,13 @@ use super::slices::LONGEST_SHUFFLE;
 
 /// Adds the patterns for `vector.create_mask`, `vector.constant_mask` and `vector.step`.
 pub fn add(patterns: &mut Patterns) {
-    patterns.add(create).add(constant).add(step);
+    patterns.add(create).add(constant);
+    add_steps(patterns);
+}
+
+/// Adds the pattern that turns a `vector.step` of a fixed size into a constant.
+pub fn add_steps(patterns: &mut Patterns) {
+    patterns.add(step);
 }
 
 fn step(op: StepOp, b: &mut Builder<'_>) -> Option<()> {

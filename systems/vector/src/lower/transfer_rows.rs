@@ -1,7 +1,7 @@
 //! Transfers of at most one row, as loads and stores.
 
 use tessir_core_dialects::arith;
-use tessir_engine::{Body, Builder, Patterns, Type, Value};
+use tessir_engine::{Body, Builder, OpKind, Patterns, Type, Value};
 use tessir_vector_dialects::vector::shapes::{Dim, dims_of, has_dense_rows};
 use tessir_vector_dialects::vector::{self, Transfer, TransferReadOp, TransferWriteOp, build};
 
@@ -10,6 +10,25 @@ use super::transfer_parts::base_size;
 /// Adds the patterns for transfers on memrefs that are one access of memory.
 pub fn add(patterns: &mut Patterns) {
     patterns.add(|op: TransferReadOp, b| lower(op.into(), b)).add(|op: TransferWriteOp, b| lower(op.into(), b));
+}
+
+/// As [`add`], for transfers of at most `rank` dimensions. One of several rows must be in bounds and have no mask.
+pub fn add_up_to_rank(patterns: &mut Patterns, rank: usize) {
+    for def in [TransferReadOp::DEF, TransferWriteOp::DEF] {
+        patterns.add_for(def, 1, move |op, b| {
+            let transfer = Transfer::of(b, op).filter(|transfer| transfer.vector_type(b).shape.len() <= rank)?;
+            if is_plain_block(b, transfer) { to_access(transfer, b) } else { lower(transfer, b) }
+        });
+    }
+}
+
+/// Whether the transfer is of the last dimensions of a memref with dense rows, in bounds and with no mask.
+fn is_plain_block(ir: &Body, transfer: Transfer) -> bool {
+    let Some(memref) = transfer.base(ir).ty(ir).as_memref(ir) else { return false };
+    let along = transfer.base_dims(ir);
+    let is_last = along.iter().rev().zip((0..memref.shape.len()).rev()).all(|(&along, dim)| along == Some(dim));
+    let holds_lanes = along.len() <= memref.shape.len() && transfer.vector_type(ir).element == memref.element;
+    is_last && holds_lanes && has_dense_rows(ir, memref) && !transfer.may_leave_bounds(ir) && !transfer.is_masked(ir)
 }
 
 /// Whether the transfer is of one element of a memref, or of a row of elements that are next to one another.
@@ -40,6 +59,10 @@ fn lanes(b: &mut Builder<'_>, transfer: Transfer) -> Option<Value> {
 
 fn lower(transfer: Transfer, b: &mut Builder<'_>) -> Option<()> {
     (is_one_access(b, transfer) && transfer.masking_op(b).is_none()).then_some(())?;
+    to_access(transfer, b)
+}
+
+fn to_access(transfer: Transfer, b: &mut Builder<'_>) -> Option<()> {
     let base = transfer.base(b);
     let indices = transfer.indices(b).to_list();
     let mut value = transfer.vector(b);

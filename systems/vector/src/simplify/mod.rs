@@ -2,5 +2,6 @@
 
 pub mod bounds;
 pub mod contractions;
+pub mod narrow;
 pub mod sink;
 pub mod unit_dims;

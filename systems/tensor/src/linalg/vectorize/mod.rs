@@ -5,10 +5,12 @@
 mod body;
 mod convolution;
 mod moves;
+mod patterns;
 mod space;
 mod structured;
 
-use tessir_engine::{Builder, Op, Position};
+pub use patterns::{add_pad_vectorization, add_vectorization};
+use tessir_engine::{Body, Builder, Op, Position};
 use tessir_tensor_dialects::linalg::{LinalgOp, Relayout};
 use tessir_tensor_dialects::tensor::{InsertSliceOp, PadOp};
 use tessir_vector_dialects::vector::shapes::Dims;
@@ -24,6 +26,10 @@ pub struct Vectorization {
     pub assumes_full_vectors: bool,
     /// Whether a sum of products becomes a `vector.contract` at once.
     pub makes_contraction: bool,
+}
+
+fn is_candidate(ir: &Body, op: Op) -> bool {
+    LinalgOp::of(ir, op).is_some() || Relayout::of(ir, op).is_some() || op.is::<PadOp>(ir) || op.is::<InsertSliceOp>(ir)
 }
 
 /// Replaces `op` by vector ops.

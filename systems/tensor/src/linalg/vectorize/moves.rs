@@ -1,5 +1,6 @@
 //! The ops that only move elements: pads, packs, unpacks and insertions.
 
+use tessir_core_dialects::memref::CopyOp;
 use tessir_core_dialects::mixed::{self, StaticList};
 use tessir_engine::{Builder, DYNAMIC, Op, Position, Type, Value};
 use tessir_tensor_dialects::linalg::{PackOp, Relayout, Tiling};
@@ -30,6 +31,26 @@ fn write_all(b: &mut Builder<'_>, space: &mut Space, vector: Value, tensor: Valu
     space.write(b, (vector, &space.all_axes()), (tensor, &in_order(space)), None).expect("a tensor is written")
 }
 
+/// Moves the constant that `op` pads with out of its region.
+pub(super) fn hoist_padding(b: &mut Builder<'_>, op: PadOp, value: Value) {
+    if let Some(constant) = value.defining_op(b).filter(|constant| op.contains(b, *constant)) {
+        b.move_op(constant, Position::Before(*op));
+    }
+}
+
+pub(super) fn copy(b: &mut Builder<'_>, op: CopyOp) -> Result<(), String> {
+    let source = op.source(b);
+    let target = op.target(b);
+    if source.ty(b).shape(b).is_none() || source.ty(b).shape(b) != target.ty(b).shape(b) {
+        return Err("has no static sizes".into());
+    }
+    let space = &mut space_of(b, source, Dims::new(), &Vectorization::default())?;
+    let vector = read_all(b, space, source, None);
+    space.write(b, (vector, &space.all_axes()), (target, &in_order(space)), None);
+    b.erase(*op);
+    Ok(())
+}
+
 pub(super) fn pad(b: &mut Builder<'_>, op: PadOp, how: &Vectorization) -> Result<(), String> {
     let value = op.constant_padding(b).ok_or("has a padding that differs from element to element")?;
     if op.mixed_low(b).iter().any(|low| low.as_i64(b) != Some(0)) {
@@ -41,9 +62,7 @@ pub(super) fn pad(b: &mut Builder<'_>, op: PadOp, how: &Vectorization) -> Result
     let source_space = &mut space_of(b, op.source(b), sizes.clone(), &Vectorization::default())?;
     let result_sizes =
         result_sizes(b, result).map_err(|error| error.message().to_owned())?.ok_or("has no known sizes")?;
-    if let Some(constant) = value.defining_op(b).filter(|constant| op.contains(b, *constant)) {
-        b.move_op(constant, Position::Before(*op));
-    }
+    hoist_padding(b, op, value);
     let vector = read_all(b, source_space, op.source(b), Some(value));
     let empty = EmptyOp::with_sizes(b, &result_sizes, result.ty(b));
     let empty = cast_to(b, empty, result.ty(b));
