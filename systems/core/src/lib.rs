@@ -14,22 +14,37 @@ use tessir_engine::{PassDef, Registry, builtin};
 /// The passes of this crate.
 #[rustfmt::skip]
 pub static PASSES: &[&PassDef] = &[
+    &affine::AFFINE_DATA_COPY_GENERATE,
     &affine::AFFINE_EXPAND_INDEX_OPS,
+    &affine::AFFINE_LOOP_FUSION,
     &affine::AFFINE_LOOP_NORMALIZE,
     &affine::AFFINE_LOOP_TILE,
     &affine::AFFINE_LOOP_UNROLL,
+    &affine::AFFINE_PARALLELIZE,
+    &affine::AFFINE_PIPELINE_DATA_TRANSFER,
+    &affine::AFFINE_RAISE_FROM_MEMREF,
+    &affine::AFFINE_SIMPLIFY_MIN_MAX,
+    &affine::AFFINE_SIMPLIFY_STRUCTURES,
     &affine::LOWER_AFFINE,
     &arith::ARITH_EXPAND,
     &math::CONVERT_MATH_TO_LIBM,
     &math::MATH_EXPAND_OPS,
+    &memref::AFFINE_FOLD_MEMREF_ALIAS_OPS,
     &memref::EXPAND_REALLOC,
     &memref::EXPAND_STRIDED_METADATA,
+    &memref::FLATTEN_MEMREF,
     &memref::FOLD_MEMREF_ALIAS_OPS,
     &memref::MEMREF_EXPAND,
     &scf::SCF_FORALL_TO_FOR,
     &scf::SCF_FORALL_TO_PARALLEL,
     &scf::SCF_FOR_LOOP_PEELING,
+    &scf::SCF_FOR_LOOP_RANGE_FOLDING,
+    &scf::SCF_FOR_LOOP_SPECIALIZATION,
     &scf::SCF_FOR_TO_WHILE,
+    &scf::SCF_PARALLEL_FOR_TO_NESTED_FORS,
+    &scf::SCF_PARALLEL_LOOP_FUSION,
+    &scf::SCF_PARALLEL_LOOP_SPECIALIZATION,
+    &scf::SCF_PARALLEL_LOOP_TILING,
     &transforms::CANONICALIZE,
     &transforms::CONTROL_FLOW_SINK,
     &transforms::CSE,
@@ -49,7 +64,7 @@ pub static PASSES: &[&PassDef] = &[
 /// A registry of this crate's extensions, and of no dialect.
 pub fn extensions() -> Registry {
     let mut registry = Registry::new();
-    bounds::extensions().into_iter().for_each(|extension| _ = registry.add_extension(extension));
+    registry.append(&bounds::extensions());
     registry.add_extension(builtin::casts_extension());
     registry.add_extension(func::inliner_extension());
     registry.add_extension(memref::memory_slot_extension());

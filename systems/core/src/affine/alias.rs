@@ -42,7 +42,7 @@ impl Arguments {
 /// The end of a remark about memref arguments that may overlap.
 pub const IF_DISTINCT: &str = "if they never do, pass --assume-distinct-arguments or use 'memref.distinct_objects'";
 
-fn viewed(ir: &Body, view: Value) -> Option<Value> {
+pub(super) fn viewed(ir: &Body, view: Value) -> Option<Value> {
     let op = view.defining_op(ir)?;
     let views = [
         memref::AssumeAlignmentOp::DEF,

@@ -23,6 +23,20 @@ pub fn counter(op: ForOp, ir: &Body) -> Value {
     op.body_block(ir).arg(ir, 0)
 }
 
+/// The loops from `root` on that each hold only the next.
+pub fn perfect_nest(ir: &Body, root: ForOp) -> impl Iterator<Item = ForOp> {
+    std::iter::successors(Some(root), |op| {
+        let body = op.body_block(ir);
+        body.first(ir).filter(|first| first.next(ir) == body.last(ir))?.cast(ir)
+    })
+}
+
+/// Reports that `op` is left as it is.
+pub(crate) fn decline(pass: &mut BodyContext<'_>, op: Op, message: impl std::fmt::Display) {
+    let remark = op.remark(pass.ir, message);
+    pass.report(remark);
+}
+
 /// `value + offset`.
 pub fn shifted(value: Value, offset: i64) -> ValueMap {
     ValueMap::new(&AffineMap::new(1, 0, [AffineExpr::dim(0) + offset]), [value])

@@ -6,15 +6,17 @@ use tessir_engine::math::{AffineMap, Constraint, IntegerSet};
 use tessir_engine::pass::{OptionValue, PassOption};
 use tessir_engine::*;
 
-use super::alias::{Arguments, IF_DISTINCT};
+use super::alias::Arguments;
 use super::dependence::{Obstacle, check_permutable};
-use super::loops::{Trips, bounds, counter, has_headroom, is_on_code, shifted, simplified};
+use super::loops::{Trips, bounds, counter, has_headroom, is_on_code, perfect_nest, shifted, simplified};
 use super::tile_sizes::{self, DEFAULT_SIZE};
+use super::touch::Aliasing;
 
 /// Tiles the outermost perfect nests of `affine.for`, where that is known to keep their meaning.
 pub static AFFINE_LOOP_TILE: PassDef = PassDef::per_body("affine-loop-tile", "Tile nests of affine loops", run)
     .options(&[&CACHE_SIZE, &SEPARATE, &TILE_SIZE, &TILE_SIZES])
-    .builds(&[&affine::DIALECT]);
+    .builds(&[&affine::DIALECT])
+    .brings(crate::bounds::extensions);
 
 static CACHE_SIZE: PassOption<u64> =
     PassOption::new("cache-size", "512", "The cache to choose tile sizes for, in KiB, if none are given");
@@ -50,10 +52,7 @@ impl std::fmt::Display for Refusal {
             Self::CarriesValues => f.write_str("a loop of the nest carries values"),
             Self::NotRectangular => f.write_str("a bound in the nest depends on another loop's counter"),
             Self::Overflow => f.write_str("the bounds or the step of a tile could overflow"),
-            Self::Order(Obstacle::UnknownEffects) => f.write_str("the nest holds an op whose effects are unknown"),
-            Self::Order(Obstacle::TooManyAccesses) => f.write_str("the nest has too many accesses to compare"),
-            Self::Order(Obstacle::Dependence) => f.write_str("the result may depend on the order of the iterations"),
-            Self::Order(Obstacle::OverlappingArguments) => write!(f, "memref arguments may overlap; {IF_DISTINCT}"),
+            Self::Order(obstacle) => obstacle.fmt(f),
         }
     }
 }
@@ -97,18 +96,14 @@ fn plan(pass: &BodyContext<'_>, root: ForOp) -> Result<Vec<Level>, Refusal> {
     let levels = levels.ok_or(Refusal::Overflow)?;
     let keeps_order = sizes[..nest.len() - 1].iter().all(|&size| size == 1);
     if !keeps_order {
-        check_permutable(ir, &nest, Arguments::of(pass)).map_err(Refusal::Order)?;
+        check_permutable(ir, &nest, &Aliasing::new(Arguments::of(pass))).map_err(Refusal::Order)?;
     }
     Ok(levels)
 }
 
 /// The loops from `root` on that each hold only the next, if they carry no values and no bound depends on a counter.
 fn rectangular_nest(ir: &Body, root: ForOp) -> Result<Vec<ForOp>, Refusal> {
-    let only_child = |op: &ForOp| {
-        let body = op.body_block(ir);
-        body.first(ir).filter(|first| first.next(ir) == body.last(ir))?.cast(ir)
-    };
-    let nest: Vec<ForOp> = std::iter::successors(Some(root), only_child).take(MAX_DEPTH + 1).collect();
+    let nest: Vec<ForOp> = perfect_nest(ir, root).take(MAX_DEPTH + 1).collect();
     let is_counter = |value| nest.iter().any(|&op| counter(op, ir) == value);
     if nest.len() > MAX_DEPTH {
         Err(Refusal::TooDeep)

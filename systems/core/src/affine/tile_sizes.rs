@@ -55,7 +55,7 @@ fn footprint(ir: &Body, root: ForOp) -> Option<u64> {
     })
 }
 
-fn element_bytes(cx: &Context, ty: Type) -> Option<u64> {
+pub fn element_bytes(cx: &Context, ty: Type) -> Option<u64> {
     let lanes = ty.as_vector(cx).map_or(&[][..], |vector| vector.shape).iter().map(|size| size.unsigned_abs());
     Some(lanes.fold(ty.element_or_self(cx).constant_width()?.into(), u64::saturating_mul).div_ceil(8))
 }

@@ -15,6 +15,7 @@ pub(super) fn affine_extension() -> Extension {
         changes.attach(affine::DelinearizeIndexOp::DEF, ValueBounds::of_values(digit));
         changes.attach(affine::LinearizeIndexOp::DEF, ValueBounds::of_values(joined_digits));
         changes.attach(affine::ForOp::DEF, ValueBounds::of_values(counter));
+        changes.attach(affine::ParallelOp::DEF, ValueBounds::of_values(parallel_counter));
         Ok(())
     })
 }
@@ -149,11 +150,28 @@ fn counter(facts: &mut Facts<'_>, op: Op, value: Value) {
     if value != op.body_block(ir).arg(ir, 0) {
         return;
     }
-    let own = facts.of(value);
     let [starts, ends] = op.bounds(ir).map(|(map, operands)| facts.results(map, operands));
+    counted(facts, value, &starts, &ends, op.step(ir));
+}
+
+fn parallel_counter(facts: &mut Facts<'_>, op: Op, value: Value) {
+    let ir = facts.ir;
+    let op = affine::ParallelOp::wrap(op);
+    if value.defining_op(ir).is_some() {
+        return;
+    }
+    let index = value.position(ir);
+    let [starts, ends] = op.bounds(ir).map(|(map, operands)| facts.results(map, operands));
+    let starts = affine::grouped(&starts, &op.lower_bounds_groups(ir)).nth(index).unwrap_or_default();
+    let ends = affine::grouped(&ends, &op.upper_bounds_groups(ir)).nth(index).unwrap_or_default();
+    counted(facts, value, starts, ends, op.steps(ir)[index]);
+}
+
+fn counted(facts: &mut Facts<'_>, value: Value, starts: &[Linear], ends: &[Linear], step: i64) {
+    let own = facts.of(value);
     starts.iter().for_each(|start| facts.at_most(start, &own));
     ends.iter().for_each(|end| facts.at_most(&own + 1, end));
-    if let ([start], step @ 2..) = (&starts[..], op.step(ir)) {
+    if let ([start], 2..) = (starts, step) {
         let steps = facts.fresh();
         facts.define(value, start + steps * step);
     }

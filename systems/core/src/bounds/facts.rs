@@ -165,6 +165,18 @@ impl<'a> Facts<'a> {
         self.unkept.take().map_or(Ok(()), Err)
     }
 
+    /// Lets the quantities inside `op` stand for another run of their definitions from now on.
+    pub fn forget_inside(&mut self, op: Op) {
+        self.gather();
+        self.vars.retain(|quantity, _| quantity.is_outside(self.ir, op));
+    }
+
+    /// All the facts, over the variables of the sums that were given out.
+    pub fn into_system(mut self) -> System {
+        self.gather();
+        self.system
+    }
+
     pub(super) fn gather(&mut self) {
         while let Some(quantity) = self.pending.pop_front() {
             let fuel = if self.depth == 0 { &self.fuel } else { &*self.nested_fuel };

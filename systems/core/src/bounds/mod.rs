@@ -146,6 +146,12 @@ pub fn check_promises(ir: &Body, quantity: impl Into<Quantity>) -> Result {
     facts.check_promises()
 }
 
-pub(crate) fn extensions() -> [Extension; 4] {
-    [core_ops::affine_extension(), core_ops::arith_extension(), core_ops::memref_extension(), scf_ops::extension()]
+/// The extensions that give the ops of the core dialects their value bounds.
+pub fn extensions() -> Registry {
+    let mut registry = Registry::new();
+    registry.add_extension(core_ops::affine_extension());
+    registry.add_extension(core_ops::arith_extension());
+    registry.add_extension(core_ops::memref_extension());
+    registry.add_extension(scf_ops::extension());
+    registry
 }

@@ -9,12 +9,14 @@ use tessir_core_dialects::memref::{
 };
 use tessir_core_dialects::mixed::{self, MixedList};
 use tessir_engine::arena::ValueList;
-use tessir_engine::math::AffineMap;
+use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::{Attr, Body, Builder, DYNAMIC, Op, OpKind, PassDef, Patterns, Type, Value};
 use tessir_vector_dialects::vector;
 
 use super::{apply, symbol};
+use crate::affine::access::memref_position;
+use crate::affine::raise::is_affine_index;
 
 /// `--fold-memref-alias-ops`.
 pub static FOLD_MEMREF_ALIAS_OPS: PassDef =
@@ -23,6 +25,19 @@ pub static FOLD_MEMREF_ALIAS_OPS: PassDef =
         Ok(())
     })
     .builds(&[&affine::DIALECT, &memref::DIALECT]);
+
+/// `--affine-fold-memref-alias-ops`.
+pub static AFFINE_FOLD_MEMREF_ALIAS_OPS: PassDef = PassDef::per_body(
+    "affine-fold-memref-alias-ops",
+    "Make affine loads and stores access the sources of views",
+    |pass| {
+        let mut patterns = Patterns::new();
+        patterns.add(|op: affine::LoadOp, b| affine_source(*op, b)).add(|op: affine::StoreOp, b| affine_source(*op, b));
+        super::rewrite_views(pass, &patterns);
+        Ok(())
+    },
+)
+.builds(&[&affine::DIALECT, &memref::DIALECT]);
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
@@ -52,16 +67,50 @@ fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Ty
     if vector.is_some_and(|vector| keeps_vector(b, view, vector) != Some(true)) {
         return None;
     }
-    let indices = if let Some(view) = view.cast::<SubViewOp>(b) {
+    let indices = through_view(view, b, &indices, vector.is_none())?;
+    b.set_operand(op, position, source);
+    b.set_operand_group(op, position + 1, &indices);
+    Some(())
+}
+
+fn through_view(view: Op, b: &mut Builder<'_>, indices: &[Value], in_bounds: bool) -> Option<ValueList> {
+    Some(if let Some(view) = view.cast::<SubViewOp>(b) {
         let indices = through_subview(view, b, indices.iter().map(|&index| index.into()));
         mixed::to_values(b, &indices)
     } else if let Some(view) = view.cast(b) {
-        through_expand(view, b, &indices, vector.is_none())
+        through_expand(view, b, indices, in_bounds)
     } else {
-        through_collapse(view.cast(b)?, b, &indices)
+        through_collapse(view.cast(b)?, b, indices)
+    })
+}
+
+/// Rewrites an affine load or store, if the view's offsets, strides and sizes can stand in its map.
+fn affine_source(op: Op, b: &mut Builder<'_>) -> Option<()> {
+    let affine::Access { memref, map, inputs } = affine::Access::of(b, op);
+    let map = map.clone();
+    let inputs: MixedList = inputs.map(Into::into).collect();
+    let block = op.block(b)?;
+    let view = memref.defining_op(b)?;
+    let source = view.operands(b).get(0).filter(|&source| source != memref && source.ty(b).is_memref(b))?;
+    let is_symbol = |value| affine::is_valid_symbol(b, block, value);
+    let is_affine = if let Some(view) = view.cast::<SubViewOp>(b) {
+        view.offsets(b).all(|offset| is_affine_index(b, block, offset)) && view.strides(b).all(is_symbol)
+    } else if view.is::<ExpandShapeOp>(b) {
+        view.operands(b).skip(1).all(is_symbol)
+    } else {
+        let is_top_level = source.parent_block(b).is_some_and(|block| block.parent(b).is_none());
+        view.is::<CollapseShapeOp>(b) && (is_top_level || !source.ty(b).shape(b)?.contains(&DYNAMIC))
     };
+    (is_affine && !super::ends_long_chain(b, source)).then_some(())?;
+    let index = |result: &AffineExpr| affine::composed_folded_apply(b, &map.with_results([result.clone()]), &inputs);
+    let indices: MixedList = map.results().iter().map(index).collect();
+    let indices = mixed::to_values(b, &indices);
+    let indices = through_view(view, b, &indices, true)?;
+    let position = memref_position(b, op);
+    let map = Attr::affine_map(b, &AffineMap::identity(indices.len() as u32));
     b.set_operand(op, position, source);
     b.set_operand_group(op, position + 1, &indices);
+    b.set_prop(op, affine::LoadOp::MAP, Some(map));
     Some(())
 }
 

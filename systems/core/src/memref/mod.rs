@@ -3,13 +3,15 @@
 mod alias;
 pub mod checks;
 mod expand;
+mod flatten;
 mod metadata;
 mod slots;
 mod views;
 
-pub use alias::FOLD_MEMREF_ALIAS_OPS;
+pub use alias::{AFFINE_FOLD_MEMREF_ALIAS_OPS, FOLD_MEMREF_ALIAS_OPS};
 pub use checks::runtime_verification_extension;
 pub use expand::{EXPAND_REALLOC, MEMREF_EXPAND};
+pub use flatten::FLATTEN_MEMREF;
 pub use metadata::EXPAND_STRIDED_METADATA;
 pub use slots::memory_slot_extension;
 

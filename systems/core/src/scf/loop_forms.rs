@@ -34,6 +34,15 @@ pub static SCF_FORALL_TO_PARALLEL: PassDef =
     })
     .builds(&[&scf::DIALECT]);
 
+/// Turns each `scf.parallel` into a nest of `scf.for`.
+pub static SCF_PARALLEL_FOR_TO_NESTED_FORS: PassDef =
+    PassDef::per_body("scf-parallel-for-to-nested-fors", "Turn scf.parallel into nested scf.for", |pass| {
+        let loops: Vec<ParallelOp> = pass.ir.walk().filter_map(|op| op.cast(pass.ir)).collect();
+        loops.into_iter().for_each(|op| parallel_to_for(op, &mut Builder::before(pass.cx(), pass.ir, *op)));
+        Ok(())
+    })
+    .builds(&[&scf::DIALECT]);
+
 fn for_each_forall(pass: &mut BodyContext<'_>, rewrite: fn(ForallOp, &mut Builder<'_>) -> Result) -> Result {
     let loops: Vec<ForallOp> = pass.ir.walk().filter_map(|op| op.cast(pass.ir)).collect();
     loops.into_iter().try_for_each(|op| rewrite(op, &mut Builder::before(pass.cx(), pass.ir, *op)))

@@ -1,7 +1,16 @@
 //! Passes over the `scf` dialect.
 
 pub mod loop_forms;
+mod parallel_fusion;
+mod parallel_tiling;
 pub mod peel;
+mod ranges;
 
+pub use loop_forms::SCF_PARALLEL_FOR_TO_NESTED_FORS;
 pub use loop_forms::{SCF_FOR_TO_WHILE, SCF_FORALL_TO_FOR, SCF_FORALL_TO_PARALLEL};
+pub use parallel_fusion::SCF_PARALLEL_LOOP_FUSION;
+pub use parallel_tiling::SCF_PARALLEL_LOOP_TILING;
 pub use peel::SCF_FOR_LOOP_PEELING;
+pub use ranges::SCF_FOR_LOOP_RANGE_FOLDING;
+pub use ranges::SCF_FOR_LOOP_SPECIALIZATION;
+pub use ranges::SCF_PARALLEL_LOOP_SPECIALIZATION;

@@ -17,7 +17,8 @@ use crate::bounds::{self, Facts, simplify_extremum};
 pub static SCF_FOR_LOOP_PEELING: PassDef =
     PassDef::per_body("scf-for-loop-peeling", "Give the partial last iteration of scf.for a loop of its own", run)
         .options(&[&FRONT, &SKIP_PARTIAL])
-        .builds(&[&affine::DIALECT, &scf::DIALECT]);
+        .builds(&[&affine::DIALECT, &scf::DIALECT])
+        .brings(bounds::extensions);
 
 static FRONT: PassOption<bool> = PassOption::new("peel-front", "false", "Peel the first iteration instead");
 static SKIP_PARTIAL: PassOption<bool> =
