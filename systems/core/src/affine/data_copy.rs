@@ -106,7 +106,7 @@ fn bytes(ir: &Body, span: Span, slow: Option<Attr>) -> u64 {
     let own = |(memref, accesses): (Value, Vec<Op>)| {
         Footprint::of(ir, span, &accesses)?.bytes(ir, memref.ty(ir).element(ir)?)
     };
-    by_memref(ir, span, slow).into_iter().map(own).fold(0, |sum, own| sum.saturating_add(own.unwrap_or(u64::MAX)))
+    by_memref(ir, span, slow).into_iter().map(own).fold(0, |sum, own| sum.saturating_add(own.unwrap_or(0)))
 }
 
 /// The part of `span` that works on the copy, and what is copied.

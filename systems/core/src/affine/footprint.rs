@@ -3,8 +3,10 @@
 use tessir_core_dialects::affine::{Access, ForOp, ValueMap};
 use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::*;
+use tessir_presburger::{Linear, System};
 
 use super::access::{constants, inputs_of, is_linear, subscripts};
+use super::linear::flatten;
 use super::loops::{bounds, constant_trips, counter};
 use super::tile_sizes::element_bytes;
 use crate::bounds::{Facts, Quantity, Side};
@@ -87,28 +89,45 @@ impl Footprint {
 
     /// Whether `access` is sure to touch every element of the box.
     pub fn is_covered_by(&self, ir: &Body, span: Span, access: Op) -> bool {
-        let subscripts = subscripts(ir, access);
-        let mut used = Vec::new();
-        subscripts.map.results().iter().zip(&self.sizes).enumerate().all(|(dim, (result, &size))| {
-            let inputs: Vec<Value> = inputs_of(&subscripts, result);
-            let inner = inputs.into_iter().filter(|&input| !span.is_given(ir, input));
-            let trips = match inner.collect::<Vec<_>>()[..] {
-                [] => Some(1),
-                [only] if !used.contains(&only) => {
-                    used.push(only);
-                    only.owner_block(ir).and_then(|body| constant_trips(body.parent(ir)?.cast(ir)?, ir))
-                }
-                _ => None,
-            };
-            trips == Some(size) && is_regular(ir, span, access, dim)
-        }) && span.around(ir, access).all(|outer| has_fixed_range(ir, span, outer, true))
+        self.check_cover(ir, span, access).is_some()
+    }
+
+    fn check_cover(&self, ir: &Body, span: Span, access: Op) -> Option<()> {
+        // Variable `k` is the number of the iteration of loop `k`. What is given does not change what is covered.
+        let mut system = System::default();
+        let mut sums = HashMap::<Value, Linear>::default();
+        let mut trips = Vec::new();
+        let results = |system: &mut System, sums: &HashMap<Value, Linear>, all: &ValueMap| {
+            let input = |value| sums.get(value).cloned().or_else(|| span.is_given(ir, *value).then(Linear::default));
+            let inputs: Vec<Linear> = all.operands.iter().map(input).collect::<Option<_>>()?;
+            let result = |result| is_linear(result).then(|| flatten(system, &all.map, result, &inputs));
+            all.map.results().iter().map(result).collect::<Option<Vec<Linear>>>()
+        };
+        for outer in span.around(ir, access).collect::<Vec<_>>().into_iter().rev() {
+            let op: ForOp = outer.cast(ir)?;
+            trips.push(constant_trips(op, ir).filter(|&trips| trips > 0)?);
+            let start = results(&mut system, &sums, &bounds(op, ir)[0])?.pop()?;
+            sums.insert(counter(op, ir), start + system.fresh() * op.step(ir));
+        }
+        let mut used = HashSet::default();
+        for (sum, &size) in results(&mut system, &sums, &subscripts(ir, access))?.iter().zip(&self.sizes) {
+            let mut terms = sum.terms().to_vec();
+            terms.sort_by_key(|term| term.1.abs());
+            let mut covered = 1_i64;
+            for (var, factor) in terms {
+                let stride = factor.abs().to_i64().filter(|&stride| stride <= covered && used.insert(var))?;
+                covered = covered.checked_add(stride.checked_mul(trips.get(var as usize)? - 1)?)?;
+            }
+            (covered == size).then_some(())?;
+        }
+        Some(())
     }
 }
 
 /// Whether `op` is a loop that runs a constant number of times, and not never, between linear bounds.
-fn has_fixed_range(ir: &Body, span: Span, op: Op, must_be_given: bool) -> bool {
+fn has_fixed_range(ir: &Body, span: Span, op: Op) -> bool {
     let is_plain = |bound: &ValueMap| {
-        let is_allowed = |&value: &Value| span.is_given(ir, value) || !must_be_given && is_counter(ir, value);
+        let is_allowed = |&value: &Value| span.is_given(ir, value) || is_counter(ir, value);
         bound.map.results().iter().all(is_linear) && bound.operands.iter().all(is_allowed)
     };
     op.cast(ir).is_some_and(|op| constant_trips(op, ir) > Some(0) && bounds(op, ir).iter().all(is_plain))
@@ -125,7 +144,7 @@ fn is_regular(ir: &Body, span: Span, access: Op, dim: usize) -> bool {
     let result = &subscripts.map.results()[dim];
     is_linear(result)
         && inputs_of(&subscripts, result).into_iter().all(|input| span.is_given(ir, input) || is_counter(ir, input))
-        && span.around(ir, access).all(|outer| has_fixed_range(ir, span, outer, false))
+        && span.around(ir, access).all(|outer| has_fixed_range(ir, span, outer))
 }
 
 /// The start and the size of the least range that is found to hold one subscript of all accesses.

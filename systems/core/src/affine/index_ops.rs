@@ -1,11 +1,12 @@
-//! `--affine-expand-index-ops`.
+//! `--affine-expand-index-ops` and `--affine-expand-index-ops-as-affine`.
 
 use smallvec::SmallVec;
 use tessir_core_dialects::affine::{self, DelinearizeIndexOp, LinearizeIndexOp};
 use tessir_core_dialects::arith::*;
-use tessir_core_dialects::scf;
+use tessir_core_dialects::{mixed, scf};
 use tessir_engine::arena::ValueList;
-use tessir_engine::rewrite::Greedy;
+use tessir_engine::math::{AffineExpr, AffineMap};
+use tessir_engine::rewrite::{FoldResult, Greedy};
 use tessir_engine::*;
 
 /// Computes `affine.delinearize_index` and `affine.linearize_index` with `arith` ops.
@@ -30,6 +31,56 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     });
     Greedy::new(&patterns).run(pass.cx(), pass.ir);
     Ok(())
+}
+
+/// Computes `affine.delinearize_index` and `affine.linearize_index` with `affine.apply`.
+pub static AFFINE_EXPAND_INDEX_OPS_AS_AFFINE: PassDef = PassDef::per_body(
+    "affine-expand-index-ops-as-affine",
+    "Compute affine.delinearize_index and affine.linearize_index with affine.apply",
+    |pass| {
+        Greedy::new(Patterns::new().add(apply_delinearize).add(apply_linearize)).run(pass.cx(), pass.ir);
+        Ok(())
+    },
+)
+.builds(&[&affine::DIALECT]);
+
+/// Builds `expr` of the dimensions `indices` and the symbols `sizes`.
+fn apply(b: &mut Builder<'_>, expr: AffineExpr, indices: &[Value], sizes: &[FoldResult]) -> Value {
+    let operands: Vec<FoldResult> = indices.iter().map(|&index| index.into()).chain(sizes.iter().copied()).collect();
+    let map = AffineMap::new(indices.len() as u32, sizes.len() as u32, [expr]);
+    let result = affine::composed_folded_apply(b, &map, &operands);
+    mixed::to_value(b, result)
+}
+
+/// The place value of the digit at `position`, given the symbols for the sizes of all digits but the first.
+fn place_value(position: usize, sizes: usize) -> AffineExpr {
+    (position..sizes).fold(1.into(), |product: AffineExpr, size| product * AffineExpr::symbol(size as u32))
+}
+
+fn apply_delinearize(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
+    let count = op.results(b).len();
+    let basis = mixed::join(b, op.static_basis(b), op.dynamic_basis(b));
+    let sizes = &basis[basis.len() - count.checked_sub(1)?..];
+    let index = op.linear_index(b);
+    let digit = |position: usize| {
+        let own = AffineExpr::dim(0);
+        let rest = if position == 0 { own } else { own.modulo(place_value(position - 1, sizes.len())) };
+        apply(b, rest.floor_div(place_value(position, sizes.len())), &[index], sizes)
+    };
+    let digits: ValueList = (0..count).map(digit).collect();
+    b.replace_op(*op, &digits);
+    Some(())
+}
+
+fn apply_linearize(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
+    let digits = op.multi_index(b).to_list();
+    let basis = mixed::join(b, op.static_basis(b), op.dynamic_basis(b));
+    let sizes = &basis[basis.len() - digits.len().checked_sub(1)?..];
+    let term = |position: usize| AffineExpr::dim(position as u32) * place_value(position, sizes.len());
+    let sum = (0..digits.len()).map(term).reduce(|sum, term| sum + term)?;
+    let index = apply(b, sum, &digits, sizes);
+    b.replace_op(*op, &[index]);
+    Some(())
 }
 
 const NSW: IntegerOverflowFlags = IntegerOverflowFlags::NSW;

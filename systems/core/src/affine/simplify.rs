@@ -25,6 +25,9 @@ pub static AFFINE_SIMPLIFY_MIN_MAX: PassDef =
 /// The constraints of a larger set are not tested for whether the others imply them.
 const MAX_CONSTRAINTS: usize = 32;
 
+/// How often an op is folded and rewritten in turn.
+const ROUNDS: usize = 3;
+
 fn structures(pass: &mut BodyContext<'_>) -> Result {
     if !is_on_code(pass) {
         return Ok(());
@@ -44,12 +47,28 @@ fn structures(pass: &mut BodyContext<'_>) -> Result {
             test.set_condition(ir, &simplest(&set.with_map(&map)));
         }
     }
-    let is_structured =
-        |&op: &Op| op.is::<ApplyOp>(ir) || op.is::<ForOp>(ir) || op.is::<IfOp>(ir) || is_scalar_access(ir, op);
-    let ops: Vec<Op> = ir.walk_post_order().filter(is_structured).collect();
     let mut patterns = Patterns::new();
-    patterns.add_canonicalizations(ApplyOp::DEF).add_canonicalizations(ForOp::DEF).add_canonicalizations(IfOp::DEF);
-    Greedy::new(&patterns).run_on(cx, ir, &ops);
+    patterns.add_canonicalizations(ApplyOp::DEF).add_canonicalizations(IfOp::DEF);
+    let is_structured = |&op: &Op| op.is::<ApplyOp>(ir) || op.is::<ForOp>(ir) || op.is::<IfOp>(ir);
+    let ops: Vec<Op> = ir.walk().filter(|op| is_structured(op) || is_scalar_access(ir, *op)).collect();
+    for &op in &ops {
+        for _ in 0..ROUNDS {
+            if !op.is_live(ir) {
+                break;
+            }
+            let b = &mut Builder::before(cx, ir, op);
+            match b.try_fold(op) {
+                Some(values) => b.replace_op(op, &values),
+                None if patterns.apply(op, b) => {}
+                None => break,
+            }
+        }
+    }
+    for op in ops.into_iter().rev() {
+        if op.is_live(ir) && !op.is::<ForOp>(ir) && op.is_dead(ir) {
+            ir.erase(op);
+        }
+    }
     Ok(())
 }
 

@@ -174,7 +174,7 @@ impl Unroller<'_> {
         }
         self.spend(op, factor).ok_or("its function would grow past the limit")?;
         if has_remainder {
-            self.split_off_remainder(op, &trips, factor);
+            split_off_remainder(self.cx, self.ir, op, &trips, factor);
         }
         op.set_step(self.ir, long_step);
         self.repeat_body(op, factor, step);
@@ -201,28 +201,6 @@ impl Unroller<'_> {
         Some(())
     }
 
-    /// Ends `op` after a multiple of `factor` iterations, and runs the others in a copy that follows it.
-    fn split_off_remainder(&mut self, op: ForOp, trips: &Trips, factor: i64) {
-        let ir = &mut *self.ir;
-        let [lower, upper] = bounds(op, ir);
-        let both = lower.concat(&trips.0);
-        let start = &both.map.results()[0];
-        let count = &both.map.results()[1];
-        let split = simplified(&both.with_results([start + (count - count.modulo(factor)) * op.step(ir)]), ir, *op);
-        // With an upper bound below the lower one, the split lies below both, and the copy must not start there.
-        let is_ordered = trips.constant().is_some() || is_ordered(ir, &lower, &upper);
-        let resume = if is_ordered { split.clone() } else { simplified(&split.concat(&lower), ir, *op) };
-        let rest = ForOp::wrap(ir.clone_op(*op, Position::after(ir, *op), &mut Mapping::default()));
-        let results = op.results(ir).to_list();
-        for (index, &result) in results.iter().enumerate() {
-            ir.replace_uses(result, rest.result_at(ir, index));
-        }
-        ir.set_operand_group(*rest, ForOp::INITS, &results);
-        rest.set_bound(ir, false, &resume);
-        op.set_bound(ir, true, &split);
-        promote_single_iteration(rest, self.cx, ir);
-    }
-
     /// Appends copies of the body to it until there are `factor`, each for a counter that is `step` further on.
     fn repeat_body(&mut self, op: ForOp, factor: i64, step: i64) {
         let body = op.body_block(self.ir);
@@ -246,6 +224,27 @@ impl Unroller<'_> {
         }
         b.set_operands(end, &carried);
     }
+}
+
+/// Ends `op` after a multiple of `factor` iterations, and runs the others in a copy that follows it.
+pub(super) fn split_off_remainder(cx: &Context, ir: &mut Body, op: ForOp, trips: &Trips, factor: i64) {
+    let [lower, upper] = bounds(op, ir);
+    let both = lower.concat(&trips.0);
+    let start = &both.map.results()[0];
+    let count = &both.map.results()[1];
+    let split = simplified(&both.with_results([start + (count - count.modulo(factor)) * op.step(ir)]), ir, *op);
+    // With an upper bound below the lower one, the split lies below both, and the copy must not start there.
+    let is_ordered = trips.constant().is_some() || is_ordered(ir, &lower, &upper);
+    let resume = if is_ordered { split.clone() } else { simplified(&split.concat(&lower), ir, *op) };
+    let rest = ForOp::wrap(ir.clone_op(*op, Position::after(ir, *op), &mut Mapping::default()));
+    let results = op.results(ir).to_list();
+    for (index, &result) in results.iter().enumerate() {
+        ir.replace_uses(result, rest.result_at(ir, index));
+    }
+    ir.set_operand_group(*rest, ForOp::INITS, &results);
+    rest.set_bound(ir, false, &resume);
+    op.set_bound(ir, true, &split);
+    promote_single_iteration(rest, cx, ir);
 }
 
 /// Whether the one upper bound is known not to be below the one lower bound.

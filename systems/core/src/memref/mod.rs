@@ -5,6 +5,8 @@ pub mod checks;
 mod expand;
 mod flatten;
 mod metadata;
+mod normalize;
+pub(crate) mod retype;
 mod slots;
 mod views;
 
@@ -13,6 +15,7 @@ pub use checks::runtime_verification_extension;
 pub use expand::{EXPAND_REALLOC, MEMREF_EXPAND};
 pub use flatten::FLATTEN_MEMREF;
 pub use metadata::EXPAND_STRIDED_METADATA;
+pub use normalize::NORMALIZE_MEMREFS;
 pub use slots::memory_slot_extension;
 
 use tessir_core_dialects::affine::composed_folded_apply;

@@ -1,7 +1,7 @@
 //! Moving the first or the last iteration of an `scf.for` into a loop of its own.
 
 use tessir_core_dialects::affine::{
-    self, MaxOp, MinOp, composed_folded_apply, composed_folded_max, composed_folded_min,
+    self, MaxOp, MinOp, ValueMap, composed_folded_apply, composed_folded_max, composed_folded_min,
 };
 use tessir_core_dialects::arith::*;
 use tessir_core_dialects::mixed;
@@ -149,6 +149,13 @@ fn clamped_span(b: &mut Builder<'_>, op: ForOp) -> (Value, Value) {
 }
 
 fn is_whole(ir: &Body, op: ForOp) -> bool {
+    if let Some(block) = op.block(ir).filter(|_| is_affine(ir, op)) {
+        let [start, end, step] = [0, 1, 2].map(AffineExpr::symbol);
+        let rest = ValueMap::new(&AffineMap::new(0, 3, [(end - start).modulo(step)]), op.operands(ir).take(3));
+        if rest.simplified(ir, block).map.as_constant() == Some(0) {
+            return true;
+        }
+    }
     let mut facts = Facts::new(ir);
     let span = facts.of(op.upper_bound(ir)) - facts.of(op.lower_bound(ir));
     let step = facts.of(op.step(ir));

@@ -19,6 +19,7 @@ mod passes;
 mod real;
 mod small_floats;
 mod stack;
+mod standard;
 mod types;
 mod vector;
 mod views;

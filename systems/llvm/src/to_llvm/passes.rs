@@ -1,7 +1,8 @@
 //! The passes that lower to the `llvm` dialect, and the extensions that each brings.
 
 use tessir_engine::pass::PassOption;
-use tessir_engine::{Diagnostic, DialectDef, PassContext, PassDef, Registry, Result, Type};
+use tessir_engine::rewrite::Legality;
+use tessir_engine::{Diagnostic, DialectDef, OpKind, PassContext, PassDef, Registry, Result, Type};
 use tessir_llvm_dialects::llvm;
 
 use super::types::Options;
@@ -86,6 +87,21 @@ pub static CONVERT_TO_LLVM: PassDef =
     })
     .builds(&[&llvm::DIALECT])
     .options(&[&FILTER_DIALECTS, &DYNAMIC, &ROLLBACK]);
+
+/// Computes with the parts of complex numbers, by the formulas of [`CONVERT_COMPLEX_TO_LLVM`].
+pub static CONVERT_COMPLEX_TO_STANDARD: PassDef =
+    PassDef::new("convert-complex-to-standard", "Compute complex arithmetic with arith and math ops", |pass| {
+        use dialects::complex::{BitcastOp, ConstantOp, CreateOp, DIALECT, ImOp, ReOp};
+        let options =
+            Options { complex_range: *pass.option(&COMPLEX_RANGE), stays_standard: true, ..Options::default() };
+        let kept = [BitcastOp::DEF, ConstantOp::DEF, CreateOp::DEF, ImOp::DEF, ReOp::DEF];
+        let target =
+            kept.into_iter().fold(lowering::target_for(&[&DIALECT]), |target, def| target.op(def, Legality::Legal));
+        lowering::run(pass, options, &target)
+    })
+    .builds(&[&dialects::arith::DIALECT, &dialects::math::DIALECT])
+    .brings(complex)
+    .options(&[&COMPLEX_RANGE]);
 
 pub(super) fn with_index_width(pass: &PassContext<'_>) -> Result<Options<'static>> {
     match *pass.option(&INDEX_BITWIDTH) {

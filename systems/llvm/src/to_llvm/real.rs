@@ -65,7 +65,7 @@ impl<'a> Real<'a> {
     }
 
     fn apply(self, def: &'static OpDef, operands: &[Value]) -> Self {
-        self.then(|c| c.emit(def, self.value.ty(c), operands, &[self.flags]))
+        self.then(|c| c.step(def, self.value.ty(c), operands, self.flags))
     }
 
     pub(super) fn kind(self) -> FloatKind {
@@ -79,7 +79,7 @@ impl<'a> Real<'a> {
             std::cmp::Ordering::Equal => return self,
             std::cmp::Ordering::Greater => llvm::FPExtOp::DEF,
         };
-        self.then(|c| c.emit(def, self.value.ty(c).with_element(c, Type::float(kind)), &[self.value], &[]))
+        self.then(|c| c.step(def, self.value.ty(c).with_element(c, Type::float(kind)), &[self.value], None))
     }
 
     /// This value in a format that is no narrower than `kind`.
@@ -89,7 +89,7 @@ impl<'a> Real<'a> {
 
     /// A constant of this value's type.
     pub(super) fn exactly(self, number: Float) -> Self {
-        self.then(|c| c.splat(self.value.ty(c), Attr::float(c, number)))
+        self.then(|c| c.number(self.value.ty(c), Attr::float(c, number)))
     }
 
     pub(super) fn constant(self, number: f64) -> Self {
@@ -101,7 +101,7 @@ impl<'a> Real<'a> {
     }
 
     pub(super) fn is(self, predicate: FCmpPredicate, other: Self) -> Condition<'a> {
-        let value = self.sheet.build(|c| llvm::FCmpOp::emit(c, self.value, other.value, predicate));
+        let value = self.sheet.build(|c| c.comparison(predicate, self.value, other.value));
         Condition { value, sheet: self.sheet }
     }
 
@@ -177,7 +177,7 @@ impl<'a> Real<'a> {
 
 impl<'a> Condition<'a> {
     pub(super) fn pick(self, yes: Real<'a>, no: Real<'a>) -> Real<'a> {
-        yes.then(|c| llvm::SelectOp::emit(c, self.value, yes.value, no.value))
+        yes.then(|c| c.choice(self.value, yes.value, no.value))
     }
 
     /// `usual` if this holds, as it nearly always does, and otherwise what `rare` builds. Where the block can be split,
@@ -185,7 +185,7 @@ impl<'a> Condition<'a> {
     pub(super) fn pick_usual(self, usual: [Real<'a>; 2], rare: impl FnOnce() -> [Real<'a>; 2]) -> [Real<'a>; 2] {
         let blocks = self.sheet.build(|c| {
             let Position::Before(op) = c.position else { return None };
-            let head = op.block(c).filter(|_| c.can_split_block(op))?;
+            let head = op.block(c).filter(|_| c.can_split_block(op) && !c.options.stays_standard)?;
             let rest = c.split_block(Position::Before(op));
             let aside = c.insert_block_before(rest, &[]);
             c.position = Position::End(head);
@@ -210,7 +210,7 @@ impl<'a> Condition<'a> {
     }
 
     fn combine(self, def: &'static OpDef, other: Value) -> Self {
-        Self { value: self.sheet.build(|c| c.emit(def, self.value.ty(c), &[self.value, other], &[])), ..self }
+        Self { value: self.sheet.build(|c| c.step(def, self.value.ty(c), &[self.value, other], None)), ..self }
     }
 }
 
@@ -248,6 +248,6 @@ impl ops::Not for Condition<'_> {
     type Output = Self;
 
     fn not(self) -> Self {
-        self.combine(llvm::XOrOp::DEF, self.sheet.build(|c| c.int(self.value.ty(c), 1)))
+        self.combine(llvm::XOrOp::DEF, self.sheet.build(|c| c.number(self.value.ty(c), Attr::bool(true))))
     }
 }

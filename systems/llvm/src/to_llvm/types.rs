@@ -42,6 +42,8 @@ pub(super) struct Options<'a> {
     pub(super) generic_allocators: bool,
     pub(super) approximate_log1p: bool,
     pub(super) complex_range: super::complex::Range,
+    /// Whether types stay as they are, and formulas are built of `arith` and `math` ops.
+    pub(super) stays_standard: bool,
     /// Whether a vector in memory is taken to be aligned as a whole, rather than as its elements are.
     pub(super) vector_alignment: bool,
     /// Whether a reduction may add or multiply floats in any order.
@@ -64,6 +66,7 @@ impl Default for Options<'_> {
             aligned_alloc: false,
             generic_allocators: false,
             approximate_log1p: true,
+            stays_standard: false,
             complex_range: super::complex::Range::Improved,
             vector_alignment: false,
             reassociate_reductions: false,
@@ -89,7 +92,7 @@ impl Options<'_> {
 
     #[inline]
     pub(super) fn convert(self, cx: &Context, ty: Type) -> Option<Type> {
-        if ty.is_signless_integer() || ty == Type::F32 || ty == Type::F64 {
+        if ty.is_signless_integer() || ty == Type::F32 || ty == Type::F64 || self.stays_standard {
             Some(ty)
         } else {
             self.convert_other(cx, ty)

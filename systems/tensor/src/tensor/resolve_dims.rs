@@ -48,6 +48,20 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 /// Adds the patterns that replace a `tensor.dim` or `memref.dim` by what [`ResultShapes`] builds.
 pub fn add_dim_patterns(patterns: &mut Patterns) {
     patterns.add_for(memref::DimOp::DEF, 1, dim_of_result).add_for(DimOp::DEF, 1, dim_of_result).add(dim_of_shared);
+    patterns.add(dim_of_view);
+}
+
+fn dim_of_view(op: memref::DimOp, b: &mut Builder<'_>) -> Option<()> {
+    let (view, dim) = size_read(b, *op)?;
+    if let Some(aligned) = view.defined_by::<memref::AssumeAlignmentOp>(b) {
+        let source = Some(aligned.memref(b)).filter(|&source| source != view)?;
+        b.set_operand(*op, memref::DimOp::SOURCE, source);
+    } else {
+        let size = *view.defined_by::<memref::ExpandShapeOp>(b)?.mixed_output_shape(b).get(dim)?;
+        let size = mixed::to_value(b, size);
+        b.replace_op(*op, &[size]);
+    }
+    Some(())
 }
 
 fn is_dim(ir: &Body, op: Op) -> bool {

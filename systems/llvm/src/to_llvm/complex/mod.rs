@@ -75,7 +75,7 @@ pub(super) const COMPLEX: Table = lowerings! {
     complex::PowiOp => |op, c| {
         let exponent = op.rhs(c);
         careful(*op, c, F64, &|[z]| {
-            let exponent = z[0].then(|c| c.emit(llvm::SIToFPOp::DEF, z[0].value.ty(c), &[exponent], &[]));
+            let exponent = z[0].then(|c| c.step(llvm::SIToFPOp::DEF, z[0].value.ty(c), &[exponent], None));
             functions::pow(z, [exponent, exponent.constant(0.0)])
         })
     },
@@ -96,7 +96,10 @@ fn mul(op: complex::MulOp, c: &mut Lowering<'_>) -> Option<()> {
 fn compute<const N: usize>(op: Op, c: &mut Lowering<'_>, build: &dyn Fn([Complex<'_>; N]) -> Value) -> Option<()> {
     op.operand(c, 0).ty(c).as_complex(c).filter(|&part| llvm::is_float(c, part))?;
     let operands = c.operands(op);
-    let parts: [_; N] = std::array::from_fn(|index| [0, 1].map(|part| c.field(operands[index], &[part])));
+    let parts: [_; N] = std::array::from_fn(|index| match c.options.stays_standard {
+        true => [complex::ReOp::emit(c, operands[index]), complex::ImOp::emit(c, operands[index])],
+        false => [0, 1].map(|part| c.field(operands[index], &[part])),
+    });
     let result = c.calculate(|sheet| build(parts.map(|parts| parts.map(|value| sheet.real(value)))));
     c.finish_with(op, result)
 }
@@ -111,6 +114,10 @@ fn whole<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: &Formula<'_, N>)
     let ty = c.result_type(op, 0)?;
     compute(op, c, &|operands: [Complex<'_>; N]| {
         let sheet = operands[0][0].sheet;
+        if sheet.build(|c| c.options.stays_standard) {
+            let [real, imaginary] = formula(operands);
+            return sheet.build(|c| complex::CreateOp::emit(c, ty, real.value, imaginary.value));
+        }
         let empty = sheet.build(|c| llvm::PoisonOp::emit(c, ty));
         let [real, imaginary] = formula(operands);
         sheet.build(|c| {
@@ -122,7 +129,7 @@ fn whole<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: &Formula<'_, N>)
 
 /// Computes `formula` in the op's own format, with its fast-math flags.
 fn direct<const N: usize>(op: Op, c: &mut Lowering<'_>, formula: &Formula<'_, N>) -> Option<()> {
-    let flags = fast_math(c, op);
+    let flags = if c.options.stays_standard { Some(FastMathFlags::of(c, op).attr(c)) } else { fast_math(c, op) };
     whole::<N>(op, c, &|operands| formula(operands.map(|z| z.map(|part| Real { flags, ..part }))))
 }
 
