@@ -10,12 +10,14 @@ mod control;
 mod memory;
 mod nests;
 mod scalar;
+mod stages;
 mod tangled;
 mod tensors;
 mod weights;
 mod writer;
 
 pub use nests::loop_nests;
+pub use stages::loop_stages;
 pub use tangled::tangled_program;
 pub use tensors::{TensorProgram, tensor_program};
 pub use weights::weights;

@@ -72,7 +72,7 @@ fn helpers(ty: &str) -> String {
     )
 }
 
-fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
+pub(super) fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[random.usize(..choices.len())]
 }
 
