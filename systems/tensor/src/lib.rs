@@ -5,6 +5,7 @@ pub mod buffers;
 pub mod linalg;
 pub mod lower;
 pub mod tensor;
+pub mod tiling;
 
 use tessir_engine::Registry;
 
@@ -15,5 +16,7 @@ pub fn extensions() -> Registry {
     registry.append(&buffers::extensions());
     registry.append(&linalg::extensions());
     registry.append(&tensor::extensions());
+    registry.add_extension(tiling::linalg_extension());
+    registry.add_extension(tiling::tensor_extension());
     registry
 }

@@ -72,6 +72,7 @@ const DIALECT_PROMISES: &[Promise] = &[
     promise::<Bufferizes>(&DIALECT, "linalg-bufferization"),
     promise::<HasResultShapes>(&DIALECT, "linalg-result-shapes"),
     promise::<HasSubsets>(&DIALECT, "linalg-subsets"),
+    promise::<crate::HasTiling>(&DIALECT, "linalg-tiling"),
     promise::<HasValueBounds>(&DIALECT, "linalg-value-bounds"),
 ];
 

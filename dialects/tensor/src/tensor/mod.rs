@@ -31,6 +31,7 @@ pub static DIALECT: DialectDef = DialectDef::new("tensor")
         promise::<Bufferizes>(&DIALECT, "tensor-bufferization"),
         promise::<HasResultShapes>(&DIALECT, "tensor-result-shapes"),
         promise::<HasSubsets>(&DIALECT, "tensor-subsets"),
+        promise::<crate::HasTiling>(&DIALECT, "tensor-tiling"),
         promise_checks(CastOp::DEF),
         promise_checks(DimOp::DEF),
         promise_checks(ExtractOp::DEF),

@@ -7,6 +7,7 @@ mod foreign_patterns;
 mod from_elementwise;
 mod fuse;
 mod generalize;
+mod interchange;
 mod interfaces;
 mod library_calls;
 mod loops;
@@ -14,6 +15,7 @@ mod morph;
 mod pad;
 mod parts;
 mod recognize;
+mod reducer;
 mod simplify;
 mod specialize;
 mod unit_dims;
@@ -29,6 +31,7 @@ pub use fuse::{
     fold_constant_transpose, fuse_producers, release_inits,
 };
 pub use generalize::{LINALG_GENERALIZE_NAMED_OPS, add_generalization, generalize, to_elementwise};
+pub use interchange::interchange;
 pub use library_calls::{CONVERT_LINALG_TO_STD, library_call_name};
 pub use loops::{
     CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, CONVERT_LINALG_TO_PARALLEL_LOOPS, LoopKind, lower_to_loops,
@@ -36,16 +39,18 @@ pub use loops::{
 pub use morph::LINALG_MORPH_OPS;
 pub use pad::{CONVERT_TENSOR_TO_LINALG, decompose_pad};
 pub use parts::{Indexed, Parts};
+pub(crate) use reducer::Reducer;
 pub use simplify::{
     LINALG_FOLD_INTO_ELEMENTWISE, LINALG_INLINE_SCALAR_OPERANDS, SIMPLIFY_DEPTHWISE_CONV, absorb_transposes,
     drop_unit_multiplier, inline_scalar_operands,
 };
-pub use specialize::{LINALG_SPECIALIZE_GENERIC_OPS, specialize, split_off_permutations};
+pub use specialize::{LINALG_SPECIALIZE_GENERIC_OPS, specialize, split_off_permutations, to_named};
 use tessir_engine::{PassDef, Patterns, Registry};
 pub use unit_dims::{
     LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims,
     move_inits_to_inputs,
 };
+pub(crate) use vectorize::body::combining_kind;
 pub use vectorize::{Vectorization, add_pad_vectorization, add_vectorization, vectorize};
 
 /// The passes of this module.

@@ -29,6 +29,11 @@ pub static LINALG_SPECIALIZE_GENERIC_OPS: PassDef =
 /// Replaces `op` by a copy, a fill, a broadcast, a transpose, an `exp`, an arithmetic op on floats, a matrix product, a
 /// convolution or a pooling, if it is one.
 pub fn specialize(op: GenericOp, b: &mut Builder<'_>) -> Option<()> {
+    to_named(b, op).map(drop)
+}
+
+/// As [`specialize`], and returns the new op.
+pub fn to_named(b: &mut Builder<'_>, op: GenericOp) -> Option<Op> {
     let op = LinalgOp::wrap(op);
     (op.inits(b).len() == 1).then_some(())?;
     let named = match op.is_all_parallel(b) {
@@ -36,7 +41,7 @@ pub fn specialize(op: GenericOp, b: &mut Builder<'_>) -> Option<()> {
         false => as_matmul(b, op).or_else(|| as_convolution(b, op)),
     }?;
     b.replace_op_with(*op, named);
-    Some(())
+    Some(named)
 }
 
 fn dims_of(map: &AffineMap) -> StaticList {

@@ -21,7 +21,7 @@ pub(super) struct Combiner {
     other: usize,
 }
 
-fn combining_kind(ir: &Body, op: Op) -> Option<CombiningKind> {
+pub(crate) fn combining_kind(ir: &Body, op: Op) -> Option<CombiningKind> {
     use CombiningKind::*;
     let kinds = [
         (arith::AddIOp::DEF, Add),
