@@ -65,6 +65,8 @@ impl Executable {
     pub fn compile(module: &Module, level: OptLevel) -> Result<Self> {
         let mut module = module.clone();
         module.verify()?;
+        #[cfg(feature = "transform-dialects")]
+        crate::passes::transform::erase_scripts(module.body_mut());
         let entries = Entries::select(&mut module, |_| true);
         PassManager::new(Pipeline::new().add(&tensor_programs::LOWER_TENSORS).clone()).run(&mut module)?;
         let imports = Imports { weights: Weights::take(&mut module), shared_libraries: &[], symbols: &[] };

@@ -18,7 +18,7 @@ use tessir::jit::{Entries, Executable, Imports, Weights};
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
 use tessir::pass::Report;
-use tessir::passes::tensor_programs;
+use tessir::passes::{tensor_programs, transform};
 use tessir::{Attr, Diagnostic, FunctionType, Ident, Location, Module, PassManager, Pipeline, Registry, Type};
 
 use self::call::{Call, Callee};
@@ -52,6 +52,9 @@ struct Flags {
     /// Libraries in which to look for the functions that the program calls
     #[arg(long, value_name = "FILES", value_delimiter = ',', help_heading = "Running")]
     shared_libs: Vec<PathBuf>,
+    /// A transform script to apply to the program first
+    #[arg(long, value_name = "FILE", help_heading = "Running")]
+    schedule: Option<PathBuf>,
     /// What runs the program's GPU kernels
     #[arg(long, value_name = "API", help_heading = "Running")]
     gpu: Option<gpu::Gpu>,
@@ -100,6 +103,15 @@ impl Run<'_> {
         let flags = self.flags;
         let name = &flags.entry_point;
         let cx = module.ir().context().clone();
+        transform::erase_scripts(module.body_mut());
+        if let Some(path) = &flags.schedule {
+            let mut report = Report::default();
+            let applied = PassManager::new(Pipeline::new().add(transform::schedule(path)).clone())
+                .run_reporting(module, &mut report);
+            diagnostics.append(&mut report.diagnostics);
+            std::io::stderr().write_all(&report.dumps)?;
+            applied?;
+        }
         let entries = Entries::select(module, |own| own == name);
         let signature = entries.signature(name);
         let has_files = !flags.inputs.is_empty() || !flags.outputs.is_empty();

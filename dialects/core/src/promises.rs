@@ -24,7 +24,11 @@ pub struct HasResultShapes;
 /// For a dialect: its ops have the interface that bounds the indices and sizes that they define.
 pub struct HasValueBounds;
 
+/// For a dialect: its ops have the interface that lets a transform script's handles look through them.
+pub struct HasPayloadReplacement;
+
 interface!(Bufferizes);
+interface!(HasPayloadReplacement);
 interface!(Deallocates);
 interface!(HasViewFlow);
 interface!(HasAllocation);

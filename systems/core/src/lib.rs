@@ -7,6 +7,7 @@ pub mod func;
 pub mod math;
 pub mod memref;
 pub mod scf;
+pub mod signatures;
 pub mod transforms;
 
 use tessir_engine::{PassDef, Registry, builtin};

@@ -2,8 +2,10 @@
 
 mod async_region;
 pub mod attach;
+pub mod barriers;
 mod binary;
 mod bounds;
+pub mod map_forall;
 mod map_loops;
 mod outline;
 mod parallel;

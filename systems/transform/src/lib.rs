@@ -3,18 +3,31 @@
 //! An extension declares its ops with `ops!`, gives each a [`Transform`] with [`apply!`] or a list of patterns with
 //! [`patterns!`], and adds them with [`extension`]. [`debug`] is a short one.
 
+pub mod affine;
+pub mod bufferization;
+pub mod conversion;
 mod core_ops;
 pub mod debug;
+#[cfg(feature = "llvm")]
+pub mod dlti;
+pub mod func;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod interpreter;
 pub mod linalg;
+pub mod loops;
+pub mod memref;
 mod passes;
 mod scalable;
+pub mod scf;
+pub mod tensor;
+pub mod tune;
 pub mod vector;
 pub mod vectorize;
 
 pub use core_ops::{StockPasses, rewrite_inside, stock_passes};
 pub use interpreter::{Applied, Failure, Interpreter, Item, PayloadReplacement, Produced, Transform};
-pub use passes::{TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script};
+pub use passes::{TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script, erase_scripts, schedule};
 #[doc(hidden)]
 pub use tessir_engine::OpKind;
 use tessir_engine::{DialectDef, Extension, OpDef, PassDef, Registry};
@@ -56,7 +69,20 @@ pub fn extension(id: &str, ops: &'static [&'static [&'static OpDef]], generated:
 pub fn extensions() -> Registry {
     let mut registry = Registry::new();
     registry.add_extension(core_ops::extension());
+    registry.add_extension(affine::extension());
+    registry.add_extension(bufferization::extension());
     registry.add_extension(debug::extension());
+    #[cfg(feature = "llvm")]
+    registry.add_extension(dlti::extension());
+    registry.add_extension(func::extension());
+    #[cfg(feature = "gpu")]
+    registry.add_extension(gpu::extension());
+    registry.add_extension(loops::extension());
+    registry.add_extension(memref::extension());
+    registry.add_extension(scf::extension());
+    registry.add_extension(tensor::extension());
+    registry.add_extension(tune::extension());
+    registry.add_extension(tensor::replacement_extension());
     registry.append(&linalg::extensions());
     registry.append(&vector::extensions());
     registry.append(&vectorize::extensions());

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tessir_engine::arena::Fragment;
+use tessir_engine::builtin::ModuleOp;
 use tessir_engine::pass::PassOption;
 use tessir_engine::text::ParseOptions;
 use tessir_engine::{Diagnostic, Module, PassContext, PassDef};
-use tessir_transform_dialects::transform::{NamedSequenceOp, TARGET_TAG};
+use tessir_transform_dialects::transform::{NamedSequenceOp, TARGET_TAG, WITH_NAMED_SEQUENCE};
 
 use crate::interpreter::{Library, Script, Sequence};
 use crate::prelude::*;
@@ -124,6 +125,31 @@ pub fn apply_script(pass: &mut PassContext<'_>, schedule: &Module) -> Result {
     pass.run_pipeline(tessir_engine::Pipeline::new().add(&LOAD))?;
     let root = pass.ir.address(pass.op);
     run(pass, root, &script, entry, &[])
+}
+
+/// The pass that applies `@__transform_main` of the file at `path`.
+pub fn schedule(path: &Path) -> tessir_engine::Pass {
+    let path = path.to_owned();
+    tessir_engine::Pass::from_fn("schedule", move |pass| {
+        let script = read_module(pass, &path)?;
+        apply_script(pass, &script)
+    })
+}
+
+/// Erases the scripts in `ir`: its ops of the `transform` dialect, and the modules that hold nothing else.
+pub fn erase_scripts(ir: &mut Body) {
+    let is_pattern = |ir: &Body, op: Op| op.def(ir).dialect() == &tessir_transform_dialects::pdl::DIALECT;
+    let is_script = |ir: &Body, op: Op| op.def(ir).dialect() == &DIALECT || is_pattern(ir, op);
+    for op in ir.roots().flat_map(|region| region.ops(ir)).collect::<Vec<_>>() {
+        let holds_script = op.is::<ModuleOp>(ir) && op.attr(ir, WITH_NAMED_SEQUENCE).is_some();
+        if op.is::<ModuleOp>(ir) {
+            tessir_engine::recurse(|| erase_scripts(op.body_mut(ir)));
+        }
+        let is_emptied = holds_script && op.body(ir).walk().next().is_none();
+        if is_emptied || is_script(ir, op) && op.is_unused(ir) {
+            ir.erase(op);
+        }
+    }
 }
 
 static LOAD: PassDef = PassDef::new("load-transform", "Load the transform dialect", |_| Ok(())).builds(&[&DIALECT]);

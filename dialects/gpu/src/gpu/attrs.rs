@@ -167,6 +167,33 @@ mappings! {
     MEMORY_SPACE "gpu.memory_space" AddressSpace;
 }
 
+/// A kind of processor that an entry of the `mapping` of `scf.forall` names.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Level {
+    /// `#gpu.block`.
+    Block,
+    /// `#gpu.warpgroup`, which is four warps.
+    Warpgroup,
+    /// `#gpu.warp`.
+    Warp,
+    /// `#gpu.thread`.
+    Thread,
+    /// `#gpu.lane`.
+    Lane,
+}
+
+/// The processors and their dimension that `attr` names, if it is such a mapping.
+pub fn mapping_of(cx: &Context, attr: Attr) -> Option<(Level, MappingId)> {
+    let levels = [
+        (&BLOCK, Level::Block),
+        (&WARPGROUP, Level::Warpgroup),
+        (&WARP, Level::Warp),
+        (&THREAD, Level::Thread),
+        (&LANE, Level::Lane),
+    ];
+    levels.into_iter().find_map(|(def, level)| Some((level, MappingId::get(cx, (*attr.params(cx, def)?.first()?)?)?)))
+}
+
 static MASK: AttrDef = AttrDef::new(
     &DIALECT,
     "gpu.mask",

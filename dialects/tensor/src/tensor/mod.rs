@@ -8,7 +8,9 @@ mod shape;
 mod slice;
 mod verify;
 
-use tessir_core_dialects::promises::{Bufferizes, HasResultShapes, HasSubsets, HasValueBounds, promise};
+use tessir_core_dialects::promises::{
+    Bufferizes, HasPayloadReplacement, HasResultShapes, HasSubsets, HasValueBounds, promise,
+};
 use tessir_core_dialects::{affine, arith, complex};
 use tessir_engine::interfaces::MaterializeConstant;
 use tessir_engine::*;
@@ -30,6 +32,7 @@ pub static DIALECT: DialectDef = DialectDef::new("tensor")
         promise::<HasValueBounds>(&DIALECT, "tensor-value-bounds"),
         promise::<Bufferizes>(&DIALECT, "tensor-bufferization"),
         promise::<HasResultShapes>(&DIALECT, "tensor-result-shapes"),
+        promise::<HasPayloadReplacement>(&DIALECT, "tensor-payload-replacement"),
         promise::<HasSubsets>(&DIALECT, "tensor-subsets"),
         promise::<crate::HasTiling>(&DIALECT, "tensor-tiling"),
         promise_checks(CastOp::DEF),

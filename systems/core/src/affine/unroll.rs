@@ -102,6 +102,15 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     Ok(())
 }
 
+/// Puts `factor` copies of the body in `op`, and runs the iterations that are left over in a loop after it.
+///
+/// # Errors
+/// Why it cannot.
+pub fn unroll_by(cx: &Context, ir: &mut Body, op: ForOp, factor: i64) -> Result<(), &'static str> {
+    let budget = GROWTH + GROWTH_PER_OP * op.walk(ir).count();
+    Unroller { cx, ir, budget, remarks: Vec::new() }.by_factor(op, factor.max(1), false).map(drop)
+}
+
 fn innermost_loops(ir: &Body) -> Vec<ForOp> {
     let mut holds_loop = SideTable::<Op, ()>::default();
     let is_innermost = |&op: &Op| {

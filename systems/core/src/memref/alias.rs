@@ -41,6 +41,12 @@ pub static AFFINE_FOLD_MEMREF_ALIAS_OPS: PassDef = PassDef::per_body(
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
+    add_alias_patterns(&mut patterns);
+    patterns
+});
+
+/// Adds the patterns of [`FOLD_MEMREF_ALIAS_OPS`].
+pub fn add_alias_patterns(patterns: &mut Patterns) {
     patterns
         .add(|op: memref::LoadOp, b| access_source(*op, b, memref::LoadOp::MEMREF, None))
         .add(|op: memref::StoreOp, b| access_source(*op, b, memref::StoreOp::MEMREF, None))
@@ -52,8 +58,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         .add(|op: vector::TransferWriteOp, b| transfer_source(op.into(), b))
         .add(join_subviews)
         .add_canonicalizations(ExtractStridedMetadataOp::DEF);
-    patterns
-});
+}
 
 /// Rewrites an access whose operand at `position` is a memref, and whose next operands are its indices.
 fn access_source(op: Op, b: &mut Builder<'_>, position: usize, vector: Option<Type>) -> Option<()> {

@@ -79,7 +79,8 @@ fn expand_realloc(op: ReallocOp, b: &mut Builder<'_>, frees: bool) -> Option<()>
     Some(())
 }
 
-fn expand_reshape(op: ReshapeOp, b: &mut Builder<'_>) -> Option<()> {
+/// The pattern of [`MEMREF_EXPAND`].
+pub fn expand_reshape(op: ReshapeOp, b: &mut Builder<'_>) -> Option<()> {
     let cx = b.cx();
     let source = op.source(b);
     let extents = op.shape(b);

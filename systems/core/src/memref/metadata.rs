@@ -24,12 +24,17 @@ pub static EXPAND_STRIDED_METADATA: PassDef =
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
+    add_metadata_patterns(&mut patterns);
+    patterns
+});
+
+/// Adds the patterns of [`EXPAND_STRIDED_METADATA`].
+pub fn add_metadata_patterns(patterns: &mut Patterns) {
     for def in [SubViewOp::DEF, ExpandShapeOp::DEF, CollapseShapeOp::DEF] {
         patterns.add_for(def, 1, reinterpret_view);
     }
     patterns.add(ExtractStridedMetadataOp::use_known_results).add(resolve_metadata).add(skip_view_of_pointer);
-    patterns
-});
+}
 
 fn reinterpret_view(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let (base, slice) = views::resolve(op, b)?;

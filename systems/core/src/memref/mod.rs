@@ -1,20 +1,24 @@
 //! Passes that rewrite `memref` ops into simpler ones.
 
+mod addresses;
 mod alias;
+pub mod allocations;
 pub mod checks;
 mod expand;
 mod flatten;
 mod metadata;
 mod normalize;
+pub mod resize;
 pub(crate) mod retype;
 mod slots;
 mod views;
 
-pub use alias::{AFFINE_FOLD_MEMREF_ALIAS_OPS, FOLD_MEMREF_ALIAS_OPS};
+pub use addresses::add_address_patterns;
+pub use alias::{AFFINE_FOLD_MEMREF_ALIAS_OPS, FOLD_MEMREF_ALIAS_OPS, add_alias_patterns};
 pub use checks::runtime_verification_extension;
-pub use expand::{EXPAND_REALLOC, MEMREF_EXPAND};
+pub use expand::{EXPAND_REALLOC, MEMREF_EXPAND, expand_reshape};
 pub use flatten::FLATTEN_MEMREF;
-pub use metadata::EXPAND_STRIDED_METADATA;
+pub use metadata::{EXPAND_STRIDED_METADATA, add_metadata_patterns};
 pub use normalize::NORMALIZE_MEMREFS;
 pub use slots::memory_slot_extension;
 

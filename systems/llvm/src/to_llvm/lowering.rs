@@ -120,7 +120,8 @@ fn lower_body(
     let types = move |cx: &Context, ty| options.convert(cx, ty);
     let Some(converter) = select_ops(cx, body.ir, &types, target)? else { return Ok(needs) };
     let mut c = Lowering { needs, ..Lowering::new(converter, target, options, outer, owner) };
-    if target.converts(owner.def(outer).dialect()) && owner.interface::<LowerToLlvm>(outer).is_some() {
+    let is_chosen = options.gpu.is_some() || target.of(outer, owner) != Legality::Legal;
+    if is_chosen && target.converts(owner.def(outer).dialect()) && owner.interface::<LowerToLlvm>(outer).is_some() {
         super::func::lower_arguments(&mut c);
     } else if options.gpu.is_some() {
         super::gpu::lower_arguments(&mut c);

@@ -15,6 +15,7 @@ mod gpu;
 mod lowering;
 mod math;
 mod memref;
+mod part;
 mod passes;
 mod real;
 mod small_floats;
@@ -29,6 +30,7 @@ pub use gpu::{
     NvvmPipeline,
 };
 pub use lowering::{LowerToLlvm, Lowering};
+pub use part::{Conventions, lower_part};
 pub use passes::*;
 pub use types::LowerTypeToLlvm;
 pub use vector::CONVERT_VECTOR_TO_LLVM;

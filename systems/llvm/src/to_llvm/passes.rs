@@ -118,7 +118,7 @@ pub(super) fn of_layout(pass: &PassContext<'_>) -> Result<Options<'static>> {
     )
 }
 
-fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options<'static>> {
+pub(super) fn with_width(pass: &PassContext<'_>, width: u32) -> Result<Options<'static>> {
     match width {
         1..=Type::MAX_INT_WIDTH => Ok(Options { index: Type::int(width), ..Options::default() }),
         width => Err(Diagnostic::error(

@@ -21,13 +21,18 @@ pub static EMPTY_TENSOR_TO_ALLOC_TENSOR: PassDef =
 fn allocate(pass: &mut BodyContext<'_>) -> Result {
     let empties: Vec<EmptyOp> = pass.ir.walk().filter_map(|op| op.cast(pass.ir)).collect();
     for empty in empties {
-        let b = &mut Builder::before(pass.cx(), pass.ir, *empty);
-        let ty = empty.result(b).ty(b);
-        let sizes = empty.dynamic_sizes(b).to_list();
-        let allocation = AllocTensorOp::build(b, ty, &sizes, None, None);
-        b.replace_op_with(*empty, *allocation);
+        allocate_empty(empty, &mut Builder::before(pass.cx(), pass.ir, *empty));
     }
     Ok(())
+}
+
+/// Replaces `empty` by a `bufferization.alloc_tensor`, which is built at the builder's position.
+pub fn allocate_empty(empty: EmptyOp, b: &mut Builder<'_>) -> AllocTensorOp {
+    let ty = empty.result(b).ty(b);
+    let sizes = empty.dynamic_sizes(b).to_list();
+    let allocation = AllocTensorOp::build(b, ty, &sizes, None, None);
+    b.replace_op_with(*empty, *allocation);
+    allocation
 }
 
 fn eliminate(pass: &mut BodyContext<'_>) -> Result {

@@ -19,7 +19,7 @@ mod rewrite;
 mod rewriter;
 mod survey;
 
-pub use empty::{ELIMINATE_EMPTY_TENSORS, EMPTY_TENSOR_TO_ALLOC_TENSOR};
+pub use empty::{ELIMINATE_EMPTY_TENSORS, EMPTY_TENSOR_TO_ALLOC_TENSOR, allocate_empty};
 pub use interface::{Behaviour, Bufferizable};
 pub(crate) use models::extensions;
 pub use pass::ONE_SHOT_BUFFERIZE;

@@ -45,6 +45,9 @@ static HEURISTIC: PassOption<String> =
 static FUZZER_SEED: PassOption<u32> =
     PassOption::new("analysis-fuzzer-seed", "0", "Has no effect: the analysis has one order");
 
+pub(super) static ONLY_FUNCTION: PassOption<String> =
+    PassOption::new("only-function", "", "Bufferize only the body of this function, which keeps its signature");
+
 pub(super) static ALL: &[&dyn AnyOption] = &[
     &LOOP_ALLOCATIONS,
     &UNKNOWN_OPS,
@@ -59,6 +62,7 @@ pub(super) static ALL: &[&dyn AnyOption] = &[
     &BOUNDARY_LAYOUT,
     &MUST_INFER_SPACE,
     &ALWAYS_COPYING,
+    &ONLY_FUNCTION,
     &PRINT_CONFLICTS,
     &ANALYSIS_ONLY,
     &UNKNOWN_LAYOUT,

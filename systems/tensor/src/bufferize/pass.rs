@@ -30,6 +30,10 @@ fn run(pass: &mut PassContext<'_>) -> Result {
     }
     let dialects = options::chosen_dialects(pass)?;
     let options = &Options::of(pass, &dialects)?;
+    let name = pass.option(&options::ONLY_FUNCTION);
+    if !name.is_empty() {
+        return bufferize_one(pass, name, options);
+    }
     let root = pass.fold_bodies(|body, inner: Vec<Vec<Constant>>| {
         let OpRef { ir: outer, op: owner } = body.owner();
         let mut constants = inner.concat();
@@ -46,6 +50,21 @@ fn run(pass: &mut PassContext<'_>) -> Result {
         Ok(Vec::new())
     });
     root.map(drop)
+}
+
+fn bufferize_one(pass: &mut PassContext<'_>, name: &str, options: &Options<'_>) -> Result {
+    let table = pass.body();
+    let is_chosen =
+        |op: &Op| op.has(table, Traits::ISOLATED) && op.symbol_name(table).is_some_and(|own| own.is(table, name));
+    let Some(function) = table.walk().find(is_chosen).filter(|_| !options.function_boundaries) else {
+        let message = format!("needs a function @{name}, and no bufferize-function-boundaries, for only-function");
+        return Err(pass.op.error(pass.ir, message));
+    };
+    let constants = pass.map_isolated(table.key(), &[function], |_, inner| {
+        inner.map_bodies(|body| Ok(bufferize_body(body, options, &Callees::default(), None)?.constants))
+    })?;
+    globals::define(pass.cx(), pass.body_mut(), &constants.concat().concat(), options.alignment);
+    Ok(())
 }
 
 /// Bufferizes the functions of a symbol table, and returns what their callers need to know.

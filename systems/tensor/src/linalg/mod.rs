@@ -47,7 +47,7 @@ pub use simplify::{
 pub use specialize::{LINALG_SPECIALIZE_GENERIC_OPS, specialize, split_off_permutations, to_named};
 use tessir_engine::{PassDef, Patterns, Registry};
 pub use unit_dims::{
-    LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims,
+    LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims, make_empty,
     move_inits_to_inputs,
 };
 pub(crate) use vectorize::body::combining_kind;

@@ -21,15 +21,23 @@ pub static FOLD_TENSOR_SUBSET_OPS: PassDef =
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
-    add_transfers_of_slices(&mut patterns);
-    patterns.add_for(InsertSliceOp::DEF, 1, join_insertions);
-    patterns.add_for(ParallelInsertSliceOp::DEF, 1, join_insertions);
+    add_subset_patterns(&mut patterns);
     patterns
 });
 
-/// Adds the patterns that make transfers read and write the tensor that a slice is of.
+/// Adds the patterns of [`FOLD_TENSOR_SUBSET_OPS`].
+pub fn add_subset_patterns(patterns: &mut Patterns) {
+    add_transfers_of_slices(patterns);
+    add_insertion_patterns(patterns);
+}
+
+/// Adds those of its patterns that make a transfer go to the whole tensor.
 pub fn add_transfers_of_slices(patterns: &mut Patterns) {
     patterns.add(read_whole).add(write_whole);
+}
+
+pub(super) fn add_insertion_patterns(patterns: &mut Patterns) {
+    patterns.add_for(InsertSliceOp::DEF, 1, join_insertions).add_for(ParallelInsertSliceOp::DEF, 1, join_insertions);
 }
 
 /// The indices in the whole of `op`, whose strides are 1, for `indices` in its part.

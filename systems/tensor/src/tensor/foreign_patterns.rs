@@ -126,7 +126,7 @@ fn share_before_cast(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
 }
 
 /// Replaces a loop with one iteration by its body and plain insertions, unless it is mapped to processors.
-fn run_once(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
+pub fn run_once(op: ForallOp, b: &mut Builder<'_>) -> Option<()> {
     (op.mapping(b).is_none_or(<[Attr]>::is_empty) && op.runs_once(b)).then_some(())?;
     let rank = op.rank(b);
     let slot_of = |writer: Op| SliceOp::of(b, writer).map(|writer| (writer, writer.whole(b).position(b) - rank));

@@ -67,32 +67,36 @@ struct Pair {
 }
 
 fn run(pass: &mut BodyContext<'_>) -> Result {
-    let cx = pass.cx();
-    let ir = &mut *pass.ir;
-    let loops: Vec<Carrier> = ir.walk_post_order().filter_map(|op| Carrier::of(ir, op)).collect();
-    for carrier in loops {
-        let mut pairs = Vec::new();
-        for slot in 0..carrier.op.results(ir).len() {
-            let mut accesses = Vec::new();
-            if carrier.op.result_at(ir, slot).ty(ir).is_tensor(ir) && trace(ir, carrier, slot, &mut accesses)? {
-                pairs.extend(matching(ir, carrier, slot, &accesses));
-            }
+    let loops: Vec<Op> = pass.ir.walk_post_order().filter(|&op| Carrier::of(pass.ir, op).is_some()).collect();
+    loops.into_iter().try_for_each(|op| hoist_invariant_subsets(pass.cx(), pass.ir, op))
+}
+
+/// Does the work of [`LOOP_INVARIANT_SUBSET_HOISTING`] for `op`, if that is a loop which carries tensors.
+///
+/// # Errors
+/// If an extension that was promised to describe subsets has not run.
+pub fn hoist_invariant_subsets(cx: &Context, ir: &mut Body, op: Op) -> Result {
+    let Some(carrier) = Carrier::of(ir, op) else { return Ok(()) };
+    let mut pairs = Vec::new();
+    for slot in 0..carrier.op.results(ir).len() {
+        let mut accesses = Vec::new();
+        if carrier.op.result_at(ir, slot).ty(ir).is_tensor(ir) && trace(ir, carrier, slot, &mut accesses)? {
+            pairs.extend(matching(ir, carrier, slot, &accesses));
         }
-        let is_entered = carrier.is_entered(ir);
-        let is_safe =
-            |pair: &Pair| is_entered || pair.extraction.is_speculatable(ir) && pair.insertion.is_speculatable(ir);
-        let needs_guard = !pairs.iter().all(is_safe);
-        let guarded = carrier.op.cast::<scf::ForOp>(ir).filter(|_| needs_guard);
-        if guarded.is_none() {
-            pairs.retain(is_safe);
+    }
+    let is_entered = carrier.is_entered(ir);
+    let is_safe = |pair: &Pair| is_entered || pair.extraction.is_speculatable(ir) && pair.insertion.is_speculatable(ir);
+    let needs_guard = !pairs.iter().all(is_safe);
+    let guarded = carrier.op.cast::<scf::ForOp>(ir).filter(|_| needs_guard);
+    if guarded.is_none() {
+        pairs.retain(is_safe);
+    }
+    if !pairs.is_empty() {
+        let b = &mut Builder::before(cx, ir, carrier.op);
+        if let Some(counted) = guarded {
+            guard(b, counted);
         }
-        if !pairs.is_empty() {
-            let b = &mut Builder::before(cx, ir, carrier.op);
-            if let Some(counted) = guarded {
-                guard(b, counted);
-            }
-            hoist(b, carrier, &pairs);
-        }
+        hoist(b, carrier, &pairs);
     }
     Ok(())
 }

@@ -27,13 +27,18 @@ pub static SCF_FOR_LOOP_CANONICALIZATION: PassDef = PassDef::per_body(
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let mut patterns = Patterns::new();
+    add_loop_size_patterns(&mut patterns);
+    patterns
+});
+
+/// Adds the patterns of [`SCF_FOR_LOOP_CANONICALIZATION`].
+pub fn add_loop_size_patterns(patterns: &mut Patterns) {
     patterns
         .add_for(DimOp::DEF, 1, size_of_carried)
         .add_for(memref::DimOp::DEF, 1, size_of_carried)
         .add(|op: MinOp, b| choose_result(*op, op.map(b).clone(), 1, b))
         .add(|op: MaxOp, b| choose_result(*op, op.map(b).clone(), -1, b));
-    patterns
-});
+}
 
 /// How many counters are replaced by their bounds for one comparison.
 const MOST_COUNTERS: usize = 16;

@@ -2,19 +2,24 @@
 
 mod bounds;
 mod checks;
+pub mod constants;
 mod fold_subsets;
 mod foreign_patterns;
 mod hoist_subsets;
+pub mod independent;
 mod linear;
 mod loop_sizes;
+pub mod reshaped_slices;
 mod resolve_dims;
 mod shapes;
+pub mod slices;
 mod subsets;
 mod transfers;
 
-pub use fold_subsets::{FOLD_TENSOR_SUBSET_OPS, add_transfers_of_slices};
-pub use hoist_subsets::LOOP_INVARIANT_SUBSET_HOISTING;
-pub use loop_sizes::SCF_FOR_LOOP_CANONICALIZATION;
+pub use fold_subsets::{FOLD_TENSOR_SUBSET_OPS, add_subset_patterns, add_transfers_of_slices};
+pub use foreign_patterns::run_once;
+pub use hoist_subsets::{LOOP_INVARIANT_SUBSET_HOISTING, hoist_invariant_subsets};
+pub use loop_sizes::{SCF_FOR_LOOP_CANONICALIZATION, add_loop_size_patterns};
 pub use resolve_dims::{
     REIFY_RESULT_SHAPES, RESOLVE_RANKED_SHAPED_TYPE_RESULT_DIMS, RESOLVE_SHAPED_TYPE_RESULT_DIMS, add_dim_patterns,
     resolve_shared_dims,

@@ -45,11 +45,13 @@ pub(crate) fn extension() -> Extension {
             (ApplyLicmOp::DEF, apply!(rewrite::licm)),
             (ApplyPatternsOp::DEF, apply!(rewrite::apply_patterns)),
             (ApplyRegisteredPassOp::DEF, apply!(rewrite::run_pass)),
+            (ApplyConversionPatternsOp::DEF, apply!(crate::conversion::convert)),
             (VerifyOp::DEF, apply!(rewrite::verify)),
         ];
         for (def, transform) in transforms {
             changes.attach(def, transform);
         }
+        changes.attach(DialectToLlvmOp::DEF, crate::conversion::DIALECT_TO_LLVM);
         Ok(())
     })
 }

@@ -41,8 +41,7 @@ pub(super) fn parent(op: GetParentOp, script: &Body, t: &mut Interpreter<'_>) ->
     let mut found = Vec::new();
     let mut seen = HashSet::default();
     for target in t.ops(op.target(script)) {
-        let ancestors = std::iter::successors(t.parent(target), |&inner| t.parent(inner));
-        match ancestors.filter(is_wanted).nth(op.nth_parent(script) as usize - 1) {
+        match t.ancestors(target).filter(is_wanted).nth(op.nth_parent(script) as usize - 1) {
             Some(parent) if seen.insert(parent) || !op.deduplicate(script) => found.push(parent),
             Some(_) => {}
             None if op.allow_empty_results(script) => return Ok(()),

@@ -1,5 +1,6 @@
 //! What has happened to the payload, by which handles are checked and brought up to date.
 
+use tessir_core_dialects::promises::HasPayloadReplacement;
 use tessir_engine::arena::{Address, BodyKey, Event};
 use tessir_engine::interfaces::Cast;
 use tessir_engine::{Body, Diagnostic, HashMap, Location, Op, OpDef, Traits, Value, interface};
@@ -45,8 +46,17 @@ pub(super) struct History {
 
 /// Why a handle cannot be used.
 pub(super) enum Stale {
-    Consumed { consumer: Location, listed: Option<Location> },
-    Lost { step: Step, old: &'static OpDef, new: Location },
+    Consumed {
+        consumer: Location,
+        listed: Option<Location>,
+    },
+    Lost {
+        step: Step,
+        old: &'static OpDef,
+        new: Location,
+    },
+    /// The extension that could look through the replacement has not run.
+    Unkept(String),
 }
 
 impl Stale {
@@ -60,6 +70,7 @@ impl Stale {
                     .with_note(consumer, "this op consumed a handle to that payload, or to an op around it")
                     .with_note(listed, "the consumed handle listed this"),
             ),
+            Self::Unkept(promise) => Failure::Definite(error(&format!("that cannot follow its op: {promise}"))),
             Self::Lost { step, old, new } => Failure::Silenceable(
                 error(&format!("whose '{}' has been replaced by another kind of op", old.name()))
                     .with_note(step.location, "this op replaced it; match the payload again afterwards")
@@ -187,7 +198,10 @@ impl History {
         match candidates.find(|op| op.def(ir) == kind || op.has(ir, Traits::CONSTANT)) {
             Some(op) => Ok(Some((ir, op))),
             None if step.silences_tracking => Ok(None),
-            None => Err(Stale::Lost { step, old: kind, new: heir.location(ir) }),
+            None => match ir.view().promised_interface::<HasPayloadReplacement>(heir.def(ir).dialect()) {
+                Err(promise) => Err(Stale::Unkept(promise.to_string())),
+                Ok(_) => Err(Stale::Lost { step, old: kind, new: heir.location(ir) }),
+            },
         }
     }
 }

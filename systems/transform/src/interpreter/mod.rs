@@ -180,6 +180,11 @@ impl<'a> Interpreter<'a> {
         self.pass.report(diagnostic);
     }
 
+    /// What may be taken to hold of a function's memref arguments.
+    pub fn arguments(&self) -> tessir_core_systems::affine::alias::Arguments {
+        tessir_core_systems::affine::alias::Arguments::of(&self.pass)
+    }
+
     /// Whether memref arguments [may be taken not to overlap](tessir_engine::PassManager::assume_distinct_arguments).
     pub fn assumes_distinct_arguments(&self) -> bool {
         self.pass.assumes_distinct_arguments()

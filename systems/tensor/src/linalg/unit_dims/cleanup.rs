@@ -43,7 +43,8 @@ pub fn add_empty_patterns(patterns: &mut Patterns) {
     }
 }
 
-fn make_empty(op: Op, b: &mut Builder<'_>) -> Option<()> {
+/// The one pattern of [`add_empty_patterns`].
+pub fn make_empty(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let mut tensors = op.operands(b).filter(|operand| operand.ty(b).is_tensor(b));
     tensors.all(|tensor| tensor.defined_by::<EmptyOp>(b).is_some()).then_some(())?;
     let result = op.result_at(b, 0);

@@ -6,7 +6,7 @@ mod drop;
 
 use std::sync::LazyLock;
 
-pub use cleanup::{add_empty_patterns, move_inits_to_inputs};
+pub use cleanup::{add_empty_patterns, make_empty, move_inits_to_inputs};
 pub use drop::{RankReduction, drop_pad_unit_dims, drop_unit_dims};
 use tessir_engine::pass::PassOption;
 use tessir_engine::rewrite::Greedy;
