@@ -4,6 +4,7 @@ pub mod bufferize;
 pub mod buffers;
 pub mod linalg;
 pub mod lower;
+pub mod schedule;
 pub mod tensor;
 pub mod tiling;
 

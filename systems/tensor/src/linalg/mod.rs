@@ -37,6 +37,7 @@ pub use loops::{
     CONVERT_LINALG_TO_AFFINE_LOOPS, CONVERT_LINALG_TO_LOOPS, CONVERT_LINALG_TO_PARALLEL_LOOPS, LoopKind, lower_to_loops,
 };
 pub use morph::LINALG_MORPH_OPS;
+pub(crate) use pad::padding_before;
 pub use pad::{CONVERT_TENSOR_TO_LINALG, decompose_pad};
 pub use parts::{Indexed, Parts};
 pub(crate) use reducer::Reducer;
@@ -47,8 +48,8 @@ pub use simplify::{
 pub use specialize::{LINALG_SPECIALIZE_GENERIC_OPS, specialize, split_off_permutations, to_named};
 use tessir_engine::{PassDef, Patterns, Registry};
 pub use unit_dims::{
-    LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, drop_pad_unit_dims, drop_unit_dims, make_empty,
-    move_inits_to_inputs,
+    LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, add_unit_dim_patterns, drop_pad_unit_dims,
+    drop_unit_dims, make_empty, move_inits_to_inputs,
 };
 pub(crate) use vectorize::body::combining_kind;
 pub use vectorize::{Vectorization, add_pad_vectorization, add_vectorization, vectorize};

@@ -19,7 +19,7 @@ pub static CONVERT_TENSOR_TO_LINALG: PassDef =
     .builds(&[&linalg::DIALECT]);
 
 /// The one value that `pad` pads with, if it has one, moved out of its region if need be.
-pub(super) fn padding_before(ir: &mut Body, pad: PadOp) -> Option<Value> {
+pub(crate) fn padding_before(ir: &mut Body, pad: PadOp) -> Option<Value> {
     let value = pad.constant_padding(ir)?;
     if let Some(constant) = value.defining_op(ir).filter(|constant| constant.parent(ir) == Some(*pad)) {
         ir.move_op(constant, Position::Before(*pad));

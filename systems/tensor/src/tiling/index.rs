@@ -21,6 +21,11 @@ impl Rollback {
         Self { last: op_before(b, b.position), position: b.position }
     }
 
+    /// The place of `op`, which is going to be replaced.
+    pub(crate) fn replacing(ir: &Body, op: Op) -> Self {
+        Self { last: op.prev(ir), position: Position::after(ir, op) }
+    }
+
     /// The ops that have been built there since, last first.
     pub(crate) fn built(&self, ir: &Body) -> Vec<Op> {
         let earlier = std::iter::successors(op_before(ir, self.position), |op| op.prev(ir));
@@ -69,7 +74,7 @@ pub(super) fn least<const N: usize>(
 }
 
 /// Builds the greater of 0 and `formula` of `operands`, folded.
-pub(super) fn clamped<const N: usize>(
+pub(crate) fn clamped<const N: usize>(
     b: &mut Builder<'_>,
     operands: [FoldResult; N],
     formula: impl FnOnce([AffineExpr; N]) -> AffineExpr,

@@ -85,7 +85,7 @@ pub fn tileable(ir: &Body, op: Op) -> Refusable<Tileable> {
 }
 
 /// Builds a copy of `op` on other operands. Its results have the types of the last of those.
-pub(super) fn clone_onto(b: &mut Builder<'_>, op: Op, operands: &[Value]) -> Op {
+pub(crate) fn clone_onto(b: &mut Builder<'_>, op: Op, operands: &[Value]) -> Op {
     let position = b.position;
     let copy = b.clone_op(op, position, &mut Mapping::default());
     for (position, &operand) in operands.iter().enumerate() {

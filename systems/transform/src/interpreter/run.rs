@@ -155,7 +155,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Checks the entries that `handle` has been given against its type, and starts to follow them.
-    fn seal(&mut self, script: &Body, handle: Value) -> Applied {
+    pub(crate) fn seal(&mut self, script: &Body, handle: Value) -> Applied {
         let given = self.bindings.remove(&handle).unwrap_or_default().items;
         let mut binding = Binding { items: self.survivors(given), time: self.history.now(), ..Binding::default() };
         for &item in &binding.items {

@@ -2,6 +2,13 @@
 
 mod find;
 mod forms;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod matchers;
+mod memory;
+mod pack;
+mod pad;
+mod patterns;
 mod sizes;
 mod syntax;
 mod tile;
@@ -21,6 +28,8 @@ pub fn extensions() -> Registry {
         &arith::DIALECT,
         &bufferization::DIALECT,
         &cf::DIALECT,
+        #[cfg(feature = "gpu")]
+        &tessir_gpu_dialects::gpu::DIALECT,
         &linalg::DIALECT,
         &memref::DIALECT,
         &scf::DIALECT,
@@ -33,7 +42,19 @@ pub fn extensions() -> Registry {
     registry
 }
 
-const OPS: &[&[&tessir_engine::OpDef]] = &[find::OPS, forms::OPS, sizes::OPS, tile::OPS];
+const OPS: &[&[&tessir_engine::OpDef]] = &[
+    find::OPS,
+    forms::OPS,
+    #[cfg(feature = "gpu")]
+    gpu::OPS,
+    matchers::OPS,
+    memory::OPS,
+    pack::OPS,
+    pad::OPS,
+    patterns::OPS,
+    sizes::OPS,
+    tile::OPS,
+];
 
 fn structured(ir: &Body, op: Op) -> Refusable<LinalgOp> {
     LinalgOp::of(ir, op).ok_or_else(|| "it is no structured op".into())

@@ -13,6 +13,11 @@ use crate::tensor::{add_dim_patterns, result_sizes};
 
 pub(super) fn patterns(how: RankReduction) -> Patterns {
     let mut patterns = Patterns::new();
+    add_cleanups(&mut patterns, how);
+    patterns
+}
+
+pub(super) fn add_cleanups(patterns: &mut Patterns, how: RankReduction) {
     patterns.add(move_inits_to_inputs);
     if how == RankReduction::Reshape {
         patterns.add(extract_without_units);
@@ -20,7 +25,7 @@ pub(super) fn patterns(how: RankReduction) -> Patterns {
             patterns.add_for(def, 1, insert_without_units);
         }
     }
-    crate::linalg::foreign_patterns::add_fill_patterns(&mut patterns);
+    crate::linalg::foreign_patterns::add_fill_patterns(patterns);
     for def in [CopyOp::DEF, TransposeOp::DEF] {
         patterns.add_for(def, 1, linalg::patterns::fill_directly);
     }
@@ -31,9 +36,8 @@ pub(super) fn patterns(how: RankReduction) -> Patterns {
         patterns.add_canonicalizations(CollapseShapeOp::DEF).add_canonicalizations(ExpandShapeOp::DEF);
     }
     patterns.add_canonicalizations(EmptyOp::DEF).add(tensor::sharpen_empty);
-    add_empty_patterns(&mut patterns);
-    add_dim_patterns(&mut patterns);
-    patterns
+    add_empty_patterns(patterns);
+    add_dim_patterns(patterns);
 }
 
 /// Adds the patterns that replace a slice, a reshape or a concatenation of empty tensors by an empty tensor.

@@ -41,3 +41,10 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     Greedy::new(&CLEANUPS[how as usize]).run(cx, ir);
     Ok(())
 }
+
+/// Adds the patterns that drop dimensions of size 1 from generic ops and pads, and that clean up after them.
+pub fn add_unit_dim_patterns(patterns: &mut Patterns, how: RankReduction) {
+    patterns.add(move |op: GenericOp, b: &mut Builder<'_>| drop_unit_dims(b, op, how));
+    patterns.add(move |op: PadOp, b: &mut Builder<'_>| drop_pad_unit_dims(b, op, how));
+    cleanup::add_cleanups(patterns, how);
+}
