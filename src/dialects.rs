@@ -14,7 +14,7 @@ pub use tessir_spirv_dialects::spirv;
 #[cfg(feature = "tensor-dialects")]
 pub use tessir_tensor_dialects::{bufferization, linalg, tensor};
 #[cfg(feature = "transform-dialects")]
-pub use tessir_transform_dialects::{pdl, transform};
+pub use tessir_transform_dialects::{irdl, pdl, pdl_interp, transform};
 pub use tessir_vector_dialects::vector;
 
 static FAMILIES: &[&[&DialectDef]] = &[

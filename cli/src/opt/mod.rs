@@ -38,6 +38,9 @@ struct Flags {
     /// Let passes take a function's memref arguments to overlap neither one another nor a global
     #[arg(long, help_heading = "Pipeline")]
     assume_distinct_arguments: bool,
+    /// A file that defines further dialects, in the `irdl` dialect
+    #[arg(long, value_name = "FILE", help_heading = "Registry")]
+    irdl_file: Option<std::path::PathBuf>,
     /// Print the pipeline to standard error before running it
     #[arg(long, help_heading = "Pipeline")]
     dump_pass_pipeline: bool,
@@ -106,6 +109,8 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
         if flags.list_passes {
             return list_passes(passes);
         }
+        let extended = flags.irdl_file.as_deref().map(|path| with_definitions(registry, path)).transpose()?;
+        let registry = extended.as_ref().unwrap_or(registry);
         if flags.list_patterns {
             return list_patterns(registry);
         }
@@ -130,6 +135,22 @@ pub fn opt_main(name: &'static str, registry: &Registry, passes: &[&PassDef]) ->
             optimise(&flags, &manager, &options, work)
         })
     })
+}
+
+/// `registry` with the dialects that the file at `path` defines.
+fn with_definitions(registry: &Registry, path: &std::path::Path) -> Result<Registry, Failure> {
+    let text = std::fs::read(path).map_err(|error| Failure::Read(path.into(), error))?;
+    let mut extended = registry.clone();
+    let cx = tessir::Context::try_new(extended.add_dialect(&tessir::dialects::irdl::DIALECT))?;
+    let mut options = tessir::text::ParseOptions::default();
+    options.file_name = path.display().to_string();
+    let loaded = Module::parse_with(&cx, &text, &options).and_then(|module| tessir::passes::transform::irdl::load(&module));
+    let defined = loaded.map_err(|error| {
+        _ = write!(io::stderr(), "{}", tessir::render(&cx, &error).with_source(&options.file_name, &text));
+        Failure::Reported
+    })?;
+    extended.append(&defined).check()?;
+    Ok(extended)
 }
 
 fn optimise(flags: &Flags, manager: &PassManager, options: &PrintOptions, work: Work<'_>) -> Result<(), Failure> {

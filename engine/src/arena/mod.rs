@@ -17,6 +17,7 @@ mod erase;
 mod fragment;
 mod handle;
 mod journal;
+mod named;
 mod nested;
 mod op;
 mod order;

@@ -43,7 +43,7 @@ ops! { DIALECT = "transform";
         memcpy_op: Ident = Ident::new(cx, MEMREF_COPY),
     } -> (transformed: OP_HANDLE)
         "(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict `:` functional-type($target, results)",
-        verify = verify_bufferize, effects = [Free(target), Write], implements = [apply!(bufferize)];
+        verify = verify_bufferize, effects = [Free(target), Write], implements = [ReachesOut, apply!(bufferize)];
 
     /// Makes each empty tensor an allocation of its own.
     "bufferization.empty_tensor_to_alloc_tensor" EmptyToAllocOp(target: EMPTY) -> (transformed: ALLOC_TENSOR)

@@ -14,7 +14,7 @@ ops! { DIALECT = "transform";
     /// What the keys lead to in the nearest `dlti` attribute on or around each op.
     "dlti.query" QueryOp(target: OP_HANDLE) {keys: Array} -> (associated_attr: PARAM)
         "$keys `at` $target attr-dict `:` functional-type(operands, results)",
-        effects = [Read], implements = [apply!(query)];
+        effects = [Read], implements = [ReachesOut, apply!(query)];
 }
 
 fn query(op: QueryOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {

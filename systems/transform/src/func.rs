@@ -26,7 +26,7 @@ ops! { DIALECT = "transform";
     ) {insert_after: Flag, function_name?: SymbolPath} -> (result: OP_HANDLE) regions(conversions: AtMostOneBlock)
         "($function_name^)? ($function^)? (`(` $inputs^ `)`)? (`->` $outputs^)? (`after` $insert_after^):(`before`)? \
          $insertion_point ($conversions^)? attr-dict `:` functional-type(operands, results)"
-        : SingleBlock + NoTerminator + Graph, verify = verify_call, effects = [Write], implements = [apply!(call)];
+        : SingleBlock + NoTerminator + Graph, verify = verify_call, effects = [Write], implements = [ReachesOut, apply!(call)];
 
     /// Reorders the arguments and results of a function, and of its calls.
     "func.replace_func_signature" ReplaceSignatureOp(module: OP_HANDLE) {
@@ -34,13 +34,13 @@ ops! { DIALECT = "transform";
     } -> (transformed_module: OP_HANDLE, transformed_function: OP_HANDLE)
         "$function_name `args_interchange` `=` $args_interchange `results_interchange` `=` $results_interchange `at` \
          $module attr-dict `:` functional-type(operands, results)",
-        effects = [Free(module), Write], implements = [apply!(replace_signature)];
+        effects = [Free(module), Write], implements = [ReachesOut, apply!(replace_signature)];
 
     /// Merges the arguments of a function that get the same value in its one call.
     "func.deduplicate_func_args" DeduplicateArgsOp(module: OP_HANDLE) {function_name: SymbolPath}
         -> (transformed_module: OP_HANDLE, transformed_function: OP_HANDLE)
         "$function_name `at` $module attr-dict `:` functional-type(operands, results)",
-        effects = [Free(module), Write], implements = [apply!(deduplicate)];
+        effects = [Free(module), Write], implements = [ReachesOut, apply!(deduplicate)];
 }
 
 const TO_LLVM: ConversionSource = ConversionSource(|_, _, conversions| {

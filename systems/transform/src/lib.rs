@@ -17,7 +17,9 @@ mod interpreter;
 pub mod linalg;
 pub mod loops;
 pub mod memref;
+pub mod irdl;
 mod passes;
+pub mod pdl;
 mod scalable;
 pub mod scf;
 pub mod tensor;
@@ -26,7 +28,7 @@ pub mod vector;
 pub mod vectorize;
 
 pub use core_ops::{StockPasses, rewrite_inside, stock_passes};
-pub use interpreter::{Applied, Failure, Interpreter, Item, PayloadReplacement, Produced, Transform};
+pub use interpreter::{Applied, Failure, Interpreter, Item, PayloadReplacement, Produced, ReachesOut, Transform};
 pub use passes::{TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script, erase_scripts, schedule};
 #[doc(hidden)]
 pub use tessir_engine::OpKind;
@@ -48,11 +50,11 @@ pub mod prelude {
         Strings, VALUE_HANDLE,
     };
 
-    pub use crate::{Applied, Failure, Interpreter, Item, apply, extension, patterns};
+    pub use crate::{Applied, Failure, Interpreter, Item, ReachesOut, apply, extension, patterns};
 }
 
 /// The passes of this crate.
-pub const PASSES: &[&PassDef] = &[&TRANSFORM_INTERPRETER, &TRANSFORM_PRELOAD_LIBRARY];
+pub const PASSES: &[&PassDef] = &[&pdl::APPLY_PDL, &pdl::CONVERT_PDL_TO_PDL_INTERP, &TRANSFORM_INTERPRETER, &TRANSFORM_PRELOAD_LIBRARY];
 
 /// The extension `id`, which adds `ops` to the `transform` dialect. Applying them may build ops of `generated`.
 pub fn extension(id: &str, ops: &'static [&'static [&'static OpDef]], generated: &[&'static DialectDef]) -> Extension {
@@ -77,7 +79,9 @@ pub fn extensions() -> Registry {
     registry.add_extension(func::extension());
     #[cfg(feature = "gpu")]
     registry.add_extension(gpu::extension());
+    registry.add_extension(irdl::extension());
     registry.add_extension(loops::extension());
+    registry.add_extension(pdl::extension());
     registry.add_extension(memref::extension());
     registry.add_extension(scf::extension());
     registry.add_extension(tensor::extension());

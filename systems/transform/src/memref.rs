@@ -50,7 +50,7 @@ ops! { DIALECT = "transform";
     /// Replaces stack buffers by globals.
     "memref.alloca_to_global" AllocaToGlobalOp(alloca: ALLOCA) -> (get_global: OP_HANDLE, global: OP_HANDLE)
         "$alloca attr-dict `:` functional-type(operands, results)",
-        effects = [Free(alloca), Write], implements = [apply!(make_global)];
+        effects = [Free(alloca), Write], implements = [ReachesOut, apply!(make_global)];
 
     /// Gives the iterations of a loop several buffers in turn, in place of one.
     "memref.multibuffer" MultiBufferOp(target: ALLOC) {factor: i64, skip_analysis: Flag} -> (transformed: OP_HANDLE)

@@ -48,7 +48,7 @@ ops! { DIALECT = "transform";
     /// Moves each op into a function of its own.
     "loop.outline" OutlineOp(target: OP_HANDLE) {func_name: Ident} -> (function: OP_HANDLE, call: OP_HANDLE)
         "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(outline)];
+        effects = [Free(target), Write], implements = [ReachesOut, apply!(outline)];
 
     /// Gives the partial last iteration of a loop, or its first, a loop of its own.
     "loop.peel" PeelOp(target: FOR_LOOP) {peel_front: bool = false, fail_if_already_divisible: bool = false}

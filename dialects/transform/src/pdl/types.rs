@@ -1,5 +1,6 @@
 //! The types of handles in patterns.
 
+use tessir_engine::def::TypeConstraint;
 use tessir_engine::text::{AttrPrinter, Parser, TokenKind};
 use tessir_engine::{Context, Result, Type, TypeDef};
 
@@ -70,3 +71,37 @@ fn print_range(p: &mut AttrPrinter<'_>, ty: Type) {
     p.str(def.map_or("", |def| def.mnemonic()));
     p.char(b'>');
 }
+
+/// `!pdl.range<type>`.
+pub fn type_range(cx: &Context) -> Type {
+    range(cx, ty(cx))
+}
+
+/// `!pdl.range<value>`.
+pub fn value_range(cx: &Context) -> Type {
+    range(cx, value(cx))
+}
+
+/// `!pdl.range<operation>`.
+pub fn operation_range(cx: &Context) -> Type {
+    range(cx, operation(cx))
+}
+
+/// The element type of a range; any other type is its own.
+pub fn element_or_self(cx: &Context, ty: Type) -> Type {
+    range_element(cx, ty).unwrap_or(ty)
+}
+
+/// Accepts any type of this dialect.
+pub const HANDLE: TypeConstraint = TypeConstraint::new("a type of the pdl dialect", is_handle);
+/// Accepts a value or a range of them.
+pub const VALUES: TypeConstraint =
+    TypeConstraint::new("`!pdl.value` or a range of them", |cx, found| element_or_self(cx, found) == value(cx));
+/// Accepts a type or a range of them.
+pub const TYPES: TypeConstraint =
+    TypeConstraint::new("`!pdl.type` or a range of them", |cx, found| element_or_self(cx, found) == ty(cx));
+/// Accepts any range.
+pub const ANY_RANGE: TypeConstraint = TypeConstraint::new("a `!pdl.range`", |cx, ty| range_element(cx, ty).is_some());
+/// Accepts a range of types or of values.
+pub const BUILT_RANGE: TypeConstraint =
+    TypeConstraint::new("a range of types or values", |cx, ty| ty == type_range(cx) || ty == value_range(cx));

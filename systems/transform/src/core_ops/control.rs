@@ -40,7 +40,7 @@ pub(super) fn alternatives(op: AlternativesOp, script: &Body, t: &mut Interprete
             saved.push(Snapshot::of_ops(ir, [scope]));
         }
         let arguments = vec![scopes.iter().map(|&scope| scope.into()).collect()];
-        match t.run_block(body, block, arguments, FailureMode::Propagate) {
+        match t.silencing(|t| t.run_block(body, block, arguments, FailureMode::Propagate)) {
             Ok(yielded) => {
                 t.set_lists(op.yielded(script), yielded);
                 return Ok(());
@@ -72,6 +72,12 @@ pub(super) fn foreach(op: ForeachOp, script: &Body, t: &mut Interpreter<'_>) -> 
         return Err(t.refuse(format_args!("has handles of {count} and {longer} entries; add `with_zip_shortest`")));
     }
     let block = op.body_region(script).entry(script).expect("the op declares one block");
+    if let [only] = &lists[..]
+        && let Some(outcome) = t.run_in_parallel(script, block, only)
+    {
+        outcome?.into_iter().for_each(|yielded| append(t, op.yielded(script), yielded));
+        return Ok(());
+    }
     for position in 0..count {
         let arguments = lists.iter().map(|list| vec![list[position]]).collect();
         let yielded = t.run_block(script, block, arguments, FailureMode::Propagate)?;

@@ -51,6 +51,10 @@ pub(crate) fn extension() -> Extension {
         for (def, transform) in transforms {
             changes.attach(def, transform);
         }
+        // The bodies of the sequences that these hold or name are not looked into.
+        let opaque = [AlternativesOp::DEF, CollectMatchingOp::DEF, ForeachMatchOp::DEF];
+        let outward = [ApplyConversionPatternsOp::DEF, ApplyRegisteredPassOp::DEF, GetParentOp::DEF, PrintOp::DEF];
+        changes.attach_all(opaque.into_iter().chain(outward), crate::ReachesOut);
         changes.attach(DialectToLlvmOp::DEF, crate::conversion::DIALECT_TO_LLVM);
         Ok(())
     })

@@ -136,6 +136,13 @@ impl History {
         }
     }
 
+    /// Makes what has happened to a worker's `stand_in` count for the `original`.
+    pub(super) fn rename(&mut self, stand_in: Op, original: Op) {
+        if let Some(consumption) = self.consumed_ops.remove(&stand_in) {
+            self.consumed_ops.insert(original, consumption);
+        }
+    }
+
     /// Takes over what a worker has noted, as if it had all happened now.
     pub(super) fn merge(&mut self, other: History) {
         let start = self.time;

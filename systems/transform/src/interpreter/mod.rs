@@ -6,6 +6,7 @@
 
 mod each;
 mod history;
+mod parallel;
 mod payload;
 mod run;
 mod script;
@@ -13,6 +14,7 @@ mod script;
 pub use each::Produced;
 use history::History;
 pub use history::PayloadReplacement;
+pub use parallel::ReachesOut;
 pub(crate) use script::{Library, Script, Sequence};
 use tessir_engine::arena::{Address, BodyKey, Observer};
 use tessir_engine::{
@@ -126,6 +128,8 @@ pub struct Interpreter<'a> {
     step: Step,
     /// How many sequences are running, one inside another.
     depth: usize,
+    /// How many of those would go on after a silenceable failure.
+    silencers: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -145,6 +149,7 @@ impl<'a> Interpreter<'a> {
             touched: Vec::new(),
             step,
             depth: 0,
+            silencers: 0,
         }
     }
 

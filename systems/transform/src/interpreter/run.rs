@@ -36,11 +36,20 @@ impl<'a> Interpreter<'a> {
         let outer: Vec<_> = defined().filter_map(|value| self.bindings.remove_entry(&value)).collect();
         let step = self.step;
         self.depth += 1;
-        let outcome = tessir_engine::recurse(|| self.run_steps(script, block, arguments, mode));
+        let run = |t: &mut Self| tessir_engine::recurse(|| t.run_steps(script, block, arguments, mode));
+        let outcome = if mode == FailureMode::Suppress { self.silencing(run) } else { run(self) };
         self.depth -= 1;
         self.step = step;
         defined().for_each(|value| _ = self.bindings.remove(&value));
         self.bindings.extend(outer);
+        outcome
+    }
+
+    /// Runs `work`, after whose silenceable failure the caller goes on.
+    pub fn silencing<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.silencers += 1;
+        let outcome = work(self);
+        self.silencers -= 1;
         outcome
     }
 

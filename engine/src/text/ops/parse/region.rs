@@ -41,6 +41,15 @@ impl OpParser<'_> {
         }
     }
 
+    /// Gives `op` a region with one empty block, where the text has none.
+    pub fn empty_block(&mut self, op: &mut ParsedOp) {
+        self.empty_region(op);
+        let region = op.regions.last().copied();
+        let ir = op.body.as_deref_mut().unwrap_or(&mut *self.scope.ir);
+        let region = region.or_else(|| ir.roots().next_back()).expect("the region has just been made");
+        ir.append_block(region, &[]);
+    }
+
     /// The last region of an op that is not isolated, in [`Self::ir`].
     pub fn last_region(&self, op: &ParsedOp) -> Option<Region> {
         op.regions.last().copied()
