@@ -34,13 +34,13 @@ ops! { DIALECT = "transform";
     } -> (transformed_module: OP_HANDLE, transformed_function: OP_HANDLE)
         "$function_name `args_interchange` `=` $args_interchange `results_interchange` `=` $results_interchange `at` \
          $module attr-dict `:` functional-type(operands, results)",
-        effects = [Free(module), Write], implements = [ReachesOut, apply!(replace_signature)];
+        effects = [Free(module), Write], names = declared_names, implements = [ReachesOut, apply!(replace_signature)];
 
     /// Merges the arguments of a function that get the same value in its one call.
     "func.deduplicate_func_args" DeduplicateArgsOp(module: OP_HANDLE) {function_name: SymbolPath}
         -> (transformed_module: OP_HANDLE, transformed_function: OP_HANDLE)
         "$function_name `at` $module attr-dict `:` functional-type(operands, results)",
-        effects = [Free(module), Write], implements = [ReachesOut, apply!(deduplicate)];
+        effects = [Free(module), Write], names = declared_names, implements = [ReachesOut, apply!(deduplicate)];
 }
 
 const TO_LLVM: ConversionSource = ConversionSource(|_, _, conversions| {

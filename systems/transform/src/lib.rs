@@ -50,7 +50,7 @@ pub mod prelude {
         Strings, VALUE_HANDLE,
     };
 
-    pub use crate::{Applied, Failure, Interpreter, Item, ReachesOut, apply, extension, patterns};
+    pub use crate::{Applied, Failure, Interpreter, Item, ReachesOut, apply, declared_names, extension, patterns};
 }
 
 /// The passes of this crate.
@@ -65,6 +65,16 @@ pub fn extension(id: &str, ops: &'static [&'static [&'static OpDef]], generated:
         }
         Ok(())
     })
+}
+
+/// For the option `names` of an op with several results: names each in text as its declaration does, as MLIR would.
+pub fn declared_names(op: tessir_engine::Op, names: &mut tessir_engine::text::ops::ValueNames<'_>) {
+    let ir = names.ir();
+    for (group, declared) in op.def(ir).results.defs.iter().enumerate() {
+        if let Some(first) = op.result_group(ir, group).get(0) {
+            names.name(first, declared.name);
+        }
+    }
 }
 
 /// A registry of this crate's extensions, and of no dialect.

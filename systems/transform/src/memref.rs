@@ -48,9 +48,9 @@ ops! { DIALECT = "transform";
         implements = [patterns!(add_dim_patterns)];
 
     /// Replaces stack buffers by globals.
-    "memref.alloca_to_global" AllocaToGlobalOp(alloca: ALLOCA) -> (get_global: OP_HANDLE, global: OP_HANDLE)
+    "memref.alloca_to_global" AllocaToGlobalOp(alloca: ALLOCA) -> (getGlobal: OP_HANDLE, global: OP_HANDLE)
         "$alloca attr-dict `:` functional-type(operands, results)",
-        effects = [Free(alloca), Write], implements = [ReachesOut, apply!(make_global)];
+        effects = [Free(alloca), Write], names = declared_names, implements = [ReachesOut, apply!(make_global)];
 
     /// Gives the iterations of a loop several buffers in turn, in place of one.
     "memref.multibuffer" MultiBufferOp(target: ALLOC) {factor: i64, skip_analysis: Flag} -> (transformed: OP_HANDLE)

@@ -48,12 +48,12 @@ ops! { DIALECT = "transform";
     /// Moves each op into a function of its own.
     "loop.outline" OutlineOp(target: OP_HANDLE) {func_name: Ident} -> (function: OP_HANDLE, call: OP_HANDLE)
         "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [ReachesOut, apply!(outline)];
+        effects = [Free(target), Write], names = declared_names, implements = [ReachesOut, apply!(outline)];
 
     /// Gives the partial last iteration of a loop, or its first, a loop of its own.
     "loop.peel" PeelOp(target: FOR_LOOP) {peel_front: bool = false, fail_if_already_divisible: bool = false}
         -> (peeled_loop: OP_HANDLE, remainder_loop: OP_HANDLE) "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(peel)];
+        effects = [Free(target), Write], names = declared_names, implements = [apply!(peel)];
 
     /// Overlaps the iterations of a loop, so that reads start early.
     "loop.pipeline" PipelineOp(target: FOR_LOOP) {iteration_interval: i64 = 1, read_latency: i64 = 10}

@@ -62,20 +62,26 @@ fn apply(b: &mut Builder<'_>, expr: AffineExpr, operands: &[FoldResult]) -> Fold
     composed_folded_apply(b, &AffineMap::new(0, operands.len() as u32, [expr]), operands)
 }
 
-/// Two loops that never run must not make a positive product, so a count is at least zero.
-fn count(b: &mut Builder<'_>, op: ForOp) -> FoldResult {
+/// The number of iterations of `op`, which unless `is_clamped` may be negative where it has none.
+fn count(b: &mut Builder<'_>, op: ForOp, is_clamped: bool) -> FoldResult {
     if let Some(count) = op.trip_count(b) {
         return mixed::index(b, count as i64);
     }
     let [lower, upper, step] = [0, 1, 2].map(AffineExpr::symbol);
     let bounds: Vec<FoldResult> = op.operands(b).take(ForOp::INITS).map(|bound| FoldResult::of(b, bound)).collect();
-    composed_folded_max(b, &AffineMap::new(0, 3, [(upper - lower).ceil_div(step), AffineExpr::from(0)]), &bounds)
+    let count = (upper - lower).ceil_div(step);
+    if !is_clamped {
+        return apply(b, count, &bounds);
+    }
+    composed_folded_max(b, &AffineMap::new(0, 3, [count, AffineExpr::from(0)]), &bounds)
 }
 
 fn coalesce(b: &mut Builder<'_>, run: &[ForOp]) {
     let outer = run[0];
     let ty = outer.step(b).ty(b);
-    let counts: Vec<FoldResult> = run.iter().map(|&level| count(b, level)).collect();
+    // Two loops that never run must not make a positive product, so only one count may be negative.
+    let unclamped = run.iter().copied().find(|level| level.trip_count(b).is_none());
+    let counts: Vec<FoldResult> = run.iter().map(|&level| count(b, level, Some(level) != unclamped)).collect();
     let product = (0..counts.len() as u32).map(AffineExpr::symbol).reduce(|product, count| product * count);
     let total = apply(b, product.expect("a run has loops"), &counts);
     let total = match total.as_i64(b) {
