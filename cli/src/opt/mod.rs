@@ -144,9 +144,10 @@ fn with_definitions(registry: &Registry, path: &std::path::Path) -> Result<Regis
     let cx = tessir::Context::try_new(extended.add_dialect(&tessir::dialects::irdl::DIALECT))?;
     let mut options = tessir::text::ParseOptions::default();
     options.file_name = path.display().to_string();
-    let loaded = Module::parse_with(&cx, &text, &options).and_then(|module| tessir::passes::transform::irdl::load(&module));
+    let loaded =
+        Module::parse_with(&cx, &text, &options).and_then(|module| tessir::passes::transform::irdl::load(&module));
     let defined = loaded.map_err(|error| {
-        _ = write!(io::stderr(), "{}", tessir::render(&cx, &error).with_source(&options.file_name, &text));
+        _ = write!(std::io::stderr(), "{}", tessir::render(&cx, &error).with_source(&options.file_name, &text));
         Failure::Reported
     })?;
     extended.append(&defined).check()?;

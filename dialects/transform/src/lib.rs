@@ -6,4 +6,5 @@ pub mod pdl_interp;
 pub mod transform;
 
 /// The dialects of this crate.
-pub static DIALECTS: &[&tessir_engine::DialectDef] = &[&irdl::DIALECT, &pdl::DIALECT, &pdl_interp::DIALECT, &transform::DIALECT];
+pub static DIALECTS: &[&tessir_engine::DialectDef] =
+    &[&irdl::DIALECT, &pdl::DIALECT, &pdl_interp::DIALECT, &transform::DIALECT];

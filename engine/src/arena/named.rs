@@ -13,14 +13,24 @@ impl Builder<'_> {
     /// # Errors
     /// If there is no such op, the types cannot be inferred, or the op would not match its declaration. Nothing is
     /// left built then.
-    pub fn build_named(&mut self, name: Ident, operands: &[Value], results: Option<&[Type]>, attrs: &[NamedAttr]) -> Result<Op> {
+    pub fn build_named(
+        &mut self,
+        name: Ident,
+        operands: &[Value],
+        results: Option<&[Type]>,
+        attrs: &[NamedAttr],
+    ) -> Result<Op> {
         let cx = self.cx();
         let location = self.location;
         let refuse = |fault: &str| Diagnostic::error(location, format!("'{}' op {fault}", name.text(cx)));
         let prefix = name.bytes(cx).split(|&byte| byte == b'.').next().unwrap_or_default();
         let dialect = self.view.load(cx, prefix, LoadReason::Built).map_err(|error| refuse(&error.to_string()))?;
         let may_be_unknown = cx.allows_unregistered_dialects() && dialect.is_none_or(|dialect| dialect.partial);
-        let def = self.view.op(name.bytes(cx)).or(may_be_unknown.then_some(&UNREGISTERED)).ok_or_else(|| refuse("is unknown"))?;
+        let def = self
+            .view
+            .op(name.bytes(cx))
+            .or(may_be_unknown.then_some(&UNREGISTERED))
+            .ok_or_else(|| refuse("is unknown"))?;
 
         let mut props: Vec<Option<Attr>> = vec![None; def.props.len()];
         let mut others = Vec::new();
@@ -43,7 +53,12 @@ impl Builder<'_> {
     }
 }
 
-fn inferred_results(ir: &Body, def: &'static OpDef, operands: &[Value], props: &[Option<Attr>]) -> Result<TypeList, String> {
+fn inferred_results(
+    ir: &Body,
+    def: &'static OpDef,
+    operands: &[Value],
+    props: &[Option<Attr>],
+) -> Result<TypeList, String> {
     let types: TypeList = operands.iter().map(|operand| operand.ty(ir)).collect();
     if let Some(inferred) = def.infer_results(ir, &types, props) {
         return inferred;
@@ -53,7 +68,8 @@ fn inferred_results(ir: &Body, def: &'static OpDef, operands: &[Value], props: &
     let variable = |wanted: u8| {
         let mut declared = def.operands.defs.iter().zip(&types).take(single + 1);
         let of_operand = declared.find(|(declared, _)| matches!(declared.ty, TypeRule::Var(own) if own == wanted));
-        let of_prop = || def.props.iter().zip(props).find(|(prop, _)| prop.var == Some(wanted)).and_then(|(_, it)| (*it)?.ty(ir));
+        let of_prop =
+            || def.props.iter().zip(props).find(|(prop, _)| prop.var == Some(wanted)).and_then(|(_, it)| (*it)?.ty(ir));
         of_operand.map(|(_, &ty)| ty).or_else(of_prop)
     };
     let infer = |result: &crate::def::ValueDef| match result.ty {

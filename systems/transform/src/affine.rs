@@ -51,7 +51,13 @@ fn simplify(t: &mut Interpreter<'_>, handle: Value, ranges: &[Range]) -> Applied
         let map = op.prop(ir, MinOp::MAP).and_then(|map| map.as_affine_map(cx)).expect("the op has a map");
         let block = op.block(ir).expect("the op is placed");
         let ValueMap { map, operands } = ValueMap::new(map, op.operands(ir)).simplified(ir, block);
+        let definers: Vec<Op> = op.operands(ir).filter_map(|operand| operand.defining_op(ir)).collect();
         ir.set_operands(op, &operands);
+        for definer in definers {
+            if definer.is_live(ir) && definer.has(ir, tessir_engine::Traits::CONSTANT) && definer.is_unused(ir) {
+                ir.erase(definer);
+            }
+        }
         ir.set_prop(op, MinOp::MAP, Some(Attr::affine_map(cx, &map)));
         let own: Vec<&Range> =
             ranges.iter().filter(|range| range.0.get(ir).is_ok() && range.0.body() == target.body()).collect();

@@ -14,10 +14,10 @@ pub mod func;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod interpreter;
+pub mod irdl;
 pub mod linalg;
 pub mod loops;
 pub mod memref;
-pub mod irdl;
 mod passes;
 pub mod pdl;
 mod scalable;
@@ -29,7 +29,9 @@ pub mod vectorize;
 
 pub use core_ops::{StockPasses, rewrite_inside, stock_passes};
 pub use interpreter::{Applied, Failure, Interpreter, Item, PayloadReplacement, Produced, ReachesOut, Transform};
-pub use passes::{TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script, erase_scripts, schedule};
+pub use passes::{
+    TRANSFORM_INFER_EFFECTS, TRANSFORM_INTERPRETER, TRANSFORM_PRELOAD_LIBRARY, apply_script, erase_scripts, schedule,
+};
 #[doc(hidden)]
 pub use tessir_engine::OpKind;
 use tessir_engine::{DialectDef, Extension, OpDef, PassDef, Registry};
@@ -54,7 +56,13 @@ pub mod prelude {
 }
 
 /// The passes of this crate.
-pub const PASSES: &[&PassDef] = &[&pdl::APPLY_PDL, &pdl::CONVERT_PDL_TO_PDL_INTERP, &TRANSFORM_INTERPRETER, &TRANSFORM_PRELOAD_LIBRARY];
+pub const PASSES: &[&PassDef] = &[
+    &pdl::APPLY_PDL,
+    &pdl::CONVERT_PDL_TO_PDL_INTERP,
+    &TRANSFORM_INFER_EFFECTS,
+    &TRANSFORM_INTERPRETER,
+    &TRANSFORM_PRELOAD_LIBRARY,
+];
 
 /// The extension `id`, which adds `ops` to the `transform` dialect. Applying them may build ops of `generated`.
 pub fn extension(id: &str, ops: &'static [&'static [&'static OpDef]], generated: &[&'static DialectDef]) -> Extension {

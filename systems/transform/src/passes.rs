@@ -8,7 +8,9 @@ use tessir_engine::builtin::ModuleOp;
 use tessir_engine::pass::PassOption;
 use tessir_engine::text::ParseOptions;
 use tessir_engine::{Diagnostic, Module, PassContext, PassDef};
-use tessir_transform_dialects::transform::{NamedSequenceOp, TARGET_TAG, WITH_NAMED_SEQUENCE};
+use tessir_transform_dialects::transform::{
+    CONSUMED, NamedSequenceOp, READ_ONLY, TARGET_TAG, WITH_NAMED_SEQUENCE, consumers,
+};
 
 use crate::interpreter::{Library, Script, Sequence};
 use crate::prelude::*;
@@ -26,6 +28,10 @@ pub static TRANSFORM_PRELOAD_LIBRARY: PassDef =
         .builds(&[&DIALECT])
         .options(&[&LIBRARY_PATHS]);
 
+/// Marks each argument of each named sequence as consumed or read-only, by what its body does.
+pub static TRANSFORM_INFER_EFFECTS: PassDef =
+    PassDef::new("transform-infer-effects", "Mark the arguments of named sequences as consumed or read-only", infer);
+
 const MAIN: &str = "__transform_main";
 
 static ENTRY_POINT: PassOption<String> = PassOption::new("entry-point", MAIN, "The named sequence to apply");
@@ -40,6 +46,31 @@ static DISABLE_CHECKS: PassOption<bool> =
     PassOption::new("disable-expensive-checks", "false", "Has no effect: handles are always checked");
 static LIBRARY_PATHS: PassOption<Vec<String>> =
     PassOption::new("transform-library-paths", "", "Files with named sequences, or folders of .mlir files");
+
+fn infer(pass: &mut PassContext<'_>) -> Result {
+    let cx = pass.cx();
+    let marks = pass.map_bodies(|body| {
+        let owner = body.owner();
+        let sequence = owner.op.cast::<NamedSequenceOp>(owner.ir);
+        let (Some(sequence), Some(entry)) = (sequence, body.ir.entry()) else { return Ok(None) };
+        let scope = body.scope();
+        let mark = |(position, argument): (usize, Value)| {
+            let old = sequence.arg_attrs(owner.ir).and_then(|dicts| dicts[position].as_dict(cx));
+            let mut entries = old.unwrap_or_default().to_vec();
+            entries.retain(|entry| !entry.name.is(cx, CONSUMED) && !entry.name.is(cx, READ_ONLY));
+            let name = if consumers(&scope, argument).is_empty() { READ_ONLY } else { CONSUMED };
+            entries.push(tessir_engine::interned::NamedAttr::new(cx, name, Attr::UNIT));
+            Attr::dict(cx, &entries)
+        };
+        let dicts: Vec<Attr> = entry.args(body.ir).enumerate().map(mark).collect();
+        Ok((!dicts.is_empty()).then(|| (owner.ir.address(owner.op), Attr::array(cx, &dicts))))
+    })?;
+    for (sequence, dicts) in marks.into_iter().flatten() {
+        let (ir, sequence) = sequence.get_mut(pass.ir).expect("nothing has been erased");
+        ir.set_prop(sequence, NamedSequenceOp::ARG_ATTRS, Some(dicts));
+    }
+    Ok(())
+}
 
 fn files_at(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     if !path.is_dir() {

@@ -15,7 +15,8 @@ pub fn loop_stages(seed: u64, count: usize, overlaps: bool) -> String {
     let mut text = HELPERS.replace("TY", TY);
     let mut calls = String::new();
     for index in 0..count {
-        let stages: String = (0..random.usize(2..=4)).map(|stage| format!("{}\n", self::stage(random, stage))).collect();
+        let stages: String =
+            (0..random.usize(2..=4)).map(|stage| format!("{}\n", self::stage(random, stage))).collect();
         let [first, second] = ["%s", "%t"].map(|buffer| affine_fill(buffer, "0 to 16"));
         text += &format!(
             "func.func @stages{index}(%a: {TY}, %b: {TY}, %n: index) {{
@@ -97,7 +98,8 @@ fn range(random: &mut Rng) -> &'static str {
 }
 
 fn element(random: &mut Rng) -> String {
-    let unusual = ["%j, %i", "%i + 1, %j", "%i - 1, %j", "%i, %j + 1", "%i, %j - 2", "%i, 4", "3, %j", "%i mod 4, %j", "5, 5"];
+    let unusual =
+        ["%j, %i", "%i + 1, %j", "%i - 1, %j", "%i, %j + 1", "%i, %j - 2", "%i, 4", "3, %j", "%i mod 4, %j", "5, 5"];
     let subscripts = if random.usize(..3) == 0 { pick(random, &unusual) } else { "%i, %j" };
     format!("{}[{subscripts}] : {TY}", pick(random, &BUFFERS))
 }
@@ -112,7 +114,8 @@ fn arithmetic(random: &mut Rng) -> String {
         let constant = |value: i64| format!("%k{step} = arith.constant {value} : i64\n");
         text += &match random.usize(..5) {
             0 => {
-                let op = pick(random, &["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]);
+                let op =
+                    pick(random, &["addi", "subi", "muli", "andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui"]);
                 format!("{name} = arith.{op} {lhs}, {rhs} : i64\n")
             }
             1 => {
@@ -127,11 +130,15 @@ fn arithmetic(random: &mut Rng) -> String {
             3 => {
                 let narrow = pick(random, &["i1", "i4", "i8", "i32"]);
                 let extend = pick(random, &["extsi", "extui"]);
-                format!("%k{step} = arith.trunci {lhs} : i64 to {narrow}\n{name} = arith.{extend} %k{step} : {narrow} to i64\n")
+                format!(
+                    "%k{step} = arith.trunci {lhs} : i64 to {narrow}\n{name} = arith.{extend} %k{step} : {narrow} to i64\n"
+                )
             }
             _ => {
                 let predicate = pick(random, &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]);
-                format!("%k{step} = arith.cmpi {predicate}, {lhs}, {rhs} : i64\n{name} = arith.select %k{step}, {lhs}, %three : i64\n")
+                format!(
+                    "%k{step} = arith.cmpi {predicate}, {lhs}, {rhs} : i64\n{name} = arith.select %k{step}, {lhs}, %three : i64\n"
+                )
             }
         };
         values.push(name);

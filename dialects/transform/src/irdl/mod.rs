@@ -3,8 +3,8 @@
 mod syntax;
 mod verify;
 
-pub use syntax::{Variadicities, Variadicity};
 use syntax::*;
+pub use syntax::{Variadicities, Variadicity};
 use tessir_engine::def::prop::{Flag, SymbolName, SymbolPath};
 use tessir_engine::*;
 

@@ -15,7 +15,10 @@ fn check_name(ir: &Body, op: Op, name: &[u8]) -> Result {
         return Ok(());
     }
     let name = String::from_utf8_lossy(name);
-    Err(op.error(ir, format_args!("has the name '{name}', but needs lowercase letters and digits, with single `_` between")))
+    Err(op.error(
+        ir,
+        format_args!("has the name '{name}', but needs lowercase letters and digits, with single `_` between"),
+    ))
 }
 
 pub(super) fn dialect(op: DialectOp, ir: &Scope<'_>) -> Result {
@@ -89,7 +92,10 @@ pub(super) fn references(op: DialectOp, ir: &Scope<'_>) -> Result {
         let of_base = user.cast::<BaseOp>(body).and_then(|base| base.base_ref(body));
         let Some(symbol) = of_base.or(user.cast::<ParametricOp>(body).map(|it| it.base_type(body))) else { continue };
         if !ir.lookup(*op, symbol).is_some_and(|it| it.op.is::<TypeOp>(it.ir) || it.op.is::<AttributeOp>(it.ir)) {
-            let message = format!("refers to {}, which defines no type or attribute; write `@dialect::@name`", symbol.display(ir));
+            let message = format!(
+                "refers to {}, which defines no type or attribute; write `@dialect::@name`",
+                symbol.display(ir)
+            );
             return Err(user.error(body, message));
         }
     }

@@ -80,14 +80,19 @@ pub(super) fn pattern(op: PatternOp, ir: &Scope<'_>) -> Result {
     let end = body.entry().and_then(|block| block.last(body)).filter(|end| end.is::<RewriteOp>(body));
     let end = end.ok_or_else(|| op.error(ir, "must end in 'pdl.rewrite'"))?;
     if let Some(other) = body.walk().find(|inner| inner.def(body).dialect() != &DIALECT) {
-        return Err(op.error(ir, "may hold only ops of the pdl dialect").with_note(other.location(body), "this is none"));
+        return Err(op
+            .error(ir, "may hold only ops of the pdl dialect")
+            .with_note(other.location(body), "this is none"));
     }
     let matched = || body.walk().take_while(|&inner| inner != end);
     require(ir, *op, matched().any(|inner| inner.is::<OperationOp>(body)), "must match at least one 'pdl.operation'")?;
 
     // What the rewrite uses must be reachable from the rest through operands and results.
     let is_node = |inner: Op| {
-        inner.is::<OperationOp>(body) || inner.is::<OperandOp>(body) || inner.is::<OperandsOp>(body) || is_result(body, inner)
+        inner.is::<OperationOp>(body)
+            || inner.is::<OperandOp>(body)
+            || inner.is::<OperandsOp>(body)
+            || is_result(body, inner)
     };
     let is_rewritten = |inner: &Op| inner.result_at(body, 0).users(body).any(|user| end.contains(body, user));
     let mut needed = matched().filter(|&inner| is_node(inner)).filter(is_rewritten);
@@ -100,7 +105,9 @@ pub(super) fn pattern(op: PatternOp, ir: &Scope<'_>) -> Result {
         }
     }
     match needed.find(|inner| !reached.contains(inner)) {
-        Some(apart) => Err(op.error(ir, "must match ops that are connected").with_note(apart.location(body), "this is apart")),
+        Some(apart) => {
+            Err(op.error(ir, "must match ops that are connected").with_note(apart.location(body), "this is apart"))
+        }
         None => Ok(()),
     }
 }

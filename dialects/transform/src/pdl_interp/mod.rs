@@ -25,14 +25,14 @@ pub enum Counts {}
 pub enum TypeArrays {}
 
 property!(Counts => Vec<i64>, "dense elements of i32",
-    |cx, attr| {
-        let dense = attr.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) < 1 << 24)?;
-        (0..dense.len(cx)).map(|index| dense.get(cx, index)?.as_i64(cx)).collect()
-    },
-    |cx, counts| {
-        let numbers = counts.iter().filter_map(|&count| Attr::int(cx, Type::I32, count).as_int(cx).map(|int| int.value()));
-        Attr::dense_ints(cx, Type::vector(cx, &[counts.len() as i64], Type::I32), numbers)
-    });
+|cx, attr| {
+    let dense = attr.as_dense(cx).filter(|dense| dense.ty.element(cx) == Some(Type::I32) && dense.len(cx) < 1 << 24)?;
+    (0..dense.len(cx)).map(|index| dense.get(cx, index)?.as_i64(cx)).collect()
+},
+|cx, counts| {
+    let numbers = counts.iter().filter_map(|&count| Attr::int(cx, Type::I32, count).as_int(cx).map(|int| int.value()));
+    Attr::dense_ints(cx, Type::vector(cx, &[counts.len() as i64], Type::I32), numbers)
+});
 property!(TypeArrays => &'a [Attr], "an array of arrays of types",
     |cx, attr| attr.as_array(cx).filter(|items| items.iter().all(|&item| TypeArray::get(cx, item).is_some())), Attr::array);
 
@@ -186,7 +186,8 @@ fn verify_foreach(op: ForEachOp, ir: &Scope<'_>) -> Result {
 
 fn verify_switch(op: Op, ir: &Scope<'_>) -> Result {
     let cases = op.prop(ir, SwitchTypeOp::CASE_VALUES);
-    let count = cases.and_then(|cases| cases.as_array(ir).map(<[Attr]>::len).or(cases.as_dense(ir).map(|it| it.len(ir))));
+    let count =
+        cases.and_then(|cases| cases.as_array(ir).map(<[Attr]>::len).or(cases.as_dense(ir).map(|it| it.len(ir))));
     if count == Some(op.successors(ir).len() - 1) { Ok(()) } else { Err(op.error(ir, "needs one block for each case")) }
 }
 

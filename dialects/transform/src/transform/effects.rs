@@ -37,7 +37,7 @@ pub fn consumed_operands(ir: &Body, op: Op) -> Vec<Value> {
 }
 
 /// The ops that consume `handle`, in no particular order.
-pub(super) fn consumers(ir: &Scope<'_>, handle: Value) -> Vec<Op> {
+pub fn consumers(ir: &Scope<'_>, handle: Value) -> Vec<Op> {
     let is_consuming = |user: Op, position: usize| match user.cast::<IncludeOp>(ir) {
         Some(include) => ir.lookup(user, include.target(ir)).is_some_and(|found| {
             found.op.cast::<NamedSequenceOp>(found.ir).is_some_and(|callee| callee.consumes(found.ir, position))

@@ -18,7 +18,7 @@ mod types;
 mod verify;
 
 pub use attributes::*;
-pub use effects::{check_single_consumers, consumed_operands, is_transform_op};
+pub use effects::{check_single_consumers, consumed_operands, consumers, is_transform_op};
 pub use ops::*;
 pub use sequences::{check_entry_point, check_yielded};
 pub use syntax::{TRANSFORM_MATCH_DIMS, check_positions, select_positions};

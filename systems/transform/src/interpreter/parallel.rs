@@ -52,9 +52,15 @@ impl Interpreter<'_> {
     /// unless that is the same as running them in turn.
     ///
     /// A failure would end a run in turn early, so this is only for where no sequence can go on after one.
-    pub(crate) fn run_in_parallel(&mut self, script: &Body, block: Block, items: &[Item]) -> Option<Applied<Vec<Vec<Vec<Item>>>>> {
+    pub(crate) fn run_in_parallel(
+        &mut self,
+        script: &Body,
+        block: Block,
+        items: &[Item],
+    ) -> Option<Applied<Vec<Vec<Vec<Item>>>>> {
         let functions = self.as_functions(items).filter(|_| self.silencers == 0)?;
-        self.stays_inside(script, block, self.table, &mut HashSet::default()).then(|| self.run_on_functions(script, block, &functions))
+        self.stays_inside(script, block, self.table, &mut HashSet::default())
+            .then(|| self.run_on_functions(script, block, &functions))
     }
 
     fn run_on_functions(&mut self, script: &Body, block: Block, functions: &[Address]) -> Applied<Vec<Vec<Vec<Item>>>> {

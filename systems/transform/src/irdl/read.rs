@@ -17,13 +17,17 @@ pub(super) fn read(ir: &Body, definition: Op, base_of: &dyn Fn(Attr) -> Option<S
     let mut variables: HashMap<Value, Variable> = HashMap::default();
     for op in definition.region(ir, 0).ops(ir) {
         let foreign = || op.error(ir, "uses something that is no constraint of this definition");
-        let variables_of = |op: Op| op.operands(ir).map(|it| variables.get(&it).copied().ok_or_else(foreign)).collect::<Result<Vec<_>>>();
+        let variables_of = |op: Op| {
+            op.operands(ir).map(|it| variables.get(&it).copied().ok_or_else(foreign)).collect::<Result<Vec<_>>>()
+        };
         let base = |symbol| base_of(symbol).ok_or_else(|| op.error(ir, "refers to nothing that is loaded with it"));
         if let Some(list) = op.cast::<RegionsOp>(ir) {
             for region in list.args(ir) {
                 let region = region.defined_by::<RegionOp>(ir).ok_or_else(foreign)?;
                 let arguments = region.constrained_arguments(ir).then(|| variables_of(*region)).transpose()?;
-                rules.regions.push(RegionRule { arguments, blocks: region.number_of_blocks(ir).map(|count| count as usize) });
+                rules
+                    .regions
+                    .push(RegionRule { arguments, blocks: region.number_of_blocks(ir).map(|count| count as usize) });
             }
             continue;
         }
@@ -50,7 +54,12 @@ pub(super) fn read(ir: &Body, definition: Op, base_of: &dyn Fn(Attr) -> Option<S
     Ok(rules)
 }
 
-fn constraint_of(ir: &Body, op: Op, operands: Vec<Variable>, base: impl Fn(Attr) -> Result<String>) -> Result<Constraint> {
+fn constraint_of(
+    ir: &Body,
+    op: Op,
+    operands: Vec<Variable>,
+    base: impl Fn(Attr) -> Result<String>,
+) -> Result<Constraint> {
     Ok(if let Some(is) = op.cast::<IsOp>(ir) {
         Constraint::Is(is.expected(ir).display(ir).to_string())
     } else if let Some(kind) = op.cast::<BaseOp>(ir) {

@@ -111,13 +111,17 @@ impl Checker<'_> {
         let cx = self.cx;
         match constraint {
             Constraint::Is(text) if attr.display(cx).to_string() != *text => Err(text.clone()),
-            Constraint::Base(name) | Constraint::Parametric(name, _) if base_name(cx, attr) != *name => Err(format!("a {name}")),
+            Constraint::Base(name) | Constraint::Parametric(name, _) if base_name(cx, attr) != *name => {
+                Err(format!("a {name}"))
+            }
             Constraint::Parametric(name, variables) => {
                 let found = parameters(cx, attr);
                 if found.len() != variables.len() {
                     return Err(format!("a {name} with {} parameters", variables.len()));
                 }
-                let check = |(&variable, &parameter): (_, &Attr)| self.check(variable, parameter).map_err(|it| format!("a {name} of {it}"));
+                let check = |(&variable, &parameter): (_, &Attr)| {
+                    self.check(variable, parameter).map_err(|it| format!("a {name} of {it}"))
+                };
                 variables.iter().zip(found.iter().flatten()).try_for_each(check)
             }
             Constraint::AllOf(variables) => variables.iter().try_for_each(|&variable| self.check(variable, attr)),
@@ -140,11 +144,19 @@ impl Checker<'_> {
 
     fn check_entry(&mut self, role: &str, entry: &Entry, attr: Attr) -> Result<(), String> {
         let cx = self.cx;
-        let explain = |wanted| format!("has {} for its {role} '{}', which must be {wanted}", attr.display(cx), entry.name);
+        let explain =
+            |wanted| format!("has {} for its {role} '{}', which must be {wanted}", attr.display(cx), entry.name);
         self.check(entry.variable, attr).map_err(explain)
     }
 
-    fn check_values(&mut self, ir: &Body, op: Op, role: &str, entries: &[Entry], mut values: Values<'_>) -> Result<(), String> {
+    fn check_values(
+        &mut self,
+        ir: &Body,
+        op: Op,
+        role: &str,
+        entries: &[Entry],
+        mut values: Values<'_>,
+    ) -> Result<(), String> {
         for (entry, size) in entries.iter().zip(group_sizes(ir, op, role, entries, values.len())?) {
             values.by_ref().take(size).try_for_each(|value| self.check_entry(role, entry, value.ty(ir).into()))?;
         }
@@ -158,7 +170,8 @@ fn group_sizes(ir: &Body, op: Op, role: &str, entries: &[Entry], count: usize) -
     let sizes: Vec<usize> = if varying > 1 {
         let name = format!("{role}SegmentSizes");
         let listed = op.attr(ir, &name).and_then(|sizes| sizes.as_i32_array(ir));
-        let listed = listed.and_then(|sizes| sizes.iter().map(|&size| size.try_into().ok()).collect::<Option<Vec<_>>>());
+        let listed =
+            listed.and_then(|sizes| sizes.iter().map(|&size| size.try_into().ok()).collect::<Option<Vec<_>>>());
         listed.ok_or_else(|| format!("needs the attribute '{name}', an array<i32> of sizes"))?
     } else {
         let rest = count.saturating_sub(entries.len() - varying);
@@ -172,7 +185,8 @@ fn group_sizes(ir: &Body, op: Op, role: &str, entries: &[Entry], count: usize) -
     if sizes.len() == entries.len() && sizes.iter().sum::<usize>() == count && entries.iter().zip(&sizes).all(fits) {
         return Ok(sizes);
     }
-    let shown: Vec<String> = entries.iter().map(|entry| format!("{} {}", entry.variadicity.keyword(), entry.name)).collect();
+    let shown: Vec<String> =
+        entries.iter().map(|entry| format!("{} {}", entry.variadicity.keyword(), entry.name)).collect();
     Err(format!("has {count} {role}s, which do not fit ({})", shown.join(", ")))
 }
 
@@ -213,7 +227,8 @@ impl Rules {
                 return Err(format!("needs {} arguments in its region #{position}", variables.len()));
             }
             for (&variable, ty) in variables.iter().zip(region.args(body).types()) {
-                let explain = |wanted| format!("has {} as an argument of its region #{position}, not {wanted}", ty.display(ir));
+                let explain =
+                    |wanted| format!("has {} as an argument of its region #{position}, not {wanted}", ty.display(ir));
                 checker.check(variable, ty.into()).map_err(explain)?;
             }
         }

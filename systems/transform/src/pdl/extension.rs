@@ -49,9 +49,12 @@ fn find(op: MatchOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {
     let name = op.pattern_name(script);
     let holder = op.ancestors(script).find_map(|outer| outer.cast::<WithPatternsOp>(script));
     let mut patterns = holder.into_iter().flat_map(|holder| holder.body_region(script).ops(script));
-    let pattern = patterns.find_map(|it| it.cast::<PatternOp>(script).filter(|it| it.sym_name(script).map(Attr::symbol) == Some(name)));
+    let pattern = patterns
+        .find_map(|it| it.cast::<PatternOp>(script).filter(|it| it.sym_name(script).map(Attr::symbol) == Some(name)));
     let Some(pattern) = pattern else {
-        return Err(t.fail(format_args!("needs a 'transform.with_pdl_patterns' around it that has {}", name.display(script))));
+        return Err(
+            t.fail(format_args!("needs a 'transform.with_pdl_patterns' around it that has {}", name.display(script)))
+        );
     };
     let natives = Natives::default().rewrite(NO_REWRITE, |_, _| Some(Vec::new()));
     let program = Program::of_patterns(t.cx(), &[(script, pattern)], natives)?;

@@ -52,7 +52,9 @@ impl Datum {
 
     /// A type, or a range for an array of them.
     fn of_types(ir: &Body, constant: Attr) -> Self {
-        let range = || Self::Range(constant.as_array(ir).unwrap_or_default().iter().map(|&it| Self::of_types(ir, it)).collect());
+        let range = || {
+            Self::Range(constant.as_array(ir).unwrap_or_default().iter().map(|&it| Self::of_types(ir, it)).collect())
+        };
         constant.as_type().map_or_else(range, Self::Type)
     }
 }
@@ -92,7 +94,12 @@ impl Machine<'_> {
     }
 
     /// Runs from `block` on. `act` runs the ops that change the payload, and says whether it could.
-    pub(super) fn run(&mut self, ir: &mut Builder<'_>, mut block: Block, act: &mut super::program::Act<'_>) -> Option<()> {
+    pub(super) fn run(
+        &mut self,
+        ir: &mut Builder<'_>,
+        mut block: Block,
+        act: &mut super::program::Act<'_>,
+    ) -> Option<()> {
         let code = self.code;
         loop {
             let end = block.last(code)?;
@@ -127,8 +134,16 @@ impl Machine<'_> {
         let index = prop.and_then(|index| Count::get(code, index));
         let is_range = || pdl::range_element(code, op.result_at(code, 0).ty(code)).is_some();
         let target = || input.as_op().filter(|op| op.is_live(ir));
-        let values = || input.elements().iter().map(|it| it.as_value().filter(|value| value.is_live(ir))).collect::<Option<Vec<_>>>();
-        let pack = |items: Vec<Datum>| if is_range() { Some(Datum::Range(items)) } else { <[_; 1]>::try_from(items).ok().map(|[it]| it) };
+        let values = || {
+            input
+                .elements()
+                .iter()
+                .map(|it| it.as_value().filter(|value| value.is_live(ir)))
+                .collect::<Option<Vec<_>>>()
+        };
+        let pack = |items: Vec<Datum>| {
+            if is_range() { Some(Datum::Range(items)) } else { <[_; 1]>::try_from(items).ok().map(|[it]| it) }
+        };
         let pick = |all: Values<'_>, sizes: &str| {
             let sizes = target()?.attr(ir, sizes).and_then(|sizes| sizes.as_i32_array(ir));
             pack(group(all, sizes, index)?.map(Datum::Value).collect())
@@ -137,16 +152,24 @@ impl Machine<'_> {
             def if def == GetOperandOp::DEF => target()?.operands(ir).get(index?).map(Datum::Value),
             def if def == GetResultOp::DEF => target()?.results(ir).get(index?).map(Datum::Value),
             def if def == GetDefiningOpOp::DEF => values()?.first()?.defining_op(ir).map(Datum::Op),
-            def if def == GetValueTypeOp::DEF => pack(values()?.iter().map(|value| Datum::Type(value.ty(ir))).collect()),
-            def if def == GetAttributeOp::DEF => target()?.attr(ir, &prop?.as_string(code)?.text(code)).map(Datum::Attr),
+            def if def == GetValueTypeOp::DEF => {
+                pack(values()?.iter().map(|value| Datum::Type(value.ty(ir))).collect())
+            }
+            def if def == GetAttributeOp::DEF => {
+                target()?.attr(ir, &prop?.as_string(code)?.text(code)).map(Datum::Attr)
+            }
             def if def == GetAttributeTypeOp::DEF => input.as_attr()?.ty(ir).map(Datum::Type),
             def if def == GetOperandsOp::DEF => pick(target()?.operands(ir), "operandSegmentSizes"),
             def if def == GetResultsOp::DEF => pick(target()?.results(ir), "resultSegmentSizes"),
-            def if def == GetUsersOp::DEF => pack(values().into_iter().flatten().flat_map(|it| it.users(ir)).map(Datum::Op).collect()),
+            def if def == GetUsersOp::DEF => {
+                pack(values().into_iter().flatten().flat_map(|it| it.users(ir)).map(Datum::Op).collect())
+            }
             def if def == ExtractOp::DEF => input.elements().get(index?).cloned(),
             def if def == CreateAttributeOp::DEF => prop.map(Datum::Attr),
             def if def == CreateTypeOp::DEF || def == CreateTypesOp::DEF => Some(Datum::of_types(code, prop?)),
-            def if def == CreateRangeOp::DEF => pack(op.operands(code).flat_map(|it| self.get(it).elements()).cloned().collect()),
+            def if def == CreateRangeOp::DEF => {
+                pack(op.operands(code).flat_map(|it| self.get(it).elements()).cloned().collect())
+            }
             _ => None,
         }
     }
@@ -155,14 +178,19 @@ impl Machine<'_> {
     fn choose(&mut self, ir: &Body, op: Op) -> usize {
         let code = self.code;
         if let Some(record) = op.cast::<RecordMatchOp>(code) {
-            let found = Match { record, inputs: self.get_all(record.inputs(code)), ops: self.get_all(record.matched_ops(code)) };
+            let found = Match {
+                record,
+                inputs: self.get_all(record.inputs(code)),
+                ops: self.get_all(record.matched_ops(code)),
+            };
             self.matches.push(found);
             return 0;
         }
         if let Some(call) = op.cast::<ApplyConstraintOp>(code) {
             let outputs = self.natives.constraints[&*call.callee(code).text(code)](ir, &self.get_all(call.args(code)));
             let fails = outputs.is_some() == call.is_negated(code);
-            self.data.extend(call.outputs(code).zip(outputs.into_iter().flatten().chain(std::iter::repeat(Datum::Null))));
+            self.data
+                .extend(call.outputs(code).zip(outputs.into_iter().flatten().chain(std::iter::repeat(Datum::Null))));
             return usize::from(fails);
         }
         if op.is::<BranchOp>(code) || op.is::<ForEachOp>(code) {
@@ -175,7 +203,8 @@ impl Machine<'_> {
         };
         let target = input.as_op().filter(|op| op.is_live(ir));
         let counts_operands = op.is::<CheckOperandCountOp>(code) || op.is::<SwitchOperandCountOp>(code);
-        let count = target.map(|target| if counts_operands { target.operands(ir).len() } else { target.results(ir).len() });
+        let count =
+            target.map(|target| if counts_operands { target.operands(ir).len() } else { target.results(ir).len() });
         let equals = |case: Attr| match (input, case.as_string(code)) {
             (Datum::Attr(attr), _) => *attr == case,
             (Datum::Op(_), Some(name)) => target.is_some_and(|target| name.is(code, &target.name(ir))),
@@ -184,11 +213,19 @@ impl Machine<'_> {
         };
         if op.is::<SwitchOperandCountOp>(code) || op.is::<SwitchResultCountOp>(code) {
             let cases = Counts::get(code, constant).unwrap_or_default();
-            return cases.iter().position(|&case| count.is_some_and(|count| count as i64 == case)).map_or(0, |at| at + 1);
+            return cases
+                .iter()
+                .position(|&case| count.is_some_and(|count| count as i64 == case))
+                .map_or(0, |at| at + 1);
         }
         let switches = [SwitchAttributeOp::DEF, SwitchOperationNameOp::DEF, SwitchTypeOp::DEF, SwitchTypesOp::DEF];
         if switches.contains(&op.def(code)) {
-            return constant.as_array(code).unwrap_or_default().iter().position(|&case| equals(case)).map_or(0, |at| at + 1);
+            return constant
+                .as_array(code)
+                .unwrap_or_default()
+                .iter()
+                .position(|&case| equals(case))
+                .map_or(0, |at| at + 1);
         }
         let may_exceed = op.props(code).get(CheckOperandCountOp::COMPARE_AT_LEAST).is_some_and(Option::is_some);
         usize::from(!(equals(constant) || may_exceed && count > Count::get(code, constant)))

@@ -105,7 +105,11 @@ impl Emitter<'_> {
                 continue;
             };
             let (group, arm) = *positions.entry(step).or_insert_with(|| {
-                let group = if let Step::HasName(op, _) = step { *switches.entry(*op).or_insert(groups.len()) } else { groups.len() };
+                let group = if let Step::HasName(op, _) = step {
+                    *switches.entry(*op).or_insert(groups.len())
+                } else {
+                    groups.len()
+                };
                 groups.resize_with(groups.len().max(group + 1), Vec::new);
                 groups[group].push((step, Vec::new()));
                 (group, groups[group].len() - 1)
@@ -143,7 +147,8 @@ impl Emitter<'_> {
         let blocks: Vec<Block> = arms.iter().map(|_| self.block_beside(block)).collect();
         match step {
             Step::HasName(op, _) if arms.len() > 1 => {
-                let name = |arm: &(&Step, _)| if let Step::HasName(_, name) = arm.0 { Some(Attr::from(*name)) } else { None };
+                let name =
+                    |arm: &(&Step, _)| if let Step::HasName(_, name) = arm.0 { Some(Attr::from(*name)) } else { None };
                 let names: Vec<Attr> = arms.iter().filter_map(name).collect();
                 let op = self.value(*op);
                 SwitchOperationNameOp::build(&mut self.b, op, &names, no, &blocks);
@@ -196,7 +201,9 @@ impl Emitter<'_> {
                 match (value.ty(b) == pdl::attribute(cx), constant.as_type()) {
                     (true, _) => _ = CheckAttributeOp::build(b, value, constant, yes, no),
                     (false, Some(ty)) => _ = CheckTypeOp::build(b, value, ty, yes, no),
-                    (false, None) => _ = CheckTypesOp::build(b, value, constant.as_array(cx).unwrap_or_default(), yes, no),
+                    (false, None) => {
+                        _ = CheckTypesOp::build(b, value, constant.as_array(cx).unwrap_or_default(), yes, no)
+                    }
                 }
             }
             Step::Holds(ref native) => {
@@ -245,7 +252,11 @@ impl Emitter<'_> {
             (Way::One(_, Side::Operands, index), Some(op)) => GetOperandOp::emit(b, op, index),
             (Way::One(_, Side::Results, index), Some(op)) => GetResultOp::emit(b, op, index),
             (Way::Group(_, side, index, ty), Some(op)) => {
-                let get = if side == Side::Operands { *GetOperandsOp::build(b, ty, op) } else { *GetResultsOp::build(b, ty, op) };
+                let get = if side == Side::Operands {
+                    *GetOperandsOp::build(b, ty, op)
+                } else {
+                    *GetResultsOp::build(b, ty, op)
+                };
                 b.set_prop(get, GetOperandsOp::INDEX, index.map(|index| pdl::Count::make(cx, index)));
                 get.result_at(b, 0)
             }
@@ -256,7 +267,9 @@ impl Emitter<'_> {
             (Way::First(_), Some(range)) => ExtractOp::emit(b, pdl::value(cx), range, 0),
             (Way::Attr(constant), _) => CreateAttributeOp::emit(b, constant),
             (Way::Types(constant), _) => super::rewriter::constant_types(b, constant),
-            _ => unreachable!("the root, a user and the output of a constraint are known from the step that gives them"),
+            _ => {
+                unreachable!("the root, a user and the output of a constraint are known from the step that gives them")
+            }
         };
         self.learn(place, value);
         value

@@ -25,7 +25,11 @@ pub struct Natives {
 impl Natives {
     /// Adds one for `pdl.apply_native_constraint`. With `None` the constraint does not hold.
     #[must_use]
-    pub fn constraint(mut self, name: &str, holds: impl Fn(&Body, &[Datum]) -> Option<Vec<Datum>> + Send + Sync + 'static) -> Self {
+    pub fn constraint(
+        mut self,
+        name: &str,
+        holds: impl Fn(&Body, &[Datum]) -> Option<Vec<Datum>> + Send + Sync + 'static,
+    ) -> Self {
         self.constraints.insert(name.into(), Box::new(holds));
         self
     }
@@ -80,7 +84,8 @@ impl Program {
     }
 
     fn link(code: Fragment, natives: Natives) -> Result<Self> {
-        let is_matcher = |op: &FuncOp| op.function_type(&code).inputs == [tessir_transform_dialects::pdl::operation(&code)];
+        let is_matcher =
+            |op: &FuncOp| op.function_type(&code).inputs == [tessir_transform_dialects::pdl::operation(&code)];
         let Some(matcher) = code.walk().filter_map(|op| op.cast(&code)).find(is_matcher) else {
             let message = "there is no 'pdl.pattern' to apply, and no 'pdl_interp.func @matcher' that takes an op";
             return Err(Diagnostic::error(Location::UNKNOWN, message));
@@ -127,7 +132,15 @@ impl Program {
 
     fn machine<'a>(&'a self, code: &'a Body, inputs: Vec<Datum>) -> (Machine<'a>, Block) {
         let entry = code.entry().expect("a function has a block");
-        (Machine { code, natives: &self.0.natives, data: entry.args(code).zip(inputs).collect(), matches: Vec::new() }, entry)
+        (
+            Machine {
+                code,
+                natives: &self.0.natives,
+                data: entry.args(code).zip(inputs).collect(),
+                matches: Vec::new(),
+            },
+            entry,
+        )
     }
 
     fn find_matches(&self, op: Op, b: &mut Builder<'_>) -> Vec<Match> {
@@ -151,7 +164,11 @@ impl Program {
         });
         let fault = fault.or_else(|| edits.commit(b).err().map(|why| function.error(table, why)));
         let Some(fault) = fault else { return Some(()) };
-        self.0.faults.lock().unwrap_or_else(PoisonError::into_inner).push(fault.with_note(place, "while rewriting this"));
+        self.0
+            .faults
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(fault.with_note(place, "while rewriting this"));
         edits.undo(b);
         None
     }
@@ -162,14 +179,17 @@ fn check_step(ir: &Body, op: Op, natives: &Natives) -> Result {
     let rewrite = op.cast::<ApplyRewriteOp>(ir).map(|call| call.callee(ir).text(ir));
     let missing = constraint.filter(|name| !natives.constraints.contains_key(&**name));
     if let Some(name) = missing.or(rewrite.filter(|name| !natives.rewrites.contains_key(&**name))) {
-        return Err(op.error(ir, format_args!("calls \"{name}\", which this tool does not define; add it to `Natives`")));
+        return Err(
+            op.error(ir, format_args!("calls \"{name}\", which this tool does not define; add it to `Natives`"))
+        );
     }
     if op.def(ir).dialect() != &DIALECT && !op.is::<builtin::ModuleOp>(ir) {
         return Err(op.error(ir, "cannot be part of a matcher or a rewriter"));
     }
     for region in op.regions(ir) {
         let body = op.body(ir);
-        let mut waiting: HashMap<Block, usize> = region.blocks(body).map(|it| (it, it.predecessors(body).count())).collect();
+        let mut waiting: HashMap<Block, usize> =
+            region.blocks(body).map(|it| (it, it.predecessors(body).count())).collect();
         let mut ready: Vec<Block> = region.blocks(body).filter(|block| waiting[block] == 0).collect();
         while let Some(block) = ready.pop() {
             waiting.remove(&block);
@@ -199,17 +219,27 @@ impl Edits {
         let missing = "uses something that was not found, or has been erased";
         let flat = |values| machine.get_all(values).iter().flat_map(Datum::elements).cloned().collect::<Vec<_>>();
         let values = |b: &Body, list| {
-            flat(list).iter().map(|it| it.as_value().filter(|it| it.is_live(b))).collect::<Option<Vec<_>>>().ok_or(missing)
+            flat(list)
+                .iter()
+                .map(|it| it.as_value().filter(|it| it.is_live(b)))
+                .collect::<Option<Vec<_>>>()
+                .ok_or(missing)
         };
         if let Some(call) = op.cast::<ApplyRewriteOp>(code) {
-            let outputs = machine.natives.rewrites[&*call.callee(code).text(code)](b, &machine.get_all(call.args(code)));
+            let outputs =
+                machine.natives.rewrites[&*call.callee(code).text(code)](b, &machine.get_all(call.args(code)));
             machine.data.extend(call.outputs(code).zip(outputs.ok_or("has failed")?));
         } else if let Some(create) = op.cast::<CreateOperationOp>(code) {
             let operands = values(b, create.inputs(code))?;
-            let types = flat(create.result_types(code)).iter().map(Datum::as_type).collect::<Option<Vec<_>>>().ok_or(missing)?;
+            let types = flat(create.result_types(code))
+                .iter()
+                .map(Datum::as_type)
+                .collect::<Option<Vec<_>>>()
+                .ok_or(missing)?;
             let names = create.input_attribute_names(code).iter().filter_map(|name| name.as_string(code));
             let attrs = names.zip(flat(create.attributes(code)));
-            let attrs: Vec<_> = attrs.filter_map(|(name, it)| Some(interned::NamedAttr { name, value: it.as_attr()? })).collect();
+            let attrs: Vec<_> =
+                attrs.filter_map(|(name, it)| Some(interned::NamedAttr { name, value: it.as_attr()? })).collect();
             let types = Some(&types[..]).filter(|_| !create.inferred_result_types(code));
             let built = b.build_named(create.op_name(code), &operands, types, &attrs);
             let built = built.map_err(|error| format!("cannot build its op: {error}"))?;
@@ -242,7 +272,9 @@ impl Edits {
                 (op, Some(new)) if op.is_live(b) && new.iter().all(|value| value.is_live(b)) => {
                     // A later replacement may name a result of this op.
                     let later = self.removed[position + 1..].iter_mut().flat_map(|(_, new)| new.iter_mut().flatten());
-                    later.filter(|it| it.is_live(b) && it.defining_op(b) == Some(op)).for_each(|it| *it = new[it.position(b)]);
+                    later
+                        .filter(|it| it.is_live(b) && it.defining_op(b) == Some(op))
+                        .for_each(|it| *it = new[it.position(b)]);
                     b.replace_op(op, &new);
                 }
                 (op, None) if !erased.contains(&op) => erased.push(op),

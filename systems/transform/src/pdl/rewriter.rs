@@ -31,11 +31,18 @@ struct Rewriter<'a> {
 }
 
 /// Builds the function `name` for `rewrite`, an op of `ir`. Returns the matched values that it takes.
-pub(super) fn build_rewriter(b: &mut Builder<'_>, name: Ident, ir: &Body, rewrite: pdl::RewriteOp, plan: &Plan) -> Result<Vec<Value>> {
+pub(super) fn build_rewriter(
+    b: &mut Builder<'_>,
+    name: Ident,
+    ir: &Body,
+    rewrite: pdl::RewriteOp,
+    plan: &Plan,
+) -> Result<Vec<Value>> {
     let function = interp::FuncOp::build(b, name, FunctionType { inputs: &[], results: &[] });
     let region = function.body_region(b);
     let entry = function.body_mut(b).append_block(region, &[]);
-    let mut rewriter = Rewriter { b: b.inside(*function, entry), ir, plan, values: HashMap::default(), used: Vec::new() };
+    let mut rewriter =
+        Rewriter { b: b.inside(*function, entry), ir, plan, values: HashMap::default(), used: Vec::new() };
     if let Some(callee) = rewrite.callee(ir) {
         let arguments = rewriter.map_all(rewrite.operands(ir))?;
         interp::ApplyRewriteOp::build(&mut rewriter.b, &[], &arguments, callee);
@@ -59,7 +66,9 @@ impl Rewriter<'_> {
         let constant = op.props(ir).first().copied().flatten();
         let mapped = match constant {
             Some(constant) if op.is::<pdl::AttributeOp>(ir) => interp::CreateAttributeOp::emit(&mut self.b, constant),
-            Some(constant) if op.is::<pdl::TypeOp>(ir) || op.is::<pdl::TypesOp>(ir) => constant_types(&mut self.b, constant),
+            Some(constant) if op.is::<pdl::TypeOp>(ir) || op.is::<pdl::TypesOp>(ir) => {
+                constant_types(&mut self.b, constant)
+            }
             _ => {
                 self.plan.bound.get(&value)?;
                 self.used.push(value);
@@ -135,7 +144,8 @@ impl Rewriter<'_> {
         }
         let def = op.op_name(ir).and_then(|name| ir.view().op(name.bytes(ir)));
         let is_used = op.result(ir).users(ir).any(|user| user.is::<pdl::ResultOp>(ir) || user.is::<pdl::ResultsOp>(ir));
-        let has_results = is_used || !op.type_values(ir).is_empty() || def.is_some_and(|def| def.result_count() > Some(0));
+        let has_results =
+            is_used || !op.type_values(ir).is_empty() || def.is_some_and(|def| def.result_count() > Some(0));
         (!has_results).then(ValueList::new)
     }
 
@@ -148,7 +158,11 @@ impl Rewriter<'_> {
         let listed = types.as_deref().unwrap_or_default();
         let names = op.attribute_value_names(ir);
         let create = interp::CreateOperationOp::build(&mut self.b, &operands, &attributes, listed, name, names);
-        self.b.set_prop(*create, interp::CreateOperationOp::INFERRED_RESULT_TYPES, types.is_none().then_some(Attr::UNIT));
+        self.b.set_prop(
+            *create,
+            interp::CreateOperationOp::INFERRED_RESULT_TYPES,
+            types.is_none().then_some(Attr::UNIT),
+        );
         let built = create.result(&self.b);
         self.values.insert(op.result(ir), built);
 

@@ -45,7 +45,12 @@ pub(super) struct Native {
 pub(super) enum Step {
     Exists(Place),
     HasName(Place, Ident),
-    HasCount { op: Place, side: Side, count: usize, may_exceed: bool },
+    HasCount {
+        op: Place,
+        side: Side,
+        count: usize,
+        may_exceed: bool,
+    },
     Equal(Place, Place),
     /// The attribute, the type or the array of types there is this.
     Is(Place, Attr),
@@ -154,7 +159,11 @@ impl Planner<'_> {
                 self.step(Step::Is(place, constant));
             }
             if let Some(ty) = op.operands(ir).get(0) {
-                let of = if op.is::<AttributeOp>(ir) { self.found(Way::TypeOf(place)) } else { self.places.at(Way::TypeOf(place)) };
+                let of = if op.is::<AttributeOp>(ir) {
+                    self.found(Way::TypeOf(place))
+                } else {
+                    self.places.at(Way::TypeOf(place))
+                };
                 self.visit(ty, of);
             }
         }
@@ -233,7 +242,8 @@ impl Planner<'_> {
     fn complete(&mut self, op: Op) -> Option<()> {
         let ir = self.ir;
         if let Some(call) = op.cast::<ApplyNativeConstraintOp>(ir) {
-            let arguments = call.args(ir).map(|argument| self.plan.bound.get(&argument).copied()).collect::<Option<_>>()?;
+            let arguments =
+                call.args(ir).map(|argument| self.plan.bound.get(&argument).copied()).collect::<Option<_>>()?;
             let outputs = call.outputs(ir).types().collect();
             let native = Native { name: call.callee(ir), arguments, outputs, is_negated: call.is_negated(ir) };
             self.step(Step::Holds(native.clone()));
