@@ -14,10 +14,11 @@ const MOST_PASSES: usize = 10;
 
 fn program(choices: &mut Choices<'_>) -> String {
     let seed = u16::from_le_bytes([choices.byte(), choices.byte()]).into();
-    match choices.below(5) {
+    match choices.below(6) {
         0 => generate::loop_nests(seed, 3),
         1 => generate::tangled_program(seed),
         4 => generate::tensor_program(seed, 6).text,
+        5 => generate::loop_stages(seed, 2, true),
         more => generate::program(seed, Size { functions: more - 1, statements: 20 }),
     }
 }

@@ -18,10 +18,13 @@ const SIZES: [Size; 3] = [
     Size { functions: 1, statements: 200 },
 ];
 const NESTS: usize = 30;
+const STAGES: usize = 12;
 const PIPELINES: usize = 5;
 
 /// Options that take a pass down other paths than its defaults do.
 const VARIANTS: &[&str] = &[
+    "--affine-data-copy-generate=fast-mem-space=0 fast-mem-capacity=0",
+    "--affine-loop-fusion=maximal",
     "--affine-loop-normalize=promote-single-iter",
     "--affine-loop-tile=tile-size=2",
     "--affine-loop-tile=tile-sizes=3,2 separate",
@@ -29,9 +32,16 @@ const VARIANTS: &[&str] = &[
     "--affine-loop-unroll=unroll-factor=2 unroll-num-reps=2",
     "--affine-loop-unroll=unroll-factor=3 cleanup-unroll",
     "--affine-loop-unroll=unroll-up-to-factor",
+    "--affine-super-vectorize=virtual-vector-size=4",
+    "--affine-super-vectorize=virtual-vector-size=2,3",
+    "--arith-int-range-narrowing=int-bitwidths-supported=8,16,32",
     "--canonicalize=top-down=false region-simplify=aggressive",
     "--inline=default-pipeline=",
     "--math-expand-ops=ops=ceil,ctlz,round,roundeven",
+    "--scf-for-loop-peeling=peel-front",
+    "--scf-for-loop-peeling=skip-partial=false",
+    "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=3,2",
+    "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=3,2 no-min-max-bounds",
     "--symbol-privatize=exclude=main",
 ];
 /// With their defaults, the first rounds `math.fma` twice, and the second lets later passes erase `@main`.
@@ -45,8 +55,15 @@ fn main() -> Result<ExitCode, String> {
         let programs = [
             ("mixed", generate::program(seed, size)),
             ("nests", generate::loop_nests(seed, NESTS)),
+            ("stages", generate::loop_stages(seed, STAGES, true)),
             ("tangled", generate::tangled_program(seed)),
         ];
+        // Most fusions and copies need arguments that are distinct.
+        let name = format!("distinct_stages_{seed}");
+        let loop_passes = passes.iter().filter(|pass| pass.contains("fusion") || pass.starts_with("--affine"));
+        let pipelines: Vec<_> = loop_passes.map(|pass| vec!["--assume-distinct-arguments".into(), pass.clone()]).collect();
+        let program = generate::loop_stages(seed, STAGES, false);
+        trials.push(Trial::test(name.clone(), move || Ok(keeps_meaning(&name, &program, &pipelines)?)));
         for (kind, program) in programs {
             let alone = passes.iter().map(|pass| vec![pass.clone()]).collect();
             for (name, pipelines) in [("each_pass", alone), ("pipelines", random_pipelines(seed, &passes))] {

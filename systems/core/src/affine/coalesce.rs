@@ -46,17 +46,20 @@ pub fn coalesce(cx: &Context, ir: &mut Body, root: ForOp) -> Result<(), &'static
     if nest.len() < 2 {
         return Err("a loop carries values, or has bounds that are not symbols from outside the nest");
     }
-    let mut known = nest.iter().filter_map(|(_, trips)| trips.map.as_constant());
-    known.try_fold(1_i64, i64::checked_mul).ok_or("its number of iterations would overflow")?;
+    let mut known = nest.iter().filter_map(|(_, trips)| Trips(trips.clone()).constant());
+    let total = known.try_fold(1_i64, i64::checked_mul).filter(|&total| total > 0);
+    total.ok_or("it never runs, or its number of iterations would overflow")?;
     let b = &mut Builder::before(cx, ir, *root);
-    let counts = nest.iter().fold(constants([]), |all, (_, trips)| all.concat(&count(b, trips)));
+    let counts = nest.iter().fold(constants([]), |all, (_, trips)| all.concat(&count(b, trips, 0)));
+    // A divisor must be positive even where the nest never runs, as it may later turn out to be a constant.
+    let divisors = nest[1..].iter().fold(constants([1]), |all, (_, trips)| all.concat(&count(b, trips, 1)));
     let product = |counts: &[AffineExpr]| counts.iter().fold(1.into(), |product: AffineExpr, count| product * count);
     let body = root.body_block(b);
     let location = root.location(b);
     let joint = b.add_arg(body, Type::INDEX, location);
     b.position = Position::start(b, body);
     for (depth, &(op, _)) in nest.iter().enumerate() {
-        let all = identity(&[joint]).concat(&bounds(op, b)[0]).concat(&counts);
+        let all = identity(&[joint]).concat(&bounds(op, b)[0]).concat(&divisors);
         let [joint, start, counts @ ..] = all.map.results() else { continue };
         let number = joint.floor_div(product(&counts[depth + 1..]));
         let number = if depth == 0 { number } else { number.modulo(&counts[depth]) };
@@ -77,8 +80,8 @@ pub fn coalesce(cx: &Context, ir: &mut Body, root: ForOp) -> Result<(), &'static
     Ok(())
 }
 
-/// Builds a number of iterations as a constant or a symbol that is not negative.
-fn count(b: &mut Builder<'_>, trips: &ValueMap) -> ValueMap {
+/// Builds a number of iterations as a constant or a symbol that is at least `floor`.
+fn count(b: &mut Builder<'_>, trips: &ValueMap, floor: i64) -> ValueMap {
     if let Some(count) = Trips(trips.clone()).constant() {
         return constants([count]);
     }
@@ -86,6 +89,6 @@ fn count(b: &mut Builder<'_>, trips: &ValueMap) -> ValueMap {
         1 => trips.clone(),
         _ => identity(&[affine::MinOp::emit(b, &trips.operands, &trips.map)]),
     };
-    let ValueMap { map, operands } = least.concat(&constants([0]));
+    let ValueMap { map, operands } = least.concat(&constants([floor]));
     ValueMap::new(&AffineMap::new(0, 1, [AffineExpr::symbol(0)]), [affine::MaxOp::emit(b, &operands, &map)])
 }

@@ -161,6 +161,10 @@ pub fn check_pairs(
 pub fn check_permutable(ir: &Body, loops: &[ForOp], aliasing: &Aliasing) -> Result<(), Obstacle> {
     let Some(root) = loops.first().map(|&root| *root) else { return Ok(()) };
     let counters: Vec<Value> = loops.iter().map(|&op| counter(op, ir)).collect();
+    // Iterations that cannot tell which they are all do the same.
+    if counters.iter().all(|counter| counter.is_unused(ir)) {
+        return Ok(());
+    }
     let nest = Nest { root, counters: &counters, touches: &touches(ir, root) };
     let is_harmless = |first: &Touch, second: &Touch| {
         first.is_like(second) && counters.iter().filter(|&&counter| !first.pins(ir, counter, root)).count() <= 1

@@ -36,8 +36,8 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         if starts.is_empty() {
             continue;
         }
-        match check(ir, op, &starts, &aliasing) {
-            Ok(range) => pipeline(&mut Builder::before(pass.cx(), pass.ir, *op), op, &starts, range),
+        match check(ir, op, starts, &aliasing) {
+            Ok((starts, range)) => pipeline(&mut Builder::before(pass.cx(), pass.ir, *op), op, &starts, range),
             Err(reason) => decline(pass, *op, format_args!("is not pipelined: {reason}")),
         }
     }
@@ -72,8 +72,8 @@ fn index_ops(ir: &Body, op: ForOp, start: Op) -> Option<Vec<Op>> {
     Some(op.body_block(ir).ops(ir).filter(|inner| found.contains(inner)).collect())
 }
 
-/// Returns the first and the last value of the counter.
-fn check(ir: &Body, op: ForOp, starts: &[Op], aliasing: &Aliasing) -> Result<[i64; 2], &'static str> {
+/// Returns those of `starts` that can move, and the first and the last value of the counter.
+fn check(ir: &Body, op: ForOp, starts: Vec<Op>, aliasing: &Aliasing) -> Result<(Vec<Op>, [i64; 2]), &'static str> {
     let trips = constant_trips(op, ir).filter(|&trips| trips > 0 && op.inits(ir).is_empty());
     let range = trips.zip(op.constant_bounds(ir)[0]).map(|(trips, first)| [first, first + (trips - 1) * op.step(ir)]);
     let range = range.ok_or("it carries values, never runs, or has bounds that are not constants")?;
@@ -85,7 +85,7 @@ fn check(ir: &Body, op: ForOp, starts: &[Op], aliasing: &Aliasing) -> Result<[i6
         op.walk(ir).filter(|inner| inner.is::<DmaStartOp>(ir)).flat_map(|dma| memrefs(ir, dma).split_off(1));
     let written: Vec<Origin> =
         writes.map(|touch| touch.origin).chain(transferred.map(|memref| Origin::of(ir, memref))).collect();
-    for &start in starts {
+    let check_start = |start: Op| {
         let [source, buffer, tag] = memrefs(ir, start)[..] else { return Err("a transfer lacks operands") };
         if !Quantity::Value(source).is_outside(ir, *op) || index_ops(ir, op, start).is_none() {
             return Err("the source of a transfer cannot be computed an iteration early");
@@ -102,8 +102,11 @@ fn check(ir: &Body, op: ForOp, starts: &[Op], aliasing: &Aliasing) -> Result<[i6
         if is_read && !is_filled && Quantity::Value(buffer).is_outside(ir, *op) {
             return Err("a transfer fills only part of its buffer, so an iteration may read what another has left");
         }
-    }
-    Ok(range)
+        Ok(())
+    };
+    let movable: Vec<Op> = starts.iter().copied().filter(|&start| check_start(start).is_ok()).collect();
+    check_start(*movable.first().unwrap_or(&starts[0]))?;
+    Ok((movable, range))
 }
 
 /// Whether `memref` is an allocation that only `start` and accesses after it in the loop use.

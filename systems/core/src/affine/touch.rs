@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use tessir_core_dialects::affine::{self, ValueMap};
-use tessir_core_dialects::memref;
+use tessir_core_dialects::{memref, scf};
 use tessir_engine::interfaces::EffectKind;
 use tessir_engine::*;
 
 use super::access::{inputs_of, is_linear, is_scalar_access, subscripts};
 use super::alias::{Arguments, Origin, has_distinct_elements, viewed};
+use super::parallelize::MAX_DEPTH;
 use crate::bounds::Quantity;
 
 /// A memref with more views than this is taken to escape.
@@ -119,13 +120,24 @@ impl Aliasing {
     }
 
     fn is_confined(&self, ir: &Body, memref: Value) -> bool {
+        // Other threads may reach a buffer in a memory space such as a workgroup's, or in a region that they all run.
+        let home = memref.parent_block(ir).and_then(|block| block.parent(ir));
+        let is_sequential = |op: Op| {
+            let mut around = op.ancestors(ir).take(MAX_DEPTH).take_while(|&outer| Some(outer) != home);
+            around.all(|outer| {
+                [&affine::DIALECT, &scf::DIALECT].contains(&outer.def(ir).dialect()) && !outer.is::<scf::ForallOp>(ir)
+            })
+        };
+        if memref.ty(ir).memory_space(ir).is_some_and(|space| space.as_i64(ir).is_none()) {
+            return false;
+        }
         let mut pending = vec![memref];
         for _ in 0..MAX_VIEWS {
             let Some(memref) = pending.pop() else { return true };
             for Use { op, index } in memref.uses(ir) {
                 match op.results(ir).get(0).filter(|&view| index == 0 && viewed(ir, view).is_some()) {
                     Some(view) => pending.push(view),
-                    None if self.keeps_to_itself(ir, op, memref) => {}
+                    None if self.keeps_to_itself(ir, op, memref) && is_sequential(op) => {}
                     None => return false,
                 }
             }

@@ -1,7 +1,7 @@
 //! Fusion in which loops of the target take over from loops of the source that have the same ranges.
 
 use tessir_core_dialects::affine::{ApplyOp, ForOp, ValueMap};
-use tessir_core_dialects::regions::replace_by_block;
+use tessir_core_dialects::regions::{inline_yielding, replace_by_block, terminator_of, with_results};
 use tessir_engine::*;
 
 use super::{Pair, Refusal};
@@ -142,4 +142,36 @@ impl Plan {
             replace_by_block(b, *source, body, &[value]);
         }
     }
+}
+
+/// Checks that the outermost loops of the pair can be [merged](merge).
+pub fn check_merge(ir: &Body, pair: &Pair, aliasing: &Aliasing) -> Result<(), Refusal> {
+    let Pair { source, target, .. } = *pair;
+    shift(ir, pair, source, target).filter(|&shift| shift == 0).ok_or(Refusal::Ranges)?;
+    check(ir, pair, &[source], &[Match { source, target, shift: 0 }], &pair.target_touches, aliasing)
+}
+
+/// Makes one loop of the two, which carries the values of both.
+pub fn merge(cx: &Context, ir: &mut Body, pair: &Pair) -> ForOp {
+    let Pair { source, target, .. } = *pair;
+    let b = &mut Builder::before(cx, ir, *target);
+    let body = target.body_block(b);
+    let location = source.location(b);
+    let mut arguments = vec![counter(target, b)];
+    arguments.extend(source.inits(b).type_list().into_iter().map(|ty| b.add_arg(body, ty, location)));
+    let start = Position::start(b, body);
+    let source_body = source.body_block(b);
+    let yielded = inline_yielding(b, source_body, start, &arguments);
+    let end = terminator_of(b, body);
+    let yielded: Vec<Value> = end.operands(b).chain(yielded).collect();
+    b.set_operands(end, &yielded);
+    let inits: Vec<Value> = target.inits(b).chain(source.inits(b)).collect();
+    b.set_operand_group(*target, ForOp::INITS, &inits);
+    let types: Vec<Type> = inits.iter().map(|init| init.ty(b)).collect();
+    let merged = with_results(b, *target, &types);
+    let results = merged.results(b).to_list();
+    let (own, taken) = results.split_at(target.results(b).len());
+    b.replace_op(*target, own);
+    b.replace_op(*source, taken);
+    ForOp::wrap(merged)
 }

@@ -2,11 +2,13 @@
 //!
 //! Each nest of a block takes in the earlier ones that it shares a memref with, the nearest first. Where their loops
 //! have the same ranges they are [aligned](align), so each iteration still runs once. Otherwise a producer may be
-//! [computed again](recompute) at each load. A buffer that then carries nothing between iterations [shrinks](shrink).
+//! [computed again](recompute) at each load, or its range may be [split](split). A buffer that then carries nothing
+//! between iterations [shrinks](shrink).
 
 mod align;
 mod recompute;
 mod shrink;
+mod split;
 
 use std::rc::Rc;
 
@@ -111,14 +113,30 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     let mode = *pass.option(&MODE);
     let mut shared = Vec::new();
     let ir = &*pass.ir;
-    let loops: Vec<ForOp> = ir.walk_post_order().filter_map(|op| op.cast(ir)).collect();
-    for target in loops {
+    let mut pending: Vec<ForOp> = ir.walk_post_order().filter_map(|op| op.cast(ir)).collect();
+    pending.reverse();
+    let mut refusals = Vec::new();
+    while let Some(mut target) = pending.pop() {
         let mut refusal = None;
-        while target.is_live(pass.ir) && target.inits(pass.ir).is_empty() {
-            let Some(pair) = fuser.fuse_one(pass.cx(), pass.ir, target, mode, &mut refusal) else { break };
+        let mut has_grown = false;
+        while target.is_live(pass.ir) {
+            let Some((pair, fused)) = fuser.fuse_one(pass.cx(), pass.ir, target, mode, &mut refusal) else { break };
             shared.extend(pair.source_touches.iter().filter(|touch| touch.writes).filter_map(|touch| touch.memref));
+            target = fused;
+            has_grown = true;
         }
-        if let Some(refusal) = refusal {
+        // What is left of a producer that was split has another range by design.
+        let refusal = refusal.filter(|refusal| !(has_grown && matches!(refusal, Refusal::Ranges)));
+        refusals.extend(refusal.map(|refusal| (target, refusal)));
+        if has_grown {
+            // The loops inside have new neighbours.
+            let inner: Vec<Op> = target.body_region(pass.ir).walk_post_order(pass.ir).collect();
+            pending.extend(inner.into_iter().rev().filter_map(|op| op.cast::<ForOp>(pass.ir)));
+        }
+    }
+    let mut explained = HashSet::default();
+    for (target, refusal) in refusals {
+        if target.is_live(pass.ir) && explained.insert(*target) {
             decline(pass, *target, format_args!("is not fused with the loop that it reads from: {refusal}"));
         }
     }
@@ -134,7 +152,8 @@ impl Fuser {
         self.known.entry(op).or_insert_with(|| touches(ir, op).into()).clone()
     }
 
-    /// Fuses one earlier nest into `target`. `refusal` gets the reason for the nearest producer that stays.
+    /// Fuses one earlier nest into `target`, and returns the pair and the loop that it has become. `refusal` gets the
+    /// reason for the nearest producer that stays.
     fn fuse_one(
         &mut self,
         cx: &Context,
@@ -142,11 +161,11 @@ impl Fuser {
         target: ForOp,
         mode: Mode,
         refusal: &mut Option<Refusal>,
-    ) -> Option<Pair> {
+    ) -> Option<(Pair, ForOp)> {
         *refusal = None;
         let earlier = std::iter::successors(target.prev(ir), |op| op.prev(ir)).take(WINDOW);
         let sources: Vec<ForOp> =
-            earlier.filter_map(|op| op.cast(ir)).filter(|op: &ForOp| op.inits(ir).is_empty()).collect();
+            earlier.filter_map(|op| op.cast(ir)).collect();
         for is_producer in [true, false] {
             if mode == if is_producer { Mode::Sibling } else { Mode::Producer } {
                 continue;
@@ -162,9 +181,9 @@ impl Fuser {
                     continue;
                 };
                 match self.fuse(cx, ir, &pair, link) {
-                    Ok(()) => {
-                        std::iter::once(*target).chain(target.ancestors(ir)).for_each(|op| _ = self.known.remove(&op));
-                        return Some(pair);
+                    Ok(fused) => {
+                        fused.walk(ir).chain(fused.ancestors(ir)).for_each(|op| _ = self.known.remove(&op));
+                        return Some((pair, fused));
                     }
                     Err(reason) if is_producer => _ = refusal.get_or_insert(reason),
                     Err(_) => {}
@@ -174,7 +193,7 @@ impl Fuser {
         None
     }
 
-    fn fuse(&mut self, cx: &Context, ir: &mut Body, pair: &Pair, link: [Op; 2]) -> Result<(), Refusal> {
+    fn fuse(&mut self, cx: &Context, ir: &mut Body, pair: &Pair, link: [Op; 2]) -> Result<ForOp, Refusal> {
         if pair.source_touches.len() + pair.target_touches.len() > MAX_TOUCHES {
             return Err(Refusal::TooLarge);
         }
@@ -186,16 +205,20 @@ impl Fuser {
             let if_distinct = pair.meeting_place(ir, &between, &Aliasing::new(Arguments::Distinct));
             return Err(if_distinct.map_or(Refusal::Separated, |_| Refusal::SeparatedByArguments));
         };
-        match align::plan(ir, pair, link, &self.aliasing) {
-            Ok(plan) => plan.apply(cx, ir, pair.source),
-            Err(refusal) => {
-                recompute::plan(ir, pair, &self.aliasing, self.tolerance).ok_or(refusal)?.apply(cx, ir, pair.source);
+        let mut fused = pair.target;
+        if !pair.source.inits(ir).is_empty() {
+            align::check_merge(ir, pair, &self.aliasing)?;
+            fused = align::merge(cx, ir, pair);
+        } else if let Err(refusal) = align::plan(ir, pair, link, &self.aliasing).map(|plan| plan.apply(cx, ir, pair.source)) {
+            match recompute::plan(ir, pair, &self.aliasing, self.tolerance) {
+                Some(plan) => plan.apply(cx, ir, pair.source),
+                None => split::fuse_part(cx, ir, pair, link, &self.aliasing).ok_or(refusal)?,
             }
         }
         if place != *pair.target {
-            ir.move_op(*pair.target, Position::Before(place));
+            ir.move_op(*fused, Position::Before(place));
         }
-        Ok(())
+        Ok(fused)
     }
 }
 
@@ -211,11 +234,17 @@ impl Pair {
 
     /// The op before which the source can move down and the target up, or the target itself.
     fn meeting_place(&self, ir: &Body, between: &[(Op, Rc<[Touch]>)], aliasing: &Aliasing) -> Option<Op> {
-        let blocks = |(_, touches): &(Op, Rc<[Touch]>)| aliasing.any_conflict(ir, &self.source_touches, touches);
+        let uses = |user: Op, maker: Op| {
+            maker.results(ir).flat_map(|result| result.users(ir)).any(|inner| user.contains(ir, inner))
+        };
+        let blocks = |(op, touches): &(Op, Rc<[Touch]>)| {
+            aliasing.any_conflict(ir, &self.source_touches, touches) || uses(*op, *self.source)
+        };
+        (!uses(*self.target, *self.source)).then_some(())?;
         let Some(first) = between.iter().position(blocks) else { return Some(*self.target) };
         let is_needed = |(op, touches): &(Op, Rc<[Touch]>)| {
             aliasing.any_conflict(ir, touches, &self.target_touches)
-                || op.results(ir).flat_map(|result| result.users(ir)).any(|user| self.target.contains(ir, user))
+                || uses(*self.target, *op)
         };
         (!between[first..].iter().any(is_needed)).then(|| between[first].0)
     }

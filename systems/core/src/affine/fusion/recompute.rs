@@ -31,7 +31,7 @@ pub fn plan(ir: &Body, pair: &Pair, aliasing: &Aliasing, tolerance: f64) -> Opti
     let is_local = buffer.defined_by::<AllocOp>(ir).is_some() || buffer.defined_by::<AllocaOp>(ir).is_some();
     let loads: Vec<Op> = buffer.users(ir).filter(|&user| user != *store && !user.is::<DeallocOp>(ir)).collect();
     let is_consumer = |load: &Op| {
-        let is_affine = |outer: Op| outer.is::<ForOp>(ir) && outer.is_registered(ir);
+        let is_affine = |outer: Op| outer.is::<ForOp>(ir);
         let mut around = load.ancestors(ir).take_while(|&outer| Some(outer) != pair.target.parent(ir));
         load.is::<LoadOp>(ir) && pair.target.contains(ir, *load) && around.all(is_affine)
     };

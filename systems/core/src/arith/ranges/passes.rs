@@ -49,9 +49,10 @@ fn optimize(pass: &mut BodyContext<'_>, ranges: &Ranges) {
     let ir = &mut *pass.ir;
     let mut constants = Vec::new();
     let mut idle = Vec::new();
-    for op in ir.walk().filter(|op| !op.has(ir, Traits::CONSTANT)) {
+    for op in ir.walk() {
         let block = op.block(ir).filter(|_| op.prev(ir).is_none());
-        for value in block.into_iter().flat_map(|block| block.args(ir)).chain(op.results(ir)) {
+        let results = op.results(ir).filter(|_| !op.has(ir, Traits::CONSTANT));
+        for value in block.into_iter().flat_map(|block| block.args(ir)).chain(results) {
             let known = ranges.get(ir, value).and_then(Range::constant).filter(|_| !value.is_unused(ir));
             constants.extend(known.map(|known| (op, value, known)));
         }

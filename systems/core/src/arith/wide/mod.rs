@@ -62,15 +62,18 @@ fn run(pass: &mut PassContext<'_>, in_memory: bool) -> Result {
     };
     let (functions, mut remarks) = retype::plan(pass.body(), stored, is_access);
     let ir = pass.body_mut();
-    // A function keeps its signature if it is defined elsewhere, or if its address is taken.
+    // A function keeps its signature if it is defined elsewhere, or is reached other than by these functions' calls.
     let mut converted: HashSet<Ident> = ir
         .walk()
         .filter_map(|op| op.cast::<FuncOp>(ir).filter(|op| op.body(ir).entry().is_some()))
         .map(|op| op.sym_name(ir))
         .collect();
+    let bodies: HashSet<*const Body> = functions.iter().map(|own| std::ptr::from_ref(own.function.body(ir))).collect();
     ir.walk_nested(&mut |body, op| {
         if let Some(address) = op.cast::<func::ConstantOp>(body) {
             converted.remove(&address.value(body));
+        } else if let Some(call) = op.cast::<CallOp>(body).filter(|_| !bodies.contains(&std::ptr::from_ref(body))) {
+            converted.remove(&call.callee(body));
         }
     });
     for retyped in functions {
