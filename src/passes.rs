@@ -1,7 +1,7 @@
 //! The passes and extensions of the families that are enabled, by the dialect that each starts from.
 
 use tessir_core_dialects::schema::{count, join};
-pub use tessir_core_systems::{affine, arith, func, memref, transforms};
+pub use tessir_core_systems::{affine, arith, bounds, func, memref, transforms};
 use tessir_engine::{PassDef, Registry};
 #[cfg(feature = "llvm-dialects")]
 pub use tessir_llvm_systems::llvm;

@@ -61,7 +61,8 @@ fn main() -> Result<ExitCode, String> {
         // Most fusions and copies need arguments that are distinct.
         let name = format!("distinct_stages_{seed}");
         let loop_passes = passes.iter().filter(|pass| pass.contains("fusion") || pass.starts_with("--affine"));
-        let pipelines: Vec<_> = loop_passes.map(|pass| vec!["--assume-distinct-arguments".into(), pass.clone()]).collect();
+        let pipelines: Vec<_> =
+            loop_passes.map(|pass| vec!["--assume-distinct-arguments".into(), pass.clone()]).collect();
         let program = generate::loop_stages(seed, STAGES, false);
         trials.push(Trial::test(name.clone(), move || Ok(keeps_meaning(&name, &program, &pipelines)?)));
         for (kind, program) in programs {

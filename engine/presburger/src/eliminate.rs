@@ -1,11 +1,14 @@
 //! Removing variables from constraints: Fourier-Motzkin elimination, made exact for integers as in Pugh's Omega test.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{BUDGET, Int, Linear, Var};
 
 /// Case splits nest no deeper than this.
 const MAX_SPLITS: usize = 32;
+
+/// A system with more inequalities is large.
+const FEW_ROWS: usize = 24;
 
 /// The work that is left.
 pub(crate) struct Budget(usize);
@@ -36,6 +39,14 @@ struct Sides {
     is_scaled: [bool; 2],
 }
 
+impl Sides {
+    fn count(&mut self, factor: &Int) {
+        let side = usize::from(factor.is_negative());
+        self.counts[side] += 1;
+        self.is_scaled[side] |= !factor.is_unit();
+    }
+}
+
 impl Rows {
     /// Whether there is an integer solution.
     pub fn is_feasible(self, budget: &mut Budget) -> Option<bool> {
@@ -56,6 +67,40 @@ impl Rows {
                 return self.split(var, budget, splits + 1);
             }
             self.cast_shadow(var, false, budget)?;
+            self.thin_out(&|_| true, budget)?;
+        }
+    }
+
+    /// In a large system, removes each variable whose shadow is exact and no larger, without tidying in between.
+    fn thin_out(&mut self, goes: &dyn Fn(Var) -> bool, budget: &mut Budget) -> Option<()> {
+        if self.natural.len() <= FEW_ROWS {
+            return Some(());
+        }
+        // Each row waits under its last variable that may go, so a variable's rows are together when its turn comes.
+        let mut waiting = BTreeMap::<Var, Vec<Linear>>::new();
+        let mut blocked = BTreeSet::new();
+        let mut fresh = std::mem::take(&mut self.natural);
+        loop {
+            for row in fresh {
+                match row.terms.iter().map(|term| term.0).rfind(|&var| goes(var)) {
+                    Some(var) => waiting.entry(var).or_default().push(row),
+                    None => self.natural.push(row),
+                }
+            }
+            let Some((var, natural)) = waiting.pop_last() else { return Some(()) };
+            let mut sides = Sides::default();
+            natural.iter().filter_map(|row| row.factor(var)).for_each(|factor| sides.count(factor));
+            let [lowers, uppers] = sides.counts;
+            let mut own = Self { zero: Vec::new(), natural };
+            if blocked.contains(&var) || sides.is_scaled == [true; 2] || lowers * uppers > lowers + uppers {
+                blocked.extend(own.natural.iter().flat_map(|row| &row.terms).map(|term| term.0));
+                self.natural.append(&mut own.natural);
+            } else {
+                own.cast_shadow(var, false, budget)?;
+                own.natural.sort_unstable();
+                own.natural.dedup_by(|looser, tighter| looser.terms == tighter.terms);
+            }
+            fresh = own.natural;
         }
     }
 
@@ -100,6 +145,7 @@ impl Rows {
                 self.cancel(var, &equality, budget)?;
             } else if let Some((var, _)) = self.cheapest(goes) {
                 self.cast_shadow(var, false, budget)?;
+                self.thin_out(goes, budget)?;
             } else {
                 return Some(self);
             }
@@ -185,10 +231,7 @@ impl Rows {
     fn cheapest(&self, goes: &dyn Fn(Var) -> bool) -> Option<(Var, bool)> {
         let mut all = BTreeMap::<Var, Sides>::new();
         for (var, factor) in self.natural.iter().flat_map(|row| &row.terms).filter(|term| goes(term.0)) {
-            let sides = all.entry(*var).or_default();
-            let side = usize::from(factor.is_negative());
-            sides.counts[side] += 1;
-            sides.is_scaled[side] |= !factor.is_unit();
+            all.entry(*var).or_default().count(factor);
         }
         let cost = |(var, sides): (Var, Sides)| (sides.is_scaled == [true; 2], sides.counts[0] * sides.counts[1], var);
         all.into_iter().map(cost).min().map(|(is_inexact, _, var)| (var, !is_inexact))

@@ -69,7 +69,14 @@ fn emptiness_bounds_and_shadows() {
     let mut unknown = 0;
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
-        let (system, points) = random_system(rng, 3);
+        let (mut system, points) = random_system(rng, 3);
+        // Large systems take another path. These further variables can always be met.
+        for _ in 0..seed % 2 * 10 {
+            let extra = system.fresh() * rng.i64(1..=2);
+            let base = Linear::var(rng.u32(..system.vars() - 1));
+            system.at_most(&base, &extra);
+            system.at_most(&extra, base + 1);
+        }
         assert_eq!(system.is_empty(), Some(points.is_empty()), "seed {seed}");
         let sum = random_sum(rng, 3);
         let least = points.iter().map(|point| value(&sum, point)).min();
@@ -123,4 +130,17 @@ fn a_hard_question_is_unknown() {
     let mut system = System::new(24);
     (0..200).for_each(|_| system.at_most(random_sum(rng, 24), 20));
     assert_eq!(system.is_empty(), None);
+}
+
+#[test]
+fn a_long_chain_is_within_the_budget() {
+    let mut system = System::default();
+    let links: Vec<Linear> = (0..1000).map(|_| system.fresh()).collect();
+    system.equal(&links[0], 0);
+    for pair in links.windows(2) {
+        system.less(&pair[0], &pair[1]);
+        system.at_most(&pair[1], &pair[0] + 2);
+    }
+    assert_eq!(system.minimum(&links[500]), Some(Extreme::At(500.into())));
+    assert_eq!(system.maximum(&links[999]), Some(Extreme::At(1998.into())));
 }

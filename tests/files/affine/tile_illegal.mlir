@@ -1,6 +1,6 @@
 // RUN: tessir-opt --affine-loop-tile=tile-size=4
 // Every nest stays as it is.
-func.func private @unknown()
+func.func private @unknown(index)
 
 // The distances have mixed signs.
 func.func @skewed(%a: memref<64x64xf32>, %n: index) {
@@ -52,17 +52,18 @@ func.func @layout(%a: memref<64x64xf32, strided<[1, 1]>>, %n: index) {
 func.func @call(%n: index) {
   affine.for %i = 1 to 33 {
     affine.for %j = 1 to %n {
-      func.call @unknown() : () -> ()
+      func.call @unknown(%i) : (index) -> ()
     }
   }
   return
 }
 
-// The store is not affine.
+// Iterations on an antidiagonal store to one element.
 func.func @plain_store(%a: memref<64x64xf32>, %v: f32, %n: index) {
   affine.for %i = 1 to 33 {
     affine.for %j = 1 to %n {
-      memref.store %v, %a[%n, %n] : memref<64x64xf32>
+      %sum = arith.addi %i, %j : index
+      memref.store %v, %a[%n, %sum] : memref<64x64xf32>
     }
   }
   return

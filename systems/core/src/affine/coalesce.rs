@@ -20,6 +20,10 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
         return Ok(());
     }
     for op in pass.ir.walk().collect::<Vec<_>>() {
+        if let Some(op) = op.is_live(pass.ir).then(|| op.cast(pass.ir)).flatten() {
+            // Its only refusal is that there is no such nest.
+            crate::scf::coalesce::coalesce_nest(pass.cx(), pass.ir, op).ok();
+        }
         let Some(op) = op.is_live(pass.ir).then(|| op.cast::<ForOp>(pass.ir)).flatten() else { continue };
         if perfect_nest(pass.ir, op).nth(1).is_some()
             && let Err(reason) = coalesce(pass.cx(), pass.ir, op)

@@ -9,6 +9,8 @@ use tessir_engine::math::{AffineExpr, AffineMap};
 use tessir_engine::rewrite::{FoldResult, Greedy};
 use tessir_engine::*;
 
+use super::loops::may_be_dimension;
+
 /// Computes `affine.delinearize_index` and `affine.linearize_index` with `arith` ops.
 pub static AFFINE_EXPAND_INDEX_OPS: PassDef = PassDef::per_body(
     "affine-expand-index-ops",
@@ -58,6 +60,7 @@ fn place_value(position: usize, sizes: usize) -> AffineExpr {
 }
 
 fn apply_delinearize(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
+    (!op.dynamic_basis(b).any(|size| may_be_dimension(b, *op, size))).then_some(())?;
     let count = op.results(b).len();
     let basis = mixed::join(b, op.static_basis(b), op.dynamic_basis(b));
     let sizes = &basis[basis.len() - count.checked_sub(1)?..];
@@ -73,6 +76,7 @@ fn apply_delinearize(op: DelinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> 
 }
 
 fn apply_linearize(op: LinearizeIndexOp, b: &mut Builder<'_>) -> Option<()> {
+    (!op.dynamic_basis(b).any(|size| may_be_dimension(b, *op, size))).then_some(())?;
     let digits = op.multi_index(b).to_list();
     let basis = mixed::join(b, op.static_basis(b), op.dynamic_basis(b));
     let sizes = &basis[basis.len() - digits.len().checked_sub(1)?..];

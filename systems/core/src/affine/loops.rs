@@ -1,6 +1,6 @@
 //! What the loop transformations share: trip counts, and replacing a loop that runs once by its body.
 
-use tessir_core_dialects::affine::{ApplyOp, ForOp, ValueMap};
+use tessir_core_dialects::affine::{ApplyOp, ForOp, ParallelOp, ValueMap, is_valid_symbol};
 use tessir_core_dialects::arith;
 use tessir_core_dialects::regions::replace_by_block;
 use tessir_engine::arena::{OpRef, ValueList};
@@ -124,4 +124,11 @@ pub fn promote_single_iteration(op: ForOp, cx: &Context, ir: &mut Body) -> bool 
 
 fn is_within(ir: &Body, op: Op, root: Region) -> bool {
     ir.roots().len() == 1 || op.parent_region(ir).is_some_and(|region| root.contains(ir, region))
+}
+
+/// Whether `value` may have to be a dimension in the maps of ops next to `op`. Then it cannot be a divisor, nor a
+/// factor of another dimension.
+pub fn may_be_dimension(ir: &Body, op: Op, value: Value) -> bool {
+    op.block(ir).is_some_and(|block| !is_valid_symbol(ir, block, value))
+        && op.ancestors(ir).any(|outer| outer.is::<ForOp>(ir) || outer.is::<ParallelOp>(ir))
 }

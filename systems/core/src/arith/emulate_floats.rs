@@ -60,7 +60,7 @@ fn run(pass: &mut BodyContext<'_>) -> Result {
     };
     let ir = &mut *pass.ir;
     let mut extended = HashMap::<(Value, Option<Block>), Value>::default();
-    for op in ir.walk().filter(|&op| computes(ir, op)).collect::<Vec<_>>() {
+    for op in ir.walk().filter(|&op| computes(ir, op) && !super::is_prescribed(ir, op)).collect::<Vec<_>>() {
         // Nothing else can stand in a `vector.mask`, whose results then have the wider type too.
         let outer = op.parent(ir).filter(|parent| parent.is::<vector::MaskOp>(ir)).unwrap_or(op);
         let b = &mut Builder::before(cx, ir, outer);

@@ -93,7 +93,7 @@ fn extremum(facts: &mut Facts<'_>, result: Value, is_min: bool, choices: &dyn Fn
     for choice in choices(facts) {
         facts.at_most(&own, choice * sign);
     }
-    let mut inner = facts.nested(&|_| false);
+    let Some(mut inner) = facts.glance() else { return };
     let inner_choices = choices(&mut inner);
     let least = |least: i64, choice: &Linear| Some(least.min(inner.constant(Side::Lower, &(choice * sign))?));
     if let Some(least) = inner_choices.iter().try_fold(i64::MAX, least) {

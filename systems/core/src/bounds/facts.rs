@@ -15,7 +15,11 @@ use super::{Quantity, Side, ValueBounds};
 use crate::affine::linear::flatten;
 
 /// A question looks at the definitions of this many quantities, the nearest first. Of others it knows nothing.
-const MAX_QUANTITIES: usize = 256;
+const MAX_QUANTITIES: usize = 96;
+/// The same for all the questions together that ops ask to state their facts.
+const MAX_NESTED_QUANTITIES: usize = 256;
+/// The same for a [glance](Facts::glance).
+const MAX_GLANCED: usize = 8;
 /// Questions that an op asks to state its facts nest no deeper than this.
 const MAX_DEPTH: usize = 12;
 
@@ -28,7 +32,7 @@ pub struct Facts<'a> {
     pub(super) stops: &'a dyn Fn(Quantity) -> bool,
     pending: VecDeque<Quantity>,
     /// How many more definitions may be looked at.
-    fuel: Cell<usize>,
+    fuel: usize,
     /// The same for all nested questions together.
     nested_fuel: Rc<Cell<usize>>,
     depth: usize,
@@ -49,8 +53,8 @@ impl<'a> Facts<'a> {
             vars: HashMap::default(),
             stops,
             pending: VecDeque::new(),
-            fuel: Cell::new(MAX_QUANTITIES),
-            nested_fuel: Rc::new(Cell::new(MAX_QUANTITIES)),
+            fuel: MAX_QUANTITIES,
+            nested_fuel: Rc::new(Cell::new(MAX_NESTED_QUANTITIES)),
             depth: 0,
             unkept: None,
         }
@@ -62,6 +66,16 @@ impl<'a> Facts<'a> {
         'a: 'b,
     {
         Facts { nested_fuel: self.nested_fuel.clone(), depth: self.depth + 1, ..Facts::until(self.ir, stops) }
+    }
+
+    /// A separate question that looks at few definitions, and asks no further one. `None` inside another.
+    pub(super) fn glance(&self) -> Option<Self> {
+        let few = || Rc::new(Cell::new(MAX_GLANCED));
+        (self.depth < MAX_DEPTH).then(|| Self {
+            nested_fuel: few(),
+            depth: MAX_DEPTH,
+            ..Self::until(self.ir, self.stops)
+        })
     }
 
     /// The sum that stands for `quantity`.
@@ -168,6 +182,7 @@ impl<'a> Facts<'a> {
     /// Lets the quantities inside `op` stand for another run of their definitions from now on.
     pub fn forget_inside(&mut self, op: Op) {
         self.gather();
+        self.fuel = MAX_QUANTITIES;
         self.vars.retain(|quantity, _| quantity.is_outside(self.ir, op));
     }
 
@@ -179,9 +194,10 @@ impl<'a> Facts<'a> {
 
     pub(super) fn gather(&mut self) {
         while let Some(quantity) = self.pending.pop_front() {
-            let fuel = if self.depth == 0 { &self.fuel } else { &*self.nested_fuel };
-            if self.depth <= MAX_DEPTH && fuel.get() > 0 && !(self.stops)(quantity) {
-                fuel.set(fuel.get() - 1);
+            let has_fuel = self.fuel > 0 && (self.depth == 0 || self.nested_fuel.get() > 0);
+            if has_fuel && self.depth <= MAX_DEPTH && !(self.stops)(quantity) {
+                self.fuel -= 1;
+                self.nested_fuel.set(self.nested_fuel.get() - usize::from(self.depth > 0));
                 self.look_up(quantity);
             }
         }

@@ -11,6 +11,7 @@ use tessir_engine::*;
 use tessir_vector_dialects::vector;
 
 use super::{apply, symbol};
+use crate::affine::loops::may_be_dimension;
 
 /// Makes allocations, loads and stores work on memrefs of rank 1.
 pub static FLATTEN_MEMREF: PassDef =
@@ -95,6 +96,7 @@ fn allocation(op: Op, b: &mut Builder<'_>) -> Option<()> {
     let memref = ty.as_memref(b.cx())?;
     let (known, offset) = strides(b, ty)?;
     (offset == 0 && (memref.layout.is_none() || !known.contains(&DYNAMIC))).then_some(())?;
+    (!op.operands(b).any(|size| may_be_dimension(b, op, size))).then_some(())?;
     let sizes = mixed::join(b, memref.shape, op.operand_group(b, AllocOp::DYNAMIC_SIZES));
     let mut strides = MixedList::from_elem(mixed::index(b, 1), sizes.len());
     for dim in (0..sizes.len()).rev() {

@@ -108,6 +108,7 @@ fn resize(b: &mut Builder<'_>, op: Op, map: &AffineMap, types: [Type; 2]) {
     let dynamic: MixedList = map.results().iter().zip(new).filter(|entry| *entry.1 == DYNAMIC).map(size).collect();
     let dynamic = mixed::to_values(b, &dynamic);
     b.set_operand_group(op, AllocOp::DYNAMIC_SIZES, &dynamic);
+    b.set_operand_group(op, AllocOp::SYMBOL_OPERANDS, &[]);
 }
 
 fn relocate(b: &mut Builder<'_>, op: Op, memref: Value, map: &AffineMap) {

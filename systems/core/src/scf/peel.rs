@@ -11,6 +11,7 @@ use tessir_engine::pass::PassOption;
 use tessir_engine::rewrite::Greedy;
 use tessir_engine::*;
 
+use crate::affine::loops::may_be_dimension;
 use crate::bounds::{self, Facts, simplify_extremum};
 
 /// Peels each `scf.for` whose step may not divide its range.
@@ -137,7 +138,10 @@ pub fn peel_first(cx: &Context, ir: &mut Body, op: ForOp) -> Result<ForOp, &'sta
 fn is_affine(ir: &Body, op: ForOp) -> bool {
     let bounds = [op.lower_bound(ir), op.upper_bound(ir), op.step(ir)];
     let is_huge = |bound: &Value| bound.constant_i64(ir).is_some_and(|bound| bound.unsigned_abs() >= 1 << 62);
-    op.step(ir).ty(ir).is_index() && !op.unsigned_cmp(ir) && !bounds.iter().any(is_huge)
+    op.step(ir).ty(ir).is_index()
+        && !op.unsigned_cmp(ir)
+        && !may_be_dimension(ir, *op, op.step(ir))
+        && !bounds.iter().any(is_huge)
 }
 
 /// Builds the greater of the two bounds, and its unsigned distance from the lower one.

@@ -26,7 +26,7 @@ fn separate_edges(pass: &mut BodyContext<'_>) -> Result {
         let mut seen = HashSet::default();
         for (index, target) in branch.successors(ir).collect::<Vec<_>>().into_iter().enumerate() {
             let types = target.args(ir).type_list();
-            if !seen.insert(target) && !types.is_empty() {
+            if !seen.insert(target) && !types.is_empty() && types.iter().all(|&ty| llvm::is_compatible(cx, ty)) {
                 let detour = ir.append_block(region, &types);
                 let arguments = detour.args(ir).to_list();
                 ir.set_successor(branch, index, detour);

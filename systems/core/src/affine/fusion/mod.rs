@@ -164,8 +164,7 @@ impl Fuser {
     ) -> Option<(Pair, ForOp)> {
         *refusal = None;
         let earlier = std::iter::successors(target.prev(ir), |op| op.prev(ir)).take(WINDOW);
-        let sources: Vec<ForOp> =
-            earlier.filter_map(|op| op.cast(ir)).collect();
+        let sources: Vec<ForOp> = earlier.filter_map(|op| op.cast(ir)).collect();
         for is_producer in [true, false] {
             if mode == if is_producer { Mode::Sibling } else { Mode::Producer } {
                 continue;
@@ -209,7 +208,9 @@ impl Fuser {
         if !pair.source.inits(ir).is_empty() {
             align::check_merge(ir, pair, &self.aliasing)?;
             fused = align::merge(cx, ir, pair);
-        } else if let Err(refusal) = align::plan(ir, pair, link, &self.aliasing).map(|plan| plan.apply(cx, ir, pair.source)) {
+        } else if let Err(refusal) =
+            align::plan(ir, pair, link, &self.aliasing).map(|plan| plan.apply(cx, ir, pair.source))
+        {
             match recompute::plan(ir, pair, &self.aliasing, self.tolerance) {
                 Some(plan) => plan.apply(cx, ir, pair.source),
                 None => split::fuse_part(cx, ir, pair, link, &self.aliasing).ok_or(refusal)?,
@@ -243,8 +244,7 @@ impl Pair {
         (!uses(*self.target, *self.source)).then_some(())?;
         let Some(first) = between.iter().position(blocks) else { return Some(*self.target) };
         let is_needed = |(op, touches): &(Op, Rc<[Touch]>)| {
-            aliasing.any_conflict(ir, touches, &self.target_touches)
-                || uses(*self.target, *op)
+            aliasing.any_conflict(ir, touches, &self.target_touches) || uses(*self.target, *op)
         };
         (!between[first..].iter().any(is_needed)).then(|| between[first].0)
     }

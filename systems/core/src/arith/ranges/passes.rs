@@ -6,6 +6,7 @@ use tessir_engine::rewrite::Greedy;
 use tessir_engine::*;
 
 use super::{Range, Ranges};
+use crate::arith::is_prescribed;
 use crate::arith::wide::halves::constant;
 
 /// Replaces each integer whose range has one value, and each remainder that changes nothing.
@@ -92,7 +93,7 @@ fn drop_signs(pass: &mut BodyContext<'_>, ranges: &Ranges) {
     ];
     let ir = &mut *pass.ir;
     let is_natural = |op: &Op| op.operands(ir).all(|operand| ranges.get(ir, operand).is_some_and(Range::is_natural));
-    for op in ir.walk().filter(is_natural).collect::<Vec<_>>() {
+    for op in ir.walk().filter(|op| is_natural(op) && !is_prescribed(ir, *op)).collect::<Vec<_>>() {
         if let Some(&(_, unsigned)) = unsigned_forms.iter().find(|form| form.0 == op.def(ir)) {
             ir.morph(op, unsigned, &[]);
         } else if let Some(compare) = op.cast::<CmpIOp>(ir) {
@@ -108,7 +109,11 @@ fn narrow(pass: &mut BodyContext<'_>, ranges: &Ranges) {
     let cx = pass.cx();
     let widths = pass.option(&WIDTHS);
     let ir = &mut *pass.ir;
-    let plans: Vec<_> = ir.walk().filter_map(|op| Some((op, narrowest(ir, op, ranges, widths)?))).collect();
+    let plans: Vec<_> = ir
+        .walk()
+        .filter(|&op| !is_prescribed(ir, op))
+        .filter_map(|op| Some((op, narrowest(ir, op, ranges, widths)?)))
+        .collect();
     for &(op, (width, is_signed)) in &plans {
         let b = &mut Builder::before(cx, ir, op);
         let wide = op.operand(b, 0).ty(b);

@@ -226,6 +226,15 @@ fn from_value_bounds(ir: &Body, op: Op, result: Value, range_of: &dyn Fn(Value) 
         facts.at_most(least as i64, &sum);
         facts.at_most(sum, most as i64);
     }
+    let is_min = op.is::<affine::MinOp>(ir);
+    if is_min || op.is::<affine::MaxOp>(ir) {
+        let choices = facts.results(op.prop(ir, affine::MinOp::MAP)?.as_affine_map(ir)?, op.operands(ir));
+        let [least, most] = [Side::Lower, Side::Upper].map(|side| {
+            let ends: Vec<i64> = choices.iter().map(|choice| facts.constant(side, choice)).collect::<Option<_>>()?;
+            if is_min { ends.into_iter().min() } else { ends.into_iter().max() }
+        });
+        return Some(Range::wrapping(64, Some([least?.into(), most?.into()])));
+    }
     let sum = facts.of(result);
     let may_overflow = std::ptr::eq(op.def(ir).dialect(), &affine::DIALECT);
     let most = facts.constant(Side::Upper, &sum).or((!may_overflow).then_some(i64::MAX))?;

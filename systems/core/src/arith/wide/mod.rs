@@ -44,7 +44,8 @@ impl OptionValue for Width {
 }
 
 fn is_access(ir: &Body, op: Op) -> bool {
-    op.is::<memref::LoadOp>(ir) || op.is::<memref::StoreOp>(ir)
+    let moves_memref = || op.results(ir).get(0).unwrap_or_else(|| op.operand(ir, 0)).ty(ir).is_memref(ir);
+    (op.is::<memref::LoadOp>(ir) || op.is::<memref::StoreOp>(ir)) && !moves_memref()
 }
 
 fn run(pass: &mut PassContext<'_>, in_memory: bool) -> Result {
@@ -93,7 +94,7 @@ fn run(pass: &mut PassContext<'_>, in_memory: bool) -> Result {
         for op in all {
             let b = &mut Builder::before(cx, body, op);
             let is_wide = |value: Value| halver.packed_type(cx, value.ty(b)).is_some();
-            if !op.operands(b).chain(op.results(b)).any(is_wide) {
+            if !op.operands(b).chain(op.results(b)).any(is_wide) || super::is_prescribed(b, op) {
                 continue;
             }
             let passes_on = op.is::<ReturnOp>(b) && has_new_signature
