@@ -49,7 +49,7 @@ impl Sides {
 
 impl Rows {
     /// Whether there is an integer solution.
-    pub fn is_feasible(self, budget: &mut Budget) -> Option<bool> {
+    pub fn satisfiable(self, budget: &mut Budget) -> Option<bool> {
         self.solve(budget, 0)
     }
 

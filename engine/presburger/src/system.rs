@@ -126,7 +126,7 @@ impl System {
     }
 
     pub(crate) fn is_empty_within(&self, budget: &mut Budget) -> Option<bool> {
-        self.rows.clone().is_feasible(budget).map(|is_feasible| !is_feasible)
+        self.rows.clone().satisfiable(budget).map(|is_feasible| !is_feasible)
     }
 
     /// Whether `lhs <= rhs` is known to hold at every point.
@@ -139,7 +139,7 @@ impl System {
     fn reaches(&self, sum: Linear, budget: &mut Budget) -> Option<bool> {
         let mut rows = self.rows.clone();
         rows.natural.push(sum);
-        rows.is_feasible(budget)
+        rows.satisfiable(budget)
     }
 
     /// Constraints over only the variables that `keeps` is true of, which all points meet. Points that are no

@@ -30,8 +30,6 @@ pub fn loop_stages(seed: u64, count: usize, overlaps: bool) -> String {
               {first}
               {second}
               {stages}
-              memref.dealloc %s : {TY}
-              memref.dealloc %t : {TY}
               return
             }}\n"
         );
@@ -131,13 +129,15 @@ fn arithmetic(random: &mut Rng) -> String {
                 let narrow = pick(random, &["i1", "i4", "i8", "i32"]);
                 let extend = pick(random, &["extsi", "extui"]);
                 format!(
-                    "%k{step} = arith.trunci {lhs} : i64 to {narrow}\n{name} = arith.{extend} %k{step} : {narrow} to i64\n"
+                    "%k{step} = arith.trunci {lhs} : i64 to {narrow}
+                    {name} = arith.{extend} %k{step} : {narrow} to i64\n"
                 )
             }
             _ => {
                 let predicate = pick(random, &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]);
                 format!(
-                    "%k{step} = arith.cmpi {predicate}, {lhs}, {rhs} : i64\n{name} = arith.select %k{step}, {lhs}, %three : i64\n"
+                    "%k{step} = arith.cmpi {predicate}, {lhs}, {rhs} : i64
+                    {name} = arith.select %k{step}, {lhs}, %three : i64\n"
                 )
             }
         };
@@ -184,8 +184,7 @@ fn temporary(random: &mut Rng, number: usize) -> String {
         affine.for %i = {range} {{ affine.for %j = {range} {{
           %x = affine.load {own}[{read}] : {ty}
           affine.store %x, {target}[%i, %j] : {TY}
-        }} }}
-        memref.dealloc {own} : {ty}"
+        }} }}"
     )
 }
 
