@@ -107,10 +107,16 @@ impl Rows {
     /// Decides a system in which the range of `var` may hold no integer although it is not empty.
     fn split(self, var: Var, budget: &mut Budget, splits: usize) -> Option<bool> {
         (splits <= MAX_SPLITS).then_some(())?;
+        let unaffected = self.natural.iter().filter(|row| row.factor(var).is_none()).count();
         // A solution of the dark shadow leaves room for an integer, and each solution lies in the real shadow.
         for is_dark in [true, false] {
             let mut shadow = self.clone();
             shadow.cast_shadow(var, is_dark, budget)?;
+            // The range of a quotient that nothing else constrains always has room.
+            let has_room = |row: &Linear| row.terms.is_empty() && !row.constant.is_negative();
+            if is_dark && shadow.natural[unaffected..].iter().all(has_room) {
+                return shadow.solve(budget, splits);
+            }
             if shadow.solve(budget, splits)? == is_dark {
                 return Some(is_dark);
             }

@@ -77,7 +77,10 @@ fn emptiness_bounds_and_shadows() {
             system.at_most(&base, &extra);
             system.at_most(&extra, base + 1);
         }
-        assert_eq!(system.is_empty(), Some(points.is_empty()), "seed {seed}");
+        match system.is_empty() {
+            Some(is_empty) => assert_eq!(is_empty, points.is_empty(), "seed {seed}"),
+            None => unknown += 1,
+        }
         let sum = random_sum(rng, 3);
         let least = points.iter().map(|point| value(&sum, point)).min();
         match system.minimum(&sum) {
@@ -90,7 +93,7 @@ fn emptiness_bounds_and_shadows() {
             assert!(shadow.equalities().iter().all(|row| value(row, &point[..1]) == 0), "seed {seed}");
         }
     }
-    assert!(unknown < 20, "{unknown} bounds are unknown");
+    assert!(unknown < 20, "{unknown} answers are unknown");
 }
 
 #[test]

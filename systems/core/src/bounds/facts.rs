@@ -20,6 +20,8 @@ const MAX_QUANTITIES: usize = 96;
 const MAX_NESTED_QUANTITIES: usize = 256;
 /// The same for a [glance](Facts::glance).
 const MAX_GLANCED: usize = 8;
+/// Only this many of the nearest definitions may take one.
+const MAX_GLANCES: usize = 12;
 /// Questions that an op asks to state its facts nest no deeper than this.
 const MAX_DEPTH: usize = 12;
 
@@ -68,10 +70,11 @@ impl<'a> Facts<'a> {
         Facts { nested_fuel: self.nested_fuel.clone(), depth: self.depth + 1, ..Facts::until(self.ir, stops) }
     }
 
-    /// A separate question that looks at few definitions, and asks no further one. `None` inside another.
+    /// A separate question that looks at few definitions, and asks no further one. `None` inside another, and
+    /// for a definition that is far from the question.
     pub(super) fn glance(&self) -> Option<Self> {
         let few = || Rc::new(Cell::new(MAX_GLANCED));
-        (self.depth < MAX_DEPTH).then(|| Self {
+        (self.depth < MAX_DEPTH && self.fuel + MAX_GLANCES >= MAX_QUANTITIES).then(|| Self {
             nested_fuel: few(),
             depth: MAX_DEPTH,
             ..Self::until(self.ir, self.stops)
