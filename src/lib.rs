@@ -71,3 +71,8 @@ struct ConversionGuide;
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../docs/guide/bufferization.md")]
 struct BufferizationGuide;
+
+/// Runs the example in the guide's chapter on transform ops.
+#[cfg(all(doctest, feature = "transform-dialects"))]
+#[doc = include_str!("../docs/guide/transform.md")]
+struct TransformGuide;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs, io};
 
-/// In the order of reading. The pages on conversion and bufferization are programs of their own.
+/// In the order of reading. The pages on conversion, bufferization and transform ops are programs of their own.
 const PAGES: &[&str] = &["README", "dialect", "errors", "patterns", "interfaces", "analyses", "passes"];
 
 fn main() -> io::Result<()> {

@@ -42,7 +42,8 @@ ops! { DIALECT = "transform";
         test_analysis_only: bool = false, print_conflicts: bool = false, check_parallel_regions: bool = true,
         memcpy_op: Ident = Ident::new(cx, MEMREF_COPY),
     } -> (transformed: OP_HANDLE)
-        "(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict `:` functional-type($target, results)",
+        "(`layout` `{` $function_boundary_type_conversion^ `}`)? $target attr-dict `:` \
+         functional-type($target, results)",
         verify = verify_bufferize, effects = [Free(target), Write], implements = [ReachesOut, apply!(bufferize)];
 
     /// Makes each empty tensor an allocation of its own.

@@ -26,7 +26,8 @@ ops! { DIALECT = "transform";
     ) {insert_after: Flag, function_name?: SymbolPath} -> (result: OP_HANDLE) regions(conversions: AtMostOneBlock)
         "($function_name^)? ($function^)? (`(` $inputs^ `)`)? (`->` $outputs^)? (`after` $insert_after^):(`before`)? \
          $insertion_point ($conversions^)? attr-dict `:` functional-type(operands, results)"
-        : SingleBlock + NoTerminator + Graph, verify = verify_call, effects = [Write], implements = [ReachesOut, apply!(call)];
+        : SingleBlock + NoTerminator + Graph, verify = verify_call,
+        effects = [Write], implements = [ReachesOut, apply!(call)];
 
     /// Reorders the arguments and results of a function, and of its calls.
     "func.replace_func_signature" ReplaceSignatureOp(module: OP_HANDLE) {

@@ -18,6 +18,7 @@ pub mod irdl;
 pub mod linalg;
 pub mod loops;
 pub mod memref;
+mod names;
 mod passes;
 pub mod pdl;
 mod scalable;

@@ -12,6 +12,7 @@ use tessir_tensor_systems::tensor::add_dim_patterns;
 use tessir_transform_dialects::transform::ConversionPart;
 
 use crate::conversion::ConversionSource;
+use crate::names::Names;
 use crate::prelude::*;
 
 /// The extension `transform-memref`.
@@ -42,7 +43,8 @@ ops! { DIALECT = "transform";
     "apply_patterns.memref.extract_address_computations" ExtractAddressesOp "attr-dict",
         implements = [patterns!(add_address_patterns)];
     /// Makes accesses go to the memref that a view is of.
-    "apply_patterns.memref.fold_memref_alias_ops" FoldAliasesOp "attr-dict", implements = [patterns!(add_alias_patterns)];
+    "apply_patterns.memref.fold_memref_alias_ops" FoldAliasesOp "attr-dict",
+        implements = [patterns!(add_alias_patterns)];
     /// Reads sizes from the operands of an op in place of its results.
     "apply_patterns.memref.resolve_ranked_shaped_type_result_dims" ResolveDimsOp "attr-dict",
         implements = [patterns!(add_dim_patterns)];
@@ -94,6 +96,7 @@ fn add_stack_pattern(op: AllocToAllocaOp, script: &Body, patterns: &mut Patterns
 }
 
 fn make_global(op: AllocaToGlobalOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {
+    let mut names = Names::new("alloca");
     t.each_address(op.alloca(script), |t, target| {
         let function = t.top_level_op(target)?;
         let function_name = t.get(function).map(|(ir, function)| function.symbol_name(ir))?;
@@ -103,7 +106,7 @@ fn make_global(op: AllocaToGlobalOp, script: &Body, t: &mut Interpreter<'_>) -> 
             .map_err(|reason| t.refuse_at(target, format_args!("cannot be applied to 'memref.alloca': {reason}")))?;
         let ty = alloca.memref(ir).ty(ir);
         let alignment = alloca.prop(ir, AllocaOp::ALIGNMENT);
-        let name = t.unused_name(function, "alloca")?;
+        let name = names.next(t.get(function)?.0);
 
         let (mut b, function) = t.builder(function)?;
         b.position = Position::End(function.block(&b).expect("the op is in a module"));

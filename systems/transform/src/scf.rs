@@ -10,6 +10,7 @@ use tessir_transform_dialects::transform::ConversionPart;
 use tessir_vector_dialects::vector::TransferReadOp;
 
 use crate::conversion::ConversionSource;
+use crate::names::Names;
 use crate::prelude::*;
 
 /// The extension `transform-scf`.
@@ -52,7 +53,8 @@ ops! { DIALECT = "transform";
 
     /// Gives the partial last iteration of a loop, or its first, a loop of its own.
     "loop.peel" PeelOp(target: FOR_LOOP) {peel_front: bool = false, fail_if_already_divisible: bool = false}
-        -> (peeled_loop: OP_HANDLE, remainder_loop: OP_HANDLE) "$target attr-dict `:` functional-type(operands, results)",
+        -> (peeled_loop: OP_HANDLE, remainder_loop: OP_HANDLE)
+        "$target attr-dict `:` functional-type(operands, results)",
         effects = [Free(target), Write], names = declared_names, implements = [apply!(peel)];
 
     /// Overlaps the iterations of a loop, so that reads start early.
@@ -143,9 +145,11 @@ fn parallel_to_for(op: ParallelToForOp, script: &Body, t: &mut Interpreter<'_>) 
 
 fn outline(op: OutlineOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {
     let cx = t.cx();
+    let stem = op.func_name(script).text(script);
+    let mut names = Names::new(&stem);
     t.each_address(op.target(script), |t, target| {
         let function = t.top_level_op(target)?;
-        let name = t.unused_name(function, &op.func_name(script).text(script))?;
+        let name = names.next(t.get(function)?.0);
         let (ir, found) = t.get_mut(target)?;
         let outlined = outline::outline(cx, ir, found, name).map(|outlined| (ir.address(*outlined.call), outlined));
         let (call, outlined) = outlined.map_err(|reason| t.refuse_at(target, format_args!("fails: {reason}")))?;

@@ -19,7 +19,8 @@ ops! { DIALECT = "transform";
     /// Applies the region that a tuner has picked.
     "tune.alternatives" AlternativesOp(selected_region_param?: PARAM) {label "name": Ident, selected_region_attr?: Attr}
         -> (yielded: [ANY_HANDLE]) regions(alternatives: [OneBlock])
-        "`<` $label `>` (`selected_region` `=` custom<SelectedRegion>($selected_region_attr, $selected_region_param)^)? \
+        "`<` $label `>` (`selected_region` `=` \
+         custom<SelectedRegion>($selected_region_attr, $selected_region_param)^)? \
          attr-dict-with-keyword (`:` type($selected_region_param)^)? (`->` type($yielded)^)? $alternatives"
         : SingleBlock + NoRegionArgs + RecursiveEffects, terminator = YieldOp,
         verify_regions = verify_alternatives, implements = [apply!(alternatives)];

@@ -31,7 +31,8 @@ ops! { DIALECT = "irdl";
     /// Defines a dialect.
     "dialect" DialectOp {sym_name: SymbolName} regions(body_region: OneBlock)
         : Isolated + NoTerminator + SingleBlock + Symbol + SymbolTable,
-        parse = parse_definition, print = print_definition, verify = verify::dialect, verify_symbols = verify::references;
+        parse = parse_definition, print = print_definition,
+        verify = verify::dialect, verify_symbols = verify::references;
 
     shape Definition {sym_name: SymbolName} regions(body_region: OneBlock)
         : NoTerminator + SingleBlock + NoRegionArgs + Symbol, parent = DialectOp,
@@ -73,7 +74,8 @@ ops! { DIALECT = "irdl";
         parent = [TypeOp, AttributeOp, OperationOp];
     /// Accepts all types or attributes of one kind, whatever their parameters.
     "base" BaseOp {base_ref?: SymbolPath, base_name?: Ident} -> (output: constraint())
-        "($base_ref^)? ($base_name^)? ` ` attr-dict", parent = [TypeOp, AttributeOp, OperationOp], verify = verify::base;
+        "($base_ref^)? ($base_name^)? ` ` attr-dict",
+        parent = [TypeOp, AttributeOp, OperationOp], verify = verify::base;
     /// Accepts those of one kind whose parameters meet constraints.
     "parametric" ParametricOp(args: [constraint()]) {base_type: SymbolPath} -> (output: constraint())
         "$base_type `<` $args `>` ` ` attr-dict" : Pure, parent = [TypeOp, AttributeOp, OperationOp];

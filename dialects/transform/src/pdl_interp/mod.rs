@@ -34,7 +34,8 @@ property!(Counts => Vec<i64>, "dense elements of i32",
     Attr::dense_ints(cx, Type::vector(cx, &[counts.len() as i64], Type::I32), numbers)
 });
 property!(TypeArrays => &'a [Attr], "an array of arrays of types",
-    |cx, attr| attr.as_array(cx).filter(|items| items.iter().all(|&item| TypeArray::get(cx, item).is_some())), Attr::array);
+    |cx, attr| attr.as_array(cx).filter(|items| items.iter().all(|&item| TypeArray::get(cx, item).is_some())),
+    Attr::array);
 
 ops! { DIALECT = "pdl_interp";
     /// A matcher or a rewriter.
@@ -83,20 +84,25 @@ ops! { DIALECT = "pdl_interp";
 
     /// Goes to the case of an attribute.
     "switch_attribute" SwitchAttributeOp(input: attribute()) {caseValues: Array} successors(otherwise, cases: [Any])
-        "$input `to` $caseValues `(` $cases `)` attr-dict `->` $otherwise" : Pure + Terminator, verify = verify_switch;
+        "$input `to` $caseValues `(` $cases `)` attr-dict `->` custom<DefaultCase>($otherwise)"
+        : Pure + Terminator, verify = verify_switch;
     /// Goes to the case of an op's name.
     "switch_operation_name" SwitchOperationNameOp(input: operation()) {caseValues: Strings}
-        successors(otherwise, cases: [Any]) "`of` $input `to` $caseValues `(` $cases `)` attr-dict `->` $otherwise"
+        successors(otherwise, cases: [Any])
+        "`of` $input `to` $caseValues `(` $cases `)` attr-dict `->` custom<DefaultCase>($otherwise)"
         : Pure + Terminator, verify = verify_switch;
     /// Goes to the case of a type.
     "switch_type" SwitchTypeOp(input: ty()) {caseValues: TypeArray} successors(otherwise, cases: [Any])
-        "$input `to` $caseValues `(` $cases `)` attr-dict `->` $otherwise" : Pure + Terminator, verify = verify_switch;
+        "$input `to` $caseValues `(` $cases `)` attr-dict `->` custom<DefaultCase>($otherwise)"
+        : Pure + Terminator, verify = verify_switch;
     /// Goes to the case of a range of types.
     "switch_types" SwitchTypesOp(input: type_range()) {caseValues: TypeArrays} successors(otherwise, cases: [Any])
-        "$input `to` $caseValues `(` $cases `)` attr-dict `->` $otherwise" : Pure + Terminator, verify = verify_switch;
+        "$input `to` $caseValues `(` $cases `)` attr-dict `->` custom<DefaultCase>($otherwise)"
+        : Pure + Terminator, verify = verify_switch;
 
     shape SwitchCount(input: operation()) {caseValues: Counts} successors(otherwise, cases: [Any])
-        "`of` $input `to` $caseValues `(` $cases `)` attr-dict `->` $otherwise" : Pure + Terminator,
+        "`of` $input `to` $caseValues `(` $cases `)` attr-dict `->` custom<DefaultCase>($otherwise)"
+        : Pure + Terminator,
         verify = verify_switch;
     /// Goes to the case of how many operands an op has.
     "switch_operand_count" SwitchOperandCountOp: SwitchCount;
@@ -116,9 +122,11 @@ ops! { DIALECT = "pdl_interp";
     /// The type of an attribute.
     "get_attribute_type" GetAttributeTypeOp(input: attribute()) -> (result: ty()) "`of` $input attr-dict" : Pure;
     /// The op that defines a value, or the first of a range.
-    "get_defining_op" GetDefiningOpOp(input: VALUES) -> (result: operation()) "`of` $input `:` type($input) attr-dict" : Pure;
+    "get_defining_op" GetDefiningOpOp(input: VALUES) -> (result: operation())
+        "`of` $input `:` type($input) attr-dict" : Pure;
     /// The ops that use a value, or those of a range.
-    "get_users" GetUsersOp(input: VALUES) -> (result: operation_range()) "`of` $input `:` type($input) attr-dict" : Pure;
+    "get_users" GetUsersOp(input: VALUES) -> (result: operation_range())
+        "`of` $input `:` type($input) attr-dict" : Pure;
     /// The type of a value, or those of a range.
     "get_value_type" GetValueTypeOp<T: TYPES>(input: values_for(T)) -> (result: T)
         "`of` $input `:` type($result) attr-dict" : Pure;

@@ -43,6 +43,12 @@ fn print_result_types(op: Op, p: &mut Printer<'_>, names: &[Part]) {
     }
 }
 
+/// The block for no case. It is the first successor, but comes last in text.
+pub(super) const DEFAULT_CASE: Directive = Directive::new(
+    |p, parts, _| p.successor_with_operands(parts.op).map(|_| parts.op.successors.rotate_right(1)),
+    |op, p, _| p.successor(op.successor(p.ir(), 0)),
+);
+
 pub(super) fn parse_func(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result {
     op.set(FuncOp::SYM_NAME, p.symbol_name()?.into());
     let signature = function::parse_signature(p, false)?;

@@ -87,7 +87,8 @@ ops! { DIALECT = "transform";
         : SingleBlock + NoTerminator + Graph, verify = verify_apply_patterns, effects = [Write];
 
     /// The canonicalization patterns of all ops.
-    "apply_patterns.canonicalization" CanonicalizationPatternsOp "attr-dict", implements = [PatternSource(|_, _, _| {})];
+    "apply_patterns.canonicalization" CanonicalizationPatternsOp "attr-dict",
+        implements = [PatternSource(|_, _, _| {})];
 
     /// Applies the conversions that its region names, and checks that no illegal op stays.
     "apply_conversion_patterns" ApplyConversionPatternsOp(target: OP_HANDLE) {

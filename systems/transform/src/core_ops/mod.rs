@@ -53,7 +53,7 @@ pub(crate) fn extension() -> Extension {
         }
         // The bodies of the sequences that these hold or name are not looked into.
         let opaque = [AlternativesOp::DEF, CollectMatchingOp::DEF, ForeachMatchOp::DEF];
-        let outward = [ApplyConversionPatternsOp::DEF, ApplyRegisteredPassOp::DEF, GetParentOp::DEF, PrintOp::DEF];
+        let outward = [ApplyConversionPatternsOp::DEF, GetParentOp::DEF, PrintOp::DEF];
         changes.attach_all(opaque.into_iter().chain(outward), crate::ReachesOut);
         changes.attach(DialectToLlvmOp::DEF, crate::conversion::DIALECT_TO_LLVM);
         Ok(())

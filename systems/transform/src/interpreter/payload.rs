@@ -1,7 +1,7 @@
 //! Reading and editing the payload. Each way to edit notes which journals to read afterwards.
 
 use tessir_engine::arena::{Address, BodyKey, Handle};
-use tessir_engine::{Body, Builder, HashSet, Ident, Op, PassContext, Pipeline, Result, Traits};
+use tessir_engine::{Body, Builder, Op, PassContext, Pipeline, Result, Traits};
 
 use super::{Applied, Interpreter};
 
@@ -79,15 +79,6 @@ impl<'a> Interpreter<'a> {
         let is_table = |outer: Address| self.get(outer).is_ok_and(|(ir, outer)| outer.has(ir, Traits::SYMBOL_TABLE));
         let found = std::iter::once(op).chain(self.ancestors(op)).find(|&op| self.parent(op).is_some_and(is_table));
         found.ok_or_else(|| self.refuse_at(op, "needs a module around its target, so run the interpreter on that"))
-    }
-
-    /// `stem`, or with a number after it, such that no op next to `neighbour` has that name.
-    pub fn unused_name(&self, neighbour: Address, stem: &str) -> Applied<Ident> {
-        let (ir, op) = self.get(neighbour)?;
-        let siblings = op.block(ir).into_iter().flat_map(|block| block.ops(ir));
-        let taken: HashSet<Ident> = siblings.filter_map(|sibling| sibling.symbol_name(ir)).collect();
-        let names = std::iter::once(stem.to_owned()).chain((0..=taken.len()).map(|number| format!("{stem}_{number}")));
-        Ok(names.map(|name| Ident::new(ir, name)).find(|name| !taken.contains(name)).expect("there are more names"))
     }
 
     /// The isolated op that owns the body with the key `body`.

@@ -2,6 +2,7 @@
 
 use tessir_engine::arena::Values;
 use tessir_engine::{Attr, Block, Body, HashSet, MAX_NESTING, Op, Traits, Type, Value};
+use tessir_transform_dialects::pdl::PatternOp;
 use tessir_transform_dialects::transform::*;
 
 use super::{Applied, Binding, Failure, Interpreter, Item, Sequence, Step, Transform};
@@ -58,7 +59,7 @@ impl<'a> Interpreter<'a> {
             self.set(argument, items);
             self.seal(script, argument)?;
         }
-        for op in block.ops(script) {
+        for op in block.ops(script).filter(|op| !op.is::<PatternOp>(script)) {
             if op.has(script, Traits::TERMINATOR) {
                 self.enter(script, op);
                 self.refresh_operands(script, op)?;
