@@ -5,6 +5,7 @@ pub mod attach;
 pub mod barriers;
 mod binary;
 mod bounds;
+pub mod expand;
 pub mod map_forall;
 mod map_loops;
 mod outline;

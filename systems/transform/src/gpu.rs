@@ -36,6 +36,9 @@ ops! { DIALECT = "transform";
     "apply_conversion_patterns.gpu.gpu_to_rocdl" ToRocdlOp {chipset: Ident} "`chipset` `=` $chipset attr-dict",
         implements = [ConversionPart::Patterns, ConversionSource(add_lowering)];
 
+    /// Expands `gpu.global_id`, and shuffles of 64 bits. The lowerings take `gpu.all_reduce` as it is.
+    "apply_patterns.gpu.gpu_rewrite_patterns" RewritePatternsOp "attr-dict",
+        implements = [patterns!(tessir_gpu_systems::expand::add_expansion_patterns)];
     /// Erases the barriers that order nothing.
     "apply_patterns.gpu.eliminate_barriers" EliminateBarriersOp "attr-dict",
         implements = [patterns!(|patterns: &mut Patterns| _ = patterns.add(erase_idle_barrier))];

@@ -213,14 +213,17 @@ impl History {
     }
 }
 
-/// What stands for `address`, which was right at the time `since`, and the step that has last replaced it.
+/// An op or a value with its body, and the step that has put it in the place of another, if one has.
+type Followed<'a, H> = (&'a Body, H, Option<Step>);
+
+/// What stands for `address`, which was right at the time `since`.
 fn follow<'a, H: tessir_engine::arena::Handle + Eq + std::hash::Hash>(
     root: &'a Body,
     address: Address<H>,
     mut since: u64,
     consumed: &HashMap<H, Consumption>,
     heirs: &HashMap<H, Succession<H>>,
-) -> Result<Option<(&'a Body, H, Option<Step>)>, Stale> {
+) -> Result<Option<Followed<'a, H>>, Stale> {
     let mut body: BodyKey = address.body();
     let mut handle = address.handle();
     let mut step = None;
