@@ -297,7 +297,7 @@ module attributes {transform.with_named_sequence} {
         : (!op) -> (!op, !op, !op)
       %t1:3 = transform.structured.tile_using_for %out tile_sizes [0, 0, 1, 1]
         : (!op) -> (!op, !op, !op)
-      %t2:3 = transform.structured.tile_using_for %weights tile_sizes [0, 0, 1, 2]
+      %t2:3 = transform.structured.tile_using_for %weights tile_sizes [2, 0, 0, 1]
         : (!op) -> (!op, !op, !op)
     }
     %transposed = transform.structured.match attributes {sym_name = "transposed"} in %root : (!op) -> !op

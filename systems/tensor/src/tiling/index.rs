@@ -51,8 +51,10 @@ pub(crate) fn attempt<T>(b: &mut Builder<'_>, work: impl FnOnce(&mut Builder<'_>
     work(&mut b.at(b.position)).inspect_err(|_| start.undo(b))
 }
 
+/// The first input is a dimension, and the others are symbols, so only those may be factors and divisors.
 fn map_of<const N: usize, const R: usize>(results: impl FnOnce([AffineExpr; N]) -> [AffineExpr; R]) -> AffineMap {
-    AffineMap::new(0, N as u32, results(std::array::from_fn(|position| AffineExpr::symbol(position as u32))))
+    let input = |position: usize| (position as u32).checked_sub(1).map_or(AffineExpr::dim(0), AffineExpr::symbol);
+    AffineMap::new(1, N as u32 - 1, results(std::array::from_fn(input)))
 }
 
 /// Builds `formula` of `operands`, folded.

@@ -1,6 +1,7 @@
 //! Tiles of `linalg.pack`, whose loops are its outer dimensions, and of `linalg.unpack`, whose loops are its result's.
 
 use tessir_core_dialects::mixed::{self, MixedList};
+use tessir_core_systems::bounds::{self, Quantity};
 use tessir_engine::arena::ValueList;
 use tessir_engine::*;
 use tessir_tensor_dialects::linalg::{IteratorType, IteratorTypes, PackOp, Relayout, UnPackOp};
@@ -89,7 +90,13 @@ fn tile_unpack(b: &mut Builder<'_>, op: Op, tile: &Tile, dests: &[Value]) -> Ref
         if let Some(inner) = tiling.tile_of(dim).map(|position| tiling.tiles[position]) {
             let divisor = known_divisor(b, offset);
             if divisor == 0 || inner.as_i64(b).is_some_and(|inner| divisor.is_multiple_of(inner as u64)) {
-                size = compute(b, [size, inner], |[size, inner]| size.ceil_div(inner));
+                let is_one = !tile.may_be_empty
+                    && divisor != 0
+                    && bounds::is_at_most(b, Quantity::of(b, size), Quantity::of(b, inner));
+                size = match is_one {
+                    true => mixed::index(b, 1),
+                    false => compute(b, [size, inner], |[size, inner]| size.ceil_div(inner)),
+                };
             } else {
                 is_aligned = false;
                 wanted.offsets[dim] = compute(b, [offset, inner], |[offset, inner]| offset.modulo(inner));

@@ -22,7 +22,7 @@ pub(super) const SOFTMAX: Tileable = Tileable {
     iterations_for: same,
 };
 pub(super) const WINOGRAD_FILTER: Tileable =
-    Tileable { iterators: parallel::<1>, extents: sizes_of::<1>, tile: tile_filter, iterations_for: same };
+    Tileable { iterators: parallel::<0>, extents: sizes_of::<0>, tile: tile_filter, iterations_for: filter_part };
 pub(super) const WINOGRAD_INPUT: Tileable =
     Tileable { iterators: parallel::<1>, extents: sizes_of::<1>, tile: tile_input, iterations_for: same };
 pub(super) const WINOGRAD_OUTPUT: Tileable = Tileable {
@@ -81,12 +81,24 @@ fn transformed_axes(ir: &Body, tile: &Tile, tiles: Value) -> Refusable<[bool; 2]
 }
 
 fn tile_filter(b: &mut Builder<'_>, op: Op, tile: &Tile, dests: &[Value]) -> Refusable<Tiled> {
-    transformed_axes(b, tile, op.operand(b, 1))?;
-    let mut read = permuted(tile, &[3, 0, 1, 2]);
-    for dim in 1..3 {
-        read.sizes[dim] = mixed::index(b, shape_of(b, op.operand(b, 0))[dim]);
+    if !(1..3).all(|dim| spans(b, tile, dim, op.operand(b, 0))) {
+        return Err("it transforms its window as a whole, so that cannot be cut".into());
     }
-    on_parts(b, op, &read, tile.clone(), dests)
+    let mut place = permuted(tile, &[1, 2, 3, 0]);
+    let output = op.operand(b, 1);
+    for dim in 0..2 {
+        place.sizes[dim] = tensor::dim(b, output, dim);
+    }
+    on_parts(b, op, tile, place, dests)
+}
+
+fn filter_part(b: &mut Builder<'_>, op: Op, _: usize, part: &Tile) -> Refusable<Tile> {
+    transformed_axes(b, part, op.operand(b, 1))?;
+    let mut tile = permuted(part, &[3, 0, 1, 2]);
+    for dim in 1..3 {
+        tile.sizes[dim] = mixed::index(b, shape_of(b, op.operand(b, 0))[dim]);
+    }
+    Ok(tile)
 }
 
 fn permuted(tile: &Tile, dims: &[usize]) -> Tile {

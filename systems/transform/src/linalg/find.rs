@@ -12,7 +12,9 @@ use crate::prelude::*;
 
 enumeration! {
     /// An interface that an op can be asked to have.
-    pub enum Wanted as Type::I32 { Structured = 0 "LinalgOp", Tileable = 1 "TilingInterface", Loop = 2 "LoopLikeInterface" }
+    pub enum Wanted as Type::I32 {
+        Structured = 0 "LinalgOp", Tileable = 1 "TilingInterface", Loop = 2 "LoopLikeInterface",
+    }
 }
 
 /// A property that is an array of types.

@@ -68,7 +68,8 @@ ops! { DIALECT = "transform";
     "structured.convert_conv2d_to_img2col" ImageToColumnsOp(target: OP_HANDLE)
         -> (img2col_tensor: OP_HANDLE, transformed: OP_HANDLE)
         "$target attr-dict `:` functional-type($target, results)",
-        effects = [Free(target), Write], implements = [apply!(image_to_columns)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(image_to_columns)];
 
     /// Rewrites each convolution by Winograd's algorithm.
     "structured.winograd_conv2d" WinogradConv2DOp(target: OP_HANDLE) {fmr: WinogradFmr} -> (transformed: OP_HANDLE)
@@ -81,13 +82,14 @@ ops! { DIALECT = "transform";
         use_alloc: Flag,
     } -> (init_or_alloc_op: OP_HANDLE, fill_op: OP_HANDLE, split_linalg_op: OP_HANDLE, combining_linalg_op: OP_HANDLE)
         "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(split_reduction)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(split_reduction)];
 
     /// Replaces each op, which has no operands, by a copy of the one op in its region.
     "structured.replace" ReplaceOp(target: OP_HANDLE) -> (replacement: OP_HANDLE) regions(body_region: OneBlock)
         "$target attr-dict-with-keyword $body_region `:` custom<OneToOne>(type($target), type($replacement))"
         : Isolated + NoTerminator + SingleBlock + Graph + NoRegionArgs,
-        verify = verify_replace, effects = [Free(target), Write], implements = [apply!(replace)];
+        verify = verify_replace, effects = [Free(target), Write], implements = [ReachesOut, apply!(replace)];
 }
 
 /// Checks that the list of `op` that errors call `name` has each number below its length once.

@@ -1,7 +1,7 @@
 //! The parts of the extension that name a GPU's threads and memories.
 
-use tessir_engine::{Context, text};
-use tessir_gpu_dialects::gpu::{AddressSpace, BarrierOp};
+use tessir_engine::{Context, PassDef, Pipeline, text};
+use tessir_gpu_dialects::gpu::{self, AddressSpace, BarrierOp};
 use tessir_tensor_dialects::linalg::CopyOp;
 use tessir_tensor_dialects::tensor::PadOp;
 use tessir_tensor_systems::schedule::Promotion;
@@ -15,10 +15,15 @@ ops! { DIALECT = "transform";
         {total_num_threads: i64, desired_bit_alignment: i64} -> (forall_op: OP_HANDLE, tiled_op: OP_HANDLE)
         "$target `total_num_threads` `=` $total_num_threads `desired_bit_alignment` `=` $desired_bit_alignment \
          attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(map_copy)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(map_copy)];
 }
 
+/// The mapping is made of attributes alone, and only building an op loads a dialect.
+static LOAD: PassDef = PassDef::new("load-gpu", "Load the gpu dialect", |_| Ok(())).builds(&[&gpu::DIALECT]);
+
 fn map_copy(op: MapCopyToThreadsOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {
+    t.pass().load_pipeline(Pipeline::new().add(&LOAD))?;
     let thread = |dim: usize| text::parse_attr(t.cx(), &format!("#gpu.thread<linear_dim_{dim}>"));
     let threads = [thread(2)?, thread(1)?, thread(0)?];
     t.each(op.target(script), op.results(script), |target, b| {

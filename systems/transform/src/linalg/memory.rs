@@ -49,7 +49,7 @@ ops! { DIALECT = "transform";
         memory_space?: Attr, memcpy_op: Ident = Ident::new(cx, MATERIALIZE),
         alloc_op: Ident = Ident::new(cx, "memref.alloc"), bufferize_destination_only: Flag, emit_dealloc: Flag,
     } -> (allocated_buffer: any_value(), new_ops: any_op()) "$target attr-dict `:` type($target)",
-        verify = verify_allocation, implements = [CONSUMES_UNLESS_KEPT, apply!(allocate)];
+        verify = verify_allocation, names = declared_names, implements = [CONSUMES_UNLESS_KEPT, apply!(allocate)];
 }
 
 fn any_value(cx: &tessir_engine::Context) -> Type {

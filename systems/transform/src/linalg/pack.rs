@@ -44,19 +44,22 @@ ops! { DIALECT = "transform";
         -> (packed_op: OP_HANDLE, pack_op: OP_HANDLE, un_pack_op: OP_HANDLE)
         "$relayout `with_compute_op` `(` $target `)` (`outer_perm` `=` $outer_perm^)? (`inner_perm` `=` $inner_perm^)? \
          attr-dict `:` functional-type(operands, results)",
-        verify = verify_transpose, effects = [Free(relayout), Free(target), Write], implements = [apply!(transpose)];
+        verify = verify_transpose, effects = [Free(relayout), Free(target), Write],
+        names = declared_names, implements = [apply!(transpose)];
 
     /// Lowers each pack to a pad, an expansion and a transpose.
     "structured.lower_pack" LowerPackOp(target: PACK) {lowerPadLikeWithInsertSlice: bool = true}
         -> (pad_op: PAD, expand_shape_op: EXPAND, transpose_op: TRANSPOSE)
         "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(lower_pack)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(lower_pack)];
 
     /// Lowers each unpack to a transpose, a collapse and a slice.
     "structured.lower_unpack" LowerUnPackOp(target: UNPACK) {lowerUnpadLikeWithExtractSlice: bool = true}
         -> (empty_op: EMPTY, transpose_op: TRANSPOSE, collapse_shape_op: COLLAPSE, extract_slice_op: SLICE)
         "$target attr-dict `:` functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(lower_unpack)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(lower_unpack)];
 }
 
 fn verify_pack(op: PackOp, ir: &Scope<'_>) -> Result {

@@ -27,7 +27,8 @@ ops! { DIALECT = "transform";
         "$target (`pad_to_multiple_of` custom<DynamicIndexList>($pad_to_multiple_of, $static_pad_to_multiple_of)^)? \
          (`use_prescribed_tensor_shapes` $use_prescribed_tensor_shapes^)? attr-dict `:` \
          functional-type(operands, results)",
-        verify = verify_pad, effects = [Free(target), Write], implements = [apply!(pad)];
+        verify = verify_pad, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(pad)];
 
     /// Pads the loops of each structured op to sizes, or to multiples of them.
     "structured.pad_tiling_interface" PadTilingInterfaceOp(target: OP_HANDLE, padding_sizes: [OP_HANDLE_OR_PARAM])
@@ -35,7 +36,8 @@ ops! { DIALECT = "transform";
         -> (padded: OP_HANDLE, pad: OP_HANDLE)
         "$target `to` (`padding_sizes` custom<DynamicIndexList>($padding_sizes, $static_padding_sizes)^)? \
          (`pad_to_multiple_of` $pad_to_multiple_of^)? attr-dict `:` functional-type(operands, results)",
-        verify = verify_sizes, effects = [Free(target), Write], implements = [apply!(pad_to_sizes)];
+        verify = verify_sizes, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(pad_to_sizes)];
 
     /// Computes all results of each pad before some loops around it.
     "structured.hoist_pad" HoistPadOp(target: OP_HANDLE) {num_loops: i64, transpose: I64Array = &[][..]}

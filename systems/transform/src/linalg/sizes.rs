@@ -14,16 +14,19 @@ use crate::prelude::*;
 
 ops! { DIALECT = "transform";
     /// Gives two tile sizes near a target that together cover a loop exactly, and where the first gives way.
-    "structured.multitile_sizes" MultiTileSizesOp(target: OP_HANDLE) {dimension: i64, target_size: i64, divisor: i64 = 1}
+    "structured.multitile_sizes" MultiTileSizesOp(target: OP_HANDLE)
+        {dimension: i64, target_size: i64, divisor: i64 = 1}
         -> (low_size: OP_HANDLE_OR_PARAM, high_size: OP_HANDLE_OR_PARAM, split_point: OP_HANDLE_OR_PARAM)
         "$target attr-dict `:` custom<OneToSame>(type($target), type($low_size), type($high_size), type($split_point))",
-        verify = verify_one_type, effects = [Write], implements = [apply!(multi_sizes)];
+        verify = verify_one_type, effects = [Write],
+        names = declared_names, implements = [apply!(multi_sizes)];
 
     /// Gives falling tile sizes that cover a loop exactly, and the iterations that go in tiles of each.
     "structured.continuous_tile_sizes" ContinuousTileSizesOp(target: OP_HANDLE) {dimension: i64, target_size: i64}
         -> (tile_sizes: OP_HANDLE_OR_PARAM, chunk_sizes: OP_HANDLE_OR_PARAM)
         "$target attr-dict `:` custom<OneToSame>(type($target), type($tile_sizes), type($chunk_sizes))",
-        verify = verify_continuous, effects = [Write], implements = [apply!(continuous_sizes)];
+        verify = verify_continuous, effects = [Write],
+        names = declared_names, implements = [apply!(continuous_sizes)];
 
     /// Splits each op in two along a loop or, if `multiway`, one op into a part for each size.
     "structured.split" SplitOp(target: OP_HANDLE, dynamic_chunk_sizes?: OP_HANDLE_OR_PARAM)

@@ -31,7 +31,8 @@ ops! { DIALECT = "transform";
         -> (tiled_linalg_op: OP_HANDLE, loops: [OP_HANDLE])
         "$target `tile_sizes` custom<ScalableList>($dynamic_sizes, $static_sizes, $scalable_sizes) \
          (`interchange` `=` $interchange^)? attr-dict `:` functional-type(operands, results)",
-        verify = verify_for, effects = [Free(target), Write], implements = [apply!(tile_using_for)];
+        verify = verify_for, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(tile_using_for)];
 
     /// Tiles each op into one `scf.forall`, by numbers of threads or by sizes.
     "structured.tile_using_forall" TileUsingForallOp(
@@ -42,23 +43,28 @@ ops! { DIALECT = "transform";
         "$target oilist(`num_threads` custom<PackedOrList>($packed_num_threads, $num_threads, $static_num_threads) \
          | `tile_sizes` custom<PackedOrList>($packed_tile_sizes, $tile_sizes, $static_tile_sizes)) \
          (`(` `mapping` `=` $mapping^ `)`)? attr-dict `:` functional-type(operands, results)",
-        verify = verify_forall, effects = [Free(target), Write], implements = [apply!(tile_using_forall)];
+        verify = verify_forall, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(tile_using_forall)];
 
     /// Tiles each op, and fuses its producers into the loops.
-    "structured.fuse" FuseOp(target: OP_HANDLE, tile_sizes: [OP_HANDLE_OR_PARAM], tile_interchange: [OP_HANDLE_OR_PARAM]) {
+    "structured.fuse" FuseOp(
+        target: OP_HANDLE, tile_sizes: [OP_HANDLE_OR_PARAM], tile_interchange: [OP_HANDLE_OR_PARAM],
+    ) {
         static_tile_sizes?: I64Array = &[][..], static_tile_interchange?: I64Array = &[][..], apply_cleanup: Flag,
         use_forall: Flag,
     } -> (transformed: OP_HANDLE, loops: [OP_HANDLE])
         "$target oilist(`tile_sizes` custom<DynamicIndexList>($tile_sizes, $static_tile_sizes) \
          | `interchange` custom<DynamicIndexList>($tile_interchange, $static_tile_interchange)) \
          attr-dict `:` functional-type(operands, results)",
-        verify = verify_fuse, effects = [Free(target), Write], implements = [apply!(fuse)];
+        verify = verify_fuse, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(fuse)];
 
     /// Computes producers where one op, such as a loop, uses them.
     "structured.fuse_into_containing_op" FuseIntoContainingOp(producer_op: OP_HANDLE, containing_op: OP_HANDLE)
         -> (fused_op: OP_HANDLE, new_containing_op: OP_HANDLE)
         "$producer_op `into` $containing_op attr-dict `:` functional-type(operands, results)",
-        effects = [Free(producer_op), Write], implements = [apply!(fuse_into)];
+        effects = [Free(producer_op), Write],
+        names = declared_names, implements = [apply!(fuse_into)];
 
     /// Tiles a reduction into a loop that keeps a partial result for each position of a tile.
     "structured.tile_reduction_using_for" TileReductionUsingForOp(target: OP_HANDLE)
@@ -66,7 +72,8 @@ ops! { DIALECT = "transform";
         -> (fill_op: [OP_HANDLE], split_op: OP_HANDLE, combining_op: OP_HANDLE, for_op: OP_HANDLE)
         "$target (`reduction_dims` `=` $reduction_dims^)? `by` `tile_sizes` `=` $tile_sizes attr-dict `:` \
          functional-type(operands, results)",
-        effects = [Free(target), Write], implements = [apply!(reduce_using_for)];
+        effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(reduce_using_for)];
 
     /// Tiles a reduction into threads that each keep a partial result.
     "structured.tile_reduction_using_forall" TileReductionUsingForallOp(target: OP_HANDLE) {
@@ -75,7 +82,8 @@ ops! { DIALECT = "transform";
     } -> (fill_op: [OP_HANDLE], split_op: OP_HANDLE, combining_op: OP_HANDLE, forall_op: OP_HANDLE)
         "$target (`reduction_dims` `=` $reduction_dims^)? `by` (`num_threads` `=` $num_threads^)? \
          (`tile_sizes` `=` $tile_sizes^)? (`mapping` `=` $mapping^)? attr-dict `:` functional-type(operands, results)",
-        verify = verify_reduce_forall, effects = [Free(target), Write], implements = [apply!(reduce_using_forall)];
+        verify = verify_reduce_forall, effects = [Free(target), Write],
+        names = declared_names, implements = [apply!(reduce_using_forall)];
 
     /// Tiles each dynamic loop of each op by 1.
     "structured.scalarize" ScalarizeOp(target: OP_HANDLE) -> (result: OP_HANDLE)
@@ -95,7 +103,10 @@ fn count_loops(sizes: &[i64]) -> usize {
 }
 
 pub(super) fn verify_mapping(ir: &Body, op: Op, mapping: Option<&[Attr]>) -> Result {
-    let is_other = |attr: &&Attr| matches!(attr.kind(ir), AttrKind::Dialect(def, _) if ir.view().interface::<DeviceMapping>(def).is_none());
+    let is_other = |attr: &&Attr| match attr.kind(ir) {
+        AttrKind::Dialect(def, _) => ir.view().interface::<DeviceMapping>(def).is_none(),
+        _ => false,
+    };
     match mapping.unwrap_or_default().iter().find(is_other) {
         Some(attr) => Err(op.error(ir, format_args!("maps to {}, which is no processor", attr.display(ir)))),
         None => Ok(()),
@@ -169,12 +180,11 @@ fn tile_using_for(op: TileUsingForOp, script: &Body, t: &mut Interpreter<'_>) ->
 
 /// Gives one thread all of each loop whose iterations write the same elements, and returns those loops.
 fn keep_reductions_whole(b: &mut Builder<'_>, op: Op, options: &mut TileOptions) -> Refusable<Vec<usize>> {
+    let is_within = |dim: usize, size: i64| tiling::static_extent(b, op, dim).is_some_and(|extent| extent <= size);
     let is_shared = |&dim: &usize| match options.amounts[dim].as_i64(b) {
         Some(..=0) => false,
         Some(1) if options.division == Division::Threads => false,
-        Some(size) if options.division == Division::Sizes && tiling::static_extent(b, op, dim) <= Some(size) => {
-            tiling::static_extent(b, op, dim).is_none() && !tiling::can_distribute(b, op, dim)
-        }
+        Some(size) if options.division == Division::Sizes && is_within(dim, size) => false,
         _ => !tiling::can_distribute(b, op, dim),
     };
     let shared: Vec<usize> = (0..options.amounts.len()).filter(is_shared).collect();
@@ -260,14 +270,14 @@ fn numbers(ir: &Body, list: &[i64]) -> MixedList {
 }
 
 fn reduce(t: &mut Interpreter<'_>, target: Value, results: Values<'_>, dims: &[i64], options: &TileOptions) -> Applied {
-    let fill_count = results.len() - 3;
+    let count = results.len();
     t.each(target, results, |target, b| {
-        if target.results(b).len() != fill_count {
-            return Err(format!("it has {} results, but there are handles for {fill_count}", target.results(b).len()));
+        let needed = 2 * target.results(b).len() + 2;
+        if needed != count {
+            return Err(format!("it needs {needed} handles: each fill, the tile, each merge, and the loop"));
         }
         let TiledReduction { fills, op, merges, loops } = tiling::tile_reduction(b, target, dims, options)?;
-        let fills = fills.into_iter().map(|fill| vec![fill]);
-        Ok(fills.chain([vec![op], merges, vec![loops[0]]]).collect::<Vec<_>>())
+        Ok([fills, vec![op], merges, vec![loops[0]]].concat())
     })
 }
 

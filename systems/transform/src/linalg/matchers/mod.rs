@@ -38,14 +38,16 @@ ops! { DIALECT = "transform";
     /// Gives the loops of a contraction by their roles.
     "match.structured.classify_contraction_dims" ContractionDimsOp(current: OP_HANDLE)
         -> (batch: PARAM, m: PARAM, n: PARAM, k: PARAM) "$current attr-dict `:` functional-type(operands, results)",
-        verify = verify_condition, effects = [Write], implements = [Matcher, Transform(contraction_dims)];
+        verify = verify_condition, effects = [Write],
+        names = declared_names, implements = [Matcher, Transform(contraction_dims)];
 
     /// Gives the loops of a convolution by their roles, and its strides and dilations.
     "match.structured.classify_convolution_dims" ConvolutionDimsOp(current: OP_HANDLE) -> (
         batch: PARAM, output_image: PARAM, output_channel: PARAM, filter_loop: PARAM, input_channel: PARAM,
         depth: PARAM, strides: PARAM, dilations: PARAM,
     ) "$current attr-dict `:` functional-type(operands, results)",
-        verify = verify_condition, effects = [Write], implements = [Matcher, Transform(convolution_dims)];
+        verify = verify_condition, effects = [Write],
+        names = declared_names, implements = [Matcher, Transform(convolution_dims)];
 
     /// Checks the kinds of some loops, and gives their sizes.
     "match.structured.dim" DimOp(current: OP_HANDLE)
