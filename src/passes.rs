@@ -3,6 +3,8 @@
 use tessir_core_dialects::schema::{count, join};
 pub use tessir_core_systems::{affine, arith, bounds, func, memref, transforms};
 use tessir_engine::{PassDef, Registry};
+#[cfg(feature = "kernels")]
+pub use tessir_kernel_systems as kernels;
 #[cfg(feature = "llvm-dialects")]
 pub use tessir_llvm_systems::llvm;
 #[cfg(feature = "spirv-dialects")]
@@ -65,6 +67,8 @@ const FAMILIES: &[&[&PassDef]] = &[
     tensor::PASSES,
     #[cfg(feature = "tensor-dialects")]
     tensor_programs::PASSES,
+    #[cfg(feature = "kernels")]
+    kernels::PASSES,
     #[cfg(feature = "gpu-dialects")]
     tessir_gpu_systems::PASSES,
     #[cfg(feature = "llvm-dialects")]

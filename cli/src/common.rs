@@ -205,6 +205,12 @@ type Reader = fn(&Context, &Input) -> Result<Module, Failure>;
 type Job<'a> = dyn FnMut(Work<'_>) -> Result<(), Failure> + 'a;
 
 impl CommonFlags {
+    /// Starts the threads, with this one among them. A program that has set up rayon itself keeps its pool.
+    pub(crate) fn join_pool(&self) {
+        let threads = if self.mlir_disable_threading { 1 } else { self.threads.map_or(0, usize::from) };
+        _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    }
+
     /// The name of the ops that the top-level pipeline runs on, if that is known before reading.
     pub(crate) fn top_level_op(&self) -> Option<&'static str> {
         (!self.no_implicit_module).then_some("builtin.module")
@@ -248,10 +254,8 @@ impl CommonFlags {
         job: &mut Job<'_>,
     ) -> Result<(), Failure> {
         let Some(registry) = self.registry(registry)? else { return Ok(()) };
-        let threads = if self.mlir_disable_threading { 1 } else { self.threads.map_or(0, usize::from) };
-        if threads > 0 {
-            // A program that has set up rayon itself keeps its pool.
-            _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+        if self.mlir_disable_threading || self.threads.is_some() {
+            self.join_pool();
         }
         let mut input = Input::read(&self.input).map_err(|error| Failure::Read(self.input.clone(), error))?;
         let mut output = Output::open(files.output.as_deref().unwrap_or(Path::new("-")))?;

@@ -36,7 +36,7 @@ pub use values::{Argument, Arguments, MemRef, Output, Results, Scalar, Tensor};
 pub use weights::Weights;
 
 use self::entries::Function;
-use crate::passes::{tensor_programs, to_llvm};
+use crate::passes::{kernels, tensor_programs, to_llvm};
 
 /// The machine code of a module. Threads may share it. Dropping it frees the code.
 pub struct Executable {
@@ -56,7 +56,8 @@ pub struct Imports<'a> {
 }
 
 impl Executable {
-    /// Lowers a copy of `module` as `tessir-run` does, and compiles it. None of its code runs. The context needs the
+    /// Lowers a copy of `module` as `tessir-run` does, and compiles it. None of its code runs. Above
+    /// [`OptLevel::O0`], the ops on tensors become fused kernels that run on the threads of rayon. The context needs the
     /// lowerings and translations of [`full_registry`](crate::full_registry).
     ///
     /// # Errors
@@ -68,7 +69,8 @@ impl Executable {
         #[cfg(feature = "transform-dialects")]
         crate::passes::transform::erase_scripts(module.body_mut());
         let entries = Entries::select(&mut module, |_| true);
-        PassManager::new(Pipeline::new().add(&tensor_programs::LOWER_TENSORS).clone()).run(&mut module)?;
+        let lowering = if level == OptLevel::O0 { &tensor_programs::LOWER_TENSORS } else { &kernels::COMPILE_TENSORS };
+        PassManager::new(Pipeline::new().add(lowering).clone()).run(&mut module)?;
         let imports = Imports { weights: Weights::take(&mut module), shared_libraries: &[], symbols: &[] };
         PassManager::new(to_llvm::full_pipeline()).run(&mut module)?;
         let location = module.op().location(module.ir());
@@ -101,6 +103,16 @@ impl Executable {
         let library =
             unsafe { Library::compile_with(&translated, &entries.symbols, level, imports.shared_libraries, &symbols) };
         Ok(Self { entries, library: library.map_err(locate)?, _weights: imports.weights })
+    }
+
+    /// Does now what the first call would do first: it runs the module's constructors, which pack a model's weights.
+    ///
+    /// # Safety
+    /// Any constructors that the module had of its own must be free of undefined behaviour.
+    #[allow(unsafe_code)]
+    pub unsafe fn prepare(&self) {
+        // SAFETY: The caller vouches for the same.
+        unsafe { self.library.construct() }
     }
 
     /// Calls the `func.func` called `name` with a tuple of [`Argument`]s.

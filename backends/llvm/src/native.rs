@@ -6,6 +6,7 @@ use std::sync::Once;
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module as LlvmModule;
+use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
 use tessir_engine::{Diagnostic, Module, Scope};
 
@@ -52,6 +53,8 @@ pub struct Machine {
     cpu: String,
     features: String,
     level: OptLevel,
+    /// What runs in place of the level's passes.
+    passes: Option<&'static str>,
 }
 
 /// Registers the target of `triple` alone, so that a program pays for no other.
@@ -89,7 +92,12 @@ impl Machine {
             cpu,
             features,
             level,
+            passes: None,
         }
+    }
+
+    pub(crate) fn with_passes(self, passes: &'static str) -> Self {
+        Self { passes: Some(passes), ..self }
     }
 
     /// A machine by LLVM's names. An empty `triple` is this machine's. An empty `cpu` is the triple's most general, and
@@ -122,7 +130,7 @@ impl Machine {
             return Err(UnknownMachine::Feature(feature.into(), triple));
         }
         let features = [&*implied, features].into_iter().filter(|list| !list.is_empty()).collect::<Vec<_>>().join(",");
-        Ok(Self { triple, cpu, features, level })
+        Ok(Self { triple, cpu, features, level, passes: None })
     }
 
     /// LLVM's code generator. It can end the process on some combinations of triple and features, so any but the host's
@@ -195,7 +203,14 @@ impl Machine {
         module.set_triple(&generator.get_triple());
         module.set_data_layout(&generator.get_target_data().get_data_layout());
         prepare(&module)?;
-        self.level.optimise(&module, &generator)?;
+        match self.passes {
+            Some(passes) => {
+                module
+                    .run_passes(passes, &generator, PassBuilderOptions::create())
+                    .map_err(|error| error.to_string())?;
+            }
+            None => self.level.optimise(&module, &generator)?,
+        }
         let kind = match format {
             Format::Text => return Ok(module.print_to_string().to_bytes().to_vec()),
             Format::Bitcode => return Ok(module.write_bitcode_to_memory().as_slice().to_vec()),

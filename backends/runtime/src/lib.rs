@@ -1,5 +1,5 @@
-//! The helpers that compiled MLIR programs call: printing, memref copies, timers, random numbers, and the
-//! arithmetic routines that LLVM's code generator calls.
+//! The helpers that compiled MLIR programs call: printing, memref copies, timers, random numbers, threads and arenas
+//! for kernels, and the arithmetic routines that LLVM's code generator calls.
 //!
 //! Names, signatures and output are those of MLIR's runner libraries. The helpers are not exported under their C
 //! names, so they cannot clash with anything else in the process: a JIT asks [`lookup`] for their addresses.
@@ -17,12 +17,15 @@ macro_rules! symbols {
     };
 }
 
+mod arena;
 mod arithmetic;
 mod element;
+mod launch;
 mod memory;
 mod memref;
 mod print;
 mod print_memref;
+mod profile;
 mod random;
 mod small_float;
 mod stdio;
@@ -31,6 +34,7 @@ mod verify;
 
 use std::ffi::c_void;
 
+pub use profile::{Measurement, take_profile};
 pub use stdio::{check_output, flush};
 
 /// A helper, under the name by which programs call it.
@@ -45,8 +49,16 @@ pub struct Symbol {
 
 /// Returns every helper.
 pub fn symbols() -> impl Iterator<Item = Symbol> {
-    let single =
-        [arithmetic::SYMBOLS, memory::SYMBOLS, print::SYMBOLS, random::SYMBOLS, small_float::SYMBOLS, time::SYMBOLS];
+    let single = [
+        arena::SYMBOLS,
+        arithmetic::SYMBOLS,
+        launch::SYMBOLS,
+        memory::SYMBOLS,
+        print::SYMBOLS,
+        random::SYMBOLS,
+        small_float::SYMBOLS,
+        time::SYMBOLS,
+    ];
     let by_element = print_memref::SYMBOLS.iter().chain(verify::SYMBOLS).copied();
     single.into_iter().chain(by_element).flatten().copied()
 }

@@ -5,6 +5,8 @@ mod call;
 mod cuda;
 mod gpu;
 mod npy;
+mod profile;
+mod progress;
 mod show;
 mod watch;
 
@@ -18,10 +20,11 @@ use tessir::jit::{Entries, Executable, Imports, Weights};
 use tessir::llvm::inkwell::context::Context;
 use tessir::llvm::jit::{self, OptLevel, Program, ResultType};
 use tessir::pass::Report;
-use tessir::passes::{tensor_programs, transform};
-use tessir::{Attr, Diagnostic, FunctionType, Ident, Location, Module, PassManager, Pipeline, Registry, Type};
+use tessir::passes::{kernels, tensor_programs, transform};
+use tessir::{Attr, Diagnostic, FunctionType, Ident, Location, Module, Pass, PassManager, Pipeline, Registry, Type};
 
 use self::call::{Call, Callee};
+use self::progress::{Progress, Stage};
 use crate::common::{self, CommonFlags, Failure, FileFlags, Work};
 
 /// Lowers an MLIR program, compiles it and runs it
@@ -45,7 +48,11 @@ struct Flags {
     /// Call the function N times, and print the time to compile and the median time of a call
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Running")]
     benchmark: Option<u32>,
-    /// How much LLVM optimises, from -O0 to -O3 [default: 2 for a function of tensors, and otherwise 0]
+    /// Print the time, the GFLOP/s and the source location of each kernel
+    #[arg(long, conflicts_with = "gpu", help_heading = "Running")]
+    profile: bool,
+    /// How much to optimise: -O0 keeps tensor ops as plain loops, and -O1 to -O3 set LLVM's level [default: tensor ops
+    /// become kernels, and other code has level 2 in a function of tensors and otherwise 0]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3),
         help_heading = "Running")]
     level: Option<u8>,
@@ -85,7 +92,12 @@ impl From<Returned> for ResultType {
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
         let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
+        if flags.profile && flags.level == Some(0) {
+            return Err(Failure::Usage("--profile measures kernels, and -O0 makes none; drop one of them".into()));
+        }
         let start = Instant::now();
+        // The thread that calls a kernel takes a share of it.
+        flags.common.join_pool();
         flags
             .common
             .process(&FileFlags::default(), registry, &mut |work| Run { tool: name, flags: &flags, start }.run(work))
@@ -127,11 +139,15 @@ impl Run<'_> {
         let level = flags.level.unwrap_or(if types.any(|ty| ty.is_tensor(&cx)) { 2 } else { 0 });
         let level = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3][usize::from(level)];
 
+        let progress = Progress::start(self.start);
         let mut report = Report::default();
         let lowered = lower(flags, module, &mut report, fail);
         diagnostics.append(&mut report.diagnostics);
         let (weights, support) = lowered?;
-        let Some(call) = call else { return self.run_program(module, level, &weights, &support.symbols, sink) };
+        progress.enter(Stage::Generating);
+        let Some(call) = call else {
+            return self.run_program(module, level, (&weights, &support.symbols), progress, sink);
+        };
 
         let imports = Imports { weights, shared_libraries: &flags.shared_libs, symbols: &support.symbols };
         // SAFETY: Running the user's program, with all the power of native code, is what this tool is asked to do.
@@ -139,8 +155,11 @@ impl Run<'_> {
         let results = unsafe {
             let executable = Executable::link(module, entries, level, imports, |error| locate(module, &error))?;
             self.watch(module);
+            executable.prepare();
+            drop(progress);
             benchmark::repeat(flags.benchmark, self.start, || Ok(executable.call_any(name, &call.arguments)?))?
         };
+        profile::print(flags.profile, flags.benchmark)?;
         call.deliver(&cx, &results, sink)
     }
 
@@ -149,8 +168,8 @@ impl Run<'_> {
         &self,
         module: &Module,
         level: OptLevel,
-        weights: &Weights,
-        symbols: &gpu::Symbols,
+        (weights, symbols): (&Weights, &gpu::Symbols),
+        progress: Progress,
         sink: &mut dyn Write,
     ) -> Result<(), Failure> {
         let flags = self.flags;
@@ -163,13 +182,16 @@ impl Run<'_> {
             let message = format!("@{name} returns {found}, but --entry-point-result says {expected}");
             return Err(Diagnostic::error(definition(module, name), message).into());
         }
+        drop(progress);
         self.watch(module);
         let symbols: Vec<_> = symbols.iter().copied().chain(weights.symbols()).collect();
         // SAFETY: Running the user's program, with all the power of native code, is what this tool is asked to do.
         #[allow(unsafe_code)]
         let run =
             || Ok(unsafe { program.run_with(&flags.shared_libs, &symbols) }.map_err(|error| locate(module, &error))?);
-        match benchmark::repeat(flags.benchmark, self.start, run)? {
+        let result = benchmark::repeat(flags.benchmark, self.start, run)?;
+        profile::print(flags.profile, flags.benchmark)?;
+        match result {
             jit::Value::Void => Ok(()),
             value => Ok(writeln!(sink, "{value}")?),
         }
@@ -204,7 +226,13 @@ fn lower<'a>(
     report: &mut Report,
     fail: &'a common::Fail<'a>,
 ) -> Result<(Weights, gpu::Support<'a>), Diagnostic> {
-    PassManager::new(Pipeline::new().add(&tensor_programs::LOWER_TENSORS).clone()).run_reporting(module, report)?;
+    let lowering = if flags.level == Some(0) || flags.gpu.is_some() {
+        Pass::new(&tensor_programs::LOWER_TENSORS)
+    } else {
+        let options = format!("profile={}", flags.profile);
+        Pass::with_options(&kernels::COMPILE_TENSORS, &options).expect("the pass has this option")
+    };
+    PassManager::new(Pipeline::new().add(lowering).clone()).run_reporting(module, report)?;
     // A kernel gets its own copy of a constant.
     let weights = if flags.gpu.is_some() { Weights::none(module) } else { Weights::take(module) };
     Ok((weights, gpu::lower(flags.gpu, module, report, fail)?))

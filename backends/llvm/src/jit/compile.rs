@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::CString;
+use std::panic::resume_unwind;
 
 use inkwell::OptimizationLevel;
 use inkwell::attributes::AttributeLoc;
@@ -12,7 +13,7 @@ use inkwell::targets::TargetMachine;
 use inkwell::values::{BasicValue, GlobalValue};
 
 use super::libraries::Libraries;
-use super::{Error, Program, ResultType, driver};
+use super::{Error, Program, ResultType, driver, parts};
 use crate::contain::contain;
 use crate::native::{Format, Machine, bitcode_of};
 
@@ -78,7 +79,7 @@ impl Program {
     pub fn compile(module: &Module<'_>, entry: &str, level: OptLevel) -> Result<Self, Error> {
         check_valid(module)?;
         let result_type = entry_point_result(module, entry)?;
-        Ok(Program { object: object(module, level, |module| driver::add(module, entry))?, result_type })
+        Ok(Program { objects: objects(module, level, |module| driver::add(module, entry))?, result_type })
     }
 }
 
@@ -87,28 +88,48 @@ pub(super) fn check_valid(module: &Module<'_>) -> Result<(), Error> {
         .map_err(|message| Error::InvalidModule(message.to_string().trim_end().to_owned()))
 }
 
-/// The object file for a copy of the valid `module`, which `prepare` changes first.
-pub(super) fn object(
+/// The object files for a copy of the valid `module`, which `prepare` changes first.
+pub(super) fn objects(
     module: &Module<'_>,
     level: OptLevel,
-    prepare: impl FnOnce(&Module<'_>) -> Result<(), String>,
-) -> Result<Vec<u8>, Error> {
+    prepare: impl FnOnce(&Module<'_>) -> Result<(), String> + Sync,
+) -> Result<Vec<Vec<u8>>, Error> {
     check_supported(module)?;
     let machine = Machine::host(level);
     // The linker needs the target too.
     machine.register();
     let bitcode = bitcode_of(module);
     let namesakes = namesakes(module);
-    let prepare = |copy: &Module<'_>| {
-        prepare(copy)?;
-        set_apart(copy, &namesakes);
-        probe_stack(copy);
-        Ok(())
+    let main = || {
+        let prepare = |copy: &Module<'_>| {
+            parts::drop_kernels(copy);
+            prepare(copy)?;
+            set_apart(copy, &namesakes);
+            probe_stack(copy);
+            Ok(())
+        };
+        contain(|context| machine.generate(context, &bitcode, Format::Object, prepare))
     };
-    contain(|context| machine.generate(context, &bitcode, Format::Object, prepare)).map_err(Error::CodeGeneration)
+    let shares = parts::shares(module);
+    let machine = Machine::host(OptLevel::O2).with_passes(parts::KERNEL_PASSES);
+    let compile_share = |share: &parts::Share| {
+        let prepare = |copy: &Module<'_>| {
+            parts::keep_only(copy, share);
+            set_apart(copy, &namesakes);
+            Ok(())
+        };
+        contain(|context| machine.generate(context, &bitcode, Format::Object, prepare))
+    };
+    // Each part waits for a process of its own, so it takes a thread and no place in the pool.
+    let objects = std::thread::scope(|scope| {
+        let others: Vec<_> = shares.iter().map(|share| scope.spawn(|| compile_share(share))).collect();
+        let others = others.into_iter().map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        std::iter::once(main()).chain(others).collect::<Result<_, _>>()
+    });
+    objects.map_err(Error::CodeGeneration)
 }
 
-fn definitions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
+pub(super) fn definitions<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = GlobalValue<'ctx>> {
     let symbols = module.get_functions().map(|function| function.as_global_value()).chain(module.get_globals());
     symbols.filter(|symbol| !symbol.is_declaration() && symbol.get_linkage() != Linkage::AvailableExternally)
 }

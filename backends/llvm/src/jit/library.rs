@@ -69,15 +69,15 @@ impl Library {
         let words: Vec<_> = functions.iter().map(|name| words_of(defined(module, name)?.get_type())).collect();
         let callable: Vec<_> = functions.iter().zip(&words).map(|(name, words)| words.map(|_| name.clone())).collect();
         compile::check_valid(module)?;
-        let object = compile::object(module, level, move |module| {
+        let objects = compile::objects(module, level, move |module| {
             add_table(module, &callable).map_err(|error| error.to_string())
         })?;
-        let imports = run::imports(&object)?;
+        let imports = run::imports(&objects)?;
         let linker = Linker::new().map_err(Error::Link)?;
         // SAFETY: The caller trusts the libraries.
         let mut libraries = unsafe { Libraries::load(shared_libraries) }?;
         libraries.define(symbols);
-        let table = linker.link(&object, &run::resolve(&imports, &libraries)?, TABLE).map_err(Error::Link)?;
+        let table = linker.link(&objects, &run::resolve(&imports, &libraries)?, TABLE).map_err(Error::Link)?;
         let _linker = run::unless_called_late(linker, &imports);
         Ok(Self { _libraries: libraries, _linker, table, words, constructed: Once::new() })
     }
@@ -100,9 +100,18 @@ impl Library {
         assert_eq!(self.words(index), Some((arguments.len(), results.len())), "the wrong number of words");
         // SAFETY: The table has these entries, the lengths are right, and the caller trusts the code.
         unsafe {
-            self.constructed.call_once(|| self.enter(CONSTRUCTORS, &[], &mut []));
+            self.construct();
             self.enter(FIRST_FUNCTION + index, arguments, results);
         }
+    }
+
+    /// Runs the global constructors, unless that has been done.
+    ///
+    /// # Safety
+    /// They must be free of undefined behaviour.
+    pub unsafe fn construct(&self) {
+        // SAFETY: The table has this entry, and the caller trusts the code.
+        self.constructed.call_once(|| unsafe { self.enter(CONSTRUCTORS, &[], &mut []) });
     }
 
     /// # Safety

@@ -19,6 +19,7 @@ mod error;
 mod libraries;
 mod library;
 mod orc;
+mod parts;
 mod run;
 mod value;
 
@@ -26,14 +27,14 @@ pub use compile::OptLevel;
 pub(crate) use compile::unavailable_intrinsics;
 pub use error::Error;
 pub use library::Library;
-pub use tessir_runtime::{check_output, flush};
+pub use tessir_runtime::{Measurement, check_output, flush, take_profile};
 pub use value::{ResultType, Value};
 
 /// Machine code for the host, with one entry point. It does not borrow the module that it came from.
 #[derive(Clone)]
 pub struct Program {
-    /// A relocatable ELF file.
-    object: Vec<u8>,
+    /// Relocatable ELF files.
+    objects: Vec<Vec<u8>>,
     result_type: ResultType,
 }
 

@@ -1,4 +1,4 @@
-//! LLVM's LLJIT, which `inkwell` does not wrap, used to place one object file in memory.
+//! LLVM's LLJIT, which `inkwell` does not wrap, used to place object files in memory.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_void};
@@ -39,8 +39,8 @@ impl Linker {
         }
     }
 
-    /// Links `object` against `imports`, and returns the address of its symbol `start`. None of the code runs.
-    pub(super) fn link(&self, object: &[u8], imports: &[(&CStr, usize)], start: &CStr) -> Outcome {
+    /// Links `objects` against `imports`, and returns the address of the symbol `start`. None of the code runs.
+    pub(super) fn link(&self, objects: &[Vec<u8>], imports: &[(&CStr, usize)], start: &CStr) -> Outcome {
         // SAFETY: All handles are live. LLVM takes over the interned names in `pairs`, the buffer, and the unit if
         // defining it succeeds. It copies the arrays before each call returns.
         unsafe {
@@ -58,9 +58,14 @@ impl Linker {
             let unit = LLVMOrcAbsoluteSymbols(pairs.as_mut_ptr(), pairs.len());
             check(LLVMOrcJITDylibDefine(self.library, unit))
                 .inspect_err(|_| LLVMOrcDisposeMaterializationUnit(unit))?;
-            let buffer =
-                LLVMCreateMemoryBufferWithMemoryRangeCopy(object.as_ptr().cast(), object.len(), c"program".as_ptr());
-            check(LLVMOrcLLJITAddObjectFile(self.jit, self.library, buffer))?;
+            for object in objects {
+                let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+                    object.as_ptr().cast(),
+                    object.len(),
+                    c"program".as_ptr(),
+                );
+                check(LLVMOrcLLJITAddObjectFile(self.jit, self.library, buffer))?;
+            }
 
             let mut place = LLVMOrcCJITDylibSearchOrderElement {
                 JD: self.library,

@@ -1,6 +1,7 @@
 //! Links a program against its imports and calls it.
 #![allow(unsafe_code)]
 
+use std::collections::HashSet;
 use std::ffi::{CStr, CString, c_void};
 use std::path::PathBuf;
 use std::{mem, ptr};
@@ -46,12 +47,12 @@ impl Program {
         shared_libraries: &[PathBuf],
         symbols: &[(&str, *const c_void)],
     ) -> Result<Value, Error> {
-        let imports = imports(&self.object)?;
+        let imports = imports(&self.objects)?;
         let linker = Linker::new().map_err(Error::Link)?;
         // SAFETY: The caller trusts the libraries.
         let mut libraries = unsafe { Libraries::load(shared_libraries) }?;
         libraries.define(symbols);
-        let start = linker.link(&self.object, &resolve(&imports, &libraries)?, driver::NAME).map_err(Error::Link)?;
+        let start = linker.link(&self.objects, &resolve(&imports, &libraries)?, driver::NAME).map_err(Error::Link)?;
 
         let mut result = 0u64;
         // SAFETY: The driver has this type, and stores at most eight bytes. The caller trusts the code that it calls.
@@ -73,14 +74,20 @@ pub(super) fn unless_called_late(linker: Linker, imports: &[Import]) -> Option<L
     Some(linker)
 }
 
-/// Reads the imports from the object file, since only it shows those that code generation added.
-pub(super) fn imports(object: &[u8]) -> Result<Vec<Import>, Error> {
+/// Reads the imports from the object files, since only they show those that code generation added.
+pub(super) fn imports(objects: &[Vec<u8>]) -> Result<Vec<Import>, Error> {
     let read = || -> Result<Vec<Import>, Box<dyn std::error::Error>> {
+        let files: Vec<object::File<'_>> =
+            objects.iter().map(|object| object::File::parse(&object[..])).collect::<Result<_, _>>()?;
+        let symbols = || files.iter().flat_map(|file| file.symbols());
+        let exports = symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+        let mut known: HashSet<&[u8]> = exports.filter_map(|symbol| symbol.name_bytes().ok()).collect();
+        // The linker makes the offset table itself.
+        known.extend([&b""[..], b"_GLOBAL_OFFSET_TABLE_"]);
         let mut imports = Vec::new();
-        for symbol in object::File::parse(object)?.symbols().filter(ObjectSymbol::is_undefined) {
+        for symbol in symbols().filter(ObjectSymbol::is_undefined) {
             let name = symbol.name_bytes()?;
-            // The linker makes the offset table itself.
-            if !name.is_empty() && name != b"_GLOBAL_OFFSET_TABLE_" {
+            if known.insert(name) {
                 imports.push(Import { name: CString::new(name)?, weak: symbol.is_weak() });
             }
         }

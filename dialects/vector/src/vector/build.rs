@@ -2,7 +2,7 @@
 
 use tessir_core_dialects::{arith, ub};
 use tessir_engine::math::{ApInt, Float};
-use tessir_engine::{Attr, Body, Builder, Context, Op, Type, Value};
+use tessir_engine::{Attr, Body, Builder, Context, Op, OpDef, OpKind, Type, Value};
 
 use super::shapes::{dims_of, part_type, permuted, vector_type};
 use super::{BroadcastOp, CombiningKind, ExtractOp, InsertOp, MaskOp, ShapeCastOp, TransposeOp};
@@ -69,6 +69,29 @@ pub fn multiply(b: &mut Builder<'_>, lhs: Value, rhs: Value) -> Value {
 }
 
 impl CombiningKind {
+    /// The kind that the `arith` op `def` combines by.
+    pub fn of_op(def: &'static OpDef) -> Option<Self> {
+        use CombiningKind::*;
+        let kinds = [
+            (arith::AddIOp::DEF, Add),
+            (arith::AddFOp::DEF, Add),
+            (arith::MulIOp::DEF, Mul),
+            (arith::MulFOp::DEF, Mul),
+            (arith::AndIOp::DEF, And),
+            (arith::OrIOp::DEF, Or),
+            (arith::XOrIOp::DEF, Xor),
+            (arith::MaxSIOp::DEF, MaxSI),
+            (arith::MaxUIOp::DEF, MaxUI),
+            (arith::MinSIOp::DEF, MinSI),
+            (arith::MinUIOp::DEF, MinUI),
+            (arith::MaximumFOp::DEF, MaximumF),
+            (arith::MinimumFOp::DEF, MinimumF),
+            (arith::MaxNumFOp::DEF, MaxNumF),
+            (arith::MinNumFOp::DEF, MinNumF),
+        ];
+        kinds.into_iter().find(|(own, _)| *own == def).map(|(_, kind)| kind)
+    }
+
     /// Whether [`Self::combine`] works on numbers of type `element`.
     pub fn has_arith_op(self, element: Type) -> bool {
         self.accepts(element) && (!element.is_integer() || element.is_signless_integer())

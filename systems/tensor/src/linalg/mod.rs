@@ -51,7 +51,6 @@ pub use unit_dims::{
     LINALG_FOLD_UNIT_EXTENT_DIMS, RankReduction, add_empty_patterns, add_unit_dim_patterns, drop_pad_unit_dims,
     drop_unit_dims, make_empty, move_inits_to_inputs,
 };
-pub(crate) use vectorize::body::combining_kind;
 pub use vectorize::{Vectorization, add_pad_vectorization, add_vectorization, vectorize};
 
 /// The passes of this module.

@@ -4,7 +4,6 @@ use tessir_engine::*;
 use tessir_tensor_dialects::linalg::LinalgOp;
 use tessir_vector_dialects::vector::CombiningKind;
 
-use super::combining_kind;
 use crate::tiling::Refusable;
 
 /// The op that combines an init's element with a term, in a body that does nothing else with that element.
@@ -24,7 +23,7 @@ impl Reducer {
         let found = || {
             let element = op.element(ir, position);
             let used = element.single_use(ir)?;
-            let kind = combining_kind(ir, used.op)?;
+            let kind = CombiningKind::of_op(used.op.def(ir))?;
             let end = Use { op: *op.yield_op(ir), index: position - op.num_inputs(ir) };
             let neutral = kind.neutral(ir, element.ty(ir))?;
             let term = used.op.operand(ir, 1 - used.index);

@@ -17,7 +17,7 @@ use tessir_tensor_dialects::tensor;
 use super::index::{clamped, compute, gcd, known_divisor, take_part};
 use super::interface::clone_onto;
 use super::{Refusable, Tile, Tileable, Tiled};
-use crate::linalg::{combining_kind, generalize};
+use crate::linalg::generalize;
 
 pub(super) const TILEABLE: Tileable = Tileable {
     iterators: |ir, op| LinalgOp::wrap(op).iterator_types(ir),
@@ -169,7 +169,7 @@ fn ignores_order(ir: &Body, op: LinalgOp, position: usize) -> bool {
         let is_difference = used.index == 0 && [arith::SubFOp::DEF, arith::SubIOp::DEF].contains(&def);
         let is_sum = is_difference || def == tessir_core_dialects::complex::AddOp::DEF;
         let sum = is_sum.then_some(tessir_vector_dialects::vector::CombiningKind::Add);
-        let Some(kind) = sum.or(combining_kind(ir, used.op)) else { break };
+        let Some(kind) = sum.or(CombiningKind::of_op(used.op.def(ir))) else { break };
         kinds.push(kind);
         value = used.op.result_at(ir, 0);
     }

@@ -21,34 +21,12 @@ pub(super) struct Combiner {
     other: usize,
 }
 
-pub(crate) fn combining_kind(ir: &Body, op: Op) -> Option<CombiningKind> {
-    use CombiningKind::*;
-    let kinds = [
-        (arith::AddIOp::DEF, Add),
-        (arith::AddFOp::DEF, Add),
-        (arith::MulIOp::DEF, Mul),
-        (arith::MulFOp::DEF, Mul),
-        (arith::AndIOp::DEF, And),
-        (arith::OrIOp::DEF, Or),
-        (arith::XOrIOp::DEF, Xor),
-        (arith::MaxSIOp::DEF, MaxSI),
-        (arith::MaxUIOp::DEF, MaxUI),
-        (arith::MinSIOp::DEF, MinSI),
-        (arith::MinUIOp::DEF, MinUI),
-        (arith::MaximumFOp::DEF, MaximumF),
-        (arith::MinimumFOp::DEF, MinimumF),
-        (arith::MaxNumFOp::DEF, MaxNumF),
-        (arith::MinNumFOp::DEF, MinNumF),
-    ];
-    kinds.into_iter().find(|(def, _)| *def == op.def(ir)).map(|(_, kind)| kind)
-}
-
 impl Combiner {
     /// That of the init at the position `init` among the operands.
     pub(super) fn of(ir: &Body, op: LinalgOp, init: usize) -> Result<Self, String> {
         let found = || {
             let used = op.element(ir, init).single_use(ir)?;
-            let kind = combining_kind(ir, used.op)?;
+            let kind = CombiningKind::of_op(used.op.def(ir))?;
             let end = Use { op: *op.yield_op(ir), index: init - op.num_inputs(ir) };
             (used.op.result_at(ir, 0).single_use(ir) == Some(end)).then_some(Self {
                 op: used.op,
@@ -68,7 +46,7 @@ impl Combiner {
     pub(super) fn factors(self, ir: &Body) -> Option<[Value; 2]> {
         let product = self.term(ir).defining_op(ir).filter(|product| product.block(ir) == self.op.block(ir))?;
         let is_product =
-            combining_kind(ir, product) == Some(CombiningKind::Mul) && self.term(ir).single_use(ir).is_some();
+            CombiningKind::of_op(product.def(ir)) == Some(CombiningKind::Mul) && self.term(ir).single_use(ir).is_some();
         (is_product && self.kind == CombiningKind::Add).then(|| [0, 1].map(|position| product.operand(ir, position)))
     }
 }

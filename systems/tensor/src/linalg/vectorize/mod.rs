@@ -2,7 +2,7 @@
 //!
 //! The vectors have the op's static sizes, or given ones that are at least as large, with masks for the rest.
 
-pub(super) mod body;
+mod body;
 mod convolution;
 mod moves;
 mod patterns;

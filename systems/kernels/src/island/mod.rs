@@ -1,0 +1,81 @@
+//! Finds *islands*: runs of ops in one block that have formulas, and whose tensors nothing else reads in between. Each
+//! becomes a program of kernels, and one call of it.
+
+mod import;
+mod payload;
+mod replace;
+mod sharing;
+mod structured;
+mod support;
+mod views;
+
+use indexmap::IndexMap;
+use tessir_core_dialects::{affine, cf, scf};
+use tessir_engine::interfaces::Loop;
+use tessir_engine::*;
+use tessir_tensor_dialects::linalg::FillOp;
+use tessir_tensor_dialects::tensor::DimOp;
+
+use self::support::Known;
+use crate::formula::Size;
+use crate::plan::{Processor, Program};
+
+/// An op in a loop that has fewer iterations than this is likely a tile of a schedule, and stays as it is.
+const LEAST_WORK_IN_LOOP: i64 = 1 << 15;
+
+/// The ops of an island, in order. A `tensor.dim` of one of its tensors is not [`Known`].
+type Members = IndexMap<Op, Option<Known>>;
+
+/// Takes a program, and gives the name under which it will be defined.
+pub(crate) type Define<'a> = dyn FnMut(Program) -> Ident + 'a;
+
+/// Replaces the islands of the function whose body is `ir`.
+pub(crate) fn replace_all(cx: &Context, ir: &mut Body, processor: Processor, define: &mut Define<'_>) {
+    let Some(region) = ir.entry().and_then(|entry| entry.region(ir)) else { return };
+    let mut blocks: Vec<(Block, bool)> = region.blocks(ir).map(|block| (block, false)).collect();
+    while let Some((block, is_in_loop)) = blocks.pop() {
+        let mut members = Members::default();
+        for op in block.ops(ir).collect::<Vec<_>>() {
+            if let Some(known) = as_member(ir, op, &members, is_in_loop) {
+                members.insert(op, known);
+            } else if !members.is_empty() && ends_island(ir, op, &members) {
+                replace::replace(&mut Builder::before(cx, ir, op), &std::mem::take(&mut members), processor, define);
+            }
+            if op.is_live(ir) && [&scf::DIALECT, &affine::DIALECT].contains(&op.def(ir).dialect()) {
+                let repeats = is_in_loop || op.interface::<Loop>(ir).is_some();
+                blocks.extend(op.regions(ir).flat_map(|region| region.blocks(ir)).map(|block| (block, repeats)));
+            }
+        }
+    }
+}
+
+fn is_from(ir: &Body, value: Value, members: &Members) -> bool {
+    value.defining_op(ir).and_then(|op| members.get(&op)).is_some_and(Option::is_some)
+}
+
+/// What `op` is to the island, if it joins that.
+fn as_member(ir: &Body, op: Op, members: &Members, is_in_loop: bool) -> Option<Option<Known>> {
+    let goes_on = op.operands(ir).any(|operand| is_from(ir, operand, members));
+    if let Some(dim) = op.cast::<DimOp>(ir) {
+        let rank = dim.source(ir).ty(ir).shape(ir)?.len() as i64;
+        return (goes_on && (0..rank).contains(&dim.index(ir).constant_i64(ir)?)).then_some(None);
+    }
+    let known = Known::of(ir, op)?;
+    let starts = match known {
+        Known::Structured(op) if is_in_loop => {
+            let typical = |size: i64| if size == DYNAMIC { Size::TYPICAL } else { size };
+            op.static_ranges(ir).into_iter().map(typical).fold(1, i64::saturating_mul) >= LEAST_WORK_IN_LOOP
+        }
+        Known::Structured(_) | Known::Pad(_) | Known::Concat(_) => !is_in_loop,
+        Known::View(_) | Known::Source(_) => false,
+    };
+    (goes_on || starts && !op.is::<FillOp>(ir)).then_some(Some(known))
+}
+
+/// Whether the island must have run before `op`, which is no member.
+fn ends_island(ir: &Body, op: Op, members: &Members) -> bool {
+    let can_go_first = op.is::<FillOp>(ir) || op.regions(ir).len() == 0;
+    let is_silent = op.has_no_effects(ir) || op.is::<cf::AssertOp>(ir);
+    let reads_island = op.operands(ir).any(|operand| is_from(ir, operand, members));
+    reads_island || !can_go_first || !is_silent || op.next(ir).is_none()
+}

@@ -1,0 +1,127 @@
+//! The formulas of the ops that only move elements.
+
+use tessir_engine::{DYNAMIC, Op, Value};
+use tessir_tensor_dialects::tensor::{CollapseShapeOp, ConcatOp, ExpandShapeOp, PadOp, SliceOp, shape_of};
+
+use super::import::Importer;
+use super::support::View;
+use crate::formula::{Access, Axis, Index, Size, Tensor};
+
+/// `tensor` with the dimensions of each group as one, if all its indices go on from each of them to the next.
+fn collapsed(tensor: &Tensor, groups: &[Vec<usize>]) -> Option<Tensor> {
+    let shape: Vec<Size> =
+        groups.iter().map(|dims| Size::product(dims.iter().map(|&dim| &tensor.shape[dim]))).collect();
+    let mut position = vec![Index::default(); tensor.shape.len()];
+    for (group, counter) in groups.iter().zip(Index::identity(&shape)) {
+        let dims: Vec<usize> = group.iter().copied().filter(|&dim| !tensor.shape[dim].is(1)).collect();
+        for (&outer, &inner) in dims.iter().zip(dims.iter().skip(1)) {
+            let joins = |index: &Index| index.joins(Axis::Parallel(outer), Axis::Parallel(inner), &tensor.shape[inner]);
+            tensor.formula.indices().all(joins).then_some(())?;
+        }
+        if let Some(&last) = dims.last() {
+            position[last] = counter;
+        }
+    }
+    Some(Tensor { shape, formula: tensor.formula.at(&position) })
+}
+
+/// The part of `whole` that starts at `offsets` and has `shape`.
+fn window(whole: &Access, offsets: &[Size], shape: &[Size]) -> Access {
+    let counters = Index::identity(shape);
+    let index = whole.index.substitute(&|axis| match axis {
+        Axis::Parallel(dim) => Some(counters[dim].clone().plus(&offsets[dim].clone().into())),
+        Axis::Reduced(_) => None,
+    });
+    Access { index, ..*whole }
+}
+
+impl Importer<'_> {
+    /// `shape`, with the static sizes of the type of `value`.
+    pub(super) fn sharpened(&self, shape: Vec<Size>, value: Value) -> Vec<Size> {
+        let sizes = shape.into_iter().zip(shape_of(self.ir, value));
+        sizes.map(|(size, &declared)| if declared == DYNAMIC { size } else { declared.into() }).collect()
+    }
+
+    pub(super) fn view(&mut self, op: Op, view: View) -> Tensor {
+        let source = op.operand(self.ir, 0);
+        let tensor = match view {
+            View::Cast => self.tensor(source),
+            View::Expand(op) => self.expand(op, source),
+            View::Collapse(op) => self.collapse(op, source),
+            View::Slice(op) => self.slice(op, source),
+        };
+        let shape = self.sharpened(tensor.shape, op.result_at(self.ir, 0));
+        Tensor { formula: tensor.formula.at(&Index::identity(&shape)), shape }
+    }
+
+    fn expand(&mut self, op: ExpandShapeOp, source: Value) -> Tensor {
+        let shape = op.mixed_output_shape(self.ir).into_iter().map(|size| self.size(size)).collect();
+        let shape = self.sharpened(shape, op.result(self.ir));
+        let groups = op.reassociation(self.ir);
+        let position: Vec<Index> = groups.iter().map(|group| Index::dense(&shape, group.clone())).collect();
+        Tensor { formula: self.tensor(source).formula.at(&position), shape }
+    }
+
+    fn collapse(&mut self, op: CollapseShapeOp, source: Value) -> Tensor {
+        let groups: Vec<Vec<usize>> = op.reassociation(self.ir).iter().map(|group| group.clone().collect()).collect();
+        let fused = collapsed(&self.tensor(source), &groups);
+        fused.or_else(|| collapsed(&self.stored(source), &groups)).unwrap_or_else(|| {
+            let tensor = self.tensor(source);
+            let copy = self.planner.store_in_order(&tensor, (0..tensor.shape.len()).collect());
+            collapsed(&copy, &groups).expect("the dimensions of a row-major buffer follow one another")
+        })
+    }
+
+    fn slice(&mut self, op: SliceOp, source: Value) -> Tensor {
+        let slice = op.slice(self.ir);
+        let mut shape = Vec::new();
+        let mut position = Vec::new();
+        for (dim, is_dropped) in op.dropped_dims(self.ir).into_iter().enumerate() {
+            let mut index = Index::from(self.size(slice.offsets[dim]));
+            if !is_dropped {
+                let size = self.size(slice.sizes[dim]);
+                let counter = Index::counter(Axis::Parallel(shape.len()), &size);
+                index = index.plus(&counter.times(&self.size(slice.strides[dim])));
+                shape.push(size);
+            }
+            position.push(index);
+        }
+        Tensor { formula: self.tensor(source).formula.at(&position), shape }
+    }
+
+    /// Fills a buffer with the padding, and has the source computed into its middle.
+    pub(super) fn pad(&mut self, op: PadOp) -> Tensor {
+        let ir = self.ir;
+        let source = self.tensor(op.source(ir));
+        let low: Vec<Size> = op.mixed_low(ir).into_iter().map(|amount| self.size(amount)).collect();
+        let high: Vec<Size> = op.mixed_high(ir).into_iter().map(|amount| self.size(amount)).collect();
+        if low.iter().chain(&high).all(|amount| amount.is(0)) {
+            return source;
+        }
+        let shape = source.shape.iter().zip(&low).zip(&high).map(|((size, low), high)| &(size + low) + high).collect();
+        let shape = self.sharpened(shape, op.result(ir));
+        let whole = self.planner.temporary_like(&source, &shape);
+        let padding = self.scalar(op.constant_padding(ir).expect("other pads have no formula"));
+        self.planner.fill(&whole, &shape, padding);
+        self.planner.write(&source, &window(&whole, &low, &source.shape));
+        Tensor { shape, formula: whole.into() }
+    }
+
+    /// Has each input computed into its part of a buffer.
+    pub(super) fn concat(&mut self, op: ConcatOp) -> Tensor {
+        let ir = self.ir;
+        let dim = op.dim(ir) as usize;
+        let inputs: Vec<Tensor> = op.inputs(ir).map(|input| self.tensor(input)).collect();
+        let mut shape = inputs[0].shape.clone();
+        shape[dim] = inputs.iter().fold(Size::default(), |sum, input| &sum + &input.shape[dim]);
+        let shape = self.sharpened(shape, op.result(ir));
+        let largest = inputs.iter().max_by_key(|input| input.shape[dim].estimate()).expect("there is an input");
+        let whole = self.planner.temporary_like(largest, &shape);
+        let mut offsets = vec![Size::default(); shape.len()];
+        for input in &inputs {
+            self.planner.write(input, &window(&whole, &offsets, &input.shape));
+            offsets[dim] = &offsets[dim] + &input.shape[dim];
+        }
+        Tensor { shape, formula: whole.into() }
+    }
+}

@@ -1,0 +1,19 @@
+//! Compiles the ops on tensors to fused kernels for a processor.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `formula` | a tensor as the formula for its element at any position |
+//! | `island` | finds runs of ops that have formulas, and fuses them by substitution |
+//! | `plan` | chooses layouts, lanes and register tiles, and places all buffers in one arena |
+//! | `emit` | builds the kernels, and the functions that start them |
+//!
+//! What has no formula stays as it is, for `--lower-tensors`.
+
+mod emit;
+mod formula;
+mod island;
+mod passes;
+mod plan;
+
+pub use emit::KERNEL_MARK;
+pub use passes::{COMPILE_TENSORS, PASSES, TENSORS_TO_KERNELS};
