@@ -156,8 +156,8 @@ impl Product<'_> {
         let next_panel = code.offset(unit.panel, panels.element, panel_len);
         code.repeat([start, end], tile.rows, &[next_panel], |code, first_row, ahead| {
             let (sums, ahead) = self.sums(code, &unit, first_row, ahead[0]);
-            for (row, sum) in (0..).zip(sums) {
-                let address = code.offset(scratch, self.element(), row * tile.columns);
+            for (position, sum) in (0..).zip(sums) {
+                let address = code.offset(scratch, self.element(), position * tile.lanes);
                 code.store(sum, address);
             }
             self.finish(code, &unit, first_row, scratch);
@@ -179,24 +179,30 @@ impl Product<'_> {
             Point::new(formula, unit.addresses, [unit.outer, &code.point(row, unit.row_sizes)].concat())
         };
         let rows: Vec<Point<'_>> = (0..tile.rows).map(row_point).collect();
+        let vectors = tile.columns / tile.lanes;
         let share = (tile.columns * bytes_of(element) - 1) / tile.tiles_per_block + 1;
 
         let zero = CombiningKind::Add.neutral(&code.b, element);
         let zero = ConstantOp::emit(&mut code.b, zero.expect("numbers have a zero"));
-        let zeros = vec![code.spread(zero, tile.columns); rows.len()];
+        let zeros = vec![code.spread(zero, tile.lanes); rows.len() * vectors as usize];
         let sums = code.repeat_nested(&unit.depth, &zeros, &mut |code, step, sums| {
             if tile.tiles_per_block <= MOST_TILES_TO_PREFETCH {
                 let address = advanced(code, ahead, (Type::I8, share), step, &unit.depth);
                 llvm::PrefetchOp::build(&mut code.b, address, 0, SECOND_CACHE, 1);
             }
             let address = advanced(code, unit.panel, (element, tile.columns), step, &unit.depth);
-            let columns = code.load(address, element, tile.columns);
-            let add_row = |(row, &sum): (&Point<'_>, &Value)| {
-                let factor = row.in_fold(step, &[]).value(code, self.factors()[0]);
-                let factor = code.spread(factor, tile.columns);
-                code.multiply_add(factor, columns, sum)
+            let load = |vector: i64| {
+                let address = code.offset(address, element, vector * tile.lanes);
+                code.load(address, element, tile.lanes)
             };
-            rows.iter().zip(sums).map(add_row).collect()
+            let columns: Vec<Value> = (0..vectors).map(load).collect();
+            let mut next = Vec::new();
+            for (row, sums) in rows.iter().zip(sums.chunks(columns.len())) {
+                let factor = row.in_fold(step, &[]).value(code, self.factors()[0]);
+                let factor = code.spread(factor, tile.lanes);
+                next.extend(columns.iter().zip(sums).map(|(&column, &sum)| code.multiply_add(factor, column, sum)));
+            }
+            next
         });
         let fetched = code.product(&[&unit.depth[..], &[share.into()]].concat());
         (sums, code.offset(ahead, Type::I8, fetched))
@@ -217,16 +223,22 @@ impl Product<'_> {
             let position = [unit.outer, &code.point(number, unit.row_sizes)].concat();
             let offset = code.mul(row, tile.columns);
             let sums = code.offset(scratch, element, offset);
-            sweep(code, [unit.first_column, end], unit.all_columns, tile.lanes, &mut |code, column, lanes| {
-                let mut point =
-                    Point::new(formula, unit.addresses, [&position[..], &[column]].concat()).along_last(lanes);
-                let offset = code.sub(column, unit.first_column);
-                let address = code.offset(sums, element, offset);
-                let sum = code.load(address, element, lanes);
-                let init = point.vector(code, fold.inits[0]);
-                point.set(id, CombiningKind::Add.combine(&mut code.b, init, sum));
-                point.store_result(code, &self.kernel.target);
-            });
+            sweep(
+                code,
+                [unit.first_column, end],
+                unit.all_columns,
+                tile.finishing_lanes,
+                &mut |code, column, lanes| {
+                    let mut point =
+                        Point::new(formula, unit.addresses, [&position[..], &[column]].concat()).along_last(lanes);
+                    let offset = code.sub(column, unit.first_column);
+                    let address = code.offset(sums, element, offset);
+                    let sum = code.load(address, element, lanes);
+                    let init = point.vector(code, fold.inits[0]);
+                    point.set(id, CombiningKind::Add.combine(&mut code.b, init, sum));
+                    point.store_result(code, &self.kernel.target);
+                },
+            );
         });
     }
 }

@@ -14,8 +14,9 @@ pub(crate) struct Tile {
     /// How many rows and columns are summed in registers at once.
     pub(crate) rows: i64,
     pub(crate) columns: i64,
-    /// How many of those columns go through the rest of the formula at once.
+    /// How many columns one register holds, and how many go through the rest of the formula at once.
     pub(crate) lanes: i64,
+    pub(crate) finishing_lanes: i64,
     /// How many tiles of rows are multiplied by one panel before the next.
     pub(crate) tiles_per_block: i64,
 }

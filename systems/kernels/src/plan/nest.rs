@@ -47,15 +47,19 @@ impl Nest {
         if let Strategy::Across(position) = strategy {
             reduced.sort_by_key(|&axis| axis == Axis::Reduced(position));
         }
-
         let mut counters = Vec::new();
         let shape = self.join(&parallel, Axis::Parallel, &mut counters);
-        let sizes = self.join(&reduced, Axis::Reduced, &mut counters);
+        self.renumbered(shape, &reduced, counters)
+    }
+
+    /// The nest of `shape`, with `counters` for the old parallel axes, and with the loops `reduced` joined.
+    fn renumbered(self, shape: Vec<Size>, reduced: &[Axis], mut counters: Vec<(Axis, Index)>) -> Self {
+        let sizes = self.join(reduced, Axis::Reduced, &mut counters);
         let replacement = |axis: Axis| {
             let found = counters.iter().find(|(old, _)| *old == axis);
             Some(found.map_or_else(Index::default, |(_, counter)| counter.clone()))
         };
-        let formula = formula.substitute(replacement).map(|node| {
+        let formula = self.tensor.formula.substitute(replacement).map(|node| {
             if let Node::Fold(fold) = node {
                 fold.sizes.clone_from(&sizes);
             }
@@ -113,7 +117,12 @@ impl Nest {
             let updates = vec![draft.add(changed(fold.updates[0], [partial, term]))];
             Node::Fold(Fold { inits: vec![ids[fold.inits[0]]], updates, ..fold.clone() })
         });
-        Self { tensor: Tensor { formula, shape: self.tensor.shape.clone() }, target: self.target.clone() }
+        let shape = self.tensor.shape.clone();
+        let counters = (0..shape.len()).map(Axis::Parallel).zip(Index::identity(&shape)).collect();
+        let reduced: Vec<Axis> = (0..fold.sizes.len()).map(Axis::Reduced).collect();
+        // The steps of the sum follow one another in a panel, so now only the other factor keeps loops apart.
+        let product = Self { tensor: Tensor { formula, shape: shape.clone() }, target: self.target.clone() };
+        product.renumbered(shape, &reduced, counters)
     }
 }
 

@@ -64,7 +64,9 @@ impl Processor {
             None => 1,
         };
         let divides = |vectors: &i64| size.known().is_some_and(|size| size % (vectors * lanes) == 0);
-        let vectors = (1..=most).rev().find(divides).unwrap_or(if size.is_known() { most } else { 1 });
+        // LLVM would round any other count up.
+        let mut counts = (0..=most.ilog2()).rev().map(|log| 1 << log);
+        let vectors = counts.find(divides).unwrap_or(if size.is_known() { most } else { 1 });
         vectors * lanes
     }
 
@@ -104,6 +106,7 @@ impl Processor {
         let tiles_per_block = if is_static { ceil_div(tiles, ceil_div(tiles, most_tiles)) } else { most_tiles };
         let columns = vectors * lanes;
         let is_short = tensor.formula.operations().count() <= 2 * SHORT_FORMULA;
-        Tile { outer, rows, columns, lanes: if is_short { columns } else { lanes }, tiles_per_block }
+        let finishing_lanes = if is_short && vectors % 2 == 0 { 2 * lanes } else { lanes };
+        Tile { outer, rows, columns, lanes, finishing_lanes, tiles_per_block }
     }
 }
