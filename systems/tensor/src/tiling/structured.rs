@@ -13,6 +13,7 @@ use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
 use tessir_tensor_dialects::linalg::{IteratorType, LinalgOp, Named, shape_of};
 use tessir_tensor_dialects::tensor;
+use tessir_vector_dialects::vector::CombiningKind;
 
 use super::index::{clamped, compute, gcd, known_divisor, take_part};
 use super::interface::clone_onto;
