@@ -1,7 +1,7 @@
 //! Building an op from its name, for rewrites that are read at run time.
 
 use super::{Builder, Op, OpState, TypeList, Value};
-use crate::def::{TypeRule, UNREGISTERED};
+use crate::def::{Arity, TypeRule, UNREGISTERED, ValueDef};
 use crate::interned::NamedAttr;
 use crate::registry::LoadReason;
 use crate::{Attr, Body, Diagnostic, Ident, OpDef, Result, Type};
@@ -64,7 +64,7 @@ fn inferred_results(
         return inferred;
     }
     // Up to the first group of varying size, an operand's position is that of its declaration.
-    let single = def.operands.defs.iter().take_while(|declared| declared.arity == crate::def::Arity::Single).count();
+    let single = def.operands.defs.iter().take_while(|declared| declared.arity == Arity::Single).count();
     let variable = |wanted: u8| {
         let mut declared = def.operands.defs.iter().zip(&types).take(single + 1);
         let of_operand = declared.find(|(declared, _)| matches!(declared.ty, TypeRule::Var(own) if own == wanted));
@@ -72,12 +72,18 @@ fn inferred_results(
             || def.props.iter().zip(props).find(|(prop, _)| prop.var == Some(wanted)).and_then(|(_, it)| (*it)?.ty(ir));
         of_operand.map(|(_, &ty)| ty).or_else(of_prop)
     };
-    let infer = |result: &crate::def::ValueDef| match result.ty {
+    let infer = |result: &ValueDef| match result.ty {
         TypeRule::Fixed(ty) => Some(ty),
         TypeRule::Built(build) => Some(build(ir)),
         TypeRule::Var(var) => variable(var),
         TypeRule::Derived(var, derive) => derive(ir, variable(var)?),
         TypeRule::Constraint(_) => None,
     };
-    def.results.defs.iter().map(infer).collect::<Option<_>>().ok_or_else(|| "needs the types of its results".into())
+    def.results
+        .defs
+        .iter()
+        .filter(|result| result.arity == Arity::Single)
+        .map(infer)
+        .collect::<Option<_>>()
+        .ok_or_else(|| "needs the types of its results".into())
 }

@@ -142,7 +142,6 @@ pub(super) fn verify_named_sequence_body(op: NamedSequenceOp, ir: &Scope<'_>) ->
     let Some(end) = block.last(body).and_then(|last| last.cast::<YieldOp>(body)) else {
         return Err(op.error(ir, "must end in 'transform.yield'"));
     };
-    check_steps(ir, *op, block)?;
     let yielded = end.handles(body).type_list();
     if *yielded != *op.function_type(ir).results {
         return Err(mismatch(body, *end, "its operands", &yielded, op.function_type(ir).results));

@@ -240,7 +240,8 @@ impl Edits {
             let attrs = names.zip(flat(create.attributes(code)));
             let attrs: Vec<_> =
                 attrs.filter_map(|(name, it)| Some(interned::NamedAttr { name, value: it.as_attr()? })).collect();
-            let types = Some(&types[..]).filter(|_| !create.inferred_result_types(code));
+            // When the pattern was compiled, the dialect that says if the op has results may not have been loaded.
+            let types = Some(&types[..]).filter(|_| !create.result_types(code).is_empty());
             let built = b.build_named(create.op_name(code), &operands, types, &attrs);
             let built = built.map_err(|error| format!("cannot build its op: {error}"))?;
             self.built.push(built);

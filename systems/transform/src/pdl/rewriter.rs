@@ -143,9 +143,7 @@ impl Rewriter<'_> {
             return Some([type_of(&mut self.b, results)].into_iter().collect());
         }
         let def = op.op_name(ir).and_then(|name| ir.view().op(name.bytes(ir)));
-        let is_used = op.result(ir).users(ir).any(|user| user.is::<pdl::ResultOp>(ir) || user.is::<pdl::ResultsOp>(ir));
-        let has_results =
-            is_used || !op.type_values(ir).is_empty() || def.is_some_and(|def| def.result_count() > Some(0));
+        let has_results = !op.type_values(ir).is_empty() || def.is_some_and(|def| def.result_count() > Some(0));
         (!has_results).then(ValueList::new)
     }
 
