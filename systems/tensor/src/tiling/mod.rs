@@ -25,7 +25,7 @@ pub(crate) use index::{Rollback, attempt, clamped, compute, take_part};
 pub use interface::{Refusable, Tile, Tileable, Tiled, tileable};
 pub(crate) use interface::{clone_onto, linalg_extension, tensor_extension};
 pub use nest::{Division, Nest, TileOptions};
-pub use reduction::{PartialReduction, TiledReduction, tile_reduction};
+pub use reduction::{PartialReduction, PartialTile, TiledReduction, tile_reduction};
 pub use sizes::{ContinuousSizes, MultiSizes, continuous_sizes, multi_sizes, static_extent};
 pub(crate) use structured::{check_order, is_monotonic};
 pub use threads::copy_threads;

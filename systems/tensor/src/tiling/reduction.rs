@@ -23,12 +23,15 @@ pub struct PartialReduction {
     pub start: fn(&mut Builder<'_>, Op, &[FoldResult], &[FoldResult]) -> Refusable<ValueList>,
     /// Builds a tile that adds to the partial results. It gets the loops that are taken apart, and either the one
     /// position along each that the tile reduces into, or none if each iteration has its own.
-    pub tile: fn(&mut Builder<'_>, Op, &Tile, &[Value], &[usize], Option<&[Value]>) -> Refusable<Tiled>,
+    pub tile: PartialTile,
     /// Builds an op for each result, which merges its partial result into its init.
     pub merge: fn(&mut Builder<'_>, Op, &[Value]) -> Refusable<Vec<Op>>,
 }
 
 interface!(PartialReduction);
+
+/// The function [`PartialReduction::tile`].
+pub type PartialTile = fn(&mut Builder<'_>, Op, &Tile, &[Value], &[usize], Option<&[Value]>) -> Refusable<Tiled>;
 
 /// What has taken the place of a reduction.
 #[derive(Clone, Debug)]
