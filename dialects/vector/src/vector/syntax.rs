@@ -211,6 +211,10 @@ pub(super) fn parse_contract(p: &mut OpParser<'_>, op: &mut ParsedOp) -> Result 
     let operands = [p.operand()?, comma_operand(p)?, comma_operand(p)?];
     p.op_attrs(op)?;
     let [lhs, rhs] = two_types(p)?;
+    // MLIR reads further types here, such as that of the accumulator, and ignores them.
+    while p.eat(TokenKind::Comma) {
+        p.ty()?;
+    }
     p.expect_keyword("into")?;
     let result = p.ty()?;
     op.results.push(result);
