@@ -79,9 +79,9 @@ fn count(b: &mut Builder<'_>, op: ForOp, is_clamped: bool) -> FoldResult {
 fn coalesce(b: &mut Builder<'_>, run: &[ForOp]) {
     let outer = run[0];
     let ty = outer.step(b).ty(b);
-    // Two loops that never run must not make a positive product, so only one count may be negative.
-    let unclamped = run.iter().copied().find(|level| level.trip_count(b).is_none());
-    let counts: Vec<FoldResult> = run.iter().map(|&level| count(b, level, Some(level) != unclamped)).collect();
+    // Two loops that never run must not make a positive product, so only a lone unknown count may be negative.
+    let is_clamped = run.iter().filter(|level| level.trip_count(b).is_none()).count() > 1;
+    let counts: Vec<FoldResult> = run.iter().map(|&level| count(b, level, is_clamped)).collect();
     let product = (0..counts.len() as u32).map(AffineExpr::symbol).reduce(|product, count| product * count);
     let total = apply(b, product.expect("a run has loops"), &counts);
     let total = match total.as_i64(b) {
