@@ -4,6 +4,7 @@
 //! module of its own, whose table is added to [`TABLES`].
 
 mod library;
+mod products;
 mod registry;
 mod tools;
 
@@ -15,7 +16,7 @@ use clap::{Arg, Command, value_parser};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS, library::BENCHMARKS, registry::BENCHMARKS];
+const TABLES: &[&[Benchmark]] = &[tools::BENCHMARKS, library::BENCHMARKS, registry::BENCHMARKS, products::BENCHMARKS];
 
 struct Benchmark {
     name: &'static str,
@@ -45,7 +46,7 @@ fn main() -> ExitCode {
 
     for Benchmark { name, run } in all().filter(|benchmark| chosen(benchmark.name)) {
         match run(&settings) {
-            Ok(results) => println!("{name:<17}{results}"),
+            Ok(results) => println!("{name:<19}{results}"),
             Err(problem) => {
                 eprintln!("error: {name}: {problem}");
                 return ExitCode::FAILURE;
