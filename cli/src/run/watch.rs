@@ -8,6 +8,8 @@ use std::ffi::{c_int, c_void};
 use std::io;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 use std::{mem, ptr};
 
 use tessir::llvm::jit;
@@ -75,14 +77,30 @@ fn fail(parts: &[&str]) -> ! {
     }
 }
 
+fn meaning_of(signal: c_int) -> &'static str {
+    CRASHES.iter().find(|crash| crash.0 == signal).map_or("", |crash| crash.1)
+}
+
 extern "C" fn on_crash(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
     let Some(watch) = WATCH.get() else { fail(&[]) };
+    // Several threads of a parallel loop may crash at once. The first reports, and ends the others.
+    static REPORTER: AtomicUsize = AtomicUsize::new(0);
+    // SAFETY: The call has no precondition.
+    let thread = unsafe { libc::pthread_self() } as usize;
+    match REPORTER.compare_exchange(0, thread, Ordering::SeqCst, Ordering::SeqCst) {
+        Ok(_) => {}
+        Err(reporter) if reporter == thread => fail(&[]),
+        Err(_) => {
+            // The reporter may be waiting for a stream that this thread holds.
+            std::thread::sleep(Duration::from_secs(1));
+            fail(&[&watch.place, meaning_of(signal), "\n"]);
+        }
+    }
     // SAFETY: The system passes a valid record, which for this signal has an address.
     let is_overflow = signal == libc::SIGSEGV && watch.stack.contains(&unsafe { (*info).si_addr() }.addr());
-    let meaning = CRASHES.iter().find(|crash| crash.0 == signal).map_or("", |crash| crash.1);
     // The stream's lock is recursive, so it does no harm if the program has crashed while it was printing.
     jit::flush();
-    fail(&[&watch.place, if is_overflow { OVERFLOW } else { meaning }, "\n"]);
+    fail(&[&watch.place, if is_overflow { OVERFLOW } else { meaning_of(signal) }, "\n"]);
 }
 
 extern "C" fn on_closed_pipe(_: c_int) {

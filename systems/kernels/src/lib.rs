@@ -6,6 +6,7 @@
 //! | `island` | finds runs of ops that have formulas, and fuses them by substitution |
 //! | `plan` | chooses layouts, lanes and register tiles, and places all buffers in one arena |
 //! | `emit` | builds the kernels, and the functions that start them |
+//! | `threads` | starts the parallel loops of any program in the same way |
 //!
 //! What has no formula stays as it is, for `--lower-tensors`.
 
@@ -14,6 +15,8 @@ mod formula;
 mod island;
 mod passes;
 mod plan;
+mod threads;
 
 pub use emit::KERNEL_MARK;
 pub use passes::{COMPILE_TENSORS, PASSES, TENSORS_TO_KERNELS};
+pub use threads::PARALLEL_LOOPS_TO_THREADS;

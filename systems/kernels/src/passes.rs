@@ -15,7 +15,7 @@ use crate::island;
 use crate::plan::Processor;
 
 /// The passes of this crate.
-pub static PASSES: &[&PassDef] = &[&COMPILE_TENSORS, &TENSORS_TO_KERNELS];
+pub static PASSES: &[&PassDef] = &[&COMPILE_TENSORS, &crate::PARALLEL_LOOPS_TO_THREADS, &TENSORS_TO_KERNELS];
 
 /// Replaces the structured ops on tensors by calls of fused kernels. The result calls Tessir's run time.
 pub static TENSORS_TO_KERNELS: PassDef =

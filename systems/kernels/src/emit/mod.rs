@@ -16,7 +16,7 @@ use tessir_llvm_dialects::llvm::{self, Linkage};
 
 use self::code::Code;
 use self::host::{Host, Named};
-use self::runtime::Runtime;
+pub(crate) use self::runtime::Runtime;
 use crate::formula::Buffer;
 use crate::plan::{Kernel, Launch, Program, Storage};
 

@@ -4,7 +4,7 @@ use tessir_engine::{Builder, Context, Ident, Type, Value};
 use tessir_llvm_dialects::llvm;
 
 #[derive(Clone, Copy)]
-pub(super) enum Runtime {
+pub(crate) enum Runtime {
     /// `(kernel, arguments, units, shares)`
     Launch,
     /// `(kernel, arguments, units, shares, label, operations)`
@@ -16,7 +16,7 @@ pub(super) enum Runtime {
 }
 
 impl Runtime {
-    pub(super) fn name(self, cx: &Context) -> Ident {
+    pub(crate) fn name(self, cx: &Context) -> Ident {
         let name = match self {
             Self::Launch => "tessirLaunch",
             Self::LaunchProfiled => "tessirLaunchProfiled",
@@ -30,7 +30,7 @@ impl Runtime {
         matches!(self, Self::TakeArena).then(|| llvm::pointer(cx, 0))
     }
 
-    pub(super) fn ty(self, cx: &Context) -> Type {
+    pub(crate) fn ty(self, cx: &Context) -> Type {
         let pointer = llvm::pointer(cx, 0);
         let parameters: &[Type] = match self {
             Self::Launch => &[pointer, pointer, Type::I64, Type::I64],
@@ -41,7 +41,7 @@ impl Runtime {
         llvm::function(cx, self.result(cx), parameters, false)
     }
 
-    pub(super) fn call(self, b: &mut Builder<'_>, arguments: &[Value]) -> Option<Value> {
+    pub(crate) fn call(self, b: &mut Builder<'_>, arguments: &[Value]) -> Option<Value> {
         let cx = b.cx();
         llvm::CallOp::direct(b, self.result(cx), self.name(cx), arguments).result(b)
     }

@@ -32,7 +32,7 @@ pub use gpu::{
 pub use lowering::{LowerToLlvm, Lowering};
 pub use part::{Conventions, lower_part};
 pub use passes::*;
-pub use types::LowerTypeToLlvm;
+pub use types::{LowerTypeToLlvm, lowered_type};
 pub use vector::CONVERT_VECTOR_TO_LLVM;
 
 use tessir_engine::{DialectDef, Extension, OpDef, OpKind, Pipeline, Registry, builtin};

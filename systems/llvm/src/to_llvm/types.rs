@@ -31,6 +31,11 @@ pub struct LowerTypeToLlvm(pub fn(&Context, Type, &TypeConversion<'_>) -> Option
 
 interface!(LowerTypeToLlvm);
 
+/// What the builtin type `ty` becomes under the default options, if it has a lowering.
+pub fn lowered_type(cx: &Context, ty: Type) -> Option<Type> {
+    Options::default().convert(cx, ty)
+}
+
 /// The choices that the passes' options make.
 #[derive(Clone, Copy)]
 pub(super) struct Options<'a> {
