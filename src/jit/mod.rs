@@ -19,6 +19,7 @@
 
 mod any;
 mod entries;
+mod ship;
 mod values;
 mod weights;
 
@@ -28,6 +29,7 @@ use std::path::PathBuf;
 
 pub use any::AnyTensor;
 pub use entries::Entries;
+pub use ship::SharedLibrary;
 use tessir_engine::{Diagnostic, Module, PassManager, Pipeline, Result};
 pub use tessir_llvm::jit::OptLevel;
 use tessir_llvm::jit::{Error, Library};
@@ -57,8 +59,8 @@ pub struct Imports<'a> {
 
 impl Executable {
     /// Lowers a copy of `module` as `tessir-run` does, and compiles it. None of its code runs. Above
-    /// [`OptLevel::O0`], the ops on tensors become fused kernels that run on the threads of rayon. The context needs the
-    /// lowerings and translations of [`full_registry`](crate::full_registry).
+    /// [`OptLevel::O0`], the ops on tensors become fused kernels, and those and parallel loops run on the threads of
+    /// rayon. The context needs the lowerings and translations of [`full_registry`](crate::full_registry).
     ///
     /// # Errors
     /// If the module does not verify, has an op with no lowering, or calls a function that nothing defines.
@@ -69,8 +71,12 @@ impl Executable {
         #[cfg(feature = "transform-dialects")]
         crate::passes::transform::erase_scripts(module.body_mut());
         let entries = Entries::select(&mut module, |_| true);
-        let lowering = if level == OptLevel::O0 { &tensor_programs::LOWER_TENSORS } else { &kernels::COMPILE_TENSORS };
-        PassManager::new(Pipeline::new().add(lowering).clone()).run(&mut module)?;
+        let mut pipeline = Pipeline::new();
+        match level {
+            OptLevel::O0 => pipeline.add(&tensor_programs::LOWER_TENSORS),
+            _ => pipeline.add(&kernels::COMPILE_TENSORS).add(&kernels::PARALLEL_LOOPS_TO_THREADS),
+        };
+        PassManager::new(pipeline).run(&mut module)?;
         let imports = Imports { weights: Weights::take(&mut module), shared_libraries: &[], symbols: &[] };
         PassManager::new(to_llvm::full_pipeline()).run(&mut module)?;
         let location = module.op().location(module.ir());

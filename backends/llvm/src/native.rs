@@ -96,6 +96,30 @@ impl Machine {
         }
     }
 
+    pub(crate) fn with_level(self, level: OptLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// How hard LLVM optimises.
+    pub fn level(&self) -> OptLevel {
+        self.level
+    }
+
+    /// LLVM's names of the triple and the CPU.
+    pub fn names(&self) -> (&str, &str) {
+        (&self.triple, &self.cpu)
+    }
+
+    /// Whether the processor has `feature`, such as `avx2`. A feature that its triple lacks is absent.
+    pub fn has_feature(&self, feature: &str) -> bool {
+        let texts = [&*self.triple, &self.cpu, &self.features, feature].map(CString::new);
+        let (Some(target), [Ok(triple), Ok(cpu), Ok(features), Ok(feature)]) = (find_target(&self.triple), texts)
+        else {
+            return false;
+        };
+        raw::enables_feature(target.as_mut_ptr(), &triple, &cpu, &features, &feature)
+    }
+
     pub(crate) fn with_passes(self, passes: &'static str) -> Self {
         Self { passes: Some(passes), ..self }
     }

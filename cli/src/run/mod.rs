@@ -7,6 +7,7 @@ mod gpu;
 mod npy;
 mod profile;
 mod progress;
+mod ship;
 mod show;
 mod watch;
 
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
+use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 use tessir::jit::{Entries, Executable, Imports, Weights};
 use tessir::llvm::inkwell::context::Context;
@@ -51,7 +53,7 @@ struct Flags {
     /// Print the time, the GFLOP/s and the source location of each kernel
     #[arg(long, conflicts_with = "gpu", help_heading = "Running")]
     profile: bool,
-    /// How much to optimise: -O0 keeps tensor ops as plain loops, and -O1 to -O3 set LLVM's level [default: tensor ops
+    /// How much to optimise: -O0 keeps plain loops on one thread, and -O1 to -O3 set LLVM's level [default: tensor ops
     /// become kernels, and other code has level 2 in a function of tensors and otherwise 0]
     #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3),
         help_heading = "Running")]
@@ -65,6 +67,11 @@ struct Flags {
     /// What runs the program's GPU kernels
     #[arg(long, value_name = "API", help_heading = "Running")]
     gpu: Option<gpu::Gpu>,
+    #[command(flatten)]
+    ship: ship::ShipFlags,
+    /// Whether the command line has `-e`.
+    #[arg(skip)]
+    names_entry_point: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,7 +98,8 @@ impl From<Returned> for ResultType {
 /// Runs a `run` tool called `name` on the process's arguments, with the given dialects, lowerings and translations.
 pub fn run_main(name: &'static str, registry: &Registry) -> ExitCode {
     common::main(Flags::command().name(name), |matches| {
-        let flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
+        let mut flags = Flags::from_arg_matches(matches).map_err(|error| Failure::Usage(error.to_string()))?;
+        flags.names_entry_point = matches.value_source("entry_point") == Some(ValueSource::CommandLine);
         if flags.profile && flags.level == Some(0) {
             return Err(Failure::Usage("--profile measures kernels, and -O0 makes none; drop one of them".into()));
         }
@@ -123,6 +131,9 @@ impl Run<'_> {
             diagnostics.append(&mut report.diagnostics);
             std::io::stderr().write_all(&report.dumps)?;
             applied?;
+        }
+        if let Some(path) = &flags.ship.emit_library {
+            return ship::write(flags, path, module, self.start);
         }
         let entries = Entries::select(module, |own| own == name);
         let signature = entries.signature(name);
@@ -226,13 +237,15 @@ fn lower<'a>(
     report: &mut Report,
     fail: &'a common::Fail<'a>,
 ) -> Result<(Weights, gpu::Support<'a>), Diagnostic> {
-    let lowering = if flags.level == Some(0) || flags.gpu.is_some() {
-        Pass::new(&tensor_programs::LOWER_TENSORS)
+    let mut pipeline = Pipeline::new();
+    if flags.level == Some(0) || flags.gpu.is_some() {
+        pipeline.add(&tensor_programs::LOWER_TENSORS);
     } else {
         let options = format!("profile={}", flags.profile);
-        Pass::with_options(&kernels::COMPILE_TENSORS, &options).expect("the pass has this option")
-    };
-    PassManager::new(Pipeline::new().add(lowering).clone()).run_reporting(module, report)?;
+        pipeline.add(Pass::with_options(&kernels::COMPILE_TENSORS, &options).expect("the pass has this option"));
+        pipeline.add(&kernels::PARALLEL_LOOPS_TO_THREADS);
+    }
+    PassManager::new(pipeline).run_reporting(module, report)?;
     // A kernel gets its own copy of a constant.
     let weights = if flags.gpu.is_some() { Weights::none(module) } else { Weights::take(module) };
     Ok((weights, gpu::lower(flags.gpu, module, report, fail)?))
@@ -256,9 +269,9 @@ fn first_use(module: &Module, name: &str) -> Option<Location> {
 
 fn locate(module: &Module, error: &jit::Error) -> Diagnostic {
     let location = match error {
-        jit::Error::UnresolvedSymbols(names) | jit::Error::UnavailableIntrinsics(names) => {
-            names.iter().find_map(|name| first_use(module, name))
-        }
+        jit::Error::UnresolvedSymbols(names)
+        | jit::Error::NotInLibrary(names)
+        | jit::Error::UnavailableIntrinsics(names) => names.iter().find_map(|name| first_use(module, name)),
         jit::Error::EntryPointType { name, .. } | jit::Error::ThreadLocal(name) => Some(definition(module, name)),
         _ => None,
     };

@@ -94,8 +94,17 @@ pub(super) fn objects(
     level: OptLevel,
     prepare: impl FnOnce(&Module<'_>) -> Result<(), String> + Sync,
 ) -> Result<Vec<Vec<u8>>, Error> {
+    objects_for(module, &Machine::host(level), rayon::current_num_threads(), prepare)
+}
+
+/// As [`objects`], for a `machine` of the host's kind, with the kernels in at most `most_shares` files.
+pub(super) fn objects_for(
+    module: &Module<'_>,
+    machine: &Machine,
+    most_shares: usize,
+    prepare: impl FnOnce(&Module<'_>) -> Result<(), String> + Sync,
+) -> Result<Vec<Vec<u8>>, Error> {
     check_supported(module)?;
-    let machine = Machine::host(level);
     // The linker needs the target too.
     machine.register();
     let bitcode = bitcode_of(module);
@@ -110,8 +119,8 @@ pub(super) fn objects(
         };
         contain(|context| machine.generate(context, &bitcode, Format::Object, prepare))
     };
-    let shares = parts::shares(module);
-    let machine = Machine::host(OptLevel::O2).with_passes(parts::KERNEL_PASSES);
+    let shares = parts::shares(module, most_shares);
+    let machine = machine.clone().with_level(OptLevel::O2).with_passes(parts::KERNEL_PASSES);
     let compile_share = |share: &parts::Share| {
         let prepare = |copy: &Module<'_>| {
             parts::keep_only(copy, share);

@@ -46,7 +46,13 @@ pub enum Error {
     /// Some may be routines that code generation introduced, which the module does not declare.
     #[error("found no definition of {}; add one, or load a shared library that has one", quoted(.0))]
     UnresolvedSymbols(Vec<String>),
-    /// The JIT could not place the machine code in memory, and gave this message.
+    /// A shared library would need these symbols, in sorted order, and would not have them.
+    #[error(
+        "a shared library would lack {}; it may call the C library, but not the helpers that print, time or sort",
+        quoted(.0)
+    )]
+    NotInLibrary(Vec<String>),
+    /// The machine code could not be placed in memory or in a library, for this reason.
     #[error("cannot link the program: {0}")]
     Link(String),
 }

@@ -20,7 +20,7 @@ use super::orc::Linker;
 use super::{Error, OptLevel, compile, driver, run};
 
 /// An array of wrappers: of the global constructors, of the global destructors, and of each function.
-const TABLE: &CStr = c"tessir.jit.functions";
+pub(super) const TABLE: &CStr = c"tessir.jit.functions";
 const CONSTRUCTORS: usize = 0;
 const DESTRUCTORS: usize = 1;
 const FIRST_FUNCTION: usize = 2;
@@ -135,12 +135,12 @@ impl Drop for Library {
     }
 }
 
-fn defined<'ctx>(module: &Module<'ctx>, name: &str) -> Option<FunctionValue<'ctx>> {
+pub(super) fn defined<'ctx>(module: &Module<'ctx>, name: &str) -> Option<FunctionValue<'ctx>> {
     let function = (!name.contains('\0')).then(|| module.get_function(name))??;
     (function.count_basic_blocks() > 0).then_some(function)
 }
 
-fn words_of(function: FunctionType<'_>) -> Option<(usize, usize)> {
+pub(super) fn words_of(function: FunctionType<'_>) -> Option<(usize, usize)> {
     let is_word = |ty: BasicTypeEnum<'_>| match ty {
         BasicTypeEnum::IntType(int) => int.get_bit_width() <= 64,
         BasicTypeEnum::FloatType(float) => {
@@ -167,7 +167,10 @@ fn words_of(function: FunctionType<'_>) -> Option<(usize, usize)> {
     fits.then_some((parameters.len(), results.len()))
 }
 
-fn add_table<'ctx>(module: &Module<'ctx>, functions: &[Option<String>]) -> Result<(), Box<dyn std::error::Error>> {
+pub(super) fn add_table<'ctx>(
+    module: &Module<'ctx>,
+    functions: &[Option<String>],
+) -> Result<(), Box<dyn std::error::Error>> {
     let context = module.get_context();
     let builder = context.create_builder();
     let pointer = context.ptr_type(AddressSpace::default());

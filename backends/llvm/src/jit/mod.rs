@@ -21,12 +21,14 @@ mod library;
 mod orc;
 mod parts;
 mod run;
+mod shared;
 mod value;
 
 pub use compile::OptLevel;
 pub(crate) use compile::unavailable_intrinsics;
 pub use error::Error;
 pub use library::Library;
+pub use shared::{Data, SharedObject, is_system_name};
 pub use tessir_runtime::{Measurement, check_output, flush, take_profile};
 pub use value::{ResultType, Value};
 

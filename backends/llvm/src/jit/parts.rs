@@ -29,14 +29,14 @@ fn kernels<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = FunctionValue<'c
     module.get_functions().filter(is_marked).filter(|function| function.count_basic_blocks() > 0)
 }
 
-/// The kernels of `module`, in a share of about the same work for each thread.
-pub(super) fn shares(module: &Module<'_>) -> Vec<Share> {
+/// The kernels of `module`, in at most `most` shares of about the same work.
+pub(super) fn shares(module: &Module<'_>, most: usize) -> Vec<Share> {
     let cost = |function: FunctionValue<'_>| {
         FUNCTION_COST + function.get_basic_block_iter().map(|block| block.get_instructions().count()).sum::<usize>()
     };
     let mut kernels: Vec<(usize, CString)> = kernels(module).map(|it| (cost(it), it.get_name().to_owned())).collect();
     kernels.sort_by_key(|&(cost, _)| Reverse(cost));
-    let count = if kernels.is_empty() { 0 } else { rayon::current_num_threads().min(kernels.len()) };
+    let count = most.min(kernels.len());
     let mut shares = vec![(0, Share::new()); count];
     for (cost, name) in kernels {
         let (total, share) = shares.iter_mut().min_by_key(|(total, _)| *total).expect("there is a share");

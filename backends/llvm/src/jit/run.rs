@@ -17,9 +17,9 @@ const LATE_CALLERS: &[&CStr] =
     &[c"atexit", c"__cxa_atexit", c"on_exit", c"pthread_create", c"thrd_create", c"sigaction", c"signal"];
 
 pub(super) struct Import {
-    name: CString,
+    pub(super) name: CString,
     /// A weak import may stay undefined, and then has address zero.
-    weak: bool,
+    pub(super) weak: bool,
 }
 
 impl Program {

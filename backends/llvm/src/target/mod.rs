@@ -8,7 +8,7 @@ mod link;
 mod nvidia;
 pub(crate) mod ptx_names;
 mod ptx_version;
-mod tools;
+pub(crate) mod tools;
 
 use std::path::PathBuf;
 

@@ -46,7 +46,7 @@ pub(super) fn split(command_line: &str) -> Result<Vec<String>, String> {
 }
 
 /// A temporary folder in which tools run. Its files have fixed names, so its own shows in no output.
-pub(super) struct Workshop {
+pub(crate) struct Workshop {
     folder: TempDir,
     /// Removes the folder if this process ends without dropping it, as on Ctrl-C. A library may catch no signal itself.
     janitor: Option<Child>,
@@ -71,7 +71,7 @@ fn janitor(folder: &Path) -> io::Result<Child> {
 
 impl Workshop {
     /// A new folder with the file `name`.
-    pub(super) fn with(name: &str, contents: &[u8]) -> Result<Self, String> {
+    pub(crate) fn with(name: &str, contents: &[u8]) -> Result<Self, String> {
         let make = || -> io::Result<Self> {
             let folder = tempfile::tempdir()?;
             // The tools work without a shell too.
@@ -79,6 +79,10 @@ impl Workshop {
             fs::write(workshop.folder.path().join(name), contents).map(|()| workshop)
         };
         make().map_err(|error| format!("cannot write a temporary file: {error}"))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.folder.path()
     }
 
     /// Runs `tool`, and returns the file `output` that it has written.

@@ -81,6 +81,13 @@ unsafe extern "C" {
     fn tessir_intrinsic(module: Md, id: u32, ty: Ty) -> Val;
     fn tessir_has_cpu(target: LLVMTargetRef, triple: *const c_char, cpu: *const c_char) -> bool;
     fn tessir_has_feature(target: LLVMTargetRef, triple: *const c_char, feature: *const c_char) -> bool;
+    fn tessir_enables_feature(
+        target: LLVMTargetRef,
+        triple: *const c_char,
+        cpu: *const c_char,
+        features: *const c_char,
+        feature: *const c_char,
+    ) -> bool;
     fn tessir_print(module: Md, write: extern "C" fn(*mut c_void, *const u8, usize), sink: *mut c_void);
     fn tessir_distinct(cx: Cx, items: *const Meta, len: usize, starts_with_itself: bool) -> Meta;
     fn tessir_merge_locations(first: Meta, second: Meta) -> Meta;
@@ -174,6 +181,8 @@ calls! {
         tessir_has_cpu(target, triple.as_ptr(), cpu.as_ptr());
     has_feature(target: LLVMTargetRef, triple: &CStr, feature: &CStr) -> bool =
         tessir_has_feature(target, triple.as_ptr(), feature.as_ptr());
+    enables_feature(target: LLVMTargetRef, triple: &CStr, cpu: &CStr, features: &CStr, feature: &CStr) -> bool =
+        tessir_enables_feature(target, triple.as_ptr(), cpu.as_ptr(), features.as_ptr(), feature.as_ptr());
     computes_bf16(module: Md) -> bool = tessir_computes_bf16(module);
     link(module: Md, library: Module<'_>) -> bool =
         linker::LLVMLinkModules2(module, ManuallyDrop::new(library).as_mut_ptr()) == 0;

@@ -115,6 +115,13 @@ bool tessir_has_feature(const Target *target, const char *triple, const char *fe
   return info && any_of(info->getAllProcessorFeatures(), [&](auto &known) { return StringRef(known.Key) == feature; });
 }
 
+bool tessir_enables_feature(const Target *target, const char *triple, const char *cpu, const char *features,
+                            const char *feature) {
+  std::unique_ptr<MCSubtargetInfo> info(target->createMCSubtargetInfo(Triple(triple), cpu, features));
+  return info && any_of(info->getAllProcessorFeatures(),
+                        [&](auto &known) { return StringRef(known.Key) == feature && info->hasFeature(known.Value); });
+}
+
 void tessir_print(Module *m, Stream::Write write, void *sink) {
   Stream stream(write, sink);
   m->print(stream, nullptr);
