@@ -7,6 +7,7 @@
 //! - A value that no operation uses is folded into a digest that is printed, so there is next to no dead code.
 
 mod control;
+mod layers;
 mod memory;
 mod nests;
 mod scalar;
@@ -16,6 +17,7 @@ mod tensors;
 mod weights;
 mod writer;
 
+pub use layers::layers;
 pub use nests::loop_nests;
 pub use stages::loop_stages;
 pub use tangled::tangled_program;
