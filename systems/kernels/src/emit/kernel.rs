@@ -22,7 +22,7 @@ fn units(code: &mut Code<'_>, kernel: &Kernel) -> Vec<Int> {
     match kernel.schedule {
         Schedule::Map { lanes } => Map { kernel, lanes }.units(code),
         Schedule::Reduce { .. } => code.sizes(&kernel.tensor.shape),
-        Schedule::Pack { outer, columns } => Pack { kernel, outer, columns }.units(code),
+        Schedule::Pack { outer, columns, lanes } => Pack { kernel, outer, columns, lanes }.units(code),
         Schedule::Product(tile) => Product { kernel, tile }.units(code),
     }
 }
@@ -81,8 +81,8 @@ pub(super) fn build(code: &mut Code<'_>, parameters: &[Value], kernel: &Kernel, 
         Schedule::Reduce { lanes } => {
             each_unit(code, &|code, unit| Reduce { kernel, lanes }.run(code, &addresses, unit));
         }
-        Schedule::Pack { outer, columns } => {
-            each_unit(code, &|code, unit| Pack { kernel, outer, columns }.run(code, &addresses, unit));
+        Schedule::Pack { outer, columns, lanes } => {
+            each_unit(code, &|code, unit| Pack { kernel, outer, columns, lanes }.run(code, &addresses, unit));
         }
         Schedule::Product(tile) => {
             let product = Product { kernel, tile };

@@ -43,6 +43,7 @@ pub(super) struct Pack<'k> {
     pub(super) kernel: &'k Kernel,
     pub(super) outer: usize,
     pub(super) columns: i64,
+    pub(super) lanes: i64,
 }
 
 impl Pack<'_> {
@@ -59,20 +60,21 @@ impl Pack<'_> {
         let box_sizes = [&self.units(code), depth].concat();
         let first = code.mul(panel, self.columns);
         let left = code.sub(all_columns, first);
+        let element = formula.element();
         let copy = |code: &mut Code<'_>, is_partial: bool| {
-            let left = match all_columns {
-                Int::Known(count) => (count % self.columns).into(),
-                Int::Value(_) => left,
-            };
-            let last = is_partial.then(|| code.sub(left, 1));
-            let lanes = Lanes { axis: Axis::Parallel(sizes.len() - 1), count: self.columns, last };
             code.repeat_nested(depth, &[], &mut |code, step, _| {
-                let mut point = Point::new(formula, addresses, [outer, step, &[first]].concat()).in_lanes(lanes);
-                let row = point.vector(code, formula.root());
                 let start = addresses[self.kernel.target.buffer.0];
-                let address =
-                    advanced(code, start, (formula.element(), self.columns), &[unit, step].concat(), &box_sizes);
-                code.store(row, address);
+                let row = advanced(code, start, (element, self.columns), &[unit, step].concat(), &box_sizes);
+                code.each([0.into(), self.columns.into()], self.lanes, |code, offset| {
+                    let column = code.add(first, offset);
+                    let last_column = code.sub(all_columns, 1);
+                    let last = is_partial.then(|| code.sub(last_column, column));
+                    let lanes = Lanes { axis: Axis::Parallel(sizes.len() - 1), count: self.lanes, last };
+                    let mut point = Point::new(formula, addresses, [outer, step, &[column]].concat()).in_lanes(lanes);
+                    let vector = point.vector(code, formula.root());
+                    let address = code.offset(row, element, offset);
+                    code.store(vector, address);
+                });
                 Vec::new()
             });
         };

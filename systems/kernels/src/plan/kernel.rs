@@ -29,7 +29,7 @@ pub(crate) enum Schedule {
     /// With lanes along the last loop of the reduction.
     Reduce { lanes: i64 },
     /// Into panels of `columns` of the last dimension, for each point of the `outer` ones. The others run down a panel.
-    Pack { outer: usize, columns: i64 },
+    Pack { outer: usize, columns: i64, lanes: i64 },
     /// The second factor is a load of the first element of such panels.
     Product(Tile),
 }

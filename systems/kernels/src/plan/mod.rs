@@ -210,7 +210,7 @@ impl Planner {
         let element = panels.tensor.formula.element();
         let storage = self.storage_for(&panels.tensor.formula, &padded);
         let target = Access { buffer: self.add_buffer(storage, &padded, element), element, index: Index::default() };
-        let schedule = Schedule::Pack { outer: panels.outer, columns: tile.columns };
+        let schedule = Schedule::Pack { outer: panels.outer, columns: tile.columns, lanes: tile.lanes };
         self.launch(&Nest { tensor: panels.tensor, target: target.clone() }, schedule);
         self.launch(&nest.reading_panels(packed, &target), Schedule::Product(tile));
     }
