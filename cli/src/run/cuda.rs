@@ -7,20 +7,15 @@ use tessir::passes::{self, to_llvm};
 use tessir::{Attr, Diagnostic, Ident, Module, OpKind, Pass, PassContext, PassDef, PassManager, Pipeline};
 use tessir_cuda::Driver;
 
-use super::gpu::Symbols;
-
-pub(super) fn lower(module: &mut Module, report: &mut Report) -> Result<Symbols, Diagnostic> {
+/// Compiles the kernels of `module`, and leaves the host's code as it is.
+pub(super) fn compile(driver: &Driver, module: &mut Module, report: &mut Report) -> Result<(), Diagnostic> {
     let location = module.op().location(module.ir());
-    let driver = Driver::open().map_err(|error| Diagnostic::error(location, error.to_string()))?;
     let capability = driver.capability();
     let chip = chip_for(capability).ok_or_else(|| {
         Diagnostic::error(location, format!("LLVM has no chip as old as this card's sm_{capability}"))
     })?;
     let kernels = kernel_pipeline(&chip).map_err(|error| Diagnostic::error(location, error.to_string()))?;
-    for pipeline in [kernels, to_llvm::gpu_host_pipeline()] {
-        PassManager::new(pipeline).run_reporting(module, report)?;
-    }
-    Ok(driver.symbols())
+    PassManager::new(kernels).run_reporting(module, report)
 }
 
 /// The latest chip that LLVM knows and the card can stand for. A driver compiles the PTX of any earlier chip.

@@ -4,9 +4,14 @@ use std::ffi::c_void;
 
 use clap::ValueEnum;
 use tessir::dialects::gpu;
+use tessir::dialects::spirv::spec::Capability;
+use tessir::jit::Weights;
 use tessir::pass::Report;
+use tessir::passes::kernels::COMPILE_TENSORS_FOR_GPU;
+use tessir::passes::to_llvm;
 use tessir::vulkan::{Device, Runtime};
-use tessir::{Diagnostic, Module, PassManager};
+use tessir::{Diagnostic, Module, Pass, PassManager};
+use tessir_cuda::Driver;
 
 use crate::common::Fail;
 
@@ -28,25 +33,60 @@ pub(super) enum Gpu {
     Vulkan,
 }
 
+/// A GPU that has been found.
+pub(super) enum OpenGpu {
+    Cuda(Driver),
+    Vulkan(Device),
+}
+
+/// Vulkan lacks `erfc`, and lets a device lose most digits of the others.
+const ROUGH_ON_VULKAN: &str =
+    "arith.remf,math.acos,math.asin,math.atan,math.atan2,math.cos,math.erfc,math.sin,math.tan";
+
+impl Gpu {
+    pub(super) fn open(self, module: &Module) -> Result<OpenGpu, Diagnostic> {
+        let opened = match self {
+            Self::Cuda => Driver::open().map(OpenGpu::Cuda).map_err(|error| error.to_string()),
+            Self::Vulkan => Device::open().map(OpenGpu::Vulkan).map_err(|error| error.to_string()),
+        };
+        opened.map_err(|message| Diagnostic::error(module.op().location(module.ir()), message))
+    }
+}
+
+impl OpenGpu {
+    /// The pass that makes kernels of the ops on tensors that it can compute.
+    pub(super) fn tensor_lowering(&self) -> Pass {
+        let Self::Vulkan(device) = self else { return Pass::new(&COMPILE_TENSORS_FOR_GPU) };
+        let floats = [("f16", Capability::Float16), ("f32", Capability::Shader), ("f64", Capability::Float64)];
+        let offered = floats.into_iter().filter(|&(_, capability)| device.target_env().allows_capability(capability));
+        let floats = offered.map(|(name, _)| name).collect::<Vec<_>>().join(",");
+        let options = format!("floats={floats} functions=f16,f32 host-ops={ROUGH_ON_VULKAN}");
+        Pass::with_options(&COMPILE_TENSORS_FOR_GPU, &options).expect("the pass has these options")
+    }
+}
+
 /// Lowers `module` to the `llvm` dialect, with its kernels compiled for `gpu`.
 pub(super) fn lower<'a>(
-    gpu: Option<Gpu>,
+    gpu: Option<OpenGpu>,
     module: &mut Module,
     report: &mut Report,
     fail: &'a Fail<'a>,
-) -> Result<Support<'a>, Diagnostic> {
+) -> Result<(Weights, Support<'a>), Diagnostic> {
     let mut support = Support::default();
+    let mut host = to_llvm::full_pipeline();
     match gpu {
-        Some(Gpu::Cuda) => return Ok(Support { symbols: super::cuda::lower(module, report)?, ..support }),
-        Some(Gpu::Vulkan) => {
-            let device = Device::open()
-                .map_err(|error| Diagnostic::error(module.op().location(module.ir()), error.to_string()))?;
-            support._vulkan = Some(Runtime::attach(module, &device, fail)?);
+        Some(OpenGpu::Cuda(driver)) => {
+            super::cuda::compile(&driver, module, report)?;
+            support.symbols = driver.symbols();
+            host = to_llvm::gpu_host_pipeline();
         }
+        Some(OpenGpu::Vulkan(device)) => support._vulkan = Some(Runtime::attach(module, &device, fail)?),
         None => refuse_launches(module)?,
     }
-    PassManager::new(tessir::passes::to_llvm::full_pipeline()).run_reporting(module, report)?;
-    Ok(support)
+    // By now each kernel has its own copy of the constants that it names.
+    let weights = Weights::take(module);
+    PassManager::new(host).run_reporting(module, report)?;
+    Ok((weights, support))
 }
 
 /// A launch from a `gpu.binary` needs no flag, since a shared library may run it.

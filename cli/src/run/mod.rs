@@ -237,18 +237,19 @@ fn lower<'a>(
     report: &mut Report,
     fail: &'a common::Fail<'a>,
 ) -> Result<(Weights, gpu::Support<'a>), Diagnostic> {
+    let gpu = flags.gpu.map(|gpu| gpu.open(module)).transpose()?;
     let mut pipeline = Pipeline::new();
-    if flags.level == Some(0) || flags.gpu.is_some() {
+    if flags.level == Some(0) {
         pipeline.add(&tensor_programs::LOWER_TENSORS);
+    } else if let Some(gpu) = &gpu {
+        pipeline.add(gpu.tensor_lowering());
     } else {
         let options = format!("profile={}", flags.profile);
         pipeline.add(Pass::with_options(&kernels::COMPILE_TENSORS, &options).expect("the pass has this option"));
         pipeline.add(&kernels::PARALLEL_LOOPS_TO_THREADS);
     }
     PassManager::new(pipeline).run_reporting(module, report)?;
-    // A kernel gets its own copy of a constant.
-    let weights = if flags.gpu.is_some() { Weights::none(module) } else { Weights::take(module) };
-    Ok((weights, gpu::lower(flags.gpu, module, report, fail)?))
+    gpu::lower(gpu, module, report, fail)
 }
 
 /// Where the symbol `name` is defined, or else the module.

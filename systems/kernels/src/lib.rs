@@ -1,4 +1,4 @@
-//! Compiles the ops on tensors to fused kernels for a processor.
+//! Compiles the ops on tensors to fused kernels for a processor or a GPU.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -13,10 +13,12 @@
 mod emit;
 mod formula;
 mod island;
+mod offload;
 mod passes;
 mod plan;
 mod threads;
 
 pub use emit::KERNEL_MARK;
+pub use offload::COMPILE_TENSORS_FOR_GPU;
 pub use passes::{COMPILE_TENSORS, PASSES, TENSORS_TO_KERNELS};
 pub use threads::PARALLEL_LOOPS_TO_THREADS;

@@ -12,10 +12,11 @@ use tessir_vector_dialects::vector;
 
 use crate::emit::Definitions;
 use crate::island;
-use crate::plan::Processor;
+use crate::plan::{Processor, Target};
 
 /// The passes of this crate.
-pub static PASSES: &[&PassDef] = &[&COMPILE_TENSORS, &crate::PARALLEL_LOOPS_TO_THREADS, &TENSORS_TO_KERNELS];
+pub static PASSES: &[&PassDef] =
+    &[&COMPILE_TENSORS, &crate::COMPILE_TENSORS_FOR_GPU, &crate::PARALLEL_LOOPS_TO_THREADS, &TENSORS_TO_KERNELS];
 
 /// Replaces the structured ops on tensors by calls of fused kernels. The result calls Tessir's run time.
 pub static TENSORS_TO_KERNELS: PassDef =
@@ -72,17 +73,24 @@ fn compile(pass: &mut PassContext<'_>) -> Result {
     pass.run_pipeline(Pipeline::new().add(&LOWER_TENSORS))
 }
 
-fn to_kernels(pass: &mut PassContext<'_>) -> Result {
+/// Gets the module ready for finding islands, and tells whether it may have any.
+pub(crate) fn prepare(pass: &mut PassContext<'_>) -> Result<bool> {
     if !has_tensor_ops(pass)? {
-        return Ok(());
+        return Ok(false);
     }
     pass.run_pipeline(Pipeline::new().add(&LINALG_DECOMPOSE_OPS).add(&CONVERT_ELEMENTWISE_TO_LINALG))?;
     let mut registry = Registry::new();
     BUILT.iter().for_each(|dialect| _ = registry.add_dialect(dialect));
     pass.append(&registry)?;
+    Ok(true)
+}
 
+fn to_kernels(pass: &mut PassContext<'_>) -> Result {
+    if !prepare(pass)? {
+        return Ok(());
+    }
     let cx = pass.cx();
-    let processor = *pass.option(&VECTORS);
+    let target = Target::Processor(*pass.option(&VECTORS));
     let is_profiled = *pass.option(&PROFILE);
     let ir = pass.body_mut();
     let Some(block) = ir.entry() else { return Ok(()) };
@@ -90,7 +98,7 @@ fn to_kernels(pass: &mut PassContext<'_>) -> Result {
     let mut definitions = Definitions::new(cx, ir, block, is_profiled);
     for function in functions {
         let mut programs = Vec::new();
-        island::replace_all(cx, function.body_mut(ir), processor, &mut |program| {
+        island::replace_all(cx, function.body_mut(ir), target, &mut |program, _| {
             let name = definitions.fresh_name("tessir.run");
             programs.push((name, program));
             name

@@ -1,11 +1,12 @@
 //! Builds loops, integer arithmetic and accesses of memory, and folds what is known.
 
 use tessir_core_dialects::arith::{self, CmpIPredicate, ConstantOp};
-use tessir_core_dialects::scf;
+use tessir_core_dialects::{math, scf};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, GepIndex};
 use tessir_vector_dialects::vector;
 
+use super::device::Thread;
 use crate::formula::{Size, bytes_of};
 
 /// An `i64`.
@@ -26,6 +27,8 @@ pub(super) struct Code<'a> {
     pub(super) b: Builder<'a>,
     /// The value of each symbol.
     pub(super) symbols: Vec<Value>,
+    /// In a kernel for a GPU, what reaches its memory.
+    pub(super) thread: Option<Thread>,
 }
 
 type Emit = fn(&mut Builder<'_>, Value, Value) -> Value;
@@ -120,7 +123,7 @@ impl Code<'_> {
     }
 
     /// Runs `fill` with the builder at the end of `block`, and yields what it gives.
-    fn fill_block(&mut self, block: Block, fill: impl FnOnce(&mut Self) -> Vec<Value>) {
+    pub(super) fn fill_block(&mut self, block: Block, fill: impl FnOnce(&mut Self) -> Vec<Value>) {
         let outside = std::mem::replace(&mut self.b.position, Position::End(block));
         let yielded = fill(self);
         scf::YieldOp::build(&mut self.b, &yielded);
@@ -220,13 +223,20 @@ impl Code<'_> {
             return address;
         }
         let count = self.value(count);
+        if let Some(thread) = &mut self.thread {
+            return thread.offset(&mut self.b, address, count);
+        }
         llvm::GepOp::at(&mut self.b, stored_type(element), address, &[GepIndex::Value(count)]).res(&self.b)
     }
 
     pub(super) fn load(&mut self, address: Value, element: Type, lanes: i64) -> Value {
         let ty = self.lanes_of(stored_type(element), lanes);
-        let load = llvm::LoadOp::build(&mut self.b, ty, address);
-        let value = load.set_alignment(&mut self.b, Some(bytes_of(element))).res(&self.b);
+        let value = if let Some(thread) = &self.thread {
+            thread.load(&mut self.b, address)
+        } else {
+            let load = llvm::LoadOp::build(&mut self.b, ty, address);
+            load.set_alignment(&mut self.b, Some(bytes_of(element))).res(&self.b)
+        };
         let ty = self.lanes_of(element, lanes);
         if element == Type::I1 { arith::TruncIOp::emit(&mut self.b, ty, value) } else { value }
     }
@@ -236,6 +246,9 @@ impl Code<'_> {
         if element == Type::I1 {
             let bytes = self.lanes_of(Type::I8, self.lanes(value));
             value = arith::ExtUIOp::emit(&mut self.b, bytes, value);
+        }
+        if let Some(thread) = &self.thread {
+            return thread.store(&mut self.b, value, address);
         }
         llvm::StoreOp::build(&mut self.b, value, address).set_alignment(&mut self.b, Some(bytes_of(element)));
     }
@@ -251,7 +264,8 @@ impl Code<'_> {
     /// `lhs * rhs + addend`. Floats are rounded once where the processor can do that.
     pub(super) fn multiply_add(&mut self, lhs: Value, rhs: Value, addend: Value) -> Value {
         if addend.ty(&self.b).element_or_self(&self.b).is_float() {
-            return llvm::FMulAddOp::emit(&mut self.b, lhs, rhs, addend);
+            let emit = if self.thread.is_some() { math::FmaOp::emit } else { llvm::FMulAddOp::emit };
+            return emit(&mut self.b, lhs, rhs, addend);
         }
         let product = arith::MulIOp::emit(&mut self.b, lhs, rhs);
         arith::AddIOp::emit(&mut self.b, product, addend)
@@ -259,6 +273,6 @@ impl Code<'_> {
 }
 
 /// An `i1` takes a byte, also in a vector.
-fn stored_type(element: Type) -> Type {
+pub(super) fn stored_type(element: Type) -> Type {
     if element == Type::I1 { Type::I8 } else { element }
 }

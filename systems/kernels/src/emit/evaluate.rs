@@ -79,6 +79,11 @@ impl<'k> Point<'k> {
             Node::Index(index) => self.index(code, index),
             Node::Load { access, shift } => self.load(code, access, *shift),
             Node::Apply(operation) => self.apply(code, operation),
+            Node::Guarded { condition, message, value } if code.thread.is_some() => {
+                let condition = self.value(code, *condition);
+                let ty = self.formula.ty(id);
+                code.guarded_on_device(condition, *message, ty, |code| self.clone().value(code, *value))
+            }
             Node::Guarded { condition, message, value } => {
                 let condition = self.value(code, *condition);
                 let holds = combine_lanes(code, CombiningKind::And, condition);

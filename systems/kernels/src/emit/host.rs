@@ -50,7 +50,7 @@ impl<'c, 'a> Host<'c, 'a> {
     }
 
     /// The offsets of the slots of `arena`, and then that of its end.
-    fn offsets(&mut self, arena: &Arena) -> Vec<Int> {
+    pub(super) fn offsets(&mut self, arena: &Arena) -> Vec<Int> {
         let mut offsets = vec![Int::Known(arena.fixed_bytes)];
         for slot in &arena.slots {
             let bytes = self.code.size(slot);

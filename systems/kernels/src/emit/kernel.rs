@@ -24,6 +24,7 @@ fn units(code: &mut Code<'_>, kernel: &Kernel) -> Vec<Int> {
         Schedule::Reduce { .. } => code.sizes(&kernel.tensor.shape),
         Schedule::Pack { outer, columns, lanes } => Pack { kernel, outer, columns, lanes }.units(code),
         Schedule::Product(tile) => Product { kernel, tile }.units(code),
+        Schedule::Device(_) => unreachable!("a GPU has kernels of its own"),
     }
 }
 
@@ -89,6 +90,7 @@ pub(super) fn build(code: &mut Code<'_>, parameters: &[Value], kernel: &Kernel, 
             let scratch = product.scratch(code);
             each_unit(code, &|code, unit| product.run(code, &addresses, scratch, unit));
         }
+        Schedule::Device(_) => unreachable!("a GPU has kernels of its own"),
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn sweep(
 }
 
 /// `partial` with the term of `reduction` at `point`.
-fn accumulate(code: &mut Code<'_>, point: &mut Point<'_>, reduction: Reduction, partial: Value) -> Value {
+pub(super) fn accumulate(code: &mut Code<'_>, point: &mut Point<'_>, reduction: Reduction, partial: Value) -> Value {
     if let Some(factors) = reduction.factors {
         let [lhs, rhs] = factors.map(|factor| point.vector(code, factor));
         return code.multiply_add(lhs, rhs, partial);

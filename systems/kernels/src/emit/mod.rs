@@ -2,6 +2,7 @@
 
 mod approximate;
 mod code;
+mod device;
 mod evaluate;
 mod host;
 mod kernel;
@@ -15,6 +16,7 @@ use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, Linkage};
 
 use self::code::Code;
+pub(crate) use self::device::DeviceDefinitions;
 use self::host::{Host, Named};
 pub(crate) use self::runtime::Runtime;
 use crate::formula::Buffer;
@@ -87,7 +89,8 @@ impl<'a> Definitions<'a> {
         let body = function.body_mut(b);
         let block = body.append_block(region, parameters);
         let parameters = block.args(body).to_list();
-        let mut code = Code { b: Builder::new(self.cx, body, Position::End(block), location), symbols: Vec::new() };
+        let mut code =
+            Code { b: Builder::new(self.cx, body, Position::End(block), location), symbols: Vec::new(), thread: None };
         build(&mut code, &parameters);
         llvm::ReturnOp::build(&mut code.b, None);
         function

@@ -10,7 +10,7 @@ use super::sharing::{Readers, readers};
 use super::support::{Known, Source, machine_type, repeatable};
 use super::{Members, payload};
 use crate::formula::{Access, Buffer, Formula, Index, Node, Size, Symbol, Tensor};
-use crate::plan::{Planner, Processor, Storage};
+use crate::plan::{Planner, Storage, Target};
 
 /// A formula with more nodes than this goes to memory, and its users start afresh.
 const MOST_NODES: usize = 160;
@@ -46,10 +46,10 @@ fn is_cheap(formula: &Formula) -> bool {
 }
 
 impl<'a> Importer<'a> {
-    pub(super) fn run(ir: &'a Body, members: &Members, processor: Processor) -> Self {
+    pub(super) fn run(ir: &'a Body, members: &Members, target: Target<'_>) -> Self {
         let mut importer = Self {
             ir,
-            planner: Planner::new(processor),
+            planner: Planner::new(target),
             readers: readers(ir, members),
             tensors: HashMap::default(),
             symbols: IndexSet::default(),

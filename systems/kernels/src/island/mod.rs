@@ -1,6 +1,7 @@
 //! Finds *islands*: runs of ops in one block that have formulas, and whose tensors nothing else reads in between. Each
 //! becomes a program of kernels, and one call of it.
 
+mod device;
 mod import;
 mod payload;
 mod replace;
@@ -18,7 +19,7 @@ use tessir_tensor_dialects::tensor::DimOp;
 
 use self::support::Known;
 use crate::formula::Size;
-use crate::plan::{Processor, Program};
+use crate::plan::{Program, Target};
 
 /// An op in a loop that has fewer iterations than this is likely a tile of a schedule, and stays as it is.
 const LEAST_WORK_IN_LOOP: i64 = 1 << 15;
@@ -26,20 +27,24 @@ const LEAST_WORK_IN_LOOP: i64 = 1 << 15;
 /// The ops of an island, in order. A `tensor.dim` of one of its tensors is not [`Known`].
 type Members = IndexMap<Op, Option<Known>>;
 
-/// Takes a program, and gives the name under which it will be defined.
-pub(crate) type Define<'a> = dyn FnMut(Program) -> Ident + 'a;
+/// Takes a program and the types that its call passes, and gives the name under which it will be defined.
+pub(crate) type Define<'a> = dyn FnMut(Program, &[Type]) -> Ident + 'a;
 
 /// Replaces the islands of the function whose body is `ir`.
-pub(crate) fn replace_all(cx: &Context, ir: &mut Body, processor: Processor, define: &mut Define<'_>) {
+pub(crate) fn replace_all(cx: &Context, ir: &mut Body, target: Target<'_>, define: &mut Define<'_>) {
     let Some(region) = ir.entry().and_then(|entry| entry.region(ir)) else { return };
     let mut blocks: Vec<(Block, bool)> = region.blocks(ir).map(|block| (block, false)).collect();
     while let Some((block, is_in_loop)) = blocks.pop() {
         let mut members = Members::default();
         for op in block.ops(ir).collect::<Vec<_>>() {
-            if let Some(known) = as_member(ir, op, &members, is_in_loop) {
+            let can_run = |known: &Option<Known>| match target {
+                Target::Processor(_) => true,
+                Target::Device(device) => known.is_none() || device.can_run(ir, op),
+            };
+            if let Some(known) = as_member(ir, op, &members, is_in_loop).filter(can_run) {
                 members.insert(op, known);
             } else if !members.is_empty() && ends_island(ir, op, &members) {
-                replace::replace(&mut Builder::before(cx, ir, op), &std::mem::take(&mut members), processor, define);
+                replace::replace(&mut Builder::before(cx, ir, op), &std::mem::take(&mut members), target, define);
             }
             if op.is_live(ir) && [&scf::DIALECT, &affine::DIALECT].contains(&op.def(ir).dialect()) {
                 let repeats = is_in_loop || op.interface::<Loop>(ir).is_some();

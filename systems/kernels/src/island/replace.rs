@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use tessir_core_dialects::arith::{self, ConstantOp};
 use tessir_core_dialects::memref::ExtractAlignedPointerAsIndexOp;
-use tessir_core_dialects::mixed;
+use tessir_core_dialects::{func, mixed};
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm;
 use tessir_tensor_dialects::bufferization::{AllocTensorOp, ToBufferOp, ToTensorOp};
@@ -13,7 +13,7 @@ use super::import::{Importer, Scalar};
 use super::support::machine_type;
 use super::{Define, Members};
 use crate::formula::{Size, Symbol};
-use crate::plan::{Processor, Storage};
+use crate::plan::{Storage, Target};
 
 /// Builds the values of symbols and sizes.
 struct Scalars(IndexSet<Scalar>);
@@ -53,8 +53,8 @@ fn buffer_of(b: &mut Builder<'_>, tensor: Value, is_read_only: bool) -> Value {
 }
 
 /// The builder stands after the last of `members`, and before the first other use of what they make.
-pub(super) fn replace(b: &mut Builder<'_>, members: &Members, processor: Processor, define: &mut Define<'_>) {
-    let mut importer = Importer::run(b, members, processor);
+pub(super) fn replace(b: &mut Builder<'_>, members: &Members, target: Target<'_>, define: &mut Define<'_>) {
+    let mut importer = Importer::run(b, members, target);
     let dims: Vec<DimOp> = members.keys().filter_map(|op| op.cast(b)).collect();
     let dims: Vec<(DimOp, Size)> =
         dims.into_iter().map(|dim| (dim, importer.dim(dim).expect("it asks for a dimension that exists"))).collect();
@@ -66,6 +66,7 @@ pub(super) fn replace(b: &mut Builder<'_>, members: &Members, processor: Process
     let program = planner.finish(symbols.iter().map(symbol_type).collect());
     let scalars = Scalars(symbols);
 
+    let is_for_device = matches!(target, Target::Device(_));
     let mut arguments = Vec::new();
     let mut results = Vec::new();
     for &buffer in &program.parameters {
@@ -82,16 +83,21 @@ pub(super) fn replace(b: &mut Builder<'_>, members: &Members, processor: Process
         } else {
             buffer_of(b, value, true)
         };
-        let address = ExtractAlignedPointerAsIndexOp::emit(b, memref);
-        arguments.push(as_word(b, address));
+        let argument = if is_for_device { memref } else { ExtractAlignedPointerAsIndexOp::emit(b, memref) };
+        arguments.push(as_word(b, argument));
     }
     for symbol in (0..scalars.0.len()).map(Symbol) {
         let value = scalars.symbol(b, symbol);
         arguments.push(as_word(b, value));
     }
     if !program.steps.is_empty() {
-        let name = define(program);
-        llvm::CallOp::direct(b, None, name, &arguments);
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty(b)).collect();
+        let name = define(program, &types);
+        if is_for_device {
+            func::CallOp::build(b, &[], &arguments, name);
+        } else {
+            llvm::CallOp::direct(b, None, name, &arguments);
+        }
     }
     for (old, memref) in results {
         let ty = old.ty(b);

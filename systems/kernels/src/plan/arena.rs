@@ -33,7 +33,12 @@ impl Arena {
     pub(crate) const ALIGNMENT: i64 = 64;
 
     /// Places the buffers of `launches` that `is_wanted` accepts. Each is kept to its last use, or else for good.
-    fn new(program: &Program, launches: &[Launch], is_wanted: impl Fn(Buffer) -> bool, is_kept: bool) -> Self {
+    pub(super) fn new(
+        program: &Program,
+        launches: &[Launch],
+        is_wanted: impl Fn(Buffer) -> bool,
+        is_kept: bool,
+    ) -> Self {
         let mut last_uses = IndexMap::<Buffer, usize>::default();
         for (position, launch) in launches.iter().enumerate() {
             last_uses.extend(launch.buffers().filter(|&buffer| is_wanted(buffer)).map(|buffer| (buffer, position)));
@@ -56,7 +61,7 @@ impl Arena {
         arena
     }
 
-    fn rounded(bytes: i64) -> i64 {
+    pub(super) fn rounded(bytes: i64) -> i64 {
         bytes.max(1).saturating_add(Self::ALIGNMENT - 1) / Self::ALIGNMENT * Self::ALIGNMENT
     }
 

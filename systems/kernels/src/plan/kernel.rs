@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use tessir_engine::Location;
 
+use super::Threads;
 use super::nest::Nest;
 use crate::formula::{Access, Buffer, Node, Size, Symbol, Tensor, bytes_of};
 
@@ -32,6 +33,8 @@ pub(crate) enum Schedule {
     Pack { outer: usize, columns: i64, lanes: i64 },
     /// The second factor is a load of the first element of such panels.
     Product(Tile),
+    /// By the threads of a GPU.
+    Device(Threads),
 }
 
 /// Its buffers and symbols count from 0, and are its parameters in that order.

@@ -1,12 +1,14 @@
 //! Turns the tensors that must be in memory into a program: buffers, and kernels that write them.
 
 mod arena;
+mod device;
 mod kernel;
 mod lanes;
 mod nest;
 mod tile;
 
 pub(crate) use arena::{Arena, Place};
+pub(crate) use device::{Device, Pool, Pools, Target, Threads};
 pub(crate) use kernel::{Kernel, Launch, Schedule, Tile};
 use tessir_engine::{Attr, HashMap, Location, Type};
 pub(crate) use tile::Processor;
@@ -53,6 +55,7 @@ impl Program {
 
 pub(crate) struct Planner {
     processor: Processor,
+    is_for_device: bool,
     program: Program,
     /// What each tensor became that has been stored in some order of its dimensions.
     stored: HashMap<(Tensor, Vec<usize>), Tensor>,
@@ -66,7 +69,12 @@ fn order_ending_in(rank: usize, last: Option<usize>) -> Vec<usize> {
 }
 
 impl Planner {
-    pub(crate) fn new(processor: Processor) -> Self {
+    pub(crate) fn new(target: Target<'_>) -> Self {
+        let (processor, is_for_device) = match target {
+            Target::Processor(processor) => (processor, false),
+            // Its threads are most like the widest lanes.
+            Target::Device(_) => (Processor::AVX512, true),
+        };
         let program = Program {
             buffers: Vec::new(),
             preparation: Vec::new(),
@@ -74,7 +82,7 @@ impl Planner {
             parameters: Vec::new(),
             symbols: Vec::new(),
         };
-        Self { processor, program, stored: HashMap::default(), location: Location::UNKNOWN }
+        Self { processor, is_for_device, program, stored: HashMap::default(), location: Location::UNKNOWN }
     }
 
     pub(crate) fn finish(mut self, symbols: Vec<Type>) -> Program {
@@ -159,6 +167,9 @@ impl Planner {
 
     /// Adds the kernels that compute `tensor` into `target`.
     pub(crate) fn write(&mut self, tensor: &Tensor, target: &Access) {
+        if self.is_for_device {
+            return self.write_on_device(tensor, target);
+        }
         let strategy = self.strategy(tensor, Some(target));
         let mut nest = Nest { tensor: tensor.clone(), target: target.clone() };
         if let Strategy::Along(Some(dim)) = strategy
