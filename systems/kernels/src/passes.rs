@@ -63,7 +63,10 @@ impl OptionValue for Processor {
 fn has_tensor_ops(pass: &mut PassContext<'_>) -> Result<bool> {
     pass.fold_bodies(|body, inner: Vec<bool>| {
         let ir = &*body.ir;
-        let is_on_tensors = |op: Op| [&linalg::DIALECT, &tensor::DIALECT].contains(&op.def(ir).dialect());
+        let is_on_tensors = |op: Op| {
+            [&linalg::DIALECT, &tensor::DIALECT].contains(&op.def(ir).dialect())
+                || op.has(ir, Traits::ELEMENTWISE) && op.results(ir).types().any(|ty| ty.is_tensor(ir))
+        };
         Ok(inner.contains(&true) || ir.live_ops().any(is_on_tensors))
     })
 }
