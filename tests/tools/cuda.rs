@@ -97,6 +97,45 @@ fn memory_is_registered_once_and_kernels_are_found_by_their_names() {
     }
 }
 
+const TWO_LAYERS: &str = "
+func.func @layers(%x: tensor<2x3xf32>) -> tensor<2x1xf32> {
+  %first = arith.constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]]> : tensor<3x2xf32>
+  %second = arith.constant dense<[[7.0], [8.0]]> : tensor<2x1xf32>
+  %zeros = arith.constant dense<0.0> : tensor<2x2xf32>
+  %ones = arith.constant dense<1.0> : tensor<2x1xf32>
+  %sums = linalg.matmul ins(%x, %first : tensor<2x3xf32>, tensor<3x2xf32>) outs(%zeros : tensor<2x2xf32>)
+      -> tensor<2x2xf32>
+  %hidden = math.tanh %sums : tensor<2x2xf32>
+  %y = linalg.matmul ins(%hidden, %second : tensor<2x2xf32>, tensor<2x1xf32>) outs(%ones : tensor<2x1xf32>)
+      -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
+}
+func.func @main() {
+  %x = arith.constant dense<1.0> : tensor<2x3xf32>
+  %once = call @layers(%x) : (tensor<2x3xf32>) -> tensor<2x1xf32>
+  %twice = call @layers(%x) : (tensor<2x3xf32>) -> tensor<2x1xf32>
+  return
+}";
+
+#[test]
+fn weights_go_to_the_card_once_and_a_call_copies_only_its_argument_and_result() {
+    let Outcome { stderr, .. } = run_on_mock(TWO_LAYERS, "90", "kernels");
+    let (loads, calls): (Vec<&str>, Vec<&str>) = stderr.lines().partition(|line| line.starts_with("load "));
+    let launch = "launch 1 1 1, 128 1 1, 0";
+    let call = ["copy 24", launch, launch, "copy 8"];
+    assert_eq!(calls, [&["allocate 128", "copy 24", "copy 8", "allocate 192"][..], &call, &call, &["live 0"]].concat());
+    assert_eq!(loads, ["load .target sm_90 on device 0"; 2]);
+}
+
+#[test]
+fn kernels_of_tensors_compile_to_ptx_and_leak_nothing() {
+    for name in ["tensor_elements.mlir", "tensor_products.mlir", "tensor_reductions.mlir", "tensors_and_launches.mlir"] {
+        let Outcome { status, stderr, .. } = run_on_mock(&Program::read(name).text, "80", "kernels");
+        let launches = stderr.lines().filter(|line| line.starts_with("launch ")).count();
+        assert!(status.success() && launches >= 3 && stderr.ends_with("live 0\n"), "{name}: {stderr}");
+    }
+}
+
 fn ptx(program: &str, chip: &str, features: &str) -> Outcome {
     let options = format!("cubin-format=isa cubin-chip={chip} cubin-features={{{features}}}");
     tool::run(tool::tessir("tessir-opt").arg(format!("--gpu-lower-to-nvvm-pipeline={options}")), program).unwrap()

@@ -1,7 +1,7 @@
 // A stand-in for the CUDA driver. Device memory is the heap, work is done at once, and calls are logged to standard
 // error. It cannot run PTX: every kernel adds its first memref<?xf32> to its second, one element for each thread.
 // It refuses a handle of the wrong kind or one that has been destroyed, and memory that is registered twice.
-// MOCK_FAIL names a function that fails, or is "kernels" to have launches do nothing.
+// MOCK_FAIL names a function that fails, or is "kernels" to have launches do nothing, and allocations and copies logged.
 // MOCK_CAPABILITY is the card's.
 
 #include <stdint.h>
@@ -14,6 +14,7 @@ static int live;
 
 #define LOG(...) fprintf(stderr, __VA_ARGS__)
 #define MAY_FAIL(status) if (getenv("MOCK_FAIL") && !strcmp(getenv("MOCK_FAIL"), __func__)) return status
+#define RUNS_NO_KERNELS !strcmp(getenv("MOCK_FAIL"), "kernels")
 #define IN_CONTEXT if (!context) return 201
 
 static int make(void **handle, size_t bytes) { IN_CONTEXT; live++; *handle = malloc(bytes); return 0; }
@@ -50,7 +51,7 @@ int cuLaunchKernel(void *function, unsigned gx, unsigned gy, unsigned gz, unsign
                    unsigned shared, void *stream, void **arguments, void **extra) {
   MAY_FAIL(700);
   LOG("launch %u %u %u, %u %u %u, %u\n", gx, gy, gz, bx, by, bz, shared);
-  if (!strcmp(getenv("MOCK_FAIL"), "kernels")) return 0;
+  if (RUNS_NO_KERNELS) return 0;
   // A memref is five arguments, of which the second is the address of its data.
   float *from = *(float **)arguments[1], *to = *(float **)arguments[6];
   for (unsigned i = 0; i < gx * bx; i++) to[i] += from[i];
@@ -83,10 +84,19 @@ int cuEventDestroy_v2(int *event) { return destroy(event, EVENT); }
 int cuEventSynchronize(void *event) { NEEDS(event, EVENT); return 0; }
 int cuEventRecord(void *event, void *stream) { NEEDS(event, EVENT); NEEDS(stream, STREAM); return 0; }
 
-int cuMemAlloc_v2(void **address, size_t bytes) { MAY_FAIL(2); return make(address, bytes); }
+int cuMemAlloc_v2(void **address, size_t bytes) {
+  MAY_FAIL(2);
+  if (RUNS_NO_KERNELS) LOG("allocate %zu\n", bytes);
+  return make(address, bytes);
+}
 int cuMemAllocManaged(void **address, size_t bytes, unsigned flags) { LOG("managed %zu\n", bytes); return make(address, bytes); }
 int cuMemFree_v2(void *address) { return release(address); }
-int cuMemcpyAsync(void *to, void *from, size_t bytes, void *stream) { NEEDS(stream, STREAM); memcpy(to, from, bytes); return 0; }
+int cuMemcpyAsync(void *to, void *from, size_t bytes, void *stream) {
+  NEEDS(stream, STREAM);
+  if (RUNS_NO_KERNELS) LOG("copy %zu\n", bytes);
+  memcpy(to, from, bytes);
+  return 0;
+}
 int cuMemsetD16Async(uint16_t *to, uint16_t bits, size_t count, void *stream) { while (count--) to[count] = bits; return 0; }
 int cuMemsetD32Async(uint32_t *to, uint32_t bits, size_t count, void *stream) { while (count--) to[count] = bits; return 0; }
 

@@ -198,6 +198,26 @@ fn a_long_loop_is_right_or_an_error() {
 }
 
 #[test]
+fn an_assertion_in_a_tensor_op_stops_the_kernels_after_it() {
+    let outcome = tool::run(gpu::runner().arg(project_file("tests/vulkan/bad_token.mlir")), "").unwrap();
+    assert_eq!((outcome.status.code(), &*outcome.stdout), (Some(1), "60\ntoo large\n"), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("failed assertion"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_kernel_may_read_more_tensors_than_a_device_can_bind() {
+    const TYPE: &str = "tensor<2xi32>";
+    let mut program = format!("func.func @main() -> i32 {{\n%sum0 = arith.constant dense<0> : {TYPE}\n");
+    for term in 1..=60 {
+        let before = term - 1;
+        program += &format!("%term{term} = arith.constant dense<[0, {term}]> : {TYPE}\n");
+        program += &format!("%sum{term} = arith.addi %sum{before}, %term{term} : {TYPE}\n");
+    }
+    program += &format!("%1 = arith.constant 1 : index\n%sum = tensor.extract %sum60[%1] : {TYPE}\nreturn %sum : i32 }}");
+    assert_eq!(tool::output(&mut gpu::runner(), &program).unwrap(), "1830\n");
+}
+
+#[test]
 fn without_a_driver_it_says_what_to_install() {
     let folder = tempfile::tempdir().unwrap();
     let missing = folder.path().join("driver.json");
