@@ -57,11 +57,11 @@ impl std::fmt::Debug for Runtime<'_> {
     }
 }
 
-/// Visits the ops of nested bodies too. `visit` erases none.
+/// Visits the ops of nested bodies too. `visit` erases none but the one that it is given.
 fn for_each_op(ir: &mut Body, visit: &mut dyn FnMut(&mut Body, Op)) {
     for op in ir.walk().collect::<Vec<_>>() {
         visit(ir, op);
-        if op.has(ir, Traits::ISOLATED) {
+        if op.is_live(ir) && op.has(ir, Traits::ISOLATED) {
             tessir_engine::recurse(|| for_each_op(op.body_mut(ir), visit));
         }
     }
