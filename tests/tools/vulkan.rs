@@ -213,7 +213,8 @@ fn a_kernel_may_read_more_tensors_than_a_device_can_bind() {
         program += &format!("%term{term} = arith.constant dense<[0, {term}]> : {TYPE}\n");
         program += &format!("%sum{term} = arith.addi %sum{before}, %term{term} : {TYPE}\n");
     }
-    program += &format!("%1 = arith.constant 1 : index\n%sum = tensor.extract %sum60[%1] : {TYPE}\nreturn %sum : i32 }}");
+    program +=
+        &format!("%1 = arith.constant 1 : index\n%sum = tensor.extract %sum60[%1] : {TYPE}\nreturn %sum : i32 }}");
     assert_eq!(tool::output(&mut gpu::runner(), &program).unwrap(), "1830\n");
 }
 
