@@ -181,7 +181,7 @@ impl Parts<'_> {
         self.regions = self.regions.max(index);
     }
 
-    fn starts(&self, p: &OpParser<'_>, steps: &[Step]) -> bool {
+    fn starts(&self, p: &mut OpParser<'_>, steps: &[Step]) -> bool {
         match steps.iter().find(|step| !matches!(step, Step::Space | Step::Newline)) {
             Some(Step::Literal(TokenKind::BareIdent, text, _)) => p.at_keyword(text),
             Some(Step::Literal(kind, ..)) => p.at(*kind),

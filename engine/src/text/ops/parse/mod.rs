@@ -234,18 +234,22 @@ impl<'s> OpParser<'s> {
     }
 
     /// Whether the tokens from here on name the results of an op, as in `%a, %b:2 =`.
-    pub(crate) fn at_results(&self) -> bool {
+    pub(crate) fn at_results(&mut self) -> bool {
         use TokenKind::{Colon, Comma, Equal, Integer, PercentIdent};
         let mut previous = Comma;
-        self.kinds_ahead()
-            .find(|&kind| {
-                let pair = (std::mem::replace(&mut previous, kind), kind);
-                !matches!(
-                    pair,
-                    (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma)
-                )
-            })
-            .is_some_and(|kind| kind == Equal)
+        let after_names = self.kinds_ahead().find(|&kind| {
+            let pair = (std::mem::replace(&mut previous, kind), kind);
+            !matches!(
+                pair,
+                (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma)
+            )
+        });
+        let is_at_results = after_names == Some(Equal);
+        if is_at_results {
+            // The same line may go on with an operand elsewhere, and one token does not tell.
+            self.never_repeat();
+        }
+        is_at_results
     }
 
     /// Reads `%name`, as it is defined.
