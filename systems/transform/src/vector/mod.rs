@@ -3,12 +3,14 @@
 use tessir_core_dialects::{affine, arith, memref, scf, ub};
 use tessir_engine::enumeration;
 use tessir_tensor_dialects::tensor;
+use tessir_transform_dialects::transform::ConversionPart;
 use tessir_vector_dialects::vector;
 use tessir_vector_systems::lower::transfer_loops::LoopOptions;
 use tessir_vector_systems::lower::*;
 use tessir_vector_systems::simplify::unit_dims::{self, Which};
 use tessir_vector_systems::simplify::{bounds, contractions, narrow, sink};
 
+use crate::conversion::ConversionSource;
 use crate::prelude::*;
 
 /// A registry of this module's extension.
@@ -55,6 +57,12 @@ enumeration! {
 
 ops! { DIALECT = "transform";
     shape Plain "attr-dict";
+
+    /// The conversions of the `vector` dialect to the `llvm` dialect. The attributes only allow, and none is used.
+    "apply_conversion_patterns.vector.vector_to_llvm" ToLlvmOp {
+        reassociate_fp_reductions: bool = false, force_32bit_vector_indices: bool = true,
+        use_vector_alignment: bool = false,
+    } "attr-dict", implements = [ConversionPart::Patterns, TO_LLVM];
 
     /// Drops leading dimensions of size 1.
     "apply_patterns.vector.cast_away_vector_leading_one_dim" LeadingUnitDimsOp: Plain,
@@ -144,6 +152,11 @@ ops! { DIALECT = "transform";
     /// Loads only the part of a vector that is extracted, and stores only what is broadcast.
     "apply_patterns.vector.sink_mem_ops" SinkAccessesOp: Plain, implements = [patterns!(sink::add_accesses)];
 }
+
+const TO_LLVM: ConversionSource = ConversionSource(|_, _, conversions| {
+    conversions.to_llvm.push(&vector::DIALECT);
+    Ok(())
+});
 
 fn rank(written: i64) -> usize {
     usize::try_from(written).unwrap_or(0)
