@@ -25,9 +25,7 @@ fn program(choices: &mut Choices<'_>) -> String {
 
 /// The passes that keep the meaning of a program and stay above the target dialects.
 fn optimisations() -> Vec<&'static PassDef> {
-    // `math-expand-ops` rounds `math.fma` twice, and `symbol-privatize` lets later passes erase `@main`.
-    const LEFT_OUT: [&str; 7] = ["llvm", "spirv", "gpu", "nvvm", "rocdl", "math-expand-ops", "symbol-privatize"];
-    passes::PASSES.iter().copied().filter(|pass| !LEFT_OUT.iter().any(|part| pass.name().contains(part))).collect()
+    passes::PASSES.iter().copied().filter(|pass| generate::suits_any_program(pass.name())).collect()
 }
 
 fn run(module: &mut Module, pipeline: Pipeline) {

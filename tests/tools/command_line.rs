@@ -112,9 +112,8 @@ fn any_shipped_extension_can_be_left_out() {
 
 #[test]
 fn each_tool_lists_its_own_registry() {
-    assert!(
-        run("tessir-opt", &["--show-dialects"], "").stdout.starts_with("Available Dialects: affine,arith,builtin,cf,")
-    );
+    let dialects = run("tessir-opt", &["--show-dialects"], "").stdout;
+    assert!(dialects.starts_with("Available Dialects: affine,arith,bufferization,builtin,cf,"), "{dialects}");
     let [opt, translate, runner] =
         ["tessir-opt", "tessir-translate", "tessir-run"].map(|tool| run(tool, &["--list-extensions"], "").stdout);
     assert!(opt.contains("arith-to-llvm") && opt.contains("nvvm-target"));

@@ -14,7 +14,7 @@ const FLOATS: &[&str] = &[
 ];
 const ORDINARY: &[&str] = &["i8", "i32", "i64", "index", "bf16", "f16", "f32", "f64"];
 
-/// A function on one line. Its arguments `%a`, `%b` and `%c` are one, and it returns `%r`.
+/// A function on one line. Its arguments, `%a` to `%d`, are one, and it returns `%r`.
 struct Case {
     arguments: Vec<String>,
     body: String,
@@ -27,6 +27,8 @@ struct Cases {
     element: &'static str,
     all: Vec<Case>,
 }
+
+const MASK: &str = "vector<4xi1>";
 
 fn shaped(shape: &str, element: &str) -> String {
     if shape.is_empty() { element.into() } else { format!("vector<{shape}{element}>") }
@@ -210,6 +212,65 @@ impl Cases {
         self.add(&[], format!("%r = {}", one(ty)), ty);
     }
 
+    /// The ops of the `vector` dialect on values. Each takes `%a`, a row of 4, and `%b`, a mask of it.
+    fn vectors(&mut self) {
+        let ty = self.element;
+        let [row, pair, long, square] = &["4x", "2x", "8x", "2x2x"].map(|shape| shaped(shape, ty));
+        let mut add = |body: String, result: &str| _ = self.add(&[row, MASK], body, result);
+        let middle = "{offsets = [1], sizes = [2], strides = [1]}";
+        let half = format!("%h = vector.extract_strided_slice %a {middle} : {row} to {pair}");
+        let folded = format!("%s = vector.shape_cast %a : {row} to {square}");
+        let first = format!("%e = vector.extract %a[0] : {ty} from {row}");
+        let place = "{offsets = [2], strides = [1]}";
+        add(format!("{half} %r = vector.insert_strided_slice %h, %a {place} : {pair} into {row}"), row);
+        add(format!("%e:4 = vector.to_elements %a : {row} %r = vector.from_elements %e#3, %e#0 : {pair}"), pair);
+        add(format!("{first} %r = vector.broadcast %e : {ty} to {square}"), square);
+        add(format!("%r = vector.shuffle %a, %a [5, 2] : {row}, {row}"), pair);
+        add(format!("%r = vector.interleave %a, %a : {row} -> {long}"), long);
+        add(format!("%even, %r = vector.deinterleave %a : {row} -> {pair}"), pair);
+        add(format!("{folded} %r = vector.transpose %s, [1, 0] : {square} to {square}"), square);
+        add(format!("{half} %r = vector.outerproduct %h, %h : {pair}, {pair}"), square);
+        let sum = format!("%t = vector.reduction <add>, %a : {row} into {ty}");
+        add(format!("%r = vector.mask %b {{ {sum} vector.yield %t : {ty} }} : {MASK} -> {ty}"), ty);
+        add(format!("{folded} {half} %r = vector.multi_reduction <mul>, %s, %h [0] : {square} to {pair}"), pair);
+        let order = "{inclusive = true, reduction_dim = 0}";
+        add(format!("{folded} {half} %r, %last = vector.scan <add>, %s, %h {order} : {square}, {pair}"), square);
+        if ty != "index" {
+            let maps = "affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> ()>";
+            let dot = format!("{{indexing_maps = [{maps}], iterator_types = [\"reduction\"]}}");
+            add(format!("{first} %r = vector.contract {dot} %a, %a, %e : {row}, {row} into {ty}"), ty);
+            let bits = &shaped("4x", &format!("i{}", width(ty)));
+            add(format!("%r = vector.bitcast %a : {row} to {bits}"), bits);
+        }
+        if FLOATS.contains(&ty) {
+            add(format!("%r = vector.fma %a, %a, %a : {row}"), row);
+        }
+    }
+
+    /// The ops of the `vector` dialect on memory.
+    fn vector_accesses(&mut self) {
+        let ty = self.element;
+        let row = &shaped("4x", ty);
+        let buffer = format!("memref<8x{ty}>");
+        let types = format!("{buffer}, {MASK}, {row}");
+        let lanes = "%m[%c][%d], %b, %a";
+        let lane_types = format!("{buffer}, vector<4xi32>, {MASK}, {row}");
+        let pairs = ["maskedstore", "compressstore"].into_iter().zip(["maskedload", "expandload"]);
+        let rows = pairs.map(|(store, load)| {
+            format!("vector.{store} %m[%c], %b, %a : {types} %r = vector.{load} %m[%c], %b, %a : {types} into {row}")
+        });
+        let others = [
+            format!("vector.scatter {lanes} : {lane_types} %r = vector.gather {lanes} : {lane_types} into {row}"),
+            format!(
+                "vector.transfer_write %a, %m[%c], %b : {row}, {buffer} %e = vector.extract %a[0] : {ty} from {row} \
+                 %r = vector.transfer_read %m[%c], %e, %b : {buffer}, {row}"
+            ),
+        ];
+        for steps in rows.chain(others) {
+            self.add(&[row, MASK, "index", "vector<4xi32>"], format!("%m = memref.alloca() : {buffer} {steps}"), row);
+        }
+    }
+
     fn of(element: &'static str) -> Vec<Case> {
         let mut cases = Self { element, all: Vec::new() };
         let shapes: &[&str] =
@@ -224,6 +285,8 @@ impl Cases {
             cases.indices();
         }
         cases.memory();
+        cases.vectors();
+        cases.vector_accesses();
         cases.all
     }
 }
@@ -246,7 +309,7 @@ fn program(cases: &[&Case]) -> String {
     let mut text = String::new();
     let mut calls = String::new();
     for (number, Case { arguments, body, result, .. }) in cases.iter().enumerate() {
-        let named = || ["%a", "%b", "%c"].into_iter().zip(arguments);
+        let named = || ["%a", "%b", "%c", "%d"].into_iter().zip(arguments);
         let parameters: Vec<String> = named().map(|(name, ty)| format!("{name}: {ty}")).collect();
         let constants: Vec<String> = named().map(|(name, ty)| format!("{name} = {}", one(ty))).collect();
         let names: Vec<&str> = named().map(|(name, _)| name).collect();
@@ -317,6 +380,7 @@ fn the_walk_has_every_op_that_depends_on_its_element_type() {
         "get_global", "global", "memory_space_cast", "prefetch", "rank", "realloc", "reinterpret_cast", "reshape",
         "subview", "transpose", "view",
     ];
+    const WITHOUT_ELEMENTS: [&str; 5] = ["constant_mask", "create_mask", "step", "type_cast", "vscale"];
     let cases: Vec<Case> = ["i32", "index", "f32", "f8E5M2"].into_iter().flat_map(Cases::of).collect();
     let words: Vec<&str> = cases.iter().flat_map(|case| case.body.split([' ', '('])).collect();
     for dialect in
@@ -324,7 +388,9 @@ fn the_walk_has_every_op_that_depends_on_its_element_type() {
     {
         for subject in dialect.definitions() {
             if let Subject::Op(def) = subject {
-                let is_exempt = def.name().strip_prefix("memref.").is_some_and(|name| ON_DESCRIPTORS.contains(&name));
+                let is_among =
+                    |prefix, names: &[&str]| def.name().strip_prefix(prefix).is_some_and(|name| names.contains(&name));
+                let is_exempt = is_among("memref.", ON_DESCRIPTORS) || is_among("vector.", &WITHOUT_ELEMENTS);
                 assert!(is_exempt || words.contains(&def.name()), "{} has no case", def.name());
             }
         }

@@ -37,6 +37,7 @@ const VARIANTS: &[&str] = &[
     "--arith-int-range-narrowing=int-bitwidths-supported=8,16,32",
     "--canonicalize=top-down=false region-simplify=aggressive",
     "--inline=default-pipeline=",
+    "--linalg-block-pack-matmul=block-factors=2,3,2",
     "--math-expand-ops=ops=ceil,ctlz,round,roundeven",
     "--scf-for-loop-peeling=peel-front",
     "--scf-for-loop-peeling=skip-partial=false",
@@ -44,8 +45,8 @@ const VARIANTS: &[&str] = &[
     "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=3,2 no-min-max-bounds",
     "--symbol-privatize=exclude=main",
 ];
-/// With their defaults, the first rounds `math.fma` twice, and the second lets later passes erase `@main`.
-const ONLY_AS_VARIANTS: [&str; 2] = ["--math-expand-ops", "--symbol-privatize"];
+/// Parts of the names of passes that find little to do in these programs, so that each runs alone for one seed in three.
+const MOSTLY_IDLE: [&str; 6] = ["bufferiz", "linalg", "pdl", "tensor", "transform", "vector-"];
 
 fn main() -> Result<ExitCode, String> {
     let seeds = env::var("TESSIR_SEEDS").map_or(3, |count| count.parse().expect("TESSIR_SEEDS is a number"));
@@ -66,7 +67,8 @@ fn main() -> Result<ExitCode, String> {
         let program = generate::loop_stages(seed, STAGES, false);
         trials.push(Trial::test(name.clone(), move || Ok(keeps_meaning(&name, &program, &pipelines)?)));
         for (kind, program) in programs {
-            let alone = passes.iter().map(|pass| vec![pass.clone()]).collect();
+            let is_due = |pass: &&String| seed % 3 == 0 || !MOSTLY_IDLE.iter().any(|part| pass.contains(part));
+            let alone = passes.iter().filter(is_due).map(|pass| vec![pass.clone()]).collect();
             for (name, pipelines) in [("each_pass", alone), ("pipelines", random_pipelines(seed, &passes))] {
                 let name = format!("{name}_{kind}_{seed}");
                 let program = program.clone();
@@ -85,12 +87,11 @@ fn run(program: &str) -> Result<String, String> {
     tool::output(tool::tessir("tessir-run").arg("-O0"), program)
 }
 
-/// A flag for each pass that stays above the target dialects, and the variants.
+/// A flag for each pass that suits these programs, and the variants.
 fn passes() -> Result<Vec<String>, String> {
     let list = opt("", &["--list-passes"])?;
     let flags = list.lines().filter(|line| line.starts_with("--")).filter_map(|line| line.split_whitespace().next());
-    let is_for_target = |flag: &str| ["llvm", "spirv", "gpu", "nvvm", "rocdl"].iter().any(|name| flag.contains(name));
-    let flags: Vec<&str> = flags.filter(|&flag| !is_for_target(flag) && !ONLY_AS_VARIANTS.contains(&flag)).collect();
+    let flags: Vec<&str> = flags.filter(|flag| generate::suits_any_program(&flag[2..])).collect();
     assert!(flags.contains(&"--canonicalize"), "the list of passes has changed its form:\n{list}");
     Ok(flags.iter().chain(VARIANTS).map(|&flag| flag.into()).collect())
 }

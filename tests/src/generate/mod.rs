@@ -120,3 +120,22 @@ impl Writer {
         self.line(format_args!("vector.print {value} : {ty}"));
     }
 }
+
+/// Whether the pass of that name, with its default options, takes any generated program and keeps what it prints.
+pub fn suits_any_program(pass: &str) -> bool {
+    const TARGETS: [&str; 5] = ["llvm", "spirv", "gpu", "nvvm", "rocdl"];
+    const LEFT_OUT: &[&str] = &[
+        // These refuse a program that frees its own buffers.
+        "buffer-deallocation-pipeline",
+        "ownership-based-buffer-deallocation",
+        // It needs the sizes of the blocks.
+        "linalg-block-pack-matmul",
+        // It rounds `math.fma` twice.
+        "math-expand-ops",
+        // It lets later passes erase `@main`.
+        "symbol-privatize",
+        // It needs a script.
+        "transform-interpreter",
+    ];
+    !LEFT_OUT.contains(&pass) && !TARGETS.iter().any(|target| pass.contains(target))
+}

@@ -99,8 +99,11 @@ fn a_loop_that_makes_a_value_of_the_type() {
 #[test]
 fn a_signature_that_cannot_be_set() {
     let widen = || TypeLowering::new(|_, ty| (ty == Type::I32).then_some([Type::I64]));
-    let error = lower_with(widen, "llvm.func @f(i32)").err().unwrap();
-    assert!(error.message().starts_with("'llvm.func' op cannot be converted: no property holds its"), "{error}");
+    assert_is(&lower_with(widen, "llvm.func @f(i32)").unwrap(), "llvm.func @f(i64)");
+
+    let split = || TypeLowering::new(|_, ty| (ty == Type::I64).then_some([Type::I32; 2]));
+    let error = lower_with(split, "llvm.func @f() -> i64").err().unwrap();
+    assert_eq!(error.message(), "'llvm.func' op cannot be converted: an 'llvm.func' has at most one result");
 }
 
 #[test]

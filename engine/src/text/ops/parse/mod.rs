@@ -239,10 +239,7 @@ impl<'s> OpParser<'s> {
         let mut previous = Comma;
         let after_names = self.kinds_ahead().find(|&kind| {
             let pair = (std::mem::replace(&mut previous, kind), kind);
-            !matches!(
-                pair,
-                (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma)
-            )
+            !matches!(pair, (Comma, PercentIdent) | (PercentIdent, Comma | Colon) | (Colon, Integer) | (Integer, Comma))
         });
         let is_at_results = after_names == Some(Equal);
         if is_at_results {
