@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use tessir_engine::arena::{OpState, ValueList};
-use tessir_engine::math::AffineBinaryOp::Add;
+use tessir_engine::math::AffineBinaryOp::{Add, Mul};
 use tessir_engine::math::{AffineExpr, AffineExprKind, AffineMap, AffineVar};
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
@@ -148,7 +148,12 @@ impl OpenMap {
         if growth > 1 && size > MAX_SIZE {
             return false;
         }
-        let inner = self.absorb(&ValueMap::new(apply.map(ir), apply.inputs(ir)).canonical(ir, roles));
+        let inner = ValueMap::new(apply.map(ir), apply.inputs(ir)).canonical(ir, roles);
+        let brings_dims = matches!(var, AffineVar::Symbol(_)) && inner.map.num_dims() > 0;
+        if brings_dims && self.results.iter().any(|result| needs_symbol(result, var)) {
+            return false;
+        }
+        let inner = self.absorb(&inner);
         match var {
             AffineVar::Dim(position) => self.dims[position as usize] = None,
             AffineVar::Symbol(position) => self.symbols[position as usize] = None,
@@ -183,6 +188,24 @@ impl OpenMap {
         (if all_dims { &mut self.dims } else { &mut self.symbols }).push(Some(op.linear_index(ir)));
         Some(())
     }
+}
+
+/// Whether `whole` would not be affine with a dimension in place of `symbol`.
+fn needs_symbol(whole: &AffineExpr, symbol: AffineVar) -> bool {
+    let varies = |operand: &AffineExpr| {
+        let mut found = false;
+        operand.walk(&mut |expr| {
+            found |= expr.as_var().is_some_and(|var| var == symbol || matches!(var, AffineVar::Dim(_)));
+        });
+        found
+    };
+    let mut is_needed = false;
+    whole.walk(&mut |expr| {
+        if let AffineExprKind::Binary(op, lhs, rhs) = expr.kind() {
+            is_needed |= op != Add && varies(rhs) && (op != Mul || varies(lhs));
+        }
+    });
+    is_needed
 }
 
 /// The terms of a chain of sums, last first.
