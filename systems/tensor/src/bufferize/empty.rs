@@ -80,6 +80,10 @@ fn trace_to_empty(ir: &Body, mut used: Use, traced: &mut HashSet<Value>) -> Opti
             return Some((empty, used));
         }
         let op = value.defining_op(ir).filter(|_| value.ty(ir).is_tensor(ir) && traced.insert(value))?;
+        if super::survey::is_wrapper(ir, op) {
+            used = Use { op: op.region(ir, 0).entry(ir)?.last(ir)?, index: value.position(ir) };
+            continue;
+        }
         let index = if op.is::<CastOp>(ir) {
             0
         } else {

@@ -3,8 +3,8 @@
 //! Such an argument owns its buffer. The loop claims the first, as a write would. Each later one is the same buffer, or
 //! one that the iteration has allocated and gives to no other argument; anything else is copied.
 //!
-//! If the first would have to be copied and the loop never updates it, the argument borrows instead. It is then read-only,
-//! and can be any buffer that the loop does not write.
+//! If the first would have to be copied and the loop never updates it, the argument borrows instead. It is then
+//! read-only, and can be any buffer that the loop does not write.
 
 use std::collections::hash_map::Entry;
 

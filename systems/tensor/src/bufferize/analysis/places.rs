@@ -1,6 +1,8 @@
 //! What is known of the buffer that each tensor is in.
 
-use tessir_engine::{HashSet, Op};
+use tessir_core_dialects::memref::{AllocOp, AllocaOp};
+use tessir_engine::{HashSet, Op, Value};
+use tessir_tensor_dialects::bufferization::ToTensorOp;
 
 use super::Analysis;
 use super::classes::ClassId;
@@ -18,6 +20,8 @@ pub(super) struct Place {
     pub(super) window: Option<usize>,
     /// The buffer is that of `carrier`, or was allocated no earlier than `birth`.
     pub(super) birth: Time,
+    /// For a buffer that is lent to the tensor, a time at which it is known to be new. Otherwise 0.
+    pub(super) lent_new: Time,
     /// An argument of a loop.
     pub(super) carrier: Option<TensorId>,
     /// The constant or the argument that it may be, which must not be written.
@@ -50,6 +54,7 @@ impl Analysis<'_> {
             is_exact: true,
             window: None,
             birth,
+            lent_new: 0,
             carrier: None,
             read_only: None,
             is_undefined: false,
@@ -81,6 +86,7 @@ impl Analysis<'_> {
             Origin::Borrowed { is_writable } => {
                 self.classes.get_mut(place.class).is_argument = tensor.value.defining_op(self.ir).is_none();
                 place.birth = 0;
+                place.lent_new = if self.views_new_buffer(tensor.value) { tensor.defined } else { 0 };
                 place.read_only = (!is_writable).then_some(id);
                 place.is_strided = self.is_borrowed_strided(tensor.value);
             }
@@ -97,6 +103,14 @@ impl Analysis<'_> {
         if !place.is_undefined {
             self.add_reads(id, place.class);
         }
+    }
+
+    /// Whether `tensor` is a view of a buffer that its own block allocates.
+    fn views_new_buffer(&self, tensor: Value) -> bool {
+        let ir = self.ir;
+        let Some(view) = tensor.defined_by::<ToTensorOp>(ir) else { return false };
+        let is_allocation = |op: Op| op.is::<AllocOp>(ir) || op.is::<AllocaOp>(ir);
+        view.buffer(ir).defining_op(ir).is_some_and(|op| is_allocation(op) && op.block(ir) == view.block(ir))
     }
 
     /// The place that `link` gives its target.
@@ -138,6 +152,7 @@ impl Analysis<'_> {
             is_exact: !is_same || a.is_exact && b.is_exact,
             window: a.window.filter(|_| a.window == b.window),
             birth: a.birth.min(b.birth),
+            lent_new: a.lent_new.min(b.lent_new),
             carrier: a.carrier.or(b.carrier),
             read_only: a.read_only.or(b.read_only),
             is_undefined: a.is_undefined && b.is_undefined,

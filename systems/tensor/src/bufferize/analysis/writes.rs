@@ -32,7 +32,8 @@ impl Analysis<'_> {
             return Some(Reason::ReadOnly(origin));
         }
         let made = place.carrier.map_or(place.birth, |carrier| program.tensors[carrier].defined.min(place.birth));
-        let is_shared = program.frames[access.frame].parallel_start.is_some_and(|start| made < start);
+        let is_shared =
+            program.frames[access.frame].parallel_start.is_some_and(|start| made.max(place.lent_new) < start);
         let root = self.classes.find(place.class);
         if let Some(read) = self.later_read(write, place, root) {
             return Some(Reason::Read(read));
@@ -49,7 +50,7 @@ impl Analysis<'_> {
         // A new buffer costs no copy here. It saves one at the end of the iteration, or in each caller that still needs
         // an argument which would only be scratch memory.
         let results = || program.links_from(write.access).map(|link| &program.tensors[link.target]);
-        let is_carried = results().any(|result| result.carried_from > made);
+        let is_carried = results().any(|result| made < result.carried_from && result.carried_from <= access.start);
         let is_scratch = self.classes.at(root).is_argument && !results().any(|result| result.leaves);
         (is_carried || is_scratch && self.is_called && !self.classes.at(root).is_written).then_some(Reason::Carried)
     }
