@@ -5,7 +5,7 @@ use tessir_core_dialects::scf::ForOp;
 use tessir_core_systems::bounds::{self, Quantity, Side};
 use tessir_engine::rewrite::FoldResult;
 use tessir_engine::*;
-use tessir_tensor_dialects::linalg::inverse;
+use tessir_tensor_dialects::linalg::{LinalgOp, inverse};
 use tessir_tensor_dialects::tensor::{self, CastOp, EmptyOp, ExtractSliceOp, InsertSliceOp, PadOp, Slice};
 
 use super::{permuted, require, transposed};
@@ -30,13 +30,13 @@ fn inputs(ir: &Body, op: Op) -> Vec<Value> {
         .collect()
 }
 
-/// The loops from `outer` inwards whose counters `pad` depends on.
-fn varying_loops(ir: &Body, pad: PadOp, outer: ForOp) -> Refusable<Vec<ForOp>> {
+/// The loops from `outer` inwards whose counters `pad` depends on, besides the value `given`.
+fn varying_loops(ir: &Body, pad: PadOp, outer: ForOp, given: Option<Value>) -> Refusable<Vec<ForOp>> {
     require(outer.contains(ir, *pad), "it is not inside that loop")?;
     let around = pad.ancestors(ir).take_while(|&op| op != *outer).chain([*outer]);
     let counts = |op: Op| op.cast::<ForOp>(ir).filter(|op| op.step(ir).ty(ir).is_index() && !op.unsigned_cmp(ir));
     let mut loops = around.map(counts).collect::<Option<Vec<ForOp>>>().ok_or("an op around it is no plain loop")?;
-    let mut seen = HashSet::default();
+    let mut seen: HashSet<Value> = given.into_iter().collect();
     let mut pending = inputs(ir, *pad);
     while let Some(value) = pending.pop() {
         if Quantity::Value(value).is_outside(ir, *outer) || !seen.insert(value) {
@@ -72,6 +72,82 @@ fn copy_with_inputs(b: &mut Builder<'_>, op: Op, outer: ForOp, mapping: &mut Map
     b.clone_op(op, position, mapping)
 }
 
+/// A loop that pads one slice of a tensor that it carries, accumulates in that, and puts the slice back.
+struct Carried {
+    repeater: ForOp,
+    /// The position of the tensor among those that the loop carries.
+    slot: usize,
+    taken: ExtractSliceOp,
+    pad: PadOp,
+    unpadded: ExtractSliceOp,
+    put_back: InsertSliceOp,
+}
+
+impl Carried {
+    fn of(ir: &Body, pad: PadOp, repeater: ForOp) -> Option<Self> {
+        let only_user = |value: Value| Some(value.single_use(ir)?.op).filter(|op| op.parent(ir) == Some(*repeater));
+        let taken = pad.source(ir).defined_by::<ExtractSliceOp>(ir)?;
+        let whole = taken.source(ir);
+        let slot = repeater.iter_args(ir).position(|argument| argument == whole)?;
+        (only_user(taken.result(ir))? == *pad).then_some(())?;
+
+        // Each element of an init reaches only the same element of the result, so what the padding holds is harmless.
+        let update = LinalgOp::of(ir, only_user(pad.result(ir))?)?;
+        let is_init = update.init_range(ir).len() == 1 && update.operand(ir, update.num_inputs(ir)) == pad.result(ir);
+        let cannot_trap = update.payload(ir).ops(ir).all(|op| op.next(ir).is_none() || op.is_pure(ir));
+        (is_init && cannot_trap).then_some(())?;
+
+        let unpadded = only_user(update.result_at(ir, 0))?.cast::<ExtractSliceOp>(ir)?;
+        let put_back = only_user(unpadded.result(ir))?.cast::<InsertSliceOp>(ir)?;
+        let is_yielded = put_back.result(ir).single_use(ir) == Some(Use { op: *repeater.yield_op(ir), index: slot });
+        let is_closed = is_yielded && put_back.dest(ir) == whole && whole.uses(ir).count() == 2;
+        let [part, inner, place] = [taken.slice(ir), unpadded.slice(ir), put_back.slice(ir)];
+        let is_same = part.offsets == place.offsets && part.sizes == place.sizes && part.strides == place.strides;
+        let starts_alike = inner.offsets.iter().chain(&pad.mixed_low(ir)).all(|start| start.as_i64(ir) == Some(0));
+        let undoes_pad = starts_alike && inner.has_unit_strides(ir) && inner.sizes == part.sizes;
+        let is_static = pad.result(ir).ty(ir).shape(ir).is_some_and(|shape| !shape.contains(&DYNAMIC));
+        let is_invariant = varying_loops(ir, pad, repeater, Some(whole)).ok()?.is_empty();
+        let carried = Self { repeater, slot, taken, pad, unpadded, put_back };
+        (is_closed && is_same && undoes_pad && is_static && is_invariant).then_some(carried)
+    }
+
+    /// Builds the pad of the first iteration.
+    fn first_pad(&self, b: &mut Builder<'_>, mapping: &mut Mapping) -> Op {
+        mapping.map(self.taken.source(b), self.repeater.operand(b, ForOp::INITS + self.slot));
+        copy_with_inputs(b, *self.pad, self.repeater, mapping)
+    }
+
+    /// Lets the loop carry the padded slice, and gives the pad before it.
+    fn hoist(self, b: &mut Builder<'_>) -> Op {
+        let Self { repeater, slot, taken, pad, unpadded, put_back } = self;
+        let b = &mut b.at(Position::Before(*repeater));
+        let mapping = &mut Mapping::default();
+        let first = self.first_pad(b, mapping);
+        let padded = first.result_at(b, 0);
+        let argument = taken.source(b);
+        let result = repeater.result_at(b, slot);
+        let uses: Vec<Use> = result.uses(b).collect();
+        let updated = unpadded.source(b);
+
+        mapping.map(updated, result);
+        b.position = Position::after(b, *repeater);
+        let ty = padded.ty(b);
+        b.set_type(result, ty);
+        let restored = copy_with_inputs(b, *put_back, repeater, mapping).result_at(b, 0);
+        uses.into_iter().for_each(|used| b.set_operand(used.op, used.index, restored));
+
+        let end = *repeater.yield_op(b);
+        b.set_operand(end, slot, updated);
+        b.erase(*put_back);
+        b.erase(*unpadded);
+        b.set_type(argument, ty);
+        b.replace_op(*pad, &[argument]);
+        b.erase(*taken);
+        b.set_operand(*repeater, ForOp::INITS + slot, padded);
+        first
+    }
+}
+
 /// Builds, before `outer`, the most iterations that `counted` can have.
 fn most_iterations(b: &mut Builder<'_>, counted: ForOp, outer: ForOp) -> Refusable<FoldResult> {
     let known = |value: Value| match value.constant_i64(b) {
@@ -103,7 +179,7 @@ fn build_packing(cx: &Context, ir: &mut Body, pad: PadOp, outer: ForOp, order: &
     let shape = pad.result(ir).ty(ir).shape(cx).unwrap_or_default();
     require(!shape.contains(&DYNAMIC), "its result has no static shape")?;
     require(order.is_empty() || order.len() == shape.len() && is_permutation(order), "the transpose does not fit it")?;
-    let loops = varying_loops(ir, pad, outer)?;
+    let loops = varying_loops(ir, pad, outer, None)?;
     let mut sizes: MixedList = shape.iter().map(|&size| mixed::index(cx, size)).collect();
     if !order.is_empty() {
         sizes = permuted(&sizes, order);
@@ -145,23 +221,30 @@ fn build_packing(cx: &Context, ir: &mut Body, pad: PadOp, outer: ForOp, order: &
 }
 
 /// Builds, before `outer`, loops that compute every result of `pad`, each transposed by `order` unless that is empty.
-/// Returns the op that gives them all. The pad stays.
+/// Returns the op that gives them all, or the first result if the loop accumulates in it. The pad stays.
 ///
 /// # Errors
 /// If the pad has no static shape, or depends on more of the loops than their counters.
 pub fn build_packing_loops(cx: &Context, ir: &mut Body, pad: PadOp, outer: ForOp, order: &[i64]) -> Refusable<Op> {
+    if let Some(carried) = Carried::of(ir, pad, outer).filter(|_| order.is_empty()) {
+        return Ok(carried.first_pad(&mut Builder::before(cx, ir, *outer), &mut Mapping::default()));
+    }
     let packing = build_packing(cx, ir, pad, outer, order)?;
     Ok(packing.packed.defining_op(ir).expect("an op has been built"))
 }
 
 /// As [`build_packing_loops`] before the `count` loops around `pad`, or all that there are, and replaces the pad by
-/// a slice of what those compute. Returns the hoisted pad.
+/// a slice of what those compute. Where the loop accumulates in the pad, it carries that. Returns the hoisted pad.
 ///
 /// # Errors
 /// Also if it is in no loop.
 pub fn hoist_pad(b: &mut Builder<'_>, pad: PadOp, count: usize, order: &[i64]) -> Refusable<Op> {
     let outer = pad.ancestors(b).map_while(|op| op.cast::<ForOp>(b)).take(count).last();
-    let packing = build_packing(b.cx(), b, pad, outer.ok_or("it has no loop to be hoisted from")?, order)?;
+    let outer = outer.ok_or("it has no loop to be hoisted from")?;
+    if let Some(carried) = Carried::of(b, pad, outer).filter(|_| order.is_empty()) {
+        return Ok(carried.hoist(b));
+    }
+    let packing = build_packing(b.cx(), b, pad, outer, order)?;
     let mut value = packing.packed;
     if !packing.loops.is_empty() {
         let slice = place(b, &packing.loops, &packing.sizes);
