@@ -279,6 +279,67 @@ func.func @transpose_by_shuffle() {
   return
 }
 
+func.func @transpose_of_blocks() {
+  %c1 = arith.constant 1 : index
+  %n1 = call @hide(%c1) : (index) -> index
+  %steps = vector.step : vector<256xindex>
+  %start = vector.broadcast %n1 : index to vector<256xindex>
+  %sums = arith.addi %steps, %start : vector<256xindex>
+  %flat = arith.index_cast %sums : vector<256xindex> to vector<256xi32>
+  %square = vector.shape_cast %flat : vector<256xi32> to vector<16x16xi32>
+  %r = vector.transpose %square, [1, 0] : vector<16x16xi32> to vector<16x16xi32>
+  vector.print %r : vector<16x16xi32>
+  return
+}
+
+func.func @transpose_of_unit() {
+  %matrix = call @matrix() : () -> vector<2x4xi32>
+  %deep = vector.shape_cast %matrix : vector<2x4xi32> to vector<1x2x4xi32>
+  %sums = arith.addi %deep, %deep : vector<1x2x4xi32>
+  %r = vector.transpose %sums, [1, 0, 2] : vector<1x2x4xi32> to vector<2x1x4xi32>
+  vector.print %r : vector<2x1x4xi32>
+  return
+}
+
+func.func @repeated_load() {
+  %c1 = arith.constant 1 : index
+  %n1 = call @hide(%c1) : (index) -> index
+  %pad = arith.constant -1 : i32
+  %buffer = call @buffer() : () -> memref<3x5xi32>
+  %r = vector.transfer_read %buffer[%n1, %n1], %pad
+      {in_bounds = [true, true], permutation_map = affine_map<(i, j) -> (i, 0)>} : memref<3x5xi32>, vector<2x4xi32>
+  vector.print %r : vector<2x4xi32>
+  return
+}
+
+func.func @masked_column() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %n2 = call @hide(%c2) : (index) -> index
+  %pad = arith.constant -1 : i32
+  %buffer = call @buffer() : () -> memref<3x5xi32>
+  %column = memref.subview %buffer[0, 2] [3, 1] [1, 1] : memref<3x5xi32> to memref<3x1xi32, strided<[5, 1], offset: 2>>
+  %mask = vector.create_mask %n2, %c1 : vector<3x1xi1>
+  %r = vector.transfer_read %column[%c0, %c0], %pad, %mask {in_bounds = [true, true]}
+      : memref<3x1xi32, strided<[5, 1], offset: 2>>, vector<3x1xi32>
+  vector.print %r : vector<3x1xi32>
+  return
+}
+
+func.func @chosen_mask() {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %n1 = call @hide(%c1) : (index) -> index
+  %n2 = call @hide(%c2) : (index) -> index
+  %is_less = arith.cmpi slt, %n1, %n2 : index
+  %all = arith.constant dense<true> : vector<1xi1>
+  %none = arith.constant dense<false> : vector<1xi1>
+  %r = arith.select %is_less, %all, %none : vector<1xi1>
+  vector.print %r : vector<1xi1>
+  return
+}
+
 func.func @lower_interleave() {
   %matrix = call @matrix() : () -> vector<2x4xi32>
   %even, %odd = vector.deinterleave %matrix : vector<2x4xi32> -> vector<2x2xi32>
@@ -519,6 +580,11 @@ func.func @main() {
   call @lower_transfer() : () -> ()
   call @lower_transpose() : () -> ()
   call @transpose_by_shuffle() : () -> ()
+  call @transpose_of_blocks() : () -> ()
+  call @transpose_of_unit() : () -> ()
+  call @repeated_load() : () -> ()
+  call @masked_column() : () -> ()
+  call @chosen_mask() : () -> ()
   call @lower_interleave() : () -> ()
   call @interleave_to_shuffle() : () -> ()
   call @rewrite_narrow_types() : () -> ()
@@ -720,6 +786,41 @@ module attributes {transform.with_named_sequence} {
     } : !op
     %transpose_by_shuffle.found = transform.structured.match ops{["vector.shuffle"]} in %transpose_by_shuffle : (!op) -> !op
     transform.include @some failures(propagate) (%transpose_by_shuffle.found) : (!op) -> ()
+
+    %transpose_of_blocks = transform.structured.match attributes {sym_name = "transpose_of_blocks"} in %root : (!op) -> !op
+    transform.apply_patterns to %transpose_of_blocks {
+      transform.apply_patterns.vector.lower_transpose lowering_strategy = shuffle_16x16
+    } : !op
+    %transpose_of_blocks.found = transform.structured.match ops{["vector.insert"]} in %transpose_of_blocks : (!op) -> !op
+    transform.include @some failures(propagate) (%transpose_of_blocks.found) : (!op) -> ()
+
+    %transpose_of_unit = transform.structured.match attributes {sym_name = "transpose_of_unit"} in %root : (!op) -> !op
+    transform.apply_patterns to %transpose_of_unit {
+      transform.apply_patterns.vector.lower_transpose
+    } : !op
+    %transpose_of_unit.found = transform.structured.match ops{["vector.insert"]} in %transpose_of_unit : (!op) -> !op
+    transform.include @some failures(propagate) (%transpose_of_unit.found) : (!op) -> ()
+
+    %repeated_load = transform.structured.match attributes {sym_name = "repeated_load"} in %root : (!op) -> !op
+    transform.apply_patterns to %repeated_load {
+      transform.apply_patterns.vector.lower_transfer max_transfer_rank = 2
+    } : !op
+    %repeated_load.found = transform.structured.match ops{["vector.load"]} in %repeated_load : (!op) -> !op
+    transform.include @some failures(propagate) (%repeated_load.found) : (!op) -> ()
+
+    %masked_column = transform.structured.match attributes {sym_name = "masked_column"} in %root : (!op) -> !op
+    transform.apply_patterns to %masked_column {
+      transform.apply_patterns.vector.rank_reducing_subview_patterns
+    } : !op
+    %masked_column.found = transform.structured.match ops{["vector.shape_cast"]} in %masked_column : (!op) -> !op
+    transform.include @some failures(propagate) (%masked_column.found) : (!op) -> ()
+
+    %chosen_mask = transform.structured.match attributes {sym_name = "chosen_mask"} in %root : (!op) -> !op
+    transform.apply_patterns to %chosen_mask {
+      transform.apply_patterns.vector.materialize_masks
+    } : !op
+    %chosen_mask.found = transform.structured.match ops{["arith.select"]} in %chosen_mask : (!op) -> !op
+    transform.include @none failures(propagate) (%chosen_mask.found) : (!op) -> ()
 
     %lower_interleave = transform.structured.match attributes {sym_name = "lower_interleave"} in %root : (!op) -> !op
     transform.apply_patterns to %lower_interleave {

@@ -404,6 +404,30 @@ func.func @insertion() {
   return
 }
 
+func.func @padded_sums() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c15 = arith.constant 15 : index
+  %c21 = arith.constant 21 : index
+  %c35 = arith.constant 35 : index
+  %flat0 = call @data(%c35, %c0) : (index, index) -> tensor<?xi32>
+  %shape0 = arith.constant dense<[7, 5]> : tensor<2xindex>
+  %a0 = tensor.reshape %flat0(%shape0) : (tensor<?xi32>, tensor<2xindex>) -> tensor<7x5xi32>
+  %flat1 = call @data(%c15, %c1) : (index, index) -> tensor<?xi32>
+  %shape1 = arith.constant dense<[5, 3]> : tensor<2xindex>
+  %a1 = tensor.reshape %flat1(%shape1) : (tensor<?xi32>, tensor<2xindex>) -> tensor<5x3xi32>
+  %flat2 = call @data(%c21, %c2) : (index, index) -> tensor<?xi32>
+  %shape2 = arith.constant dense<[7, 3]> : tensor<2xindex>
+  %a2 = tensor.reshape %flat2(%shape2) : (tensor<?xi32>, tensor<2xindex>) -> tensor<7x3xi32>
+  %r = linalg.matmul
+      ins(%a0, %a1 : tensor<7x5xi32>, tensor<5x3xi32>) outs(%a2 : tensor<7x3xi32>) -> tensor<7x3xi32>
+  %count = arith.constant dense<21> : tensor<1xindex>
+  %flat = tensor.reshape %r(%count) : (tensor<7x3xi32>, tensor<1xindex>) -> tensor<?xi32>
+  call @show(%flat) : (tensor<?xi32>) -> ()
+  return
+}
+
 func.func @main() {
   call @product() : () -> ()
   call @masked_product() : () -> ()
@@ -422,6 +446,7 @@ func.func @main() {
   call @pack() : () -> ()
   call @unpack() : () -> ()
   call @insertion() : () -> ()
+  call @padded_sums() : () -> ()
   return
 }
 
@@ -542,6 +567,18 @@ module attributes {transform.with_named_sequence} {
     transform.structured.vectorize %insertion.op : !op
     %insertion.found = transform.structured.match ops{["vector.transfer_write"]} in %insertion : (!op) -> !op
     transform.include @some failures(propagate) (%insertion.found) : (!op) -> ()
+
+    %padded_sums = transform.structured.match attributes {sym_name = "padded_sums"} in %root : (!op) -> !op
+    %padded_sums.op = transform.structured.match ops{["linalg.matmul"]} in %padded_sums : (!op) -> !op
+    %tile, %loops:2 = transform.structured.tile_using_for %padded_sums.op tile_sizes [4, 0, 2] : (!op) -> (!op, !op, !op)
+    %padded, %pads, %back = transform.structured.pad %tile pad_to_multiple_of [4, 1, 2]
+        {padding_values = [0 : i32, 0 : i32, 0 : i32], padding_dimensions = [0, 1, 2], copy_back_op = "none"}
+        : (!op) -> (!op, !op, !op)
+    %sums = transform.get_producer_of_operand %padded[2] : (!op) -> !op
+    %hoisted = transform.structured.hoist_pad %sums by 1 loops : (!op) -> !op
+    transform.structured.vectorize %padded : !op
+    %padded_sums.found = transform.structured.match ops{["vector.transfer_write"]} in %padded_sums : (!op) -> !op
+    transform.include @some failures(propagate) (%padded_sums.found) : (!op) -> ()
     transform.yield
   }
 }

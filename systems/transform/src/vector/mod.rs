@@ -78,7 +78,7 @@ ops! { DIALECT = "transform";
         implements = [patterns!(|patterns| unit_dims::add_subviews(patterns, Which::Trailing))];
     /// Takes broadcasts and transposes out of transfers.
     "apply_patterns.vector.transfer_permutation_patterns" TransferMapsOp: Plain,
-        implements = [patterns!(transfer_maps::add)];
+        implements = [patterns!(transfer_maps::add_broadcasting_first)];
     /// Unrolls `vector.bitcast` to rows.
     "apply_patterns.vector.lower_bitcast" LowerBitCastOp: Plain,
         implements = [patterns!(|patterns| unroll_to_rows(patterns, &[vector::BitCastOp::DEF]))];
@@ -207,6 +207,11 @@ fn lower_transposes(op: LowerTransposeOp, script: &Body, patterns: &mut Patterns
         TransposeLowering::Intrinsic => transpose::Strategy::Intrinsic,
         TransposeLowering::Shuffle | TransposeLowering::Blocks => transpose::Strategy::Shuffle,
     };
+    match op.lowering_strategy(script) {
+        TransposeLowering::Blocks => transpose::add_blocks(patterns),
+        TransposeLowering::Elementwise if strategy != transpose::Strategy::Shuffle => transpose::add_moves(patterns),
+        _ => {}
+    }
     transpose::add(patterns, strategy);
 }
 

@@ -113,7 +113,7 @@ fn vectorize_children(op: VectorizeChildrenOp, script: &Body, t: &mut Interprete
     let how = Vectorization { gathers_any_rank: op.vectorize_nd_extract(script), ..Vectorization::default() };
     add_vectorization(&mut patterns, how);
     if !op.disable_transfer_permutation_map_lowering_patterns(script) {
-        transfer_maps::add(&mut patterns);
+        transfer_maps::add_broadcasting_first(&mut patterns);
     }
     if !op.disable_multi_reduction_to_contract_patterns(script) {
         contractions::add(&mut patterns);

@@ -9,7 +9,22 @@ use tessir_vector_dialects::vector::{Transfer, TransferReadOp, TransferWriteOp, 
 
 /// Adds the patterns after which each transfer runs along dimensions of its base in their order.
 pub fn add(patterns: &mut Patterns) {
-    patterns.add(read).add(write);
+    patterns.add(|op, b| read(op, b, in_vector_order)).add(write);
+}
+
+/// As [`add`], but a read is broadcast before it is transposed. A contraction can take over both steps.
+pub fn add_broadcasting_first(patterns: &mut Patterns) {
+    patterns.add(|op, b| read(op, b, broadcast_and_transpose)).add(write);
+}
+
+/// Makes the vector of a read, of the given type, from the plain one.
+type Arrange = fn(&mut Builder<'_>, Value, &[Option<usize>], Type) -> Value;
+
+fn broadcast_and_transpose(b: &mut Builder<'_>, plain: Value, base_dims: &[Option<usize>], ty: Type) -> Value {
+    let order = sorting_order(base_dims);
+    let wide = vector_type(b, &permuted(&dims_of(b, ty), &order), ty.element_or_self(b));
+    let wide = build::broadcast(b, wide, plain);
+    build::transpose(b, wide, &inverse(&order))
 }
 
 /// Whether the dimensions of the vector run along distinct ones of the base, in order.
@@ -41,7 +56,7 @@ fn needs_ordering(b: &Builder<'_>, transfer: Transfer) -> bool {
         && transfer.base(b).ty(b).element(b) == Some(transfer.vector_type(b).element)
 }
 
-fn read(op: TransferReadOp, b: &mut Builder<'_>) -> Option<()> {
+fn read(op: TransferReadOp, b: &mut Builder<'_>, arrange: Arrange) -> Option<()> {
     let transfer = Some(Transfer::from(op)).filter(|&transfer| needs_ordering(b, transfer))?;
     let base_dims = transfer.base_dims(b);
     let ty = op.vector(b).ty(b);
@@ -71,7 +86,7 @@ fn read(op: TransferReadOp, b: &mut Builder<'_>) -> Option<()> {
         let padding = build::broadcast(b, plain.ty(b), padding);
         plain = build::select(b, only_lane, plain, padding);
     }
-    let result = in_vector_order(b, plain, &base_dims, ty);
+    let result = arrange(b, plain, &base_dims, ty);
     build::finish_with(b, op, result)
 }
 

@@ -2,7 +2,7 @@
 
 use tessir_core_dialects::arith;
 use tessir_engine::{Body, Builder, OpKind, Patterns, Type, Value};
-use tessir_vector_dialects::vector::shapes::{Dim, dims_of, has_dense_rows};
+use tessir_vector_dialects::vector::shapes::{Dim, Dims, dims_of, has_dense_rows, vector_type};
 use tessir_vector_dialects::vector::{self, Transfer, TransferReadOp, TransferWriteOp, build};
 
 use super::transfer_parts::base_size;
@@ -12,21 +12,40 @@ pub fn add(patterns: &mut Patterns) {
     patterns.add(|op: TransferReadOp, b| lower(op.into(), b)).add(|op: TransferWriteOp, b| lower(op.into(), b));
 }
 
-/// As [`add`], for transfers of at most `rank` dimensions. One of several rows must be in bounds and have no mask.
+/// As [`add`], for transfers of at most `rank` dimensions. They must be in bounds, and one of several rows
+/// must have no mask.
 pub fn add_up_to_rank(patterns: &mut Patterns, rank: usize) {
     for def in [TransferReadOp::DEF, TransferWriteOp::DEF] {
         patterns.add_for(def, 1, move |op, b| {
             let transfer = Transfer::of(b, op).filter(|transfer| transfer.vector_type(b).shape.len() <= rank)?;
-            if is_plain_block(b, transfer) { to_access(transfer, b) } else { lower(transfer, b) }
+            (!transfer.may_leave_bounds(b)).then_some(())?;
+            match is_plain_block(b, transfer) {
+                true if transfer.base_dims(b).contains(&None) => load_and_repeat(transfer, b),
+                true => to_access(transfer, b),
+                false => lower(transfer, b),
+            }
         });
     }
 }
 
-/// Whether the transfer is of the last dimensions of a memref with dense rows, in bounds and with no mask.
+fn load_and_repeat(read: Transfer, b: &mut Builder<'_>) -> Option<()> {
+    let ty = read.vector(b).ty(b);
+    let sizes = read.base_dims(b).into_iter().zip(dims_of(b, ty));
+    let narrow: Dims = sizes.map(|(along, dim)| if along.is_some() { dim } else { Dim::UNIT }).collect();
+    let narrow = vector_type(b, &narrow, ty.element_or_self(b));
+    let indices = read.indices(b).to_list();
+    let loaded = vector::LoadOp::emit(b, narrow, read.base(b), &indices);
+    let repeated = build::broadcast(b, ty, loaded);
+    build::finish_with(b, *read, repeated)
+}
+
+/// Whether the transfer is of the last dimensions of a memref with dense rows, in bounds and with no mask. A read may
+/// repeat one element in place of running along a dimension.
 fn is_plain_block(ir: &Body, transfer: Transfer) -> bool {
     let Some(memref) = transfer.base(ir).ty(ir).as_memref(ir) else { return false };
     let along = transfer.base_dims(ir);
-    let is_last = along.iter().rev().zip((0..memref.shape.len()).rev()).all(|(&along, dim)| along == Some(dim));
+    let mut pairs = along.iter().rev().zip((0..memref.shape.len()).rev());
+    let is_last = pairs.all(|(&along, dim)| along.is_none_or(|along| along == dim));
     let holds_lanes = along.len() <= memref.shape.len() && transfer.vector_type(ir).element == memref.element;
     is_last && holds_lanes && has_dense_rows(ir, memref) && !transfer.may_leave_bounds(ir) && !transfer.is_masked(ir)
 }

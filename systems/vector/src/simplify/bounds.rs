@@ -1,6 +1,6 @@
 //! Takes the checks of bounds out of transfers.
 
-use tessir_core_dialects::arith::{self, CmpIPredicate, ConstantOp};
+use tessir_core_dialects::arith::{self, CmpIPredicate, ConstantOp, constant::int_attr};
 use tessir_core_dialects::{memref, scf};
 use tessir_engine::arena::ValueList;
 use tessir_engine::{Builder, Mapping, Patterns, Type, Value};
@@ -15,7 +15,7 @@ fn add_for_transfers(patterns: &mut Patterns, rewrite: fn(Transfer, &mut Builder
 /// Adds the patterns that check the bounds of a row by a mask, and make a mask of one dimension by a comparison.
 pub fn add_masks(patterns: &mut Patterns) {
     add_for_transfers(patterns, mask_row);
-    patterns.add(compare_lanes);
+    patterns.add(compare_lanes).add(repeat_condition);
 }
 
 /// Adds the patterns that test once whether a transfer is inside its memref, and then use one that checks nothing.
@@ -64,6 +64,17 @@ fn compare_lanes(op: CreateMaskOp, b: &mut Builder<'_>) -> Option<()> {
     let lanes = StepOp::emit(b, indices);
     let bound = build::broadcast(b, indices, op.bounds(b).at(0));
     let mask = arith::CmpIOp::emit(b, bound, lanes, CmpIPredicate::Sgt);
+    build::finish_with(b, op, mask)
+}
+
+/// A choice between a mask of all lanes and one of none is its condition in each lane.
+fn repeat_condition(op: arith::SelectOp, b: &mut Builder<'_>) -> Option<()> {
+    let ty = op.result_at(b, 0).ty(b);
+    let [condition, chosen, other] = [0, 1, 2].map(|position| op.operand(b, position));
+    (condition.ty(b) == Type::I1 && ty.as_vector(b)?.element == Type::I1).then_some(())?;
+    let is_all = |mask: Value, bit| mask.constant(b).is_some_and(|own| Some(own) == int_attr(b, ty, bit));
+    (is_all(chosen, 1) && is_all(other, 0)).then_some(())?;
+    let mask = build::broadcast(b, ty, condition);
     build::finish_with(b, op, mask)
 }
 

@@ -129,6 +129,10 @@ fn narrow_base(transfer: Transfer, b: &mut Builder<'_>, which: Which) -> Option<
     dropped.contains(&true).then_some(())?;
     let goes: Flags = base_dims.iter().map(|dim| dim.is_some_and(|dim| dropped[dim])).collect();
     (transfer.mask(b).is_none() || goes.contains(&false)).then_some(())?;
+    // A cast of a mask costs more than the dimensions of size 1 do.
+    let is_remade = |mask: Value| mask.constant(b).is_some() || mask.defined_by::<ConstantMaskOp>(b).is_some();
+    let is_cheap = |mask: Value| is_remade(mask) || bounds_without_unit_dims(b, mask).is_some();
+    (which != Which::All || transfer.mask(b).is_none_or(is_cheap)).then_some(())?;
 
     let size = |b: &mut Builder<'_>, dim: usize| match memref.shape[dim] {
         DYNAMIC => {
@@ -150,6 +154,14 @@ fn narrow_base(transfer: Transfer, b: &mut Builder<'_>, which: Which) -> Option<
     replace(transfer, b, (view, indices), &map, &goes)
 }
 
+/// The other bounds of a `vector.create_mask` that is known to be on along each dimension of size 1.
+fn bounds_without_unit_dims(b: &Builder<'_>, mask: Value) -> Option<ValueList> {
+    let bounds = mask.defined_by::<CreateMaskOp>(b)?.bounds(b).zip(dims_of(b, mask.ty(b)));
+    let (units, others): (Vec<_>, Vec<_>) = bounds.partition(|&(_, dim)| dim == Dim::UNIT);
+    let are_on = units.iter().all(|(bound, _)| bound.constant_i64(b) >= Some(1));
+    (are_on && !others.is_empty()).then(|| others.into_iter().map(|(bound, _)| bound).collect())
+}
+
 /// Replaces `transfer` by one of `map` from `start`, whose vector lacks the dimensions that go.
 fn replace(
     transfer: Transfer,
@@ -162,7 +174,14 @@ fn replace(
     let vector = transfer.vector(b);
     let ty = narrowed(b, vector.ty(b), goes);
     let in_bounds: Flags = kept(&transfer.in_bounds(b), goes);
-    let mask = transfer.mask(b).map(|mask| build::shape_cast(b, transfer_mask_type(b, ty, map), mask));
+    let mask = transfer.mask(b).map(|mask| {
+        let narrow = transfer_mask_type(b, ty, map);
+        let has_no_unit_dim = !dims_of(b, narrow).contains(&Dim::UNIT);
+        match bounds_without_unit_dims(b, mask).filter(|_| has_no_unit_dim) {
+            Some(bounds) => CreateMaskOp::emit(b, narrow, &bounds),
+            None => build::shape_cast(b, narrow, mask),
+        }
+    });
     if let Some(padding) = transfer.padding(b) {
         let read = TransferReadOp::emit(b, ty, base, &indices, padding, mask, map, in_bounds);
         let result = build::shape_cast(b, vector.ty(b), read);

@@ -29,7 +29,7 @@ pub struct Vectorization {
 }
 
 fn is_candidate(ir: &Body, op: Op) -> bool {
-    LinalgOp::of(ir, op).is_some() || Relayout::of(ir, op).is_some() || op.is::<PadOp>(ir) || op.is::<InsertSliceOp>(ir)
+    LinalgOp::of(ir, op).is_some() || Relayout::of(ir, op).is_some() || op.is::<InsertSliceOp>(ir)
 }
 
 /// Replaces `op` by vector ops.

@@ -8,7 +8,7 @@ use tessir_vector_dialects::vector::{Flags, Transfer, TransferReadOp};
 use super::{Vectorization, moves, vectorize};
 use crate::linalg::decompose_pad;
 
-/// Adds the patterns that vectorize what they can, and `memref.copy` too.
+/// Adds the patterns that vectorize what they can but pads, and `memref.copy` too.
 pub fn add_vectorization(patterns: &mut Patterns, how: Vectorization) {
     patterns.add_for_any(1, move |op, b| super::is_candidate(b, op).then(|| vectorize(b, op, &how).ok())?);
     patterns.add(|op: CopyOp, b| moves::copy(b, op).ok());
