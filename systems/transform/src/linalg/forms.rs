@@ -221,6 +221,8 @@ fn stands_alone(ir: &Body, op: Op) -> bool {
 fn verify_replace(op: ReplaceOp, ir: &Scope<'_>) -> Result {
     let body = op.body(ir);
     match op.body_region(ir).ops(body).collect::<Vec<Op>>()[..] {
+        // A pass on the script erases an op that has no effect.
+        [] => Ok(()),
         [only] if stands_alone(body, only) => Ok(()),
         _ => Err(op.error(ir, "must hold one op, with no operands, that is isolated from above if it has regions")),
     }
@@ -228,7 +230,9 @@ fn verify_replace(op: ReplaceOp, ir: &Scope<'_>) -> Result {
 
 fn replace(op: ReplaceOp, script: &Body, t: &mut Interpreter<'_>) -> Applied {
     let body = op.body(script);
-    let pattern = op.body_region(script).ops(body).next().expect("the op has been verified");
+    let Some(pattern) = op.body_region(script).ops(body).next() else {
+        return Err(t.fail("holds no op; if a pass has erased that as dead code, apply the script before that pass"));
+    };
     let snapshot = Snapshot::of_ops(body, [pattern]);
     let root = t.root();
     t.each(op.target(script), op.results(script), |target, b| {
