@@ -87,8 +87,8 @@ impl<T: Scalar, const RANK: usize> sealed::Argument for MemRef<'_, T, RANK> {
     }
 }
 
-/// A tensor, in row-major order. As an argument, a call checks that the shape fits the elements, and leaves them as they
-/// are.
+/// A tensor, in row-major order. As an argument, a call checks that the shape fits the elements, and leaves them as
+/// they are.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Tensor<T> {
     /// The size of each dimension.

@@ -381,6 +381,8 @@ fn the_walk_has_every_op_that_depends_on_its_element_type() {
         "subview", "transpose", "view",
     ];
     const WITHOUT_ELEMENTS: [&str; 5] = ["constant_mask", "create_mask", "step", "type_cast", "vscale"];
+    // Few processors can run these.
+    const SCALABLE: [&str; 2] = ["scalable.extract", "scalable.insert"];
     let cases: Vec<Case> = ["i32", "index", "f32", "f8E5M2"].into_iter().flat_map(Cases::of).collect();
     let words: Vec<&str> = cases.iter().flat_map(|case| case.body.split([' ', '('])).collect();
     for dialect in
@@ -390,7 +392,9 @@ fn the_walk_has_every_op_that_depends_on_its_element_type() {
             if let Subject::Op(def) = subject {
                 let is_among =
                     |prefix, names: &[&str]| def.name().strip_prefix(prefix).is_some_and(|name| names.contains(&name));
-                let is_exempt = is_among("memref.", ON_DESCRIPTORS) || is_among("vector.", &WITHOUT_ELEMENTS);
+                let is_exempt = is_among("memref.", ON_DESCRIPTORS)
+                    || is_among("vector.", &WITHOUT_ELEMENTS)
+                    || is_among("vector.", &SCALABLE);
                 assert!(is_exempt || words.contains(&def.name()), "{} has no case", def.name());
             }
         }

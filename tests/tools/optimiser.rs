@@ -45,8 +45,8 @@ const VARIANTS: &[&str] = &[
     "--scf-parallel-loop-tiling=parallel-loop-tile-sizes=3,2 no-min-max-bounds",
     "--symbol-privatize=exclude=main",
 ];
-/// Parts of the names of passes that find little to do in these programs, so that each runs alone for one seed in three.
-const MOSTLY_IDLE: [&str; 6] = ["bufferiz", "linalg", "pdl", "tensor", "transform", "vector-"];
+/// The seeds share the passes, so that each runs alone on one program of a kind in this many.
+const SHARES: usize = 3;
 
 fn main() -> Result<ExitCode, String> {
     let seeds = env::var("TESSIR_SEEDS").map_or(3, |count| count.parse().expect("TESSIR_SEEDS is a number"));
@@ -67,8 +67,8 @@ fn main() -> Result<ExitCode, String> {
         let program = generate::loop_stages(seed, STAGES, false);
         trials.push(Trial::test(name.clone(), move || Ok(keeps_meaning(&name, &program, &pipelines)?)));
         for (kind, program) in programs {
-            let is_due = |pass: &&String| seed % 3 == 0 || !MOSTLY_IDLE.iter().any(|part| pass.contains(part));
-            let alone = passes.iter().filter(is_due).map(|pass| vec![pass.clone()]).collect();
+            let share = passes.iter().skip(seed as usize % SHARES).step_by(SHARES);
+            let alone = share.map(|pass| vec![pass.clone()]).collect();
             for (name, pipelines) in [("each_pass", alone), ("pipelines", random_pipelines(seed, &passes))] {
                 let name = format!("{name}_{kind}_{seed}");
                 let program = program.clone();

@@ -128,6 +128,8 @@ pub fn suits_any_program(pass: &str) -> bool {
         // These refuse a program that frees its own buffers.
         "buffer-deallocation-pipeline",
         "ownership-based-buffer-deallocation",
+        // It adds a matcher, which has no lowering.
+        "convert-pdl-to-pdl-interp",
         // It needs the sizes of the blocks.
         "linalg-block-pack-matmul",
         // It rounds `math.fma` twice.

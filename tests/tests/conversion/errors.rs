@@ -5,7 +5,7 @@ use tessir::rewrite::{ConversionTarget, Legality, TypeLowering};
 use tessir::*;
 
 use crate::dialect::{SwapOp, lowering};
-use crate::{context, lower_with};
+use crate::{assert_is, context, lower_with};
 
 #[track_caller]
 fn assert_fails(make: fn() -> TypeLowering<'static>, body: &str, expected: &str) {

@@ -164,7 +164,7 @@ impl Code<'_> {
         &mut self,
         sizes: &[Int],
         values: &[Value],
-        body: &mut dyn FnMut(&mut Self, &[Int], &[Value]) -> Vec<Value>,
+        body: &mut NestBody<'_, Self>,
     ) -> Vec<Value> {
         let Some((&size, inner)) = sizes.split_first() else { return body(self, &[], values) };
         self.repeat([0.into(), size], 1, values, |code, counter, values| {
@@ -276,3 +276,6 @@ impl Code<'_> {
 pub(super) fn stored_type(element: Type) -> Type {
     if element == Type::I1 { Type::I8 } else { element }
 }
+
+/// Builds the body of a nest from its counters and the values that it carries, and gives the next of those.
+type NestBody<'a, C> = dyn FnMut(&mut C, &[Int], &[Value]) -> Vec<Value> + 'a;

@@ -1,7 +1,7 @@
 //! A tensor as the formula for its element at any position.
 //!
-//! Fusing an op into its user is then a substitution, and so are transposes, slices and reshapes. Nothing here refers to
-//! the IR, so equal formulas of different functions compare equal.
+//! Fusing an op into its user is then a substitution, and so are transposes, slices and reshapes. Nothing here refers
+//! to the IR, so equal formulas of different functions compare equal.
 
 mod index;
 mod node;

@@ -106,7 +106,7 @@ impl Translation<'_, '_> {
         let is_read = |result: &Value| importer.readers.get(result) != Some(&Readers::None);
         let uses = |axis: Axis| indices.iter().any(|index| !index.step(axis).is(0));
         let mut axes = self.counters.iter().flat_map(Index::steps).map(|(axis, _)| axis);
-        let is_broadcast = axes.any(|axis| !uses(axis) && !(is_init && matches!(axis, Axis::Reduced(_))));
+        let is_broadcast = axes.any(|axis| !(uses(axis) || is_init && matches!(axis, Axis::Reduced(_))));
         let is_window = indices.iter().any(|index| index.steps().count() > 1);
         is_broadcast || is_window || self.op.results(importer.ir).filter(is_read).count() > 1
     }

@@ -17,7 +17,7 @@ pub(super) enum Strategy {
     Along(Option<usize>),
     /// Lanes run along this loop of the reduction.
     Across(usize),
-    /// Tiles of a sum of products stay in registers. Lanes run along `dim`, through the factor at the position `packed`.
+    /// Tiles of a sum of products stay in registers. Lanes run along `dim`, through the factor at position `packed`.
     Product { dim: usize, packed: usize },
 }
 

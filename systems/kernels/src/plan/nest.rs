@@ -88,7 +88,8 @@ impl Nest {
         let formula = factor(&self.tensor.formula, packed);
         let (columns, others) = self.tensor.shape.split_last().expect("a product has columns");
         let outer = outer_axes(&self.tensor, &formula);
-        let shape: Vec<Size> = [&others[..outer], self.tensor.formula.reduced_sizes(), &[columns.clone()]].concat();
+        let shape: Vec<Size> =
+            [&others[..outer], self.tensor.formula.reduced_sizes(), std::slice::from_ref(columns)].concat();
         let counters = Index::identity(&shape);
         let formula = formula.substitute(|axis| {
             Some(match axis {

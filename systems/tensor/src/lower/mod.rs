@@ -22,7 +22,8 @@ pub static LOWER_TENSORS: PassDef = PassDef::new("lower-tensors", "Lower any ten
 /// The passes of this module.
 pub static PASSES: &[&PassDef] = &[&LOWER_TENSORS];
 
-const IN_PLACE: &str = "bufferize-function-boundaries allow-return-allocs-from-loops function-boundary-type-conversion=identity-layout-map";
+const IN_PLACE: &str = "bufferize-function-boundaries allow-return-allocs-from-loops \
+                        function-boundary-type-conversion=identity-layout-map";
 
 /// What a module needs done.
 #[derive(Clone, Copy, Default)]
