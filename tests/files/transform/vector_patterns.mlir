@@ -46,6 +46,7 @@ func.func @cast_away_vector_leading_one_dim() {
   %a = vector.transfer_read %buffer[%n1, %n1], %pad {in_bounds = [true, true]} : memref<3x5xi32>, vector<1x4xi32>
   %r = arith.muli %a, %a : vector<1x4xi32>
   vector.transfer_write %r, %buffer[%c0, %c0] {in_bounds = [true, true]} : vector<1x4xi32>, memref<3x5xi32>
+  vector.print %r : vector<1x4xi32>
   call @show(%buffer) : (memref<3x5xi32>) -> ()
   return
 }
