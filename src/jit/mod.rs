@@ -79,6 +79,7 @@ impl Executable {
         PassManager::new(pipeline).run(&mut module)?;
         let imports = Imports { weights: Weights::take(&mut module), shared_libraries: &[], symbols: &[] };
         PassManager::new(to_llvm::full_pipeline()).run(&mut module)?;
+        Weights::flatten_rest(&mut module);
         let location = module.op().location(module.ir());
         let locate = |error: Error| Diagnostic::error(location, error.to_string()).with_places(module.ir());
         // SAFETY: The weights are those of this module, and there are no other imports.

@@ -54,14 +54,19 @@ impl Array {
             && !global.thread_local(ir)
             && global.section(ir).is_none()
             && global.comdat(ir).is_none();
-        let mut element = global.global_type(ir);
-        let mut count = 1_usize;
-        while let Some(LlvmType::Array(len, inner)) = LlvmType::of(ir, element) {
-            count = count.checked_mul(len.try_into().ok()?)?;
-            element = inner;
-        }
+        let (element, count) = leaves(ir, global.global_type(ir))?;
         Some(Self { value: global.value(ir).filter(|_| is_plain)?, element, count, alignment: global.alignment(ir) })
     }
+}
+
+/// The type that is innermost in the nested arrays `ty`, and how many of that they hold.
+fn leaves(cx: &Context, mut ty: Type) -> Option<(Type, usize)> {
+    let mut count = 1_usize;
+    while let Some(LlvmType::Array(len, inner)) = LlvmType::of(cx, ty) {
+        count = count.checked_mul(len.try_into().ok()?)?;
+        ty = inner;
+    }
+    Some((ty, count))
 }
 
 impl Weights {
@@ -85,6 +90,23 @@ impl Weights {
             }
         }
         weights
+    }
+
+    /// Gives one dimension to the large arrays that stay in `module`, such as those that it writes. This comes after
+    /// the lowering to the `llvm` dialect. LLVM makes an object of each innermost array, and weights have millions.
+    pub fn flatten_rest(module: &mut Module) {
+        let ir = module.body_mut();
+        let ops = ir.entry().into_iter().flat_map(|block| block.ops(ir));
+        for global in ops.filter_map(|op| op.cast::<llvm::GlobalOp>(ir)).collect::<Vec<_>>() {
+            let is_dense = |value: Attr| matches!(value.kind(ir), AttrKind::Dense(_) | AttrKind::DenseResource(..));
+            if let Some((element, count)) = leaves(ir, global.global_type(ir))
+                && count >= SHORTEST
+                && global.value(ir).is_some_and(is_dense)
+            {
+                let flat = llvm::array(ir, count as u64, element);
+                global.set_global_type(ir, flat);
+            }
+        }
     }
 
     /// For a module that keeps its constants.

@@ -249,7 +249,9 @@ fn lower<'a>(
         pipeline.add(&kernels::PARALLEL_LOOPS_TO_THREADS);
     }
     PassManager::new(pipeline).run_reporting(module, report)?;
-    gpu::lower(gpu, module, report, fail)
+    let lowered = gpu::lower(gpu, module, report, fail)?;
+    Weights::flatten_rest(module);
+    Ok(lowered)
 }
 
 /// Where the symbol `name` is defined, or else the module.

@@ -61,6 +61,7 @@ impl SharedLibrary<'_> {
         PassManager::new(self.pipeline()).run(module)?;
         let weights = Weights::take(module);
         PassManager::new(to_llvm::full_pipeline()).run(module)?;
+        Weights::flatten_rest(module);
         let llvm = tessir_llvm::inkwell::context::Context::create();
         let translated = self.machine.translate(module, &llvm)?;
         let own = OWN_FUNCTIONS.map(|name| format!("{}_{name}", self.prefix));
