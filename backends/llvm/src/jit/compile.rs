@@ -111,7 +111,7 @@ pub(super) fn objects_for(
     let namesakes = namesakes(module);
     let main = || {
         let prepare = |copy: &Module<'_>| {
-            parts::drop_kernels(copy);
+            parts::drop_kernels(copy, &parts::Share::new());
             prepare(copy)?;
             set_apart(copy, &namesakes);
             probe_stack(copy);

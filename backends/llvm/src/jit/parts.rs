@@ -46,9 +46,9 @@ pub(super) fn shares(module: &Module<'_>, most: usize) -> Vec<Share> {
     shares.into_iter().map(|(_, share)| share).collect()
 }
 
-/// Leaves the definitions of the kernels to other parts.
-pub(super) fn drop_kernels(module: &Module<'_>) {
-    for kernel in kernels(module).collect::<Vec<_>>() {
+/// Leaves the definitions of the kernels that are not `kept` to other parts.
+pub(super) fn drop_kernels(module: &Module<'_>, kept: &Share) {
+    for kernel in kernels(module).filter(|kernel| !kept.contains(kernel.get_name())).collect::<Vec<_>>() {
         let name = kernel.get_name().to_string_lossy().into_owned();
         kernel.as_global_value().set_name("");
         let declaration = module.add_function(&name, kernel.get_type(), Some(Linkage::External));
@@ -63,6 +63,7 @@ pub(super) fn drop_kernels(module: &Module<'_>) {
 
 /// Exports only the kernels of `share`, so that [`KERNEL_PASSES`] drop all that those do not need.
 pub(super) fn keep_only(module: &Module<'_>, share: &Share) {
+    drop_kernels(module, share);
     for symbol in definitions(module).collect::<Vec<_>>() {
         if symbol.get_linkage() == Linkage::Appending {
             // SAFETY: Nothing refers to a list such as that of the constructors.

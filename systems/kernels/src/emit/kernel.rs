@@ -3,14 +3,15 @@
 //! The arguments are words: the addresses of its buffers, and then its symbols. Units of work write elements that no
 //! other does, so any threads may run any of them.
 
-use tessir_engine::{Type, Value};
+use tessir_engine::{Ident, Type, Value};
 use tessir_llvm_dialects::llvm;
 
 use super::code::{Code, Int};
 use super::loops::{Map, Reduce};
-use super::product::{Pack, Product};
+use super::pack::Pack;
+use super::product::Product;
 use crate::formula::Size;
-use crate::plan::{Kernel, Schedule};
+use crate::plan::{Kernel, Launch, Schedule};
 
 /// The fewest operations that are worth handing to another thread.
 const LEAST_SHARE: i64 = 1 << 17;
@@ -58,8 +59,14 @@ impl Work {
     }
 }
 
-/// Builds the body of `kernel`, which has `buffers` buffers and symbols of these types.
-pub(super) fn build(code: &mut Code<'_>, parameters: &[Value], kernel: &Kernel, buffers: usize, symbols: &[Type]) {
+/// Builds the body of `kernel`, which has `buffers` buffers and symbols of these types. A product has `sums`.
+pub(super) fn build(
+    code: &mut Code<'_>,
+    parameters: &[Value],
+    kernel: &Kernel,
+    (buffers, symbols): (usize, &[Type]),
+    sums: Option<(Ident, &Launch)>,
+) {
     let pointer = llvm::pointer(&code.b, 0);
     let types = std::iter::repeat_n(pointer, buffers).chain(symbols.iter().copied());
     let load = |(position, ty): (i64, Type)| {
@@ -88,7 +95,8 @@ pub(super) fn build(code: &mut Code<'_>, parameters: &[Value], kernel: &Kernel, 
         Schedule::Product(tile) => {
             let product = Product { kernel, tile };
             let scratch = product.scratch(code);
-            each_unit(code, &|code, unit| product.run(code, &addresses, scratch, unit));
+            let sums = sums.expect("a product has sums");
+            each_unit(code, &|code, unit| product.run(code, &addresses, sums, scratch, unit));
         }
         Schedule::Device(_) => unreachable!("a GPU has kernels of its own"),
     }

@@ -7,6 +7,7 @@ mod evaluate;
 mod host;
 mod kernel;
 mod loops;
+mod pack;
 mod product;
 mod runtime;
 
@@ -15,12 +16,13 @@ use tessir_engine::interfaces::Visibility;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, Linkage};
 
-use self::code::Code;
 pub(crate) use self::device::DeviceDefinitions;
+use self::code::{Code, Int};
 use self::host::{Host, Named};
+use self::product::Product;
 pub(crate) use self::runtime::Runtime;
 use crate::formula::Buffer;
-use crate::plan::{Kernel, Launch, Program, Storage};
+use crate::plan::{Kernel, Launch, Program, Schedule, Storage};
 
 /// The LLVM attribute of a function that is vectorized already, needs few passes, and can be compiled on its own.
 pub const KERNEL_MARK: &str = "tessir-kernel";
@@ -108,21 +110,49 @@ impl<'a> Definitions<'a> {
             .set_optimize_none(b, true);
     }
 
-    fn kernel(&mut self, b: &mut Builder<'_>, launch: &Launch, symbols: &[Type]) -> Ident {
+    /// The function for the kernel of `launch`, which `define` adds under a given name unless there is one.
+    fn shared(
+        &mut self,
+        b: &mut Builder<'_>,
+        launch: &Launch,
+        symbols: &[Type],
+        define: impl FnOnce(&mut Self, &mut Builder<'_>, Ident, &[Type]) -> llvm::FuncOp,
+    ) -> Ident {
         let key = (launch.kernel.clone(), launch.symbols.iter().map(|symbol| symbols[symbol.0]).collect::<Vec<_>>());
         if let Some(&known) = self.kernels.get(&key) {
             return known;
         }
         let name = self.fresh_name("tessir.kernel");
-        b.location = launch.location;
-        let function =
-            self.function(b, name, &[llvm::pointer(self.cx, 0), Type::I64, Type::I64], |code, parameters| {
-                kernel::build(code, parameters, &launch.kernel, launch.addresses.len(), &key.1);
-            });
         let marks = [Attr::from(Ident::new(self.cx, KERNEL_MARK))];
-        function.set_no_unwind(b, true).set_passthrough(b, Some(&marks));
+        define(self, b, name, &key.1).set_no_unwind(b, true).set_passthrough(b, Some(&marks));
         self.kernels.insert(key, name);
         name
+    }
+
+    fn kernel(&mut self, b: &mut Builder<'_>, launch: &Launch, symbols: &[Type]) -> Ident {
+        b.location = launch.location;
+        self.shared(b, launch, symbols, |this, b, name, symbols| {
+            let sums = launch.kernel.sums();
+            let sums = sums.as_ref().map(|sums| (this.sums(b, sums, symbols), sums));
+            this.function(b, name, &[llvm::pointer(this.cx, 0), Type::I64, Type::I64], |code, parameters| {
+                kernel::build(code, parameters, &launch.kernel, (launch.addresses.len(), symbols), sums);
+            })
+        })
+    }
+
+    fn sums(&mut self, b: &mut Builder<'_>, launch: &Launch, symbols: &[Type]) -> Ident {
+        let Schedule::Product(tile) = launch.kernel.schedule else { unreachable!("only products have sums") };
+        let product = Product { kernel: &launch.kernel, tile };
+        self.shared(b, launch, symbols, |this, b, name, symbols| {
+            let pointers = vec![llvm::pointer(this.cx, 0); launch.addresses.len()];
+            let types = [&pointers[..], symbols, &vec![Type::I64; product.sums_integers()]].concat();
+            this.function(b, name, &types, |code, parameters| {
+                let (addresses, others) = parameters.split_at(pointers.len());
+                let (values, integers) = others.split_at(symbols.len());
+                code.symbols = values.to_vec();
+                product.sums(code, addresses, &integers.iter().copied().map(Int::Value).collect::<Vec<_>>());
+            })
+        })
     }
 
     /// The text that a profile shows for `launch`: what it does, a tab, and where it comes from.

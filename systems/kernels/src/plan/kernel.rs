@@ -5,7 +5,7 @@ use tessir_engine::Location;
 
 use super::Threads;
 use super::nest::Nest;
-use crate::formula::{Access, Buffer, Node, Size, Symbol, Tensor, bytes_of};
+use crate::formula::{Access, Buffer, Fold, Index, Node, Size, Symbol, Tensor, bytes_of};
 
 /// The shape of the work on a sum of products. The dimensions of its result are outer ones, rows, and one of columns.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -43,6 +43,24 @@ pub(crate) struct Kernel {
     pub(crate) tensor: Tensor,
     pub(crate) target: Access,
     pub(crate) schedule: Schedule,
+}
+
+impl Kernel {
+    /// Of a product, the sums alone. They go to a buffer that is no parameter, and have no first value and no end.
+    pub(crate) fn sums(&self) -> Option<Launch> {
+        let Schedule::Product(tile) = self.schedule else { return None };
+        let formula = &self.tensor.formula;
+        let (id, fold) = formula.fold()?;
+        let element = formula.ty(id);
+        let formula = formula.rebuilt(id, |draft, ids| {
+            let inits = vec![draft.add(Node::Partial(0, element))];
+            Node::Fold(Fold { inits, updates: vec![ids[fold.updates[0]]], ..fold.clone() })
+        });
+        let tensor = Tensor { shape: self.tensor.shape.clone(), formula: formula.part(formula.fold()?.0) };
+        let target = Access { buffer: Buffer(usize::MAX), element, index: Index::default() };
+        let schedule = Schedule::Product(Tile { finishing_lanes: 0, ..tile });
+        Some(Launch::new(&Nest { tensor, target }, schedule, Location::UNKNOWN))
+    }
 }
 
 /// A kernel and its arguments.

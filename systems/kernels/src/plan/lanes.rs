@@ -101,7 +101,14 @@ impl Planner {
             let rows = extent(tensor, |axis| matches!(axis, Axis::Parallel(_)) && !own.depends_on(axis));
             for (dim, size) in tensor.shape.iter().enumerate() {
                 let axis = Axis::Parallel(dim);
-                if !own.depends_on(axis) || other.depends_on(axis) || rows < LEAST_ROWS as f64 {
+                // In a depthwise convolution both factors run along the lanes, which then may not pass the end.
+                let is_shared = other.depends_on(axis);
+                let can_share = || {
+                    let fills_lanes = size.known().is_some_and(|size| size % self.processor.product_lanes(own) == 0);
+                    let is_plain = other.as_stored().is_some_and(|access| access.index.step(axis).is(1));
+                    fills_lanes && is_plain && self.is_constant(own)
+                };
+                if !own.depends_on(axis) || is_shared && !can_share() || rows < LEAST_ROWS as f64 {
                     continue;
                 }
                 // In units of the time that the multiplications take in full vectors.
@@ -112,7 +119,7 @@ impl Planner {
                 let is_scattered = target.is_some_and(|target| !target.index.step(axis).is(1));
                 let scattering = if is_scattered { 24.0 / depth } else { 0.0 };
                 let padding = (size.estimate() as f64 / 8.0).ceil() * 8.0 / size.estimate() as f64;
-                let cost = padding + packing + scattering;
+                let cost = padding + packing + scattering + f64::from(u8::from(is_shared));
                 if best.is_none_or(|(least, _)| cost <= least) {
                     best = Some((cost, Strategy::Product { dim, packed }));
                 }

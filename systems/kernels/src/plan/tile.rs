@@ -2,7 +2,7 @@
 
 use super::kernel::Tile;
 use super::nest::{factor, outer_axes};
-use crate::formula::{Axis, Size, Tensor, bytes_of};
+use crate::formula::{Axis, Formula, Size, Tensor, bytes_of};
 
 /// Each row of a tile takes a register for its address.
 const MOST_ROWS: i64 = 8;
@@ -13,6 +13,11 @@ const LATENCY: f64 = 4.0;
 const BLOCK_BYTES: i64 = 192 << 10;
 /// The fewest tiles that share the cost of fetching a panel.
 const LEAST_TILES: i64 = 16;
+/// A sum of at most this many steps takes less time than fetching the lines of its result. If its panels stay in a cache,
+/// its blocks have so few tiles that the processor can fetch ahead along each of their rows.
+const SHALLOW: i64 = 128;
+const CACHED_BYTES: i64 = 1 << 20;
+const SHALLOW_TILES: i64 = 4;
 /// A formula with more operations than this has enough to do at once in one register.
 const SHORT_FORMULA: usize = 6;
 
@@ -80,27 +85,39 @@ impl Processor {
         (0..=(MOST_VECTORS * lanes).ilog2()).map(|log| 1 << log).min_by_key(steps).expect("there is a width")
     }
 
+    /// The lanes of one register of a product that has `factor`.
+    pub(super) fn product_lanes(self, factor: &Formula) -> i64 {
+        self.bytes / bytes_of(factor.element()).max(4)
+    }
+
     /// The tile of the arranged product `tensor` that takes the fewest cycles.
     pub(super) fn tile(self, tensor: &Tensor, packed: usize) -> Tile {
         let packed_factor = factor(&tensor.formula, packed);
         let bytes = bytes_of(packed_factor.element());
-        let lanes = self.bytes / bytes.max(4);
+        let lanes = self.product_lanes(&packed_factor);
+        let is_shared = factor(&tensor.formula, 1 - packed).depends_on(Axis::Parallel(tensor.shape.len() - 1));
         let outer = outer_axes(tensor, &packed_factor);
         let (columns, others) = tensor.shape.split_last().expect("a product has columns");
         let all_rows = Size::product(&others[outer..]).estimate();
         let cycles = |&(rows, vectors): &(i64, i64)| {
             let products = (rows * vectors) as f64;
-            let loads = (rows + vectors) as f64;
+            let loads = (if is_shared { rows * vectors } else { rows } + vectors) as f64;
             // Two of each can start in a cycle. A panel comes from the second cache, so its loads cost a little more.
             let step = (products / 2.0).max(loads / 2.0).max(LATENCY) + 0.05 * loads + 0.15 * vectors as f64;
             step * ceil_div(all_rows, rows) as f64 * ceil_div(columns.estimate(), vectors * lanes) as f64
         };
         let shapes = (1..=MOST_ROWS).flat_map(|rows| (1..=MOST_VECTORS).map(move |vectors| (rows, vectors)));
         let fitting = shapes.filter(|&(rows, vectors)| rows * vectors + vectors < self.registers);
+        let fitting = fitting.filter(|&(_, vectors)| !is_shared || columns.estimate() % (vectors * lanes) == 0);
         let (rows, vectors) = fitting.min_by(|a, b| cycles(a).total_cmp(&cycles(b))).expect("one register fits");
 
         let depth = Size::product(tensor.formula.reduced_sizes()).estimate();
-        let most_tiles = (BLOCK_BYTES / depth.saturating_mul(bytes * rows).max(1)).max(LEAST_TILES);
+        let packed_bytes = depth.saturating_mul(columns.estimate()).saturating_mul(bytes);
+        let most_tiles = if depth <= SHALLOW && packed_bytes <= CACHED_BYTES {
+            SHALLOW_TILES
+        } else {
+            (BLOCK_BYTES / depth.saturating_mul(bytes * rows).max(1)).max(LEAST_TILES)
+        };
         let tiles = ceil_div(all_rows, rows);
         let is_static = others[outer..].iter().all(Size::is_known);
         let tiles_per_block = if is_static { ceil_div(tiles, ceil_div(tiles, most_tiles)) } else { most_tiles };
