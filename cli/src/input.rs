@@ -13,6 +13,10 @@ use memmap2::MmapMut;
 /// A file at least this long is read in parallel, and its memory is given back early.
 const SHORTEST_LARGE: usize = 1 << 20;
 
+/// From this length on, huge pages save more faults than they cost to clear. A thread then reads several at a time.
+const SHORTEST_HUGE: usize = 64 << 20;
+const HUGE_PIECE: usize = 8 << 20;
+
 /// The text that a tool works on.
 pub(crate) struct Input {
     /// The name that locations carry.
@@ -51,8 +55,14 @@ fn read_large(path: &Path) -> io::Result<Bytes> {
     let file = fs::File::open(path)?;
     let len = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
     let mut bytes = MmapMut::map_anon(len)?;
-    let read = |(index, part): (usize, &mut [u8])| file.read_exact_at(part, (index * SHORTEST_LARGE) as u64);
-    match bytes.par_chunks_mut(SHORTEST_LARGE).enumerate().try_for_each(read) {
+    let piece = if len >= SHORTEST_HUGE { HUGE_PIECE } else { SHORTEST_LARGE };
+    #[cfg(target_os = "linux")]
+    if len >= SHORTEST_HUGE {
+        // Small pages do as well where the system has no others.
+        _ = bytes.advise(memmap2::Advice::HugePage);
+    }
+    let read = |(index, part): (usize, &mut [u8])| file.read_exact_at(part, (index * piece) as u64);
+    match bytes.par_chunks_mut(piece).enumerate().try_for_each(read) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
             Err(io::Error::other("it was cut short while it was being read"))
         }

@@ -3,14 +3,14 @@
 use tessir_engine::interned::DenseElements;
 use tessir_engine::{Context, DYNAMIC, Type};
 
+use super::storage::{Storage, Widest};
+
 /// A tensor of any element type, in row-major order. One of rank 0 also stands for a scalar.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct AnyTensor {
     element: Type,
     shape: Vec<usize>,
-    /// The bytes, aligned for any element, and how many there are.
-    storage: Vec<u128>,
-    len: usize,
+    storage: Storage,
 }
 
 impl AnyTensor {
@@ -19,16 +19,14 @@ impl AnyTensor {
     pub fn new(cx: &Context, element: Type, shape: Vec<usize>, bytes: &[u8]) -> Option<Self> {
         let size = Self::element_size(cx, element)?;
         let len = if shape.contains(&0) { 0 } else { shape.iter().try_fold(size, |len, &dim| len.checked_mul(dim))? };
-        let mut storage = vec![0u128; bytes.len().div_ceil(size_of::<u128>())];
-        bytemuck::cast_slice_mut(&mut storage)[..bytes.len()].copy_from_slice(bytes);
-        (len == bytes.len()).then_some(Self { element, shape, storage, len })
+        (len == bytes.len()).then(|| Self { element, shape, storage: Storage::copy_of(bytes) })
     }
 
     /// The bytes of one element, for the types that fill them: `i1`, `index`, and numbers of 1, 2, 4, 8 or 16 bytes.
     pub fn element_size(cx: &Context, element: Type) -> Option<usize> {
         let width = element.as_complex(cx).unwrap_or(element).constant_width()?;
         let is_whole = element == Type::I1 || (8..=128).contains(&width) && width.is_power_of_two();
-        DenseElements::element_size(cx, element).filter(|&size| is_whole && size <= size_of::<u128>())
+        DenseElements::element_size(cx, element).filter(|&size| is_whole && size <= size_of::<Widest>())
     }
 
     /// The type of its elements.
@@ -43,7 +41,7 @@ impl AnyTensor {
 
     /// Its elements, as [`Self::new`] takes them.
     pub fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.storage)[..self.len]
+        &self.storage
     }
 
     fn address(&self) -> usize {
@@ -133,7 +131,9 @@ pub(super) fn pack(
     pack_each(cx, arguments.len(), types, |index, ty| {
         let argument = &arguments[index];
         if is_word(ty) && argument.element == ty && argument.shape.is_empty() {
-            words.push(argument.storage[0] as u64);
+            let mut word = [0; size_of::<u64>()];
+            word[..argument.storage.len()].copy_from_slice(&argument.storage);
+            words.push(u64::from_le_bytes(word));
             return Ok(());
         }
         let mut address = argument.address();
@@ -142,19 +142,21 @@ pub(super) fn pack(
             address = copy.storage.as_mut_ptr().expose_provenance();
             copies.push(copy);
         }
-        let len = argument.len / AnyTensor::element_size(cx, argument.element).unwrap_or(1);
+        let len = argument.storage.len() / AnyTensor::element_size(cx, argument.element).unwrap_or(1);
         pack_shaped(cx, ty, (argument.element, &argument.shape), (address, len), words)
     })?;
     Ok(copies)
 }
 
-/// The results of the given `types` in `words`. Their buffers are freed.
+/// The results of the given `types` in `words`. Their buffers are taken over or freed.
 ///
 /// # Safety
 /// A function that `--lower-tensors` has lowered has just returned the words, and [`result_words`] accepts the types.
 #[allow(unsafe_code)]
 pub(super) unsafe fn take_results(cx: &Context, types: &[Type], mut words: &[u64]) -> Vec<AnyTensor> {
-    let mut buffers = Vec::new();
+    // Two results may be one buffer. The first takes it over, and so keeps it alive for the second to copy.
+    let mut seen = Vec::new();
+    let mut left_over = Vec::new();
     let mut take = |&ty: &Type| {
         let own = words.split_off(..result_words(cx, ty)?)?;
         let element = ty.element_or_self(cx);
@@ -162,28 +164,32 @@ pub(super) unsafe fn take_results(cx: &Context, types: &[Type], mut words: &[u64
         let mut result = match own {
             [word] => AnyTensor::new(cx, element, Vec::new(), &word.to_le_bytes()[..size])?,
             [allocated, aligned, _, layout @ ..] => {
-                buffers.push(*allocated as usize);
                 let shape: Vec<usize> = layout[..layout.len() / 2].iter().map(|&size| size as usize).collect();
                 let len = shape.iter().fold(size, |len, &dim| len.saturating_mul(dim));
-                let start = std::ptr::with_exposed_provenance(*aligned as usize);
-                // SAFETY: A returned tensor has the identity layout, so its elements are these bytes.
-                let bytes = if len == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, len) } };
-                AnyTensor::new(cx, element, shape, bytes)?
+                let allocation = std::ptr::with_exposed_provenance_mut(*allocated as usize);
+                let start = std::ptr::with_exposed_provenance_mut(*aligned as usize);
+                let is_first = !seen.contains(&allocation);
+                seen.push(allocation);
+                // SAFETY: The caller of a function owns the buffers of its tensor results, which come from `malloc`. They
+                // have the identity layout, so the elements are these bytes.
+                let storage = unsafe {
+                    let adopted = if is_first { Storage::adopt(allocation, start, len) } else { None };
+                    adopted.unwrap_or_else(|| {
+                        left_over.extend(is_first.then_some(allocation));
+                        Storage::copy_of(if len == 0 { &[] } else { std::slice::from_raw_parts(start, len) })
+                    })
+                };
+                AnyTensor { element, shape, storage }
             }
             _ => return None,
         };
         if element == Type::I1 {
-            bytemuck::cast_slice_mut::<_, u8>(&mut result.storage).iter_mut().for_each(|byte| *byte &= 1);
+            result.storage.iter_mut().for_each(|byte| *byte &= 1);
         }
         Some(result)
     };
     let results = types.iter().map(|ty| take(ty).expect("the host can take each result")).collect();
-    // Two results may be one buffer.
-    buffers.sort_unstable();
-    buffers.dedup();
-    for buffer in buffers {
-        // SAFETY: The caller of a function owns the buffers of its tensor results, which come from `malloc`.
-        unsafe { libc::free(std::ptr::with_exposed_provenance_mut(buffer)) };
-    }
+    // SAFETY: No result has taken these over, and each is listed once.
+    left_over.into_iter().for_each(|allocation| unsafe { libc::free(allocation) });
     results
 }

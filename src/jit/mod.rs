@@ -20,6 +20,7 @@
 mod any;
 mod entries;
 mod ship;
+mod storage;
 mod values;
 mod weights;
 

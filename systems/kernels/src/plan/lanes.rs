@@ -108,11 +108,13 @@ impl Planner {
                     let is_plain = other.as_stored().is_some_and(|access| access.index.step(axis).is(1));
                     fills_lanes && is_plain && self.is_constant(own)
                 };
-                if !own.depends_on(axis) || is_shared && !can_share() || rows < LEAST_ROWS as f64 {
+                let is_gathered = own.loads().any(|access| !access.index.step(axis).is(1));
+                // Even for one row, panels of weights are read in order, where their columns would lie far apart.
+                let pays = rows >= LEAST_ROWS as f64 || self.is_constant(own) && !is_gathered && !is_shared;
+                if !own.depends_on(axis) || is_shared && !can_share() || !pays {
                     continue;
                 }
                 // In units of the time that the multiplications take in full vectors.
-                let is_gathered = own.loads().any(|access| !access.index.step(axis).is(1));
                 let packing =
                     if self.is_constant(own) { 0.0 } else { f64::from(4 + 12 * u8::from(is_gathered)) / rows };
                 let depth = Size::product(formula.reduced_sizes()).estimate() as f64;
