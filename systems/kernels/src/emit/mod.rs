@@ -16,8 +16,8 @@ use tessir_engine::interfaces::Visibility;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, Linkage};
 
-pub(crate) use self::device::DeviceDefinitions;
 use self::code::{Code, Int};
+pub(crate) use self::device::DeviceDefinitions;
 use self::host::{Host, Named};
 use self::product::Product;
 pub(crate) use self::runtime::Runtime;
