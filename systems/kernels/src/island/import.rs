@@ -14,14 +14,18 @@ use crate::plan::{Planner, Storage, Target};
 
 /// A formula with more nodes than this goes to memory, and its users start afresh.
 const MOST_NODES: usize = 160;
+/// A dynamic size that is a constant counts as static up to this.
+const LONGEST_DYNAMIC: i64 = 1 << 20;
 /// How deep the arithmetic that computes a size is followed.
 const SIZE_DEPTH: usize = 3;
 
 /// What a symbol stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Scalar {
     Value(Value),
     Dim(Value, usize),
+    /// A polynomial of earlier symbols.
+    Size(Size),
 }
 
 pub(super) struct Importer<'a> {
@@ -112,7 +116,10 @@ impl<'a> Importer<'a> {
         let ty = result.ty(ir);
         let mut dynamic = op.operands(ir).skip(usize::from(matches!(source, Source::Splat(_))));
         let mut size = |&size: &i64| match size {
-            DYNAMIC => self.size(dynamic.next().expect("each dynamic size has an operand").into()),
+            DYNAMIC => {
+                let size = self.size(dynamic.next().expect("each dynamic size has an operand").into());
+                self.extent(size)
+            }
             _ => size.into(),
         };
         let shape: Vec<Size> = shape_of(ir, result).iter().map(&mut size).collect();
@@ -159,6 +166,13 @@ impl<'a> Importer<'a> {
 
     fn symbol(&mut self, scalar: Scalar) -> Symbol {
         Symbol(self.symbols.insert_full(scalar).0)
+    }
+
+    /// `size` as the size of a dimension. It becomes a symbol if it has many terms, whose products would have more, or if
+    /// it is a number that no static size can be.
+    pub(super) fn extent(&mut self, size: Size) -> Size {
+        let is_plain = size.known().map_or(size.terms().len() <= 2, |size| (1..=LONGEST_DYNAMIC).contains(&size));
+        if is_plain { size } else { self.symbol(Scalar::Size(size)).into() }
     }
 
     pub(super) fn constant(&self, attr: Attr) -> Node {

@@ -10,7 +10,7 @@ mod structured;
 mod support;
 mod views;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use tessir_core_dialects::{affine, cf, scf};
 use tessir_engine::interfaces::Loop;
 use tessir_engine::*;
@@ -33,9 +33,10 @@ pub(crate) type Define<'a> = dyn FnMut(Program, &[Type]) -> Ident + 'a;
 /// Replaces the islands of the function whose body is `ir`.
 pub(crate) fn replace_all(cx: &Context, ir: &mut Body, target: Target<'_>, define: &mut Define<'_>) {
     let Some(region) = ir.entry().and_then(|entry| entry.region(ir)) else { return };
-    let mut blocks: Vec<(Block, bool)> = region.blocks(ir).map(|block| (block, false)).collect();
+    let mut blocks: Vec<(Block, bool)> = reachable(ir, region).map(|block| (block, false)).collect();
     while let Some((block, is_in_loop)) = blocks.pop() {
         let mut members = Members::default();
+        let mut asserts = false;
         for op in block.ops(ir).collect::<Vec<_>>() {
             let can_run = |known: &Option<Known>| match target {
                 Target::Processor(_) => true,
@@ -43,15 +44,28 @@ pub(crate) fn replace_all(cx: &Context, ir: &mut Body, target: Target<'_>, defin
             };
             if let Some(known) = as_member(ir, op, &members, is_in_loop).filter(can_run) {
                 members.insert(op, known);
-            } else if !members.is_empty() && ends_island(ir, op, &members) {
+                asserts |= matches!(known, Some(Known::Structured(op)) if payload::has_asserts(ir, op));
+            } else if !members.is_empty() && (ends_island(ir, op, &members) || asserts && !op.is_pure(ir)) {
+                asserts = false;
                 replace::replace(&mut Builder::before(cx, ir, op), &std::mem::take(&mut members), target, define);
             }
             if op.is_live(ir) && [&scf::DIALECT, &affine::DIALECT].contains(&op.def(ir).dialect()) {
                 let repeats = is_in_loop || op.interface::<Loop>(ir).is_some();
-                blocks.extend(op.regions(ir).flat_map(|region| region.blocks(ir)).map(|block| (block, repeats)));
+                blocks.extend(op.regions(ir).flat_map(|region| reachable(ir, region)).map(|block| (block, repeats)));
             }
         }
     }
+}
+
+/// The blocks of `region` that control can get to. In the others an op may use its own result.
+fn reachable(ir: &Body, region: Region) -> impl Iterator<Item = Block> + use<> {
+    let mut found: IndexSet<Block> = region.entry(ir).into_iter().collect();
+    let mut visited = 0;
+    while let Some(block) = found.get_index(visited) {
+        found.extend(block.last(ir).into_iter().flat_map(|end| end.successors(ir)));
+        visited += 1;
+    }
+    found.into_iter()
 }
 
 fn is_from(ir: &Body, value: Value, members: &Members) -> bool {

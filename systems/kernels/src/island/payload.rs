@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use tessir_core_dialects::{affine, arith, cf, math};
 use tessir_engine::{Body, Op, OpKind, Type, Value};
 use tessir_tensor_dialects::linalg::{IndexOp, LinalgOp};
-use tessir_tensor_dialects::tensor::ExtractOp;
+use tessir_tensor_dialects::tensor::{DimOp, ExtractOp};
 
 use super::structured::Translation;
 use super::support::{linear, machine_type};
@@ -57,6 +57,9 @@ impl Translation<'_, '_> {
         let ir = self.importer.ir;
         if let Some(index) = op.cast::<IndexOp>(ir) {
             return self.draft.add(Node::Index(self.counters[index.dim(ir) as usize].clone()));
+        }
+        if let Some(size) = op.cast::<DimOp>(ir).and_then(|dim| self.importer.dim(dim)) {
+            return self.draft.add(Node::Index(size.into()));
         }
         if let Some(extract) = op.cast::<ExtractOp>(ir) {
             return self.extraction(extract);

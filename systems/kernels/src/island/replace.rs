@@ -15,21 +15,34 @@ use super::{Define, Members};
 use crate::formula::{Size, Symbol};
 use crate::plan::{Storage, Target};
 
-/// Builds the values of symbols and sizes.
-struct Scalars(IndexSet<Scalar>);
+/// Builds the values of symbols and sizes at one place, each once.
+struct Scalars<'a> {
+    symbols: &'a IndexSet<Scalar>,
+    built: HashMap<Symbol, Value>,
+}
 
-impl Scalars {
-    fn symbol(&self, b: &mut Builder<'_>, symbol: Symbol) -> Value {
-        match self.0[symbol.0] {
-            Scalar::Value(value) => value,
-            Scalar::Dim(source, dim) => {
+impl<'a> Scalars<'a> {
+    fn new(symbols: &'a IndexSet<Scalar>) -> Self {
+        Self { symbols, built: HashMap::default() }
+    }
+
+    fn symbol(&mut self, b: &mut Builder<'_>, symbol: Symbol) -> Value {
+        if let Some(&known) = self.built.get(&symbol) {
+            return known;
+        }
+        let value = match &self.symbols[symbol.0] {
+            &Scalar::Value(value) => value,
+            &Scalar::Dim(source, dim) => {
                 let size = tensor::dim(b, source, dim);
                 mixed::to_value(b, size)
             }
-        }
+            Scalar::Size(size) => recurse(|| self.size(b, size)),
+        };
+        self.built.insert(symbol, value);
+        value
     }
 
-    fn size(&self, b: &mut Builder<'_>, size: &Size) -> Value {
+    fn size(&mut self, b: &mut Builder<'_>, size: &Size) -> Value {
         let mut sum = None;
         for (factors, multiple) in size.terms() {
             let mut values: Vec<Value> = factors.iter().map(|&factor| self.symbol(b, factor)).collect();
@@ -61,10 +74,17 @@ pub(super) fn replace(b: &mut Builder<'_>, members: &Members, target: Target<'_>
     let Importer { planner, tensors, symbols, outside, repeated, .. } = importer;
     let symbol_type = |scalar: &Scalar| match *scalar {
         Scalar::Value(value) => machine_type(value.ty(b)),
-        Scalar::Dim(..) => Type::I64,
+        Scalar::Dim(..) | Scalar::Size(_) => Type::I64,
     };
     let program = planner.finish(symbols.iter().map(symbol_type).collect());
-    let scalars = Scalars(symbols);
+
+    // In the order of the ops, so that what is built for one serves the later ones.
+    let mut scalars = Scalars::new(&symbols);
+    for (dim, size) in dims {
+        let new = scalars.size(&mut b.at(Position::Before(*dim)), &size);
+        let old = dim.result(b);
+        b.replace_uses(old, new);
+    }
 
     let is_for_device = matches!(target, Target::Device(_));
     let mut arguments = Vec::new();
@@ -86,7 +106,7 @@ pub(super) fn replace(b: &mut Builder<'_>, members: &Members, target: Target<'_>
         let argument = if is_for_device { memref } else { ExtractAlignedPointerAsIndexOp::emit(b, memref) };
         arguments.push(as_word(b, argument));
     }
-    for symbol in (0..scalars.0.len()).map(Symbol) {
+    for symbol in (0..symbols.len()).map(Symbol) {
         let value = scalars.symbol(b, symbol);
         arguments.push(as_word(b, value));
     }
@@ -102,11 +122,6 @@ pub(super) fn replace(b: &mut Builder<'_>, members: &Members, target: Target<'_>
     for (old, memref) in results {
         let ty = old.ty(b);
         let new = ToTensorOp::build(b, ty, memref).set_restrict(b, true).set_writable(b, true).result(b);
-        b.replace_uses(old, new);
-    }
-    for (dim, size) in dims {
-        let new = scalars.size(&mut b.at(Position::Before(*dim)), &size);
-        let old = dim.result(b);
         b.replace_uses(old, new);
     }
     members.keys().rev().for_each(|&op| b.erase(op));

@@ -80,6 +80,10 @@ fn is_known_in_body(ir: &Body, op: Op) -> bool {
     if let Some(extract) = op.cast::<tensor::ExtractOp>(ir) {
         return is_plain_tensor(ir, extract.tensor(ir).ty(ir));
     }
+    if let Some(dim) = op.cast::<DimOp>(ir) {
+        let rank = dim.source(ir).ty(ir).shape(ir).map_or(0, <[i64]>::len) as i64;
+        return dim.index(ir).constant_i64(ir).is_some_and(|dim| (0..rank).contains(&dim));
+    }
     if let Some(apply) = op.cast::<affine::ApplyOp>(ir) {
         return linear(&apply.map(ir).results()[0], &vec![Index::default(); op.operands(ir).len()]).is_some();
     }

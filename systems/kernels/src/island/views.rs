@@ -37,9 +37,9 @@ fn window(whole: &Access, offsets: &[Size], shape: &[Size]) -> Access {
 
 impl Importer<'_> {
     /// `shape`, with the static sizes of the type of `value`.
-    pub(super) fn sharpened(&self, shape: Vec<Size>, value: Value) -> Vec<Size> {
+    pub(super) fn sharpened(&mut self, shape: Vec<Size>, value: Value) -> Vec<Size> {
         let sizes = shape.into_iter().zip(shape_of(self.ir, value));
-        sizes.map(|(size, &declared)| if declared == DYNAMIC { size } else { declared.into() }).collect()
+        sizes.map(|(size, &declared)| if declared == DYNAMIC { self.extent(size) } else { declared.into() }).collect()
     }
 
     pub(super) fn view(&mut self, op: Op, view: View) -> Tensor {

@@ -85,7 +85,23 @@ impl Planner {
         Self { processor, is_for_device, program, stored: HashMap::default(), location: Location::UNKNOWN }
     }
 
+    /// Drops the kernels that assert nothing, and write what nothing reads.
+    fn drop_unread(&mut self) {
+        let Program { buffers, preparation, steps, .. } = &mut self.program;
+        let mut is_read: Vec<bool> = buffers.iter().map(|(storage, _)| *storage == Storage::Result).collect();
+        for launches in [steps, preparation] {
+            launches.reverse();
+            launches.retain(|launch| {
+                let is_needed = is_read[launch.addresses[0].0.0] || launch.kernel.tensor.formula.has_guards();
+                launch.buffers().filter(|_| is_needed).for_each(|buffer| is_read[buffer.0] = true);
+                is_needed
+            });
+            launches.reverse();
+        }
+    }
+
     pub(crate) fn finish(mut self, symbols: Vec<Type>) -> Program {
+        self.drop_unread();
         let used = self.program.steps.iter().flat_map(Launch::buffers);
         let is_passed = |&buffer: &Buffer| matches!(self.program.storage(buffer), Storage::Argument | Storage::Result);
         let mut parameters: Vec<Buffer> = used.filter(is_passed).collect();
