@@ -98,6 +98,7 @@ impl<'a> Importer<'a> {
             Known::Structured(op) => self.structured(op, result.position(self.ir)),
             Known::Pad(op) => self.pad(op),
             Known::Concat(op) => self.concat(op),
+            Known::Insertion(op) => self.insertion(op),
             Known::View(view) => self.view(op, view),
             Known::Source(source) => self.source(op, source),
         }

@@ -86,6 +86,12 @@ fn as_member(ir: &Body, op: Op, members: &Members, is_in_loop: bool) -> Option<O
             op.static_ranges(ir).into_iter().map(typical).fold(1, i64::saturating_mul) >= LEAST_WORK_IN_LOOP
         }
         Known::Structured(_) | Known::Pad(_) | Known::Concat(_) => !is_in_loop,
+        // Bufferization inserts into any other tensor without copying that.
+        Known::Insertion(op) => {
+            let dest = op.dest(ir);
+            let starts = !is_in_loop && support::repeatable(ir, dest).is_some();
+            return (starts || is_from(ir, dest, members) && views::goes_on_inserting(ir, op)).then_some(Some(known));
+        }
         Known::View(_) | Known::Source(_) => false,
     };
     (goes_on || starts && !op.is::<FillOp>(ir)).then_some(Some(known))

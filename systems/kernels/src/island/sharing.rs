@@ -41,7 +41,7 @@ fn reads_elements(ir: &Body, used: Use, known: Known) -> bool {
 fn starts_kernel(ir: &Body, known: Known) -> bool {
     match known {
         Known::Structured(op) => !op.writes_once(ir, op.num_inputs(ir)) || super::payload::has_asserts(ir, op),
-        Known::Pad(_) | Known::Concat(_) => true,
+        Known::Pad(_) | Known::Concat(_) | Known::Insertion(_) => true,
         Known::View(_) | Known::Source(_) => false,
     }
 }

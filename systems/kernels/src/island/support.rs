@@ -23,6 +23,7 @@ pub(super) enum Known {
     Structured(LinalgOp),
     Pad(PadOp),
     Concat(ConcatOp),
+    Insertion(InsertSliceOp),
     View(View),
     /// It makes a tensor from no other.
     Source(Source),
@@ -138,7 +139,10 @@ impl Known {
         let source = (op.cast::<arith::ConstantOp>(ir).map(|constant| Source::Constant(constant.value(ir))))
             .or(op.is::<EmptyOp>(ir).then_some(Source::Empty))
             .or(op.cast(ir).map(Source::Splat));
-        view.map(Self::View).or(source.map(Self::Source)).or(op.cast(ir).map(Self::Concat))
+        view.map(Self::View)
+            .or(source.map(Self::Source))
+            .or(op.cast(ir).map(Self::Concat))
+            .or(op.cast(ir).map(Self::Insertion))
     }
 }
 

@@ -1,11 +1,13 @@
 //! The formulas of the ops that only move elements.
 
-use tessir_engine::{DYNAMIC, Op, Value};
-use tessir_tensor_dialects::tensor::{CollapseShapeOp, ConcatOp, ExpandShapeOp, PadOp, SliceOp, shape_of};
+use tessir_engine::{Body, DYNAMIC, Op, Value};
+use tessir_tensor_dialects::tensor::{
+    CollapseShapeOp, ConcatOp, ExpandShapeOp, InsertSliceOp, PadOp, SliceOp, shape_of,
+};
 
 use super::import::Importer;
 use super::support::View;
-use crate::formula::{Access, Axis, Index, Size, Tensor};
+use crate::formula::{Access, Axis, Formula, Index, Size, Tensor};
 
 /// `tensor` with the dimensions of each group as one, if all its indices go on from each of them to the next.
 fn collapsed(tensor: &Tensor, groups: &[Vec<usize>]) -> Option<Tensor> {
@@ -27,12 +29,18 @@ fn collapsed(tensor: &Tensor, groups: &[Vec<usize>]) -> Option<Tensor> {
 
 /// The part of `whole` that starts at `offsets` and has `shape`.
 fn window(whole: &Access, offsets: &[Size], shape: &[Size]) -> Access {
-    let counters = Index::identity(shape);
-    let index = whole.index.substitute(&|axis| match axis {
-        Axis::Parallel(dim) => Some(counters[dim].clone().plus(&offsets[dim].clone().into())),
-        Axis::Reduced(_) => None,
-    });
-    Access { index, ..*whole }
+    let counters = Index::identity(shape).into_iter().zip(offsets);
+    part(whole, &counters.map(|(counter, offset)| counter.plus(&offset.clone().into())).collect::<Vec<_>>())
+}
+
+fn part(whole: &Access, position: &[Index]) -> Access {
+    Formula::from(whole.clone()).at(position).as_stored().expect("it is still one load").clone()
+}
+
+/// Whether `op` is the only user of another insertion, and so can write the same buffer.
+pub(super) fn goes_on_inserting(ir: &Body, op: InsertSliceOp) -> bool {
+    let dest = op.dest(ir);
+    dest.defined_by::<InsertSliceOp>(ir).is_some() && dest.single_use(ir).is_some()
 }
 
 impl Importer<'_> {
@@ -73,6 +81,12 @@ impl Importer<'_> {
     }
 
     fn slice(&mut self, op: SliceOp, source: Value) -> Tensor {
+        let (shape, position) = self.slice_position(op);
+        Tensor { formula: self.tensor(source).formula.at(&position), shape }
+    }
+
+    /// The shape of the part of `op`, and where each of its elements lies in the whole.
+    fn slice_position(&mut self, op: SliceOp) -> (Vec<Size>, Vec<Index>) {
         let slice = op.slice(self.ir);
         let mut shape = Vec::new();
         let mut position = Vec::new();
@@ -86,7 +100,24 @@ impl Importer<'_> {
             }
             position.push(index);
         }
-        Tensor { formula: self.tensor(source).formula.at(&position), shape }
+        (shape, position)
+    }
+
+    /// Has the source computed into a part of a buffer that holds the destination.
+    pub(super) fn insertion(&mut self, op: InsertSliceOp) -> Tensor {
+        let ir = self.ir;
+        let source = self.tensor(op.source(ir));
+        let dest = self.tensor(op.dest(ir));
+        let whole = dest.formula.as_stored().filter(|_| goes_on_inserting(ir, op)).cloned().unwrap_or_else(|| {
+            let like = if source.shape.len() == dest.shape.len() { &source } else { &dest };
+            let whole = self.planner.temporary_like(like, &dest.shape);
+            self.planner.write(&dest, &whole);
+            whole
+        });
+        let (_, position) = self.slice_position(op.into());
+        let target = part(&part(&whole, &position), &Index::identity(&source.shape));
+        self.planner.write(&source, &target);
+        Tensor { shape: dest.shape, formula: whole.into() }
     }
 
     /// Fills a buffer with the padding, and has the source computed into its middle.

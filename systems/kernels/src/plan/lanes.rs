@@ -3,7 +3,7 @@
 use tessir_engine::Type;
 
 use super::Planner;
-use crate::formula::{Access, Axis, Formula, Reduction, Size, Tensor};
+use crate::formula::{Access, Axis, Formula, Node, Reduction, Size, Tensor};
 
 /// A product with fewer rows than this reads each element of its other factor too seldom for packing to pay.
 const LEAST_ROWS: i64 = 3;
@@ -77,7 +77,12 @@ impl Planner {
             Axis::Parallel(_) => 1.5,
         };
         let arithmetic = tensor.formula.operations().count() as f64 * in_vector * 0.5;
-        tensor.formula.loads().map(cost).sum::<f64>() + arithmetic + finish * per_result
+        let is_looked_up = |node: &&Node| match **node {
+            Node::Load { shift: Some(shift), .. } => tensor.formula.part(shift).depends_on(axis),
+            _ => false,
+        };
+        let lookups = tensor.formula.nodes().iter().filter(is_looked_up).count() as f64;
+        tensor.formula.loads().map(cost).sum::<f64>() + 2.0 * lookups + arithmetic + finish * per_result
     }
 
     /// The iterations along `axis`, and along the axis of its kind that all indices go on with, if there is one.

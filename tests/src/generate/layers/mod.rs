@@ -186,6 +186,7 @@ impl Layers {
             8 => self.slice(&input),
             9 if elements(&input.dims) <= MOST_ELEMENTS => self.pad(&input),
             10 if elements(&input.dims) <= MOST_ELEMENTS && !input.dims.is_empty() => self.concat(&input),
+            11 if elements(&input.dims) <= MOST_ELEMENTS / 8 => self.scatter(&input),
             _ => self.reshape(&input),
         };
         self.printed.push(output.clone());

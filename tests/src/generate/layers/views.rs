@@ -75,4 +75,20 @@ impl Layers {
         let types = list(inputs.map(|input| &input.ty));
         self.define(dims, |to| format!("tensor.concat dim({at}) {names} : ({types}) -> {to}"))
     }
+
+    /// Inserts `input` with gaps into a filled tensor, and then over a part of itself.
+    pub(super) fn scatter(&mut self, input: &Tensor) -> Tensor {
+        let strides: Vec<usize> = input.dims.iter().map(|_| self.rng.usize(1..3)).collect();
+        let dims = input.dims.iter().zip(&strides).map(|(dim, stride)| self.dim(dim.size * stride + 1)).collect();
+        let mut whole = self.filled(dims);
+        let sizes = list(input.dims.iter().map(|&dim| self.size(dim)).collect::<Vec<_>>());
+        let strides = list(strides);
+        for _ in 0..self.rng.usize(1..4) {
+            let offsets = list(input.dims.iter().map(|_| self.rng.usize(..2)));
+            let Tensor { name, ty: from, .. } = input;
+            let slice = format!("{name} into {}[{offsets}] [{sizes}] [{strides}]", whole.name);
+            whole = self.define(whole.dims, |to| format!("tensor.insert_slice {slice} : {from} into {to}"));
+        }
+        whole
+    }
 }
