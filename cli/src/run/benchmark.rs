@@ -21,6 +21,9 @@ pub(super) fn repeat<T>(
         if times.len() >= runs as usize {
             break result;
         }
+        if times.len() == 1 {
+            super::profile::forget_first_call();
+        }
     };
     times.sort_unstable();
     let median = (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;

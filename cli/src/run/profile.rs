@@ -6,7 +6,12 @@ use std::time::Duration;
 
 use tessir::llvm::jit::take_profile;
 
-/// Prints the mean time of each kernel over the `calls` of the entry point, if that `is_wanted`.
+/// The first of several calls pays for the pages of the arena.
+pub(super) fn forget_first_call() {
+    take_profile();
+}
+
+/// Prints the mean time of each kernel over the `calls` of the entry point but the first, if that `is_wanted`.
 pub(super) fn print(is_wanted: bool, calls: Option<u32>) -> io::Result<()> {
     if !is_wanted {
         return Ok(());
@@ -14,7 +19,8 @@ pub(super) fn print(is_wanted: bool, calls: Option<u32>) -> io::Result<()> {
     let mut rows = take_profile();
     rows.sort_by_key(|row| Reverse(row.time));
     let total: Duration = rows.iter().map(|row| row.time).sum();
-    let milliseconds = |time: Duration| time.as_secs_f64() * 1e3 / f64::from(calls.unwrap_or(1));
+    let milliseconds =
+        |time: Duration| time.as_secs_f64() * 1e3 / f64::from(calls.map_or(1, |calls| (calls - 1).max(1)));
     let width = rows.iter().map(|row| row.kernel.len()).max().unwrap_or(0);
     let out = &mut io::stderr().lock();
     writeln!(out, "{:>9} {:>6} {:>8}  {:width$}  location", "ms", "share", "GFLOP/s", "kernel")?;

@@ -173,7 +173,12 @@ impl<'a> Importer<'a> {
     /// it is a number that no static size can be.
     pub(super) fn extent(&mut self, size: Size) -> Size {
         let is_plain = size.known().map_or(size.terms().len() <= 2, |size| (1..=LONGEST_DYNAMIC).contains(&size));
-        if is_plain { size } else { self.symbol(Scalar::Size(size)).into() }
+        if is_plain { size } else { self.at_run_time(size) }
+    }
+
+    /// A symbol for `size`.
+    pub(super) fn at_run_time(&mut self, size: Size) -> Size {
+        self.symbol(Scalar::Size(size)).into()
     }
 
     pub(super) fn constant(&self, attr: Attr) -> Node {

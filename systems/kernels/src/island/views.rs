@@ -7,7 +7,10 @@ use tessir_tensor_dialects::tensor::{
 
 use super::import::Importer;
 use super::support::View;
-use crate::formula::{Access, Axis, Formula, Index, Size, Tensor};
+use crate::formula::{Access, Axis, Formula, Index, Node, Size, Tensor};
+
+/// From this many elements on, filling only the margins of a pad pays for the further launches.
+const LEAST_FOR_MARGINS: i64 = 1 << 12;
 
 /// `tensor` with the dimensions of each group as one, if all its indices go on from each of them to the next.
 fn collapsed(tensor: &Tensor, groups: &[Vec<usize>]) -> Option<Tensor> {
@@ -120,7 +123,7 @@ impl Importer<'_> {
         Tensor { shape: dest.shape, formula: whole.into() }
     }
 
-    /// Fills a buffer with the padding, and has the source computed into its middle.
+    /// Has the source computed into the middle of a buffer, and fills the rest.
     pub(super) fn pad(&mut self, op: PadOp) -> Tensor {
         let ir = self.ir;
         let source = self.tensor(op.source(ir));
@@ -133,9 +136,33 @@ impl Importer<'_> {
         let shape = self.sharpened(shape, op.result(ir));
         let whole = self.planner.temporary_like(&source, &shape);
         let padding = self.scalar(op.constant_padding(ir).expect("other pads have no formula"));
-        self.planner.fill(&whole, &shape, padding);
+        if self.planner.is_for_device || Size::product(&shape).estimate() < LEAST_FOR_MARGINS {
+            self.planner.fill(&whole, &shape, padding);
+        } else {
+            let order = self.planner.best_order(&source);
+            for (position, &dim) in order.iter().enumerate() {
+                let outer = Size::product(order[..position].iter().map(|&dim| &shape[dim]));
+                let inner = Size::product(order[position + 1..].iter().map(|&dim| &shape[dim]));
+                for (start, amount) in [(Size::default(), &low[dim]), (&low[dim] + &source.shape[dim], &high[dim])] {
+                    let runs = [outer.clone(), &shape[dim] * &inner, amount * &inner];
+                    self.fill_runs(&whole, &start * &inner, runs, &padding);
+                }
+            }
+        }
         self.planner.write(&source, &window(&whole, &low, &source.shape));
         Tensor { shape, formula: whole.into() }
+    }
+
+    /// Fills `count` runs of `len` elements of `whole`, which are `step` apart from `start` on. All three are given at
+    /// run time, so that one kernel serves all pads.
+    fn fill_runs(&mut self, whole: &Access, start: Size, runs: [Size; 3], value: &Node) {
+        if runs[2].is(0) {
+            return;
+        }
+        let [count, step, len] = runs.map(|size| self.at_run_time(size));
+        let run = Index::counter(Axis::Parallel(0), &count).times(&step);
+        let index = Index::from(start).plus(&run).plus(&Index::counter(Axis::Parallel(1), &len));
+        self.planner.fill(&Access { index, ..*whole }, &[count, len], value.clone());
     }
 
     /// Has each input computed into its part of a buffer.

@@ -114,8 +114,8 @@ impl Planner {
                     fills_lanes && is_plain && self.is_constant(own)
                 };
                 let is_gathered = own.loads().any(|access| !access.index.step(axis).is(1));
-                // Even for one row, panels of weights are read in order, where their columns would lie far apart.
-                let pays = rows >= LEAST_ROWS as f64 || self.is_constant(own) && !is_gathered && !is_shared;
+                // Even for one row, panels of weights are read faster: in order, ahead of time, and from huge pages.
+                let pays = rows >= LEAST_ROWS as f64 || self.is_constant(own) && !is_shared;
                 if !own.depends_on(axis) || is_shared && !can_share() || !pays {
                     continue;
                 }

@@ -55,7 +55,7 @@ impl Program {
 
 pub(crate) struct Planner {
     processor: Processor,
-    is_for_device: bool,
+    pub(crate) is_for_device: bool,
     program: Program,
     /// What each tensor became that has been stored in some order of its dimensions.
     stored: HashMap<(Tensor, Vec<usize>), Tensor>,
@@ -144,7 +144,7 @@ impl Planner {
     }
 
     /// The order of dimensions in which `tensor` is best written.
-    fn best_order(&self, tensor: &Tensor) -> Vec<usize> {
+    pub(crate) fn best_order(&self, tensor: &Tensor) -> Vec<usize> {
         order_ending_in(tensor.shape.len(), self.strategy(tensor, None).last_dim())
     }
 
@@ -176,9 +176,9 @@ impl Planner {
         stored
     }
 
-    /// Sets all of the dense buffer `whole` to `value`.
-    pub(crate) fn fill(&mut self, whole: &Access, shape: &[Size], value: Node) {
-        self.write(&Tensor { shape: shape.to_vec(), formula: value.into() }, whole);
+    /// Sets the elements of `target`, which has `shape`, to `value`.
+    pub(crate) fn fill(&mut self, target: &Access, shape: &[Size], value: Node) {
+        self.write(&Tensor { shape: shape.to_vec(), formula: value.into() }, target);
     }
 
     /// Adds the kernels that compute `tensor` into `target`.
