@@ -129,8 +129,13 @@ fn weights_go_to_the_card_once_and_a_call_copies_only_its_argument_and_result() 
 
 #[test]
 fn kernels_of_tensors_compile_to_ptx_and_leak_nothing() {
-    for name in ["tensor_elements.mlir", "tensor_products.mlir", "tensor_reductions.mlir", "tensors_and_launches.mlir"]
-    {
+    for name in [
+        "tensor_elements.mlir",
+        "tensor_products.mlir",
+        "tensor_reductions.mlir",
+        "tensor_functions.mlir",
+        "tensors_and_launches.mlir",
+    ] {
         let Outcome { status, stderr, .. } = run_on_mock(&Program::read(name).text, "80", "kernels");
         let launches = stderr.lines().filter(|line| line.starts_with("launch ")).count();
         assert!(status.success() && launches >= 3 && stderr.ends_with("live 0\n"), "{name}: {stderr}");

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tessir::vulkan::{Device, Error};
+use tessir_tests::generate::layers;
 use tessir_tests::gpu::{self, Program, vulkan_runner as on_vulkan};
 use tessir_tests::tool;
 
@@ -194,6 +195,15 @@ fn a_long_loop_is_right_or_an_error() {
     match outcome.status.code() {
         Some(0) => assert_eq!(outcome.stdout, "60000\n100000\n"),
         code => assert_eq!((code, &*outcome.stdout, outcome.stderr.contains("65,535")), (Some(1), "60000\n", true)),
+    }
+}
+
+#[test]
+fn kernels_of_tensors_give_what_plain_loops_give() {
+    for seed in 0..10 {
+        let program = layers(seed, 12);
+        let expected = tool::output(tool::tessir("tessir-run").arg("-O0"), &program).unwrap();
+        assert_eq!(tool::output(&mut gpu::runner(), &program).unwrap(), expected, "seed {seed}");
     }
 }
 

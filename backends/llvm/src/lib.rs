@@ -10,7 +10,7 @@ mod target;
 mod translate;
 
 pub use inkwell;
-pub use target::gpu_targets;
+pub use target::{gpu_targets, has_libdevice};
 pub use translate::{
     TargetLayout, TranslateAttribute, TranslateOffloading, TranslateToLlvmIr, Translated, Translator, all_translations,
     base_translations, gpu_translations, translate, translate_op, write_text,

@@ -39,9 +39,9 @@ pub(super) enum OpenGpu {
     Vulkan(Device),
 }
 
-/// Vulkan lacks `erfc`, and lets a device lose most digits of the others.
+/// Vulkan lacks `erfc` and `ipowi`, and lets a device lose most digits of the others.
 const ROUGH_ON_VULKAN: &str =
-    "arith.remf,math.acos,math.asin,math.atan,math.atan2,math.cos,math.erfc,math.sin,math.tan";
+    "arith.remf,math.acos,math.asin,math.atan,math.atan2,math.cos,math.erfc,math.ipowi,math.sin,math.tan";
 
 impl Gpu {
     pub(super) fn open(self, module: &Module) -> Result<OpenGpu, Diagnostic> {
@@ -56,11 +56,16 @@ impl Gpu {
 impl OpenGpu {
     /// The pass that makes kernels of the ops on tensors that it can compute.
     pub(super) fn tensor_lowering(&self) -> Pass {
-        let Self::Vulkan(device) = self else { return Pass::new(&COMPILE_TENSORS_FOR_GPU) };
-        let floats = [("f16", Capability::Float16), ("f32", Capability::Shader), ("f64", Capability::Float64)];
-        let offered = floats.into_iter().filter(|&(_, capability)| device.target_env().allows_capability(capability));
-        let floats = offered.map(|(name, _)| name).collect::<Vec<_>>().join(",");
-        let options = format!("floats={floats} functions=f16,f32 host-ops={ROUGH_ON_VULKAN}");
+        let options = match self {
+            Self::Cuda(_) if tessir::llvm::has_libdevice() => String::new(),
+            Self::Cuda(_) => "functions={} host-ops=arith.remf".into(),
+            Self::Vulkan(device) => {
+                let floats = [("f16", Capability::Float16), ("f32", Capability::Shader), ("f64", Capability::Float64)];
+                let offered = floats.into_iter().filter(|&(_, needed)| device.target_env().allows_capability(needed));
+                let floats = offered.map(|(name, _)| name).collect::<Vec<_>>().join(",");
+                format!("floats={floats} functions=f16,f32 host-ops={ROUGH_ON_VULKAN}")
+            }
+        };
         Pass::with_options(&COMPILE_TENSORS_FOR_GPU, &options).expect("the pass has these options")
     }
 }

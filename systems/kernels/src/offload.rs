@@ -20,7 +20,7 @@ pub static COMPILE_TENSORS_FOR_GPU: PassDef =
 static FLOATS: PassOption<Floats> =
     PassOption::new("floats", "f16,bf16,f32,f64", "The floats that the device has; ops on others stay on the host");
 static FUNCTIONS: PassOption<Floats> =
-    PassOption::new("functions", "f16,bf16,f32,f64", "The floats for which it has functions such as exp and log");
+    PassOption::new("functions", "f16,bf16,f32,f64", "The floats for which it has functions such as log");
 static HOST_OPS: PassOption<Vec<String>> =
     PassOption::new("host-ops", "", "Ops such as math.sin; what is or holds one stays on the host");
 

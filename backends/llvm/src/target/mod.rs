@@ -20,6 +20,7 @@ use tessir_gpu_dialects::gpu::{self, Object, ObjectFormat, Serialization};
 use tessir_llvm_dialects::llvm::{self, TranslatesToLlvmIr};
 use tessir_llvm_dialects::{nvvm, rocdl};
 
+pub use self::nvidia::has_libdevice;
 use crate::contain::contain;
 use crate::jit::{OptLevel, unavailable_intrinsics};
 use crate::native::{Format, Machine};

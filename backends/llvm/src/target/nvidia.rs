@@ -117,12 +117,17 @@ fn roots(toolkit: Option<&Path>) -> Vec<PathBuf> {
     })
 }
 
+fn libdevice_places(toolkit: Option<&Path>) -> Vec<PathBuf> {
+    tools::under(&roots(toolkit), &["nvvm/libdevice/libdevice.10.bc"])
+}
+
+/// Whether NVIDIA's library of maths is where `#nvvm.target` looks for it by default.
+pub fn has_libdevice() -> bool {
+    libdevice_places(None).iter().any(|path| path.is_file())
+}
+
 fn link_libdevice(linker: &mut Linker<'_, '_>, toolkit: Option<&Path>, flushes: bool) -> Result<(), String> {
-    linker.add_vendor_library(
-        "__nv_",
-        || tools::under(&roots(toolkit), &["nvvm/libdevice/libdevice.10.bc"]),
-        INSTALL,
-    )?;
+    linker.add_vendor_library("__nv_", || libdevice_places(toolkit), INSTALL)?;
     const FLUSH: &str = "nvvm-reflect-ftz";
     if flushes && linker.module.get_flag(FLUSH).is_none() {
         let one = linker.module.get_context().i32_type().const_int(1, false);

@@ -39,12 +39,16 @@ const ROUNDER: f64 = 12_582_912.0;
 const FRACTION_BITS: i64 = 23;
 const EXPONENT_BIAS: i64 = 127;
 
+/// Whether the function `def` of the float `ty` is one of these.
+pub(crate) fn is_approximated(def: &'static OpDef, ty: Type) -> bool {
+    [math::ExpOp::DEF, math::TanhOp::DEF, math::ErfOp::DEF].contains(&def) && ty != Type::F64
+}
+
 /// The function `def` of `operands`, if it is one of these.
 pub(super) fn approximate(code: &mut Code<'_>, def: &'static OpDef, operands: &[Value]) -> Option<Value> {
     let [x] = *operands else { return None };
     let ty = x.ty(&code.b);
-    let is_known = [math::ExpOp::DEF, math::TanhOp::DEF, math::ErfOp::DEF].contains(&def);
-    if !is_known || ty.element_or_self(&code.b) == Type::F64 {
+    if !is_approximated(def, ty.element_or_self(&code.b)) {
         return None;
     }
     let single = ty.with_element(&code.b, Type::F32);

@@ -16,6 +16,7 @@ use tessir_engine::interfaces::Visibility;
 use tessir_engine::*;
 use tessir_llvm_dialects::llvm::{self, Linkage};
 
+pub(crate) use self::approximate::is_approximated;
 use self::code::{Code, Int};
 pub(crate) use self::device::DeviceDefinitions;
 use self::host::{Host, Named};

@@ -14,6 +14,11 @@ use crate::formula::{Access, Axis, Id, Index, Node, Operation, Size};
 /// The highest constant power that becomes multiplications.
 const HIGHEST_POWER: i64 = 64;
 
+/// The exponent of the `math.fpowi` `op`, if that becomes multiplications.
+pub(super) fn small_power(ir: &Body, op: Op) -> Option<i64> {
+    op.operand(ir, 1).constant_i64(ir).filter(|power| (1..=HIGHEST_POWER).contains(power))
+}
+
 pub(super) fn has_asserts(ir: &Body, op: LinalgOp) -> bool {
     op.payload(ir).ops(ir).any(|inner| inner.is::<cf::AssertOp>(ir))
 }
@@ -93,8 +98,7 @@ impl Translation<'_, '_> {
             });
         }
         if def == math::FPowIOp::DEF {
-            let power = op.operand(ir, 1).constant_i64(ir).filter(|power| (1..=HIGHEST_POWER).contains(power))?;
-            return Some(self.power(operands[0], power, ty));
+            return Some(self.power(operands[0], small_power(ir, op)?, ty));
         }
         let [lhs, rhs] = *operands else { return None };
         let lhs = self.as_index(lhs)?.clone();
