@@ -108,7 +108,7 @@ pub(super) const MATH: Table = lowerings! {
         function(*op, c, |c, x| {
             let size = abs(c, x[0]);
             let third = c.float_like(x[0], 1.0 / 3.0);
-            let root = c.extended::<GlPowOp, ClPowOp>(&[size, third]);
+            let root = power_of_size(c, size, third);
             with_sign(c, root, x[0])
         })
     },
@@ -210,13 +210,25 @@ fn round(c: &mut Lowering<'_>, x: &[Value]) -> Value {
     with_sign(c, rounded, x[0])
 }
 
+/// The power of a base that is not negative. GLSL's `Pow` may give a number for a NaN.
+fn power_of_size(c: &mut Lowering<'_>, size: Value, exponent: Value) -> Value {
+    let result = c.extended::<GlPowOp, ClPowOp>(&[size, exponent]);
+    if c.target.is_kernel() {
+        return result;
+    }
+    let tests = [size, exponent].map(|value| c.test::<IsNanOp>(&[value]));
+    let has_nan = c.same::<LogicalOrOp>(&tests);
+    let nan = c.float_like(size, f64::NAN);
+    c.select(has_nan, nan, result)
+}
+
 /// GLSL's `Pow` is undefined for a negative base, and for a base of zero unless the exponent is positive.
 fn power(c: &mut Lowering<'_>, base: Value, exponent: Value, is_odd: Option<Value>) -> Value {
     if c.target.is_kernel() && is_odd.is_none() {
         return c.same::<ClPowOp>(&[base, exponent]);
     }
     let size = abs(c, base);
-    let mut result = c.extended::<GlPowOp, ClPowOp>(&[size, exponent]);
+    let mut result = power_of_size(c, size, exponent);
     let [one, infinity, nan] = [1.0, f64::INFINITY, f64::NAN].map(|value| c.float_like(base, value));
     let pole = [c.test_float::<FOrdEqualOp>(size, 0.0), c.test_float::<FOrdLessThanOp>(exponent, 0.0)];
     let is_pole = c.same::<LogicalAndOp>(&pole);
