@@ -83,12 +83,28 @@ struct Carried {
     put_back: InsertSliceOp,
 }
 
+/// The slice that `pad` pads and the position of its source among what `repeater` carries, if nothing else of the pad
+/// changes from one iteration to the next.
+fn carried_slice(ir: &Body, pad: PadOp, repeater: ForOp) -> Option<(ExtractSliceOp, usize)> {
+    let taken = pad.source(ir).defined_by::<ExtractSliceOp>(ir)?;
+    let whole = taken.source(ir);
+    let slot = repeater.iter_args(ir).position(|argument| argument == whole)?;
+    let is_static = pad.result(ir).ty(ir).shape(ir).is_some_and(|shape| !shape.contains(&DYNAMIC));
+    let is_invariant = varying_loops(ir, pad, repeater, Some(whole)).ok()?.is_empty();
+    (is_static && is_invariant).then_some((taken, slot))
+}
+
+/// Builds what `pad` is in the first iteration. It depends on the tensor that `repeater` carries at `slot`.
+fn first_pad(b: &mut Builder<'_>, pad: PadOp, repeater: ForOp, slot: usize, mapping: &mut Mapping) -> Op {
+    mapping.map(repeater.iter_args(b).at(slot), repeater.operand(b, ForOp::INITS + slot));
+    copy_with_inputs(b, *pad, repeater, mapping)
+}
+
 impl Carried {
     fn of(ir: &Body, pad: PadOp, repeater: ForOp) -> Option<Self> {
         let only_user = |value: Value| Some(value.single_use(ir)?.op).filter(|op| op.parent(ir) == Some(*repeater));
-        let taken = pad.source(ir).defined_by::<ExtractSliceOp>(ir)?;
+        let (taken, slot) = carried_slice(ir, pad, repeater)?;
         let whole = taken.source(ir);
-        let slot = repeater.iter_args(ir).position(|argument| argument == whole)?;
         (only_user(taken.result(ir))? == *pad).then_some(())?;
 
         // Each element of an init reaches only the same element of the result, so what the padding holds is harmless.
@@ -105,16 +121,7 @@ impl Carried {
         let is_same = part.offsets == place.offsets && part.sizes == place.sizes && part.strides == place.strides;
         let starts_alike = inner.offsets.iter().chain(&pad.mixed_low(ir)).all(|start| start.as_i64(ir) == Some(0));
         let undoes_pad = starts_alike && inner.has_unit_strides(ir) && inner.sizes == part.sizes;
-        let is_static = pad.result(ir).ty(ir).shape(ir).is_some_and(|shape| !shape.contains(&DYNAMIC));
-        let is_invariant = varying_loops(ir, pad, repeater, Some(whole)).ok()?.is_empty();
-        let carried = Self { repeater, slot, taken, pad, unpadded, put_back };
-        (is_closed && is_same && undoes_pad && is_static && is_invariant).then_some(carried)
-    }
-
-    /// Builds the pad of the first iteration.
-    fn first_pad(&self, b: &mut Builder<'_>, mapping: &mut Mapping) -> Op {
-        mapping.map(self.taken.source(b), self.repeater.operand(b, ForOp::INITS + self.slot));
-        copy_with_inputs(b, *self.pad, self.repeater, mapping)
+        (is_closed && is_same && undoes_pad).then_some(Self { repeater, slot, taken, pad, unpadded, put_back })
     }
 
     /// Lets the loop carry the padded slice, and gives the pad before it.
@@ -122,7 +129,7 @@ impl Carried {
         let Self { repeater, slot, taken, pad, unpadded, put_back } = self;
         let b = &mut b.at(Position::Before(*repeater));
         let mapping = &mut Mapping::default();
-        let first = self.first_pad(b, mapping);
+        let first = first_pad(b, pad, repeater, slot, mapping);
         let padded = first.result_at(b, 0);
         let argument = taken.source(b);
         let result = repeater.result_at(b, slot);
@@ -221,13 +228,13 @@ fn build_packing(cx: &Context, ir: &mut Body, pad: PadOp, outer: ForOp, order: &
 }
 
 /// Builds, before `outer`, loops that compute every result of `pad`, each transposed by `order` unless that is empty.
-/// Returns the op that gives them all, or the first result if the loop accumulates in it. The pad stays.
+/// Returns the op that gives them all, or the first result if the loop carries the pad's source. The pad stays.
 ///
 /// # Errors
 /// If the pad has no static shape, or depends on more of the loops than their counters.
 pub fn build_packing_loops(cx: &Context, ir: &mut Body, pad: PadOp, outer: ForOp, order: &[i64]) -> Refusable<Op> {
-    if let Some(carried) = Carried::of(ir, pad, outer).filter(|_| order.is_empty()) {
-        return Ok(carried.first_pad(&mut Builder::before(cx, ir, *outer), &mut Mapping::default()));
+    if let Some((_, slot)) = carried_slice(ir, pad, outer).filter(|_| order.is_empty()) {
+        return Ok(first_pad(&mut Builder::before(cx, ir, *outer), pad, outer, slot, &mut Mapping::default()));
     }
     let packing = build_packing(cx, ir, pad, outer, order)?;
     Ok(packing.packed.defining_op(ir).expect("an op has been built"))

@@ -2,12 +2,17 @@
 
 use tessir_core_dialects::mixed::StaticList;
 use tessir_engine::{Builder, OpKind, Patterns, Value};
-use tessir_vector_dialects::vector::shapes::{Dim, dims_of, inverse, linearize, permuted, positions, vector_type};
+use tessir_vector_dialects::vector::shapes::{
+    Dim, dims_of, fixed_count, inverse, linearize, permuted, positions, vector_type,
+};
 use tessir_vector_dialects::vector::{ShuffleOp, TransposeOp, build};
 
 use super::rows::{rearrange, row_type, unrollable};
 use super::shape_cast::flatten;
 use super::slices::LONGEST_SHUFFLE;
+
+/// The longest chain of insertions that is built for one transpose.
+const MOST_MOVES: i64 = 256;
 
 super::choice! {
     /// How a transpose is computed.
@@ -27,11 +32,15 @@ pub fn add(patterns: &mut Patterns, strategy: Strategy) {
     patterns.add(move |op, b| lower(op, b, strategy));
 }
 
-/// Adds a pattern, which goes first, that moves the parts of a vector of rank 3 or more even where a cast would do.
+/// Adds a pattern, which goes first, that moves each part of a small vector straight to its place. Above rank 2, it
+/// does so even where a cast would do.
 pub fn add_moves(patterns: &mut Patterns) {
     patterns.add_for(TransposeOp::DEF, 2, |op, b| {
         let op = TransposeOp::wrap(op);
-        (op.permutation(b).len() > 2).then(|| move_parts(op, b, Strategy::Elementwise))?
+        let ty = op.result(b).ty(b);
+        let dims = dims_of(b, ty);
+        let is_small = fixed_count(b, ty).is_some_and(|count| count <= MOST_MOVES);
+        (is_small && (dims.len() > 2 || !dims.contains(&Dim::UNIT))).then(|| move_parts(op, b, None))?
     });
 }
 
@@ -73,10 +82,11 @@ fn lower(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Option<()>
         let cast = build::shape_cast(b, ty, source);
         return build::finish_with(b, op, cast);
     }
-    move_parts(op, b, strategy)
+    move_parts(op, b, Some(strategy))
 }
 
-fn move_parts(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Option<()> {
+/// With no `strategy`, single elements too go straight to their places.
+fn move_parts(op: TransposeOp, b: &mut Builder<'_>, strategy: Option<Strategy>) -> Option<()> {
     let source = op.vector(b);
     let ty = op.result(b).ty(b);
     let permutation: StaticList = op.permutation(b).into();
@@ -86,13 +96,13 @@ fn move_parts(op: TransposeOp, b: &mut Builder<'_>, strategy: Strategy) -> Optio
     outer.extend(unrollable(&to[moved - 1..moved])?);
     (outer.iter().product::<i64>() <= LONGEST_SHUFFLE).then_some(())?;
     let undo = inverse(&permutation[..moved]);
-    let transposed = if strategy == Strategy::Shuffle && moved == to.len() {
+    let transposed = if strategy == Some(Strategy::Shuffle) && moved == to.len() {
         let shape = permuted(&outer, &undo);
         let mask: Vec<i64> = positions(&outer).map(|position| linearize(&shape, &permuted(&position, &undo))).collect();
         let flat = flatten(b, source)?;
         let shuffled = ShuffleOp::emit(b, flat, flat, &mask);
         build::shape_cast(b, ty, shuffled)
-    } else if moved == to.len() {
+    } else if strategy.is_some() && moved == to.len() {
         // Each row is finished before it joins the others, so that no chain of insertions grows long.
         let (&len, rows) = outer.split_last()?;
         let row = row_type(b, ty);
