@@ -216,8 +216,9 @@ fn every_pass_is_run_by_a_test() {
         sources += tool::text(&fs::read(file).unwrap()).lines().next().unwrap();
         sources.push('\n');
     }
-    for entry in fs::read_dir(tests.join("tools")).unwrap() {
-        sources += &fs::read_to_string(entry.unwrap().path()).unwrap();
+    let tools = fs::read_dir(tests.join("tools")).unwrap().map(|entry| entry.unwrap().path());
+    for file in tools.filter(|path| path.is_file()) {
+        sources += &fs::read_to_string(file).unwrap();
     }
     let words = sources.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-');
     let named: tessir::HashSet<_> = words.map(|word| word.trim_start_matches('-')).collect();
