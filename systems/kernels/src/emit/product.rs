@@ -4,6 +4,8 @@
 //! another. The other factor is read where it lies, one element at a time, so its rows may be any points of a box, and
 //! a convolution needs no copy of its input. A *tile* of rows and columns stays in registers for the whole sum.
 
+use std::ops::RangeInclusive;
+
 use tessir_core_dialects::arith::ConstantOp;
 use tessir_engine::{Ident, Type, Value};
 use tessir_llvm_dialects::llvm;
@@ -18,8 +20,9 @@ use crate::plan::{Kernel, Launch, Tile};
 
 /// How many tiles are summed before the rest of the formula is applied to them. Their sums fit the first cache.
 const TILES_PER_GROUP: i64 = 16;
-/// With more tiles than this for each panel, the wait for it hardly counts.
-const MOST_TILES_TO_PREFETCH: i64 = 48;
+/// With fewer tiles for each panel the processor sees one stream and fetches ahead itself. With more, the wait for a
+/// panel hardly counts.
+const TILES_TO_PREFETCH: RangeInclusive<i64> = 2..=48;
 /// LLVM's name for a prefetch into the second cache.
 const SECOND_CACHE: i32 = 2;
 
@@ -172,7 +175,7 @@ impl Product<'_> {
             let zero = ConstantOp::emit(&mut code.b, zero);
             let zeros = vec![code.spread(zero, tile.lanes); points.len()];
             let sums = code.repeat_nested(&sizes.depth, &zeros, &mut |code, step, sums| {
-                if tile.tiles_per_block <= MOST_TILES_TO_PREFETCH {
+                if TILES_TO_PREFETCH.contains(&tile.tiles_per_block) {
                     let address = advanced(code, ahead, (Type::I8, share), step, &sizes.depth);
                     llvm::PrefetchOp::build(&mut code.b, address, 0, SECOND_CACHE, 1);
                 }
