@@ -129,8 +129,8 @@ fn narrow_base(transfer: Transfer, b: &mut Builder<'_>, which: Which) -> Option<
     dropped.contains(&true).then_some(())?;
     let goes: Flags = base_dims.iter().map(|dim| dim.is_some_and(|dim| dropped[dim])).collect();
     (transfer.mask(b).is_none() || goes.contains(&false)).then_some(())?;
-    // A cast of a mask costs more than the dimensions of size 1 do.
-    let is_cheap = |mask: Value| bounds_without_unit_dims(b, mask).is_some();
+    // As in MLIR, a transfer with a mask changes only if that can be made anew with fewer dimensions.
+    let is_cheap = |mask: Value| goes.contains(&true) && bounds_without_unit_dims(b, mask).is_some();
     (which != Which::All || transfer.mask(b).is_none_or(is_cheap)).then_some(())?;
 
     let size = |b: &mut Builder<'_>, dim: usize| match memref.shape[dim] {
