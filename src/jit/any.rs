@@ -170,8 +170,8 @@ pub(super) unsafe fn take_results(cx: &Context, types: &[Type], mut words: &[u64
                 let start = std::ptr::with_exposed_provenance_mut(*aligned as usize);
                 let is_first = !seen.contains(&allocation);
                 seen.push(allocation);
-                // SAFETY: The caller of a function owns the buffers of its tensor results, which come from `malloc`. They
-                // have the identity layout, so the elements are these bytes.
+                // SAFETY: The caller of a function owns the buffers of its tensor results, which come from `malloc`.
+                // They have the identity layout, so the elements are these bytes.
                 let storage = unsafe {
                     let adopted = if is_first { Storage::adopt(allocation, start, len) } else { None };
                     adopted.unwrap_or_else(|| {

@@ -125,6 +125,8 @@ impl Writer {
 pub fn suits_any_program(pass: &str) -> bool {
     const TARGETS: [&str; 5] = ["llvm", "spirv", "gpu", "nvvm", "rocdl"];
     const LEFT_OUT: &[&str] = &[
+        // It needs patterns.
+        "apply-pdl",
         // These refuse a program that frees its own buffers.
         "buffer-deallocation-pipeline",
         "ownership-based-buffer-deallocation",

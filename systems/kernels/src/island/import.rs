@@ -169,8 +169,8 @@ impl<'a> Importer<'a> {
         Symbol(self.symbols.insert_full(scalar).0)
     }
 
-    /// `size` as the size of a dimension. It becomes a symbol if it has many terms, whose products would have more, or if
-    /// it is a number that no static size can be.
+    /// `size` as the size of a dimension. It becomes a symbol if it has many terms, whose products would have more, or
+    /// if it is a number that no static size can be.
     pub(super) fn extent(&mut self, size: Size) -> Size {
         let is_plain = size.known().map_or(size.terms().len() <= 2, |size| (1..=LONGEST_DYNAMIC).contains(&size));
         if is_plain { size } else { self.at_run_time(size) }

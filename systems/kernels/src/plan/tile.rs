@@ -13,8 +13,8 @@ const LATENCY: f64 = 4.0;
 const BLOCK_BYTES: i64 = 192 << 10;
 /// The fewest tiles that share the cost of fetching a panel.
 const LEAST_TILES: i64 = 16;
-/// A sum of at most this many steps takes less time than fetching the lines of its result. If its panels stay in a cache,
-/// its blocks have so few tiles that the processor can fetch ahead along each of their rows.
+/// A sum of at most this many steps takes less time than fetching the lines of its result. If its panels stay in a
+/// cache, its blocks have so few tiles that the processor can fetch ahead along each of their rows.
 const SHALLOW: i64 = 128;
 const CACHED_BYTES: i64 = 1 << 20;
 const SHALLOW_TILES: i64 = 4;
