@@ -109,11 +109,6 @@ impl Weights {
         }
     }
 
-    /// For a module that keeps its constants.
-    pub fn none(module: &Module) -> Self {
-        Self { constants: Vec::new(), cx: module.ir().context().clone(), resources: Resources::default() }
-    }
-
     /// The name and the address of each.
     pub fn symbols(&self) -> impl Iterator<Item = (&str, *const c_void)> {
         self.data().map(|data| (data.name, data.bytes.as_ptr().cast()))
