@@ -109,6 +109,11 @@ impl Weights {
         }
     }
 
+    /// Before any constant has been taken.
+    fn none(module: &Module) -> Self {
+        Self { constants: Vec::new(), cx: module.ir().context().clone(), resources: Resources::default() }
+    }
+
     /// The name and the address of each.
     pub fn symbols(&self) -> impl Iterator<Item = (&str, *const c_void)> {
         self.data().map(|data| (data.name, data.bytes.as_ptr().cast()))
